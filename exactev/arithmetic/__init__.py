@@ -1,0 +1,1 @@
+"""Trusted arithmetic: batched intervals, Arb balls and algebraic numbers."""

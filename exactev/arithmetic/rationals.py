@@ -1,0 +1,45 @@
+"""Exact rationals: sizes, conversions and simple representatives."""
+
+import math
+
+from flint import fmpq
+
+MAX_EXACT_BITS = 1 << 22  # FLINT aborts the process on numbers that outgrow memory, so sizes are checked first
+
+
+def bit_size(value: fmpq) -> int:
+    return int(value.height_bits())
+
+
+def nearest_float(value: fmpq) -> float:
+    """Round to nearest, or to an infinity past the range of floats."""
+    try:
+        return int(value.p) / int(value.q)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def from_float(value: float) -> fmpq:
+    """The exact binary value of a finite float."""
+    return fmpq(*value.as_integer_ratio())
+
+
+def rational_sign(value: fmpq) -> int:
+    return int(value > 0) - int(value < 0)
+
+
+def simplest_between(lower: fmpq, upper: fmpq) -> fmpq:
+    """The rational of least denominator in the closed interval, by continued fractions."""
+    if lower <= 0 <= upper:
+        return fmpq(0)
+    if upper < 0:
+        return -simplest_between(-upper, -lower)
+    terms = []
+    while lower.ceil() > upper:
+        whole = lower.floor()
+        terms.append(whole)
+        lower, upper = 1 / (upper - whole), 1 / (lower - whole)
+    value = fmpq(lower.ceil())
+    for whole in reversed(terms):
+        value = whole + 1 / value
+    return value

@@ -1,0 +1,60 @@
+"""The deadline of a question, and the global settings that are held while it is answered."""
+
+import math
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from flint import ctx
+
+from exactev.errors import OutOfTime
+
+DEFAULT_TIMEOUT = 30.0
+WORKING_BITS = 128
+
+
+class _Clock(threading.local):
+    deadline = math.inf
+    timeout = math.inf
+
+
+_clock = _Clock()
+_flint_lock = threading.RLock()  # FLINT's precision is shared by all threads
+
+
+@contextmanager
+def answering(timeout: float = DEFAULT_TIMEOUT) -> Iterator[None]:
+    """Run engine code under a deadline, and leave the caller's FLINT and numpy settings as they were.
+
+    A nested use can shorten the deadline, never extend it.
+    """
+    with _flint_lock, np.errstate(all="ignore"):
+        saved = _clock.deadline, _clock.timeout, ctx.prec, ctx.cap
+        deadline = time.monotonic() + timeout
+        try:
+            if deadline < _clock.deadline:
+                _clock.deadline, _clock.timeout = deadline, timeout
+            ctx.prec = WORKING_BITS
+            yield
+        finally:
+            _clock.deadline, _clock.timeout, ctx.prec, ctx.cap = saved
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Set Arb's working precision."""
+    with _flint_lock:
+        saved = ctx.prec
+        try:
+            ctx.prec = bits
+            yield
+        finally:
+            ctx.prec = saved
+
+
+def check_time() -> None:
+    """Raise `OutOfTime` once the deadline has passed. Every loop of unknown length calls this."""
+    if time.monotonic() > _clock.deadline:
+        raise OutOfTime(f"no proof within the timeout of {_clock.timeout:g} s; a longer timeout may help")

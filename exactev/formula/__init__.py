@@ -1,0 +1,1 @@
+"""The expression graph, its algebra and its evaluators."""

@@ -1,0 +1,173 @@
+"""The expression graph: one immutable node type for formulas, relations and exact constants.
+
+A formula as the user *stated* it (see `stated`) may use every operation below, and keeps each point where it has no
+value. A *smooth* formula (see `algebra`) is what remains of it on a piece where every sign and case is known.
+
+    op                        args                                data
+    number                                                        fmpq
+    name                                                          str
+    pi
+    column                                                        Column; only inside a total or a product
+    add, mul                  two or more
+    pow                       base, exponent
+    a key of FUNCTIONS        one
+    total                     body, summed over its columns' rows
+  stated formulas only
+    product                   body, multiplied over its columns' rows
+    abs                       one
+    min, max                  two or more
+    piecewise                 condition, value, condition, value, ...; no value where no condition holds
+    lookup                    index from 0, value, value, ...
+  conditions
+    <, <=, ==, !=             left, right
+    integer                   one
+    and, or                   any number; with none they are TRUE and FALSE
+    not                       one
+  made by the engine
+    share                     a, b, meaning a / (a + b)
+    polygamma                 one                                 the order, an int
+    algebraic                                                     Algebraic
+    root                                                          (Root, index of the coordinate)
+    lambertw                  one                                 the branch, 0 or -1
+    infinity                                                      the sign, 1 or -1; never inside another node
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from exactev.arithmetic.rationals import nearest_float
+
+_NO_NAMES: frozenset[str] = frozenset()
+ROW_OPS = ("total", "product")
+RELATIONS = ("<", "<=", "==", "!=")
+
+
+class Column:
+    """Exact data, one rational for each row."""
+
+    def __init__(self, values: Iterable[fmpq]) -> None:
+        self.values = tuple(values)
+        self.floats: NDArray[np.float64] = np.array([nearest_float(value) for value in self.values])
+        self._digest = crc32(self.floats.tobytes())
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __hash__(self) -> int:
+        return self._digest
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, Column) and self.values == other.values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Column, (self.values,)
+
+    @cached_property
+    def range(self) -> tuple[fmpq, fmpq]:
+        return min(self.values), max(self.values)
+
+
+@cache
+def _text_digest(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
+
+
+class Node:
+    """An operation with its arguments. Equality is structural.
+
+    `digest` is the same in every process, so that sorting by it gives a reproducible canonical order.
+    `names` holds the parameters mentioned, and `rows` the length of any column not yet summed over (else 0).
+    """
+
+    __slots__ = ("args", "data", "digest", "names", "op", "rows")
+
+    def __init__(self, op: str, args: tuple[Node, ...] = (), data: Any = None) -> None:
+        self.op = op
+        self.args = args
+        self.data = data
+        names, rows = _NO_NAMES, 0
+        if op == "number":
+            digest = hash((2 * int(data.p), int(data.q)))  # doubled, as hash(-1) == hash(-2)
+        elif op == "name":
+            digest, names = _text_digest(data), frozenset((data,))
+        else:
+            digest = _text_digest(op) if data is None else hash((_text_digest(op), data))
+            for argument in args:
+                digest = hash((digest, argument.digest))
+                if not argument.names <= names:
+                    names = names | argument.names if names else argument.names
+                rows = rows or argument.rows
+            if op == "column":
+                rows = len(data)
+            elif op in ROW_OPS:
+                rows = 0
+        self.digest: int = digest
+        self.names: frozenset[str] = names
+        self.rows: int = rows
+
+    def __hash__(self) -> int:
+        return self.digest
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Node)
+            and self.digest == other.digest
+            and self.op == other.op
+            and self.data == other.data
+            and self.args == other.args
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Node, (self.op, self.args, self.data)
+
+    def __repr__(self) -> str:
+        if self.op in ("number", "name"):
+            return str(self.data)
+        details = [] if self.data is None else [f"{len(self.data)} rows" if self.op == "column" else repr(self.data)]
+        return f"{self.op}({', '.join([*details, *map(repr, self.args)])})"
+
+
+def number(value: int | fmpq) -> Node:
+    return Node("number", (), fmpq(value))
+
+
+def name(text: str) -> Node:
+    return Node("name", (), text)
+
+
+def column(values: Iterable[fmpq]) -> Node:
+    return Node("column", (), Column(values))
+
+
+ZERO, ONE, TWO, MINUS_ONE, HALF = number(0), number(1), number(2), number(-1), number(fmpq(1, 2))
+PI = Node("pi")
+TRUE, FALSE = Node("and"), Node("or")
+INFINITY, MINUS_INFINITY = Node("infinity", (), 1), Node("infinity", (), -1)
+
+
+def is_integer(node: Node) -> bool:
+    """Whether the node is written as a whole number."""
+    return node.op == "number" and bool(node.data.q == 1)
+
+
+def walk(*nodes: Node, into: Callable[[Node], object] | None = None) -> Iterator[Node]:
+    """Yield each distinct node once, arguments first. `into` says whose arguments to visit."""
+    seen: set[Node] = set()
+    stack = [(node, False) for node in reversed(nodes)]
+    while stack:
+        node, finished = stack.pop()
+        if finished:
+            yield node
+        elif node not in seen:
+            seen.add(node)
+            stack.append((node, True))
+            if into is None or into(node):
+                stack.extend([(argument, False) for argument in reversed(node.args)])

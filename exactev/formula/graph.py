@@ -14,7 +14,7 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
     total                     body, summed over its columns' rows
   stated formulas only
     product                   body, multiplied over its columns' rows
-    abs                       one
+    abs, gamma                one
     min, max                  two or more
     piecewise                 condition, value, condition, value, ...; no value where no condition holds
     lookup                    index from 0, value, value, ...
@@ -22,7 +22,7 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
     <, <=, ==, !=             left, right
     integer                   one
     and, or                   any number; with none they are TRUE and FALSE
-    not                       one
+    not                       an "integer" condition; `stated.opposite` negates the others
   made by the engine
     share                     a, b, meaning a / (a + b)
     polygamma                 one                                 the order, an int

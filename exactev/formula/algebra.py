@@ -1,0 +1,262 @@
+"""Simplifying constructors for smooth formulas.
+
+Each returns a formula equal to the one asked for wherever that has a finite value: denominators are not zero, the
+arguments of logarithms are positive, and the bases of fractional powers are not negative. A `pow` always has a
+rational exponent, since b^y is written exp(y log b). Large powers of rationals stay unexpanded.
+"""
+
+from collections.abc import Iterable
+from operator import attrgetter
+
+from flint import fmpq, fmpz
+
+from exactev.arithmetic.rationals import bit_size
+from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, number
+
+EXPANDED_POWER_BITS = 4096
+_UNIT = fmpq(1)
+by_digest = attrgetter("digest")
+
+
+class NoValue(Exception):
+    """A formula has no real value here. The message says why."""
+
+
+def terms_of(node: Node) -> tuple[Node, ...]:
+    return node.args if node.op == "add" else (node,)
+
+
+def factors_of(node: Node) -> tuple[Node, ...]:
+    return node.args if node.op == "mul" else (node,)
+
+
+def split_coefficient(node: Node) -> tuple[fmpq, Node]:
+    """Write a term as a rational times the rest."""
+    if node.op == "number":
+        return node.data, ONE
+    if node.op == "mul" and node.args[0].op == "number":
+        return node.args[0].data, node.args[1] if len(node.args) == 2 else Node("mul", node.args[1:])
+    return _UNIT, node
+
+
+def split_exponent(node: Node) -> tuple[Node, fmpq]:
+    """Write a factor as a base to a rational power."""
+    return (node.args[0], node.args[1].data) if node.op == "pow" else (node, _UNIT)
+
+
+def _term(coefficient: fmpq, rest: Node) -> Node:
+    if rest is ONE:
+        return number(coefficient)
+    return rest if coefficient == 1 else Node("mul", (number(coefficient), *factors_of(rest)))
+
+
+def add(*summands: Node) -> Node:
+    if len(summands) == 1:
+        return summands[0]
+    collected: dict[Node, tuple[fmpq, Node | None]] = {}
+    for summand in summands:
+        for term in terms_of(summand):
+            coefficient, rest = split_coefficient(term)
+            known = collected.get(rest)
+            collected[rest] = (coefficient, term) if known is None else (coefficient + known[0], None)
+    # Sorted without their coefficients, so that a sum and its negative list their terms in the same order.
+    terms = [
+        term or _term(coefficient, rest)
+        for rest in sorted(collected, key=by_digest)
+        for coefficient, term in (collected[rest],)
+        if coefficient
+    ]
+    if len(terms) < 2:
+        return terms[0] if terms else ZERO
+    return Node("add", tuple(terms))
+
+
+def scale(factor: fmpq | int, node: Node) -> Node:
+    """Multiply by a rational, term by term."""
+    if factor == 1:
+        return node
+    if not factor:
+        return ZERO
+    if node.op == "add":
+        return Node("add", tuple([scale(factor, term) for term in node.args]))
+    coefficient, rest = split_coefficient(node)
+    return _term(factor * coefficient, rest)
+
+
+def negate(node: Node) -> Node:
+    return scale(-1, node)
+
+
+def subtract(left: Node, right: Node) -> Node:
+    return left if right == ZERO else add(left, negate(right))
+
+
+def mul(*multiplicands: Node) -> Node:
+    coefficient = _UNIT
+    powers: dict[Node, tuple[fmpq, Node | None]] = {}
+    exponentials = []
+    for multiplicand in multiplicands:
+        for factor in factors_of(multiplicand):
+            if factor.op == "number":
+                coefficient *= factor.data
+            elif factor.op == "exp":
+                exponentials.append(factor)
+            else:
+                base, exponent = split_exponent(factor)
+                known = powers.get(base)
+                powers[base] = (exponent, factor) if known is None else (exponent + known[0], None)
+    if not coefficient:
+        return ZERO
+    factors = [factor or power(base, exponent) for base, (exponent, factor) in powers.items()]
+    if len(exponentials) > 1:
+        exponentials = [exp(add(*[factor.args[0] for factor in exponentials]))]
+    factors += exponentials
+    if any(factor.op in ("number", "mul") for factor in factors):
+        return mul(number(coefficient), *factors)
+    if len(factors) < 2:
+        return scale(coefficient, factors[0]) if factors else number(coefficient)
+    factors.sort(key=by_digest)
+    return Node("mul", tuple(factors) if coefficient == 1 else (number(coefficient), *factors))
+
+
+def divide(numerator: Node, denominator: Node) -> Node:
+    return mul(numerator, power(denominator, -1))
+
+
+def power(base: Node, exponent: fmpq | int) -> Node:
+    exponent = fmpq(exponent)
+    if exponent == 1:
+        return base
+    if not exponent:
+        return ONE
+    if base.op == "number":
+        return _rational_power(base.data, exponent)
+    if base.op == "exp":
+        return exp(scale(exponent, base.args[0]))
+    whole = exponent.q == 1
+    if base.op == "pow" and (whole or not _hides_sign(base)):
+        return power(base.args[0], base.args[1].data * exponent)
+    if base.op == "mul":
+        apart = [factor for factor in base.args if whole or _is_plainly_positive(factor)]
+        if apart:
+            rest = mul(*[factor for factor in base.args if factor not in apart])
+            return mul(*[power(factor, exponent) for factor in (*apart, rest)])
+    return Node("pow", (base, number(exponent)))
+
+
+def _hides_sign(node: Node) -> bool:
+    """Whether a `pow` can be positive while its base is negative."""
+    exponent = node.args[1].data
+    return bool(exponent.q == 1 and exponent.p % 2 == 0) and node.args[0].op != "number"
+
+
+def _is_plainly_positive(node: Node) -> bool:
+    base = split_exponent(node)[0]
+    return base.op in ("exp", "pi") or (base.op == "number" and base.data > 0)
+
+
+def _rational_power(base: fmpq, exponent: fmpq) -> Node:
+    if not base:
+        if exponent < 0:
+            raise NoValue("division by zero")
+        return ZERO
+    if base < 0:
+        if exponent.q != 1:
+            raise NoValue("a fractional power of a negative number")
+        return scale(-1 if exponent.p % 2 else 1, _rational_power(-base, exponent))
+    if base == 1:
+        return ONE
+    if 1 < exponent.q <= bit_size(base):
+        degree = int(exponent.q)
+        root = fmpq(base.p.root(degree), base.q.root(degree))
+        if root**degree == base:
+            return _rational_power(root, fmpq(exponent.p))
+    if exponent.q == 1 and (abs(exponent) == 1 or bit_size(base) * abs(exponent.p) <= EXPANDED_POWER_BITS):
+        return number(base ** int(exponent.p))
+    return Node("pow", (number(base), number(exponent)))
+
+
+def real_power(base: Node, exponent: Node) -> Node:
+    """Raise to any exponent. Unless that is rational, the base must be positive."""
+    return power(base, exponent.data) if exponent.op == "number" else exp(mul(exponent, log(base)))
+
+
+def sqrt(node: Node) -> Node:
+    return power(node, fmpq(1, 2))
+
+
+def exp(argument: Node) -> Node:
+    powers, others = [], []
+    for term in terms_of(argument):
+        coefficient, rest = split_coefficient(term)
+        if rest.op == "log":
+            powers.append(power(rest.args[0], coefficient))
+        else:
+            others.append(term)
+    if powers:
+        return mul(*powers, exp(add(*others)))
+    return ONE if argument == ZERO else Node("exp", (argument,))
+
+
+def log(argument: Node) -> Node:
+    if argument.op == "number":
+        if argument.data <= 0:
+            raise NoValue("the logarithm of a number that is not positive")
+        if argument.data.p == 1:
+            return ZERO if argument.data == 1 else negate(Node("log", (number(1 / argument.data),)))
+    elif argument.op == "exp":
+        return argument.args[0]
+    elif argument.op == "pow" and not _hides_sign(argument):
+        return scale(argument.args[1].data, log(argument.args[0]))
+    elif argument.op == "mul":
+        apart = [factor for factor in argument.args if _is_plainly_positive(factor)]
+        if apart:
+            return add(*map(log, apart), log(mul(*[factor for factor in argument.args if factor not in apart])))
+    return Node("log", (argument,))
+
+
+def total(body: Node, rows: int) -> Node:
+    """Sum over the rows, with what is the same in all rows taken outside."""
+    terms = []
+    for term in terms_of(body):
+        varying = mul(*[factor for factor in factors_of(term) if factor.rows])
+        shared = [factor for factor in factors_of(term) if not factor.rows]
+        if not varying.rows:
+            terms.append(scale(rows, term))
+        elif varying.op == "add":
+            terms.append(mul(*shared, total(varying, rows)))
+        else:
+            values = None if varying.names else _rational_rows(varying)
+            terms.append(mul(*shared, Node("total", (varying,)) if values is None else number(sum(values, fmpq(0)))))
+    return add(*terms)
+
+
+def _rational_rows(node: Node) -> Iterable[fmpq] | None:
+    """The rows of a monomial in columns, or None for anything else."""
+    values = [_UNIT] * node.rows
+    for base, exponent in map(split_exponent, factors_of(node)):
+        if base.op != "column" or exponent.q != 1 or not 0 < exponent <= 16:
+            return None
+        degree = int(exponent.p)
+        values = [value * entry**degree for value, entry in zip(values, base.data.values, strict=True)]
+    return values
+
+
+def looks_negative(node: Node) -> bool:
+    """True for exactly one of a non-zero formula and its negative. It says nothing of the value's sign."""
+    return bool(split_coefficient(terms_of(node)[0])[0] < 0)
+
+
+def primitive(node: Node) -> tuple[fmpq, Node]:
+    """Write a non-zero formula as a rational times a formula that all its rational multiples share."""
+    content = split_coefficient(terms_of(node)[0])[0]
+    return content, scale(1 / content, node)
+
+
+def factorial(count: int) -> Node:
+    return number(fmpz.fac_ui(count))
+
+
+def alternating(count: int) -> Node:
+    """(-1)^count."""
+    return MINUS_ONE if count % 2 else ONE

@@ -1,0 +1,176 @@
+"""Functions of `Intervals`, under its contract. Each is bounded by its values at the ends and at its extrema."""
+
+import math
+from functools import cache
+
+import numpy as np
+from flint import arb
+
+from exactev import budget
+from exactev.arithmetic import ball_kernels, kernels
+from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.rounding import Floats, Mask, above, below
+
+_ONE_OVER_PI = Intervals.around(0.3183098861837907)
+_HALF = Intervals.point(0.5)
+_ZERO = Intervals.point(0.0)
+# Brackets of the point where gamma is least on the positive reals, and lower bounds on the values there.
+_GAMMA_TROUGH = (1.461632144968362, 1.461632144968363)
+_LEAST_LOGGAMMA = -0.12148629053584964
+
+exp = Intervals.exp
+log = Intervals.log
+
+
+def softplus(x: Intervals) -> Intervals:
+    return x.increasing(kernels.softplus)
+
+
+def sigmoid(x: Intervals) -> Intervals:
+    return x.increasing(kernels.sigmoid).clip(0.0, 1.0)
+
+
+def sinh(x: Intervals) -> Intervals:
+    return x.increasing(kernels.sinh)
+
+
+def cosh(x: Intervals) -> Intervals:
+    return abs(x).increasing(kernels.cosh).clip(1.0, math.inf)
+
+
+def tanh(x: Intervals) -> Intervals:
+    return x.increasing(kernels.tanh).clip(-1.0, 1.0)
+
+
+def asinh(x: Intervals) -> Intervals:
+    return x.increasing(ball_kernels.asinh)
+
+
+def acosh(x: Intervals) -> Intervals:
+    return x.clip(1.0, math.inf).increasing(ball_kernels.acosh)
+
+
+def atanh(x: Intervals) -> Intervals:
+    return x.clip(-1.0, 1.0).increasing(ball_kernels.atanh)
+
+
+def asin(x: Intervals) -> Intervals:
+    return x.clip(-1.0, 1.0).increasing(ball_kernels.asin)
+
+
+def acos(x: Intervals) -> Intervals:
+    return x.clip(-1.0, 1.0).decreasing(ball_kernels.acos)
+
+
+def atan(x: Intervals) -> Intervals:
+    return x.increasing(ball_kernels.atan)
+
+
+def sin(x: Intervals) -> Intervals:
+    return _wave(x, ball_kernels.sin, _HALF)
+
+
+def cos(x: Intervals) -> Intervals:
+    return _wave(x, ball_kernels.cos, _ZERO)
+
+
+def tan(x: Intervals) -> Intervals:
+    first, last = _half_turns(x, _HALF)
+    return _whole_where((first <= last) & (x.lo < x.hi), x.increasing(ball_kernels.tan))
+
+
+def erf(x: Intervals) -> Intervals:
+    return x.increasing(ball_kernels.erf).clip(-1.0, 1.0)
+
+
+def erfc(x: Intervals) -> Intervals:
+    return x.decreasing(ball_kernels.erfc).clip(0.0, 2.0)
+
+
+def logerfc(x: Intervals) -> Intervals:
+    return x.decreasing(ball_kernels.logerfc)
+
+
+def loggamma(x: Intervals) -> Intervals:
+    """For x > 0, where it is convex."""
+    ends = _between_ends(x.clip(0.0, math.inf), ball_kernels.loggamma)
+    holds_least = (x.lo <= _GAMMA_TROUGH[1]) & (x.hi >= _GAMMA_TROUGH[0])
+    return Intervals(np.where(holds_least, _LEAST_LOGGAMMA, ends.lo), ends.hi)
+
+
+def gamma(x: Intervals) -> Intervals:
+    """Between two poles it keeps its sign, and its size is log-convex."""
+    pole = np.minimum(np.floor(x.lo), 0.0)  # the one at or before the interval
+    troughs = np.array([_gamma_trough(p) for p in pole.ravel().tolist()]).reshape(*pole.shape, 3)
+    size = _between_ends(x, ball_kernels.gamma_size)
+    least = np.where((x.lo <= troughs[..., 1]) & (x.hi >= troughs[..., 0]), troughs[..., 2], size.lo)
+    negative = pole % 2 == 1
+    value = Intervals(np.where(negative, -size.hi, least), np.where(negative, -least, size.hi))
+    return _whole_where((pole < 0) & (x.lo < x.hi) & (x.hi > pole + 1), value)
+
+
+def polygamma(order: int, x: Intervals) -> Intervals:
+    """For x > 0. Past order 0 it is completely monotonic up to its sign."""
+    x = x.clip(0.0, math.inf)
+    if order == 0:
+        return x.increasing(ball_kernels.digamma)
+    size = x.decreasing(ball_kernels.polygamma(order))
+    return size if order % 2 else -size
+
+
+def share(a: Intervals, b: Intervals) -> Intervals:
+    """a/(a + b). For a, b >= 0 it is 1/(1 + b/a), which rises with a and falls with b."""
+    lo = below(1 / (1 + abs(b.hi / a.lo)), 3, lambda: False)
+    hi = np.minimum(above(1 / (1 + abs(b.lo / a.hi)), 3, lambda: a.hi > 0), 1.0)
+    monotonic = (a.lo >= 0) & (b.lo >= 0)
+    if np.count_nonzero(monotonic) == monotonic.size:
+        return Intervals(lo, hi)
+    plain = a / (a + b)
+    return Intervals(np.where(monotonic, lo, plain.lo), np.where(monotonic, hi, plain.hi))
+
+
+def _whole_where(mask: Mask, x: Intervals) -> Intervals:
+    return Intervals(np.where(mask, -math.inf, x.lo), np.where(mask, math.inf, x.hi))
+
+
+def _between_ends(x: Intervals, function: kernels.Kernel) -> Intervals:
+    """The hull of the values at the two ends."""
+    left, right = function.at_ends(x.lo, x.hi)
+    return Intervals.approximately(np.minimum(left, right), np.maximum(left, right), function.units)
+
+
+def _half_turns(x: Intervals, phase: Intervals) -> tuple[Floats, Floats]:
+    """The first and last integer k for which (k + phase) pi may lie in x."""
+    turns = x * _ONE_OVER_PI - phase
+    return np.ceil(turns.lo), np.floor(turns.hi)
+
+
+def _wave(x: Intervals, function: kernels.Kernel, phase: Intervals) -> Intervals:
+    """A function that is (-1)^k at (k + phase) pi, and monotonic in between."""
+    ends = _between_ends(x, function).clip(-1.0, 1.0)
+    if x.lo is x.hi:
+        return ends
+    first, last = _half_turns(x, phase)
+    some, several = (first <= last) & (x.lo < x.hi), first < last
+    odd = first % 2 == 1
+    return Intervals(np.where(some & (several | odd), -1.0, ends.lo), np.where(some & (several | ~odd), 1.0, ends.hi))
+
+
+def _gamma_trough(pole: float) -> tuple[float, float, float]:
+    """A bracket of the point where |gamma| is least between this pole and the next, and a lower bound on it there."""
+    return _bisect_digamma(pole) if pole > -200 else (-math.inf, math.inf, 0.0)  # the least is then under 1e-370
+
+
+@cache
+def _bisect_digamma(pole: float) -> tuple[float, float, float]:
+    left, right = (pole, pole + 1) if pole else (1.0, 2.0)
+    with budget.precision(128):
+        for _ in range(40):
+            middle = (left + right) / 2
+            slope = arb(middle).digamma()
+            if not (slope < 0 or slope > 0):
+                break
+            left, right = (middle, right) if slope < 0 else (left, middle)
+        # log |gamma| is convex, so it lies above its tangent at the left end, which falls.
+        least = abs(arb(left).gamma()) * (arb(left).digamma() * (arb(right) - left)).exp()
+        return left, right, float(Intervals.of_ball(least).lo)

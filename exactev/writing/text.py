@@ -1,0 +1,61 @@
+"""Formulas and conditions as plain ASCII text, apart from the parameters' own names."""
+
+from collections.abc import Sequence
+
+from exactev.formula.graph import Node
+from exactev.writing.layout import SHOWN_ROWS, Binding, Layout, Piece
+
+
+def to_text(node: Node, *, rows: int | None = SHOWN_ROWS) -> str:
+    """Write a node as text. Each data column is listed after it, cut to `rows` entries unless that is None."""
+    return _Text(node, rows).write()
+
+
+class _Text(Layout):
+    forms = {
+        "brackets": "(%s)",
+        "pi": "pi",
+        "infinity": "oo",
+        "entry": "%s[%s]",
+        "lookup": "[%s][%s]",
+        "data": "%s = (%s)",
+        "elided": "%s, ..., %s",
+        "where": "%s where %s",
+        "<": " < ",
+        "<=": " <= ",
+        ">": " > ",
+        ">=": " >= ",
+        "==": " = ",
+        "!=": " != ",
+        "integer": "%s is an integer",
+        "not": "%s is not an integer",
+        "and": " and ",
+        "or": " or ",
+        "true": "true",
+        "false": "false",
+    }
+
+    def symbol(self, text: str) -> str:
+        return text if text.isidentifier() else repr(text)  # unquoted, a name like "a-b" would read as a formula
+
+    def decimal(self, text: str) -> Piece:
+        return Piece(f"({text}...)" if text.startswith("-") or "e" in text else f"{text}...")
+
+    def call(self, function: str, arguments: Sequence[str]) -> Piece:
+        return Piece(f"{function}({', '.join(arguments)})")
+
+    def times(self, factors: Sequence[str]) -> str:
+        return "*".join(factors)
+
+    def quotient(self, numerator: Piece, denominator: Piece) -> Piece:
+        above, below = self.bracketed(numerator, Binding.PRODUCT), self.bracketed(denominator, Binding.POWER)
+        return Piece(f"{above}/{below}", Binding.QUOTIENT)
+
+    def raised(self, base: Piece, exponent: Piece) -> Piece:
+        return Piece(f"{self.bracketed(base, Binding.ATOM)}^{self.bracketed(exponent, Binding.ATOM)}", Binding.POWER)
+
+    def over_rows(self, op: str, body: Piece, index: str, rows: int) -> Piece:
+        return self.call("sum" if op == "total" else "product", [body.text, f"{index} = 1..{rows}"])
+
+    def cases(self, cases: Sequence[tuple[str | None, str]]) -> Piece:
+        return self.call("piecewise", [f"({value}, {condition or 'true'})" for condition, value in cases])

@@ -1,0 +1,105 @@
+"""The shapes that a textbook would give the engine's formulas. Every writer starts from these."""
+
+from flint import fmpq, fmpz
+
+from exactev.formula import stated
+from exactev.formula.algebra import factors_of, split_coefficient, split_exponent, terms_of
+from exactev.formula.graph import ONE, Node, number
+
+Power = tuple[Node, Node]
+Relation = tuple[Node, str, Node]
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+
+
+def spelled_out(node: Node) -> Node | None:
+    """An operation that only the engine knows, in common ones. None for any other node."""
+    match node.op, node.args:
+        case "share", (part, rest):
+            return stated.divide(part, stated.add(part, rest))
+        case "softplus", (x,):
+            return stated.log(stated.add(ONE, stated.exp(x)))
+        case "sigmoid", (x,):
+            return stated.divide(ONE, stated.add(ONE, stated.exp(negated(x))))
+        case "logerfc", (x,):
+            return stated.log(Node("erfc", (x,)))
+    return None
+
+
+def has_minus(node: Node) -> bool:
+    """Whether a term is written with a minus sign."""
+    return bool(split_coefficient(node)[0] < 0)
+
+
+def negated(node: Node) -> Node:
+    return stated.add(*map(stated.negate, terms_of(node)))
+
+
+def powers_of(node: Node) -> list[Power]:
+    """The factors as bases and exponents, with exp(y log b) as b^y and exp(k loggamma(a)) as gamma(a)^k."""
+    powers: list[Power] = []
+    released: dict[Node, list[Node]] = {}
+    for factor in factors_of(node):
+        if factor.op == "exp":
+            powers += _release_powers(factor, released)
+        else:
+            powers.append((factor.args[0], factor.args[1]) if factor.op == "pow" else (factor, ONE))
+    powers = [(base, stated.add(exponent, *released.pop(base, ()))) for base, exponent in powers]
+    return powers + [(base, stated.add(*exponents)) for base, exponents in released.items()]
+
+
+def _release_powers(exponential: Node, released: dict[Node, list[Node]]) -> list[Power]:
+    """Move the powers out of an exponential into `released`, and return what is left of it."""
+    kept = []
+    for term in terms_of(exponential.args[0]):
+        factors = list(factors_of(term))
+        logarithms = [factor for factor in factors if factor.op in ("log", "loggamma")]
+        if len(logarithms) != 1:
+            kept.append(term)
+            continue
+        factors.remove(logarithms[0])
+        (argument,) = logarithms[0].args
+        base = argument if logarithms[0].op == "log" else stated.gamma(argument)
+        released.setdefault(base, []).append(stated.mul(*factors))
+    return [(stated.exp(stated.add(*kept)), ONE)] if kept else []
+
+
+def over_common_denominator(node: Node) -> tuple[Node, fmpz]:
+    """A sum of radicals as a numerator and a denominator, as in (3 + sqrt(5))/2. Anything else stands over 1."""
+    denominator = fmpz(1)
+    if node.op == "add":
+        terms = [split_coefficient(term) for term in node.args]
+        if all(split_exponent(rest)[0].op == "number" and split_exponent(rest)[1] > 0 for _, rest in terms):
+            for coefficient, _ in terms:
+                denominator = denominator.lcm(coefficient.q)
+    if denominator == 1:
+        return node, denominator
+    return stated.add(*[stated.mul(number(fmpq(denominator)), term) for term in node.args]), denominator
+
+
+def oriented(relation: Node) -> Relation:
+    """The left side, the sign and the right side, with the parameters on the left."""
+    left, right = relation.args
+    return (right, MIRRORED[relation.op], left) if right.names and not left.names else (left, relation.op, right)
+
+
+def chained(conditions: tuple[Node, ...]) -> list[list[Node]]:
+    """Group the parts of a conjunction, so that a < x and x <= b stand together as a < x <= b."""
+    chains: list[list[Node]] = []
+    starting: dict[Node, list[Node]] = {}
+    ending: dict[Node, list[Node]] = {}
+    for condition in conditions:
+        if condition.op not in ("<", "<="):
+            chains.append([condition])
+            continue
+        low, high = condition.args
+        if low.names and low in ending:
+            chain = ending.pop(low)
+            chain.append(condition)
+        elif high.names and high in starting:
+            chain = starting.pop(high)
+            chain.insert(0, condition)
+        else:
+            chain = [condition]
+            chains.append(chain)
+        starting[chain[0].args[0]] = ending[chain[-1].args[1]] = chain
+    return chains

@@ -1,0 +1,220 @@
+"""Formulas and conditions as sympy objects.
+
+While it builds an expression, sympy asks for signs, which it gets wrong for transcendental numbers, and expands powers
+and factorials of any size. So it evaluates only *tame* parts: arithmetic and low roots of symbols, rationals and pi.
+The rest is assembled unevaluated in sympy's own order, which equals the evaluated form wherever that changes nothing.
+"""
+
+from collections.abc import Iterable
+from functools import cmp_to_key, lru_cache
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpz
+
+from exactev.arithmetic.rationals import bit_size
+from exactev.budget import check_time
+from exactev.formula.graph import ONE, RELATIONS, ROW_OPS, Node, is_integer, walk
+from exactev.writing import textbook
+from exactev.writing.held import Held
+
+PRINTED_BITS = 13_300  # about 4000 digits
+MULTIPLIED_BITS = 1 << 19  # a product this large is multiplied out, to see whether it cancels to a printable size
+RADICAND_BITS = 1024  # sympy tries to factor what is under a root
+TAME_POWER, TAME_ROOT = 1000, 12
+EXPANDED_GAMMA = 1000
+FACTORED_DEGREE, FACTORED_BITS = 20, 64
+
+_NAMES = {"abs": "Abs", "min": "Min", "max": "Max", "lambertw": "LambertW"}
+_canonical = cmp_to_key(sympy.Basic.compare)
+
+
+def to_sympy(node: Node) -> Any:
+    """An expression in real symbols, or a Boolean for a condition. A "root" leaf has no such form."""
+    return _convert(node, {}, 0)
+
+
+def _convert(node: Node, known: dict[Node, Any], row: int) -> Any:
+    """`known` takes what has been converted. What depends on the row is forgotten again."""
+    parts = [part for part in walk(node, into=lambda p: p not in known and p.op not in ROW_OPS) if part not in known]
+    for part in parts:
+        check_time()
+        known[part] = _build(part, known, row)
+    result = known[node]
+    for part in parts:
+        if part.rows:
+            del known[part]
+    return result
+
+
+def _build(node: Node, known: dict[Node, Any], row: int) -> Any:
+    if (common := textbook.spelled_out(node)) is not None:
+        return _convert(common, known, row)
+    if node.op in ROW_OPS:
+        rows = [_convert(node.args[0], known, index) for index in range(node.args[0].rows)]
+        return _sum(rows) if node.op == "total" else _product(rows)
+    if node.op in ("mul", "pow", "exp") and (powers := textbook.powers_of(node)) != [(node, ONE)]:
+        coefficient, powers = _multiply_out(powers)
+        factors = [_power(_convert(base, known, row), _convert(exponent, known, row)) for base, exponent in powers]
+        return _product([_rational(coefficient), *factors])
+    if node.op in RELATIONS:
+        left, sign, right = textbook.oriented(node)
+        return sympy.Rel(known[left], known[right], sign, evaluate=False)
+    if node.op == "column":
+        return _rational(node.data.values[row])
+    return _operation(node, [known[argument] for argument in node.args])
+
+
+def _operation(node: Node, arguments: list[Any]) -> Any:
+    match node.op:
+        case "number":
+            return _rational(node.data)
+        case "name":
+            return sympy.Symbol(node.data, real=True)
+        case "pi":
+            return sympy.pi
+        case "infinity":
+            return node.data * sympy.oo
+        case "algebraic":
+            return _algebraic(node.data.polynomial, node.data.index)
+        case "add":
+            return _sum(arguments)
+        case "and" | "or" | "not":
+            return getattr(sympy, node.op.title())(*arguments)
+        case "integer":
+            return sympy.Contains(*arguments, sympy.S.Integers, evaluate=False)
+        case "piecewise":
+            return sympy.Piecewise(*zip(arguments[1::2], arguments[::2], strict=True), evaluate=False)
+        case "lookup":
+            index, *values = arguments
+            cases = [(value, sympy.Eq(index, place, evaluate=False)) for place, value in enumerate(values)]
+            return sympy.Piecewise(*cases, evaluate=False)
+        case "gamma" | "loggamma" | "polygamma":
+            return _gamma_function(node, arguments[0])
+        case "log" if arguments[0] is sympy.S.Zero:
+            return -sympy.oo
+        case "lambertw" if node.data:
+            arguments.append(sympy.Integer(node.data))
+    return getattr(sympy, _NAMES.get(node.op, node.op))(*arguments, evaluate=all(map(_is_tame, arguments)))
+
+
+@lru_cache(maxsize=4096)
+def _is_tame(expression: Any) -> bool:
+    if expression.is_Pow:
+        base, exponent = expression.args
+        return bool(exponent.is_Rational and _is_tame_power(base, exponent) and _is_tame(base))
+    if expression.is_Add or expression.is_Mul:
+        return all(map(_is_tame, expression.args))
+    return bool(expression.is_Rational or expression.is_Symbol or expression is sympy.pi)
+
+
+def _is_tame_power(base: Any, exponent: Any) -> bool:
+    return bool(abs(exponent.p) <= TAME_POWER and exponent.q <= TAME_ROOT and not _is_costly(base, exponent))
+
+
+def _is_costly(base: Any, exponent: Any) -> bool:
+    """Whether sympy would take long over this rational power, or could not print the result."""
+    factors = [factor.as_base_exp() for factor in sympy.Mul.make_args(base)]
+    bits = sum(bit_size(_to_flint(b)) * (abs(e.p) if e.is_Rational else 1) for b, e in factors if b.is_Rational)
+    return bool(bits * max(abs(exponent.p), exponent.q) > PRINTED_BITS or (exponent.q > 1 and bits > RADICAND_BITS))
+
+
+def _to_flint(rational: Any) -> fmpq:
+    return fmpq(rational.p, rational.q)
+
+
+def _rational(value: fmpq) -> Any:
+    if bit_size(value) <= PRINTED_BITS:
+        return sympy.Rational(int(value.p), int(value.q))
+    above, below = (
+        Held(n) if n.bit_length() > PRINTED_BITS else sympy.Integer(n) for n in map(int, (abs(value.p), value.q))
+    )
+    return _assemble(sympy.Mul, [sympy.Integer(-1 if value < 0 else 1) * above, 1 / below])
+
+
+def _multiply_out(powers: list[textbook.Power]) -> tuple[fmpq, list[textbook.Power]]:
+    """Gather whole powers of rationals and of factorials into one rational, if that is short enough to print."""
+    whole = [(base, exponent) for base, exponent in powers if is_integer(exponent) and _bits_of(base)]
+    if sum(_bits_of(base) * abs(exponent.data) for base, exponent in whole) <= MULTIPLIED_BITS:
+        product = fmpq(1)
+        for base, exponent in whole:
+            value = base.data if base.op == "number" else fmpq(fmpz.fac_ui(int(base.args[0].data.p) - 1))
+            product *= value ** int(exponent.data.p)
+        if bit_size(product) <= PRINTED_BITS:
+            gathered = set(whole)
+            return product, [power for power in powers if power not in gathered]
+    return fmpq(1), powers
+
+
+def _bits_of(base: Node) -> int:
+    """A bound on the size of a non-zero rational or a factorial; 0 for anything else."""
+    if base.op == "gamma" and is_integer(base.args[0]) and base.args[0].data > 0:
+        return int(base.args[0].data.p) * bit_size(base.args[0].data)
+    return bit_size(base.data) if base.op == "number" and base.data else 0
+
+
+def _power(base: Any, exponent: Any) -> Any:
+    if exponent is sympy.S.One:
+        return base
+    if not exponent.is_Rational:
+        return sympy.Pow(base, exponent, evaluate=False)
+    if _is_costly(base, exponent):
+        return sympy.Pow(Held(base), exponent, evaluate=False)
+    return sympy.Pow(base, exponent, evaluate=_is_tame(base) and (exponent.q <= TAME_ROOT or base.is_Rational))
+
+
+def _sum(terms: Iterable[Any]) -> Any:
+    rationals, tame, others = _sort_out(sympy.Add, terms)
+    constant = _rational(sum(rationals, fmpq(0)))
+    return _assemble(sympy.Add, _evaluate_tame(sympy.Add, constant, tame) + others)
+
+
+def _product(factors: Iterable[Any]) -> Any:
+    rationals, tame, others = _sort_out(sympy.Mul, factors)
+    while len(rationals) > 1:  # in pairs, as one by one takes quadratic time
+        rationals = [a * b for a, b in zip(rationals[::2], [*rationals[1::2], 1], strict=False)]
+    coefficient = _rational(rationals[0] if rationals else fmpq(1))
+    if others and len(tame) == 1 and tame[0].is_Add:  # alone with a sum, sympy would distribute the coefficient
+        return _assemble(sympy.Mul, [coefficient, *tame, *others])
+    if len(others) == 1 and others[0].is_Add and not tame and coefficient.is_Rational and coefficient != 1:
+        return _sum(_product([coefficient, term]) for term in others[0].args)
+    return _assemble(sympy.Mul, _evaluate_tame(sympy.Mul, coefficient, tame) + others)
+
+
+def _sort_out(operation: Any, operands: Iterable[Any]) -> tuple[list[fmpq], list[Any], list[Any]]:
+    """Flatten the operands, and split them into rationals, other tame ones and the rest."""
+    rationals, tame, others = [], [], []
+    for operand in operands:
+        for part in operation.make_args(operand):
+            if part.is_Rational:
+                rationals.append(_to_flint(part))
+            else:
+                (tame if _is_tame(part) else others).append(part)
+    return rationals, tame, others
+
+
+def _evaluate_tame(operation: Any, constant: Any, tame: list[Any]) -> list[Any]:
+    return [operation(constant, *tame)] if constant.is_Rational else [constant, operation(*tame)]
+
+
+def _assemble(operation: Any, operands: list[Any]) -> Any:
+    parts = [part for operand in operands for part in operation.make_args(operand)]
+    number = operation(*[part for part in parts if part.is_Rational])
+    others = sorted((part for part in parts if not part.is_Rational), key=_canonical)
+    return operation(*([] if number is operation.identity else [number]), *others, evaluate=False)
+
+
+def _gamma_function(node: Node, argument: Any) -> Any:
+    function = getattr(sympy, node.op)
+    order = [node.data] if node.op == "polygamma" else []
+    if argument.is_Rational and abs(argument) > EXPANDED_GAMMA:
+        coefficient, left = _multiply_out([(node, ONE)])
+        return Held(function(*order, Held(argument), evaluate=False)) if left else _rational(coefficient)
+    return function(*order, argument, evaluate=not order and _is_tame(argument))
+
+
+def _algebraic(polynomial: Any, index: int) -> Any:
+    pure = sympy.PurePoly([int(c) for c in reversed(polynomial.coeffs())], sympy.Symbol("x"))
+    if polynomial.degree() <= FACTORED_DEGREE and polynomial.height_bits() <= FACTORED_BITS:
+        return sympy.CRootOf(pure, index)  # may be a multiple of a rescaled root, as the user's own call would be
+    return sympy.CRootOf._new(pure, index)  # the public call factors the polynomial and the gcd of its coefficients

@@ -1,0 +1,13 @@
+import Evidence.Arithmetic
+import Evidence.Claims.Coherence
+import Evidence.Claims.LikelihoodSet
+import Evidence.Claims.Possibility
+import Evidence.Claims.Theorem1
+import Evidence.Claims.Theorem2
+import Evidence.Conventions
+import Evidence.Definitions
+import Evidence.Models.Complete
+import Evidence.Models.Rising
+import Evidence.Models.Table
+import Evidence.Suprema
+import Evidence.Witnesses

@@ -1,0 +1,81 @@
+"""The series of a formula at an end, where the variable is X, -X or end + side / X."""
+
+from collections.abc import Callable, Iterator
+
+from flint import fmpq
+
+from exactev import budget
+from exactev.asymptotics import elementary, special
+from exactev.asymptotics.coefficients import from_node
+from exactev.asymptotics.monomials import RECIPROCAL, UNIT, X
+from exactev.asymptotics.order import Order
+from exactev.asymptotics.series import Lost, Ring, Series, TooLong
+from exactev.errors import Unable
+from exactev.formula.algebra import NoValue
+from exactev.formula.graph import Node
+from exactev.formula.rows import unroll
+
+LENGTHS = (1, 2, 4, 8, 16)
+WORK_PER_NODE = 100
+
+
+class _Expansion:
+    def __init__(self, ring: Ring, variable: str, end: Node, side: int) -> None:
+        self._ring = ring
+        self._variable = variable
+        self._known: dict[Node, Series] = {}
+        if end.op == "infinity":
+            self._point = ring.term(fmpq(end.data), X)
+        else:
+            self._point = ring.term(fmpq(side), RECIPROCAL)
+            self._point.terms.update(ring.term(from_node(end), UNIT).terms)
+
+    def of(self, node: Node) -> Series:
+        if self._variable not in node.names:
+            return self._ring.term(from_node(node))
+        series = self._known.get(node)
+        if series is None:
+            budget.check_time()
+            self._ring.work_left += WORK_PER_NODE
+            series = self._known[node] = self._build(node)
+        return series
+
+    def _build(self, node: Node) -> Series:
+        op = node.op
+        if op == "name":
+            return self._point
+        if op == "add":
+            return self._ring.sum(map(self.of, node.args))
+        if op == "mul":
+            return self._product(node.args)
+        if op == "total":
+            return self.of(unroll(node))
+        argument = self.of(node.args[0])
+        if op == "pow":
+            return elementary.power(argument, node.args[1].data)
+        if op == "exp":
+            return elementary.exp(argument)
+        if op == "log":
+            return elementary.log(argument)
+        return special.apply(op, argument, node.data)
+
+    def _product(self, factors: tuple[Node, ...]) -> Series:
+        """By halves, so that the bounds of a long product are not nested deeply."""
+        half = len(factors) // 2
+        return self._product(factors[:half]) * self._product(factors[half:]) if half else self.of(factors[0])
+
+
+def expansions(
+    formula: Node, variable: str, end: Node, side: int, sign: Callable[[Node], int] | None = None
+) -> Iterator[Series]:
+    """Yield ever longer series of the formula, until one costs too much."""
+    order = Order(sign)
+    for length in LENGTHS:
+        try:
+            yield _Expansion(Ring(order, length), variable, end, side).of(formula)
+        except Lost:
+            continue
+        except TooLong:
+            return
+        except NoValue as error:
+            raise Unable(f"the formula has no value near an end: {error}") from None

@@ -1,14 +1,15 @@
-"""Kernels that ask Arb for each distinct point."""
+"""Kernels that ask Arb: for each distinct point, or on long vectors for a table of Taylor polynomials."""
 
 import math
 from collections.abc import Callable
 
 import numpy as np
-from flint import arb
+from flint import arb, arb_series
 
 from exactev import budget
 from exactev.arithmetic.kernels import Kernel
 from exactev.arithmetic.rounding import SMALL, Floats
+from exactev.arithmetic.taylor import by_ends, tabulated
 from exactev.errors import Unable
 
 UNITS = 2.1  # a ball right to 58 bits, and its midpoint rounded either way
@@ -44,26 +45,39 @@ def _accurate_float(ball: arb | float) -> float | None:
     return float(ball) or (int(ball > 0) - int(ball < 0)) * SMALL / 2
 
 
-sin = from_arb(lambda x: arb(x).sin() if math.isfinite(x) else 0.0)
-cos = from_arb(lambda x: arb(x).cos() if math.isfinite(x) else 0.0)
-tan = from_arb(lambda x: arb(x).tan() if math.isfinite(x) else x)
-asin = from_arb(lambda x: arb(x).asin())
-acos = from_arb(lambda x: arb(x).acos())
-atan = from_arb(lambda x: arb(min(max(x, -1e30), 1e30)).atan())
-asinh = from_arb(lambda x: arb(x).asinh() if math.isfinite(x) else x)
-acosh = from_arb(lambda x: arb(x).acosh() if x < math.inf else x)
-atanh = from_arb(lambda x: arb(x).atanh() if abs(x) < 1 else x * math.inf)
-erf = from_arb(lambda x: arb(x).erf() if abs(x) < 7 else math.copysign(1.0, x))  # erfc 7 is 4e-23
-erfc = from_arb(lambda x: arb(min(max(x, -7.0), 27.0)).erfc())  # erfc 27 is under SMALL
-loggamma = from_arb(lambda x: arb(x).lgamma() if 0 < x < math.inf else math.inf)
-digamma = from_arb(lambda x: arb(x).digamma() if 0 < x < math.inf else x or -math.inf)
-
-
-@from_arb
-def logerfc(x: float) -> arb | float:
+def _logerfc(x: float) -> arb | float:
     if x > 1e10:
         return -x * x  # what is left out, about log(x sqrt pi), is under 0.01 units
     return (-arb(x).erf()).log1p() if abs(x) < 0.5 else arb(max(x, -7.0)).erfc().log()
+
+
+def _logerfc_series(x: arb_series) -> arb_series:
+    """Where erfc is small, through exp(x^2) erfc x: a Laplace transform, all of whose derivatives are monotonic."""
+    if x[0] < 2:
+        return x.erfc().log()
+    return by_ends(lambda y: (y * y).exp() * y.erfc())(x).log() - x * x
+
+
+# At an infinite end the waves take any value: their callers then find both extrema.
+sin = tabulated(from_arb(lambda x: arb(x).sin() if math.isfinite(x) else 0.0), arb_series.sin)
+cos = tabulated(from_arb(lambda x: arb(x).cos() if math.isfinite(x) else 0.0), arb_series.cos)
+tan = from_arb(lambda x: arb(x).tan() if math.isfinite(x) else x)
+asin = from_arb(lambda x: arb(x).asin())
+acos = from_arb(lambda x: arb(x).acos())
+atan = tabulated(from_arb(lambda x: arb(min(max(x, -1e30), 1e30)).atan()), arb_series.atan)
+asinh = from_arb(lambda x: arb(x).asinh() if math.isfinite(x) else x)
+acosh = from_arb(lambda x: arb(x).acosh() if x < math.inf else x)
+atanh = from_arb(lambda x: arb(x).atanh() if abs(x) < 1 else x * math.inf)
+# erfc 7 is 4e-23, and erfc 27 is under SMALL.
+erf = tabulated(from_arb(lambda x: arb(x).erf() if abs(x) < 7 else math.copysign(1.0, x)), arb_series.erf)
+erfc = tabulated(from_arb(lambda x: arb(min(max(x, -7.0), 27.0)).erfc()), arb_series.erfc)
+logerfc = tabulated(from_arb(_logerfc), _logerfc_series)
+# From the second on, the derivatives of loggamma are monotonic.
+loggamma = tabulated(from_arb(lambda x: arb(x).lgamma() if 0 < x < math.inf else math.inf), by_ends(arb_series.lgamma))
+digamma = tabulated(
+    from_arb(lambda x: arb(x).digamma() if 0 < x < math.inf else x or -math.inf),
+    by_ends(lambda x: x.lgamma().derivative()),
+)
 
 
 @from_arb
@@ -72,14 +86,3 @@ def gamma_size(x: float) -> arb | float:
     if x > 172 or x == -math.inf or (x <= 0 and x.is_integer()):
         return math.inf
     return abs(arb(x).gamma())
-
-
-def polygamma(order: int) -> Kernel:
-    """The size of the polygamma function of an order >= 1."""
-
-    def size(x: float) -> arb | float:
-        if x == math.inf:
-            return 0.0
-        return arb(order + 1).zeta(arb(x)) * math.factorial(order) if x else math.inf
-
-    return from_arb(size)

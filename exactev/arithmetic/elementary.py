@@ -10,11 +10,12 @@ from exactev import budget
 from exactev.arithmetic import ball_kernels, kernels
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rounding import Floats, Mask, above, below
+from exactev.errors import Unable
 
 _ONE_OVER_PI = Intervals.around(0.3183098861837907)
 _HALF = Intervals.point(0.5)
 _ZERO = Intervals.point(0.0)
-# Brackets of the point where gamma is least on the positive reals, and lower bounds on the values there.
+# A bracket of the point where loggamma is least, and a lower bound on it there.
 _GAMMA_TROUGH = (1.461632144968362, 1.461632144968363)
 _LEAST_LOGGAMMA = -0.12148629053584964
 
@@ -106,15 +107,18 @@ def gamma(x: Intervals) -> Intervals:
     least = np.where((x.lo <= troughs[..., 1]) & (x.hi >= troughs[..., 0]), troughs[..., 2], size.lo)
     negative = pole % 2 == 1
     value = Intervals(np.where(negative, -size.hi, least), np.where(negative, -least, size.hi))
-    return _whole_where((pole < 0) & (x.lo < x.hi) & (x.hi > pole + 1), value)
+    crosses = (x.hi > pole + 1) | (pole < -(2.0**52))  # beyond that, pole + 1 may round
+    return _whole_where((pole < 0) & (x.lo < x.hi) & crosses, value)
 
 
 def polygamma(order: int, x: Intervals) -> Intervals:
     """For x > 0. Past order 0 it is completely monotonic up to its sign."""
+    if order > kernels.HIGHEST_POLYGAMMA:
+        raise Unable(f"polygamma has bounds up to order {kernels.HIGHEST_POLYGAMMA}, not {order}")
     x = x.clip(0.0, math.inf)
     if order == 0:
         return x.increasing(ball_kernels.digamma)
-    size = x.decreasing(ball_kernels.polygamma(order))
+    size = x.decreasing(kernels.polygamma_size(order))
     return size if order % 2 else -size
 
 

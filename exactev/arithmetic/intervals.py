@@ -11,12 +11,15 @@ from flint import arb, fmpq
 
 from exactev.arithmetic import kernels
 from exactev.arithmetic.rationals import from_float, nearest_float
-from exactev.arithmetic.rounding import HUGE, TINY, UNIT, Floats, Mask, above, below, down, sum_below, up
+from exactev.arithmetic.rounding import HUGE, ONE, TINY, UNIT, ZERO, Floats, Mask, above, below, down, sum_below, up
 
 LONGEST_PRODUCT = 64  # higher powers go through exp and log
 
 _NUMPY = (np.ndarray, np.float64)
-_ZERO, _ONE = kernels.constants(0.0, 1.0)
+
+# Once glibc has freed a block this large it keeps smaller ones for reuse. Until then it returns each temporary of
+# 10,000 elements to the system, and page faults take most of the time. The block itself is never touched.
+np.empty(1 << 21)
 
 
 class Intervals:
@@ -64,7 +67,7 @@ class Intervals:
     @staticmethod
     def approximately(lo: Floats, hi: Floats, units: float) -> Intervals:
         """From ends that a `Kernel` with this error gave."""
-        return Intervals(below(lo, units, lambda: lo < 0), above(hi, units, lambda: hi > 0))
+        return Intervals(below(lo, units, lambda: lo < ZERO), above(hi, units, lambda: hi > ZERO))
 
     def __repr__(self) -> str:
         return f"Intervals({self.lo.tolist()}, {self.hi.tolist()})"
@@ -84,7 +87,7 @@ class Intervals:
     def __abs__(self) -> Intervals:
         if self.lo is self.hi:
             return Intervals.point(abs(self.lo))
-        return Intervals(np.maximum(np.maximum(self.lo, -self.hi), _ZERO), self.magnitude())
+        return Intervals(np.maximum(np.maximum(self.lo, -self.hi), ZERO), self.magnitude())
 
     def __add__(self, other: Intervals) -> Intervals:
         lo = self.lo + other.lo
@@ -97,8 +100,8 @@ class Intervals:
     def __mul__(self, other: Intervals) -> Intervals:
         lo, hi = _extreme_products(self, other)
         return Intervals(
-            below(lo, 0, lambda: ((self.lo < 0) & (other.hi > 0)) | ((self.hi > 0) & (other.lo < 0))),
-            above(hi, 0, lambda: ((self.hi > 0) & (other.hi > 0)) | ((self.lo < 0) & (other.lo < 0))),
+            below(lo, 0, lambda: ((self.lo < ZERO) & (other.hi > ZERO)) | ((self.hi > ZERO) & (other.lo < ZERO))),
+            above(hi, 0, lambda: ((self.hi > ZERO) & (other.hi > ZERO)) | ((self.lo < ZERO) & (other.lo < ZERO))),
         )
 
     def __truediv__(self, other: Intervals) -> Intervals:
@@ -107,9 +110,9 @@ class Intervals:
     def reciprocal(self) -> Intervals:
         lo, hi = np.reciprocal(self.hi), np.reciprocal(self.lo)
         if np.count_nonzero(self.excludes_zero()) < lo.size:
-            lo = np.where((self.lo < 0) & (self.hi >= 0) | (self.hi == 0), -math.inf, lo)[()]
-            hi = np.where((self.lo <= 0) & (self.hi > 0) | (self.lo == 0), math.inf, hi)[()]
-        return Intervals(below(lo, 0, lambda: self.lo < 0), above(hi, 0, lambda: self.hi > 0))
+            lo = np.where((self.lo < ZERO) & (self.hi >= ZERO) | (self.hi == ZERO), -math.inf, lo)[()]
+            hi = np.where((self.lo <= ZERO) & (self.hi > ZERO) | (self.lo == ZERO), math.inf, hi)[()]
+        return Intervals(below(lo, 0, lambda: self.lo < ZERO), above(hi, 0, lambda: self.hi > ZERO))
 
     def power(self, exponent: fmpq) -> Intervals:
         """0^0 is 1, and a fractional power has a value only for a base >= 0."""
@@ -131,14 +134,16 @@ class Intervals:
         lo = kernels.integer_power(base.lo, n)
         hi = lo if base.lo is base.hi else kernels.integer_power(base.hi, n)
         units = n - 1 if n > 2 else 0
-        return Intervals(below(lo, units, lambda: base.lo < 0), above(hi, units, lambda: base.hi > 0))
+        return Intervals(below(lo, units, lambda: base.lo < ZERO), above(hi, units, lambda: base.hi > ZERO))
 
     def _signed_power(self, exponent: Intervals) -> Intervals:
         """sign(x) |x|^exponent, which is increasing."""
         ends = np.abs(np.array((self.lo, self.hi)))
         sizes = (Intervals(np.minimum(ends, HUGE), ends).log() * exponent).exp()
         most = np.where(ends > 0, sizes.hi, 0.0)
-        return Intervals(np.where(self.lo < 0, -most[0], sizes.lo[0]), np.where(self.hi < 0, -sizes.lo[1], most[1]))
+        return Intervals(
+            np.where(self.lo < ZERO, -most[0], sizes.lo[0]), np.where(self.hi < ZERO, -sizes.lo[1], most[1])
+        )
 
     def sqrt(self) -> Intervals:
         base = self.clip(0.0, math.inf)
@@ -147,7 +152,7 @@ class Intervals:
     def exp(self) -> Intervals:
         value = self.increasing(kernels.exp)
         # Staying on the right side of 1 keeps the sign of 1 - exp x.
-        return Intervals(np.maximum(value.lo, self.lo >= _ZERO), np.minimum(value.hi, _ONE / (self.hi <= _ZERO)))
+        return Intervals(np.maximum(value.lo, self.lo >= ZERO), np.minimum(value.hi, ONE / (self.hi <= ZERO)))
 
     def log(self) -> Intervals:
         return self.increasing(kernels.log)
@@ -178,12 +183,10 @@ class Intervals:
         return Intervals(np.maximum(self.lo, other.lo), np.minimum(self.hi, other.hi))
 
     def sum(self, axis: int, keepdims: bool = False) -> Intervals:
-        lo, hi = (
-            self.lo[..., None].swapaxes(axis % self.lo.ndim, -1),
-            self.hi[..., None].swapaxes(axis % self.lo.ndim, -1),
-        )
+        # The axis trades places with a new last one, of length 1.
+        lo, hi = (end[..., None].swapaxes(axis - (axis < 0), -1) for end in (self.lo, self.hi))
         lo, hi = sum_below(lo), -sum_below(-hi)
-        return Intervals(lo, hi) if keepdims else Intervals(lo.squeeze(axis)[()], hi.squeeze(axis)[()])
+        return Intervals(lo, hi) if keepdims else Intervals(lo.squeeze(axis), hi.squeeze(axis))
 
     def midpoint(self) -> Floats:
         """A finite member: the middle if there is one, else 0 or a point at least 1 beyond the finite end."""
@@ -199,7 +202,7 @@ class Intervals:
         return np.maximum(-self.lo, self.hi)
 
     def excludes_zero(self) -> Mask:
-        return (self.lo > _ZERO) | (self.hi < _ZERO)
+        return (self.lo > ZERO) | (self.hi < ZERO)
 
 
 def _clipped(x: Floats, least: float, most: float) -> Floats:
@@ -217,20 +220,27 @@ def _float_below(ball: arb) -> float:
 
 def _extreme_products(a: Intervals, b: Intervals) -> tuple[Floats, Floats]:
     """The least and greatest products of ends, rounded to nearest. NaN stands for 0."""
-    if not b.lo.ndim or (a.lo.ndim and b.lo is b.hi):
-        a, b = b, a
-    if a.lo is a.hi and b.lo is b.hi:
-        product = a.lo * b.lo
-        return product, product
-    if not a.lo.ndim and a.lo is a.hi:
-        return (a.lo * b.lo, a.lo * b.hi) if a.lo >= 0 else (a.lo * b.hi, a.lo * b.lo)
     # fmin and fmax skip the NaN of 0 * inf. Its 0 comes from b's other end too, unless that is also infinite.
+    if a.lo is not a.hi and (b.lo is b.hi or not b.lo.ndim):
+        a, b = b, a
+    signed = not a.lo.ndim and (a.lo > 0 or a.hi < 0)
+    if a.lo is a.hi:
+        first = a.lo * b.lo
+        if b.lo is b.hi:
+            return first, first
+        second = a.lo * b.hi
+        if signed:
+            return (first, second) if a.lo > 0 else (second, first)
+        return np.fmin(first, second), np.fmax(first, second)
+    if signed:
+        for_lo, for_hi = (b.lo, b.hi) if a.lo > 0 else (b.hi, b.lo)
+        return np.fmin(a.lo * for_lo, a.hi * for_lo), np.fmax(a.lo * for_hi, a.hi * for_hi)
     first, second = a.lo * b.lo, a.lo * b.hi
     lo, hi = np.fmin(first, second), np.fmax(first, second)
-    if a.lo is a.hi:
-        return lo, hi
     first, second = a.hi * b.lo, a.hi * b.hi
-    return np.fmin(lo, np.fmin(first, second)), np.fmax(hi, np.fmax(first, second))
+    if not lo.ndim:
+        return np.fmin(np.fmin(lo, first), second), np.fmax(np.fmax(hi, first), second)
+    return np.fmin(np.fmin(lo, first, lo), second, lo), np.fmax(np.fmax(hi, first, hi), second, hi)
 
 
 def stack(parts: Sequence[Intervals], axis: int) -> Intervals:
@@ -242,14 +252,17 @@ def stack(parts: Sequence[Intervals], axis: int) -> Intervals:
 
 
 def matmul(matrices: Floats, other: Intervals) -> Intervals:
-    """(..., k, n) @ (..., n, m) for exact floats on the left. An entry that is not finite stands for any real."""
+    """(..., k, n) @ (..., n, m) for exact floats on the left, where an entry that is not finite stands for any real.
+
+    Unlike other operations it may take an end across zero, by TINY.
+    """
     positive, negative = np.maximum(matrices, 0.0), np.minimum(matrices, 0.0)
+    size, finite = other.magnitude(), np.isfinite(matrices)
     # Each term passes a product and at most n sums, in any order, fused or not. TINY pays for every underflow.
-    error = (np.abs(matrices) @ other.magnitude()) * (1.001 * UNIT * (matrices.shape[-1] + 1)) + TINY
+    error = (np.abs(matrices) @ size) * (1.001 * UNIT * (matrices.shape[-1] + 1)) + TINY
     lo = positive @ other.lo + negative @ other.hi - error
     hi = positive @ other.hi + negative @ other.lo + error
-    if np.isfinite(hi - lo).all() and np.isfinite(matrices).all() and np.isfinite(other.magnitude()).all():
+    if np.isfinite(hi - lo).all() and finite.all() and np.isfinite(size).all():
         return Intervals(down(lo), up(hi))
-    finite = np.isfinite(matrices)
     left = Intervals(np.where(finite, matrices, -math.inf), np.where(finite, matrices, math.inf))
     return (left[..., None] * other[..., None, :, :]).sum(-2)

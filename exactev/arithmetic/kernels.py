@@ -9,10 +9,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb
+from flint import arb, fmpq
 
 from exactev import budget
-from exactev.arithmetic.rounding import Floats
+from exactev.arithmetic.rounding import ONE, SMALL, ZERO, Floats, constants
 
 CHUNK = 8192  # elements of one pass: its temporaries stay in the processor's cache
 
@@ -51,11 +51,6 @@ def kernel(units: float) -> Callable[[Callable[[Floats], Floats]], Kernel]:
     return lambda approximate: Kernel(approximate, units)
 
 
-def constants(*values: float) -> tuple[Floats, ...]:
-    """numpy converts a Python number at every call, and an array of no dimensions never."""
-    return tuple(map(np.array, values))
-
-
 def horner(x: Floats, coefficients: tuple[Floats, ...]) -> Floats:
     """The polynomial with no constant term and these coefficients, highest first."""
     value = x * coefficients[0]
@@ -75,7 +70,7 @@ def integer_power(x: Floats, exponent: int) -> Floats:
     return value
 
 
-_ZERO, _ONE, _TWO, _LN2, _ROOT_HALF = constants(0.0, 1.0, 2.0, 0.6931471805599453, math.sqrt(0.5))
+_TWO, _LN2, _ROOT_HALF = constants(2.0, 0.6931471805599453, math.sqrt(0.5))
 
 _EXP_BITS = 11
 _EXP_STEPS = 1 << _EXP_BITS
@@ -150,12 +145,12 @@ def log(x: Floats) -> Floats:
     # x = 2^e m with m within a factor sqrt 2 of 1. If e is not 0 the result is at least |log m| and |e log 2|/2, and
     # dwarfs P above. Then log m costs 2.1, e log 2 costs 2 (0.31 + 1), and their sum 1.
     m, e = np.frexp(x)
-    regular = (m > _ZERO) & (m < _ONE)
+    regular = (m > ZERO) & (m < ONE)
     if np.count_nonzero(regular) < x.size:
-        return np.where(regular, log.approximate(np.where(regular, x, _ONE)), np.where(x > 0, math.inf, -math.inf))
+        return np.where(regular, log.approximate(np.where(regular, x, ONE)), np.where(x > 0, math.inf, -math.inf))
     doubled = (m < _ROOT_HALF).astype(np.int32)
     e -= doubled
-    value = _log1p(np.ldexp(m, doubled) - _ONE)
+    value = _log1p(np.ldexp(m, doubled) - ONE)
     value += e * _LN2
     return value
 
@@ -163,19 +158,19 @@ def log(x: Floats) -> Floats:
 @kernel(9.6)
 def softplus(x: Floats) -> Floats:
     # log1p does not magnify the 2.4 of exp, and adds 6.2. The sum of two positive terms adds 1.
-    return _log1p(exp.approximate(-np.abs(x))) + np.maximum(x, _ZERO)
+    return _log1p(exp.approximate(-np.abs(x))) + np.maximum(x, ZERO)
 
 
 @kernel(4.4)
 def sigmoid(x: Floats) -> Floats:
-    return _ONE / (_ONE + exp.approximate(-np.maximum(x, _EXP_LEAST)))
+    return ONE / (ONE + exp.approximate(-np.maximum(x, _EXP_LEAST)))
 
 
 @kernel(4.0)
 def cosh(x: Floats) -> Floats:
     # The smaller term costs 3.4 and is at most half of the sum, which costs 1.
     growth = exp.approximate(np.abs(x))
-    return (growth + _ONE / growth) / _TWO
+    return (growth + ONE / growth) / _TWO
 
 
 _SINH = constants(*(1 / math.factorial(n) for n in range(19, 1, -2)))
@@ -187,10 +182,35 @@ def sinh(x: Floats) -> Floats:
     # is under 0.15 of the result and costs 5 of its own size; the last sum adds 1 and the remainder 0.001.
     size = np.abs(x)
     growth = exp.approximate(size)
-    return np.where(size < _ONE, x + x * horner(x * x, _SINH), np.copysign((growth - _ONE / growth) / _TWO, x))
+    return np.where(size < ONE, x + x * horner(x * x, _SINH), np.copysign((growth - ONE / growth) / _TWO, x))
 
 
 @kernel(9.5)
 def tanh(x: Floats) -> Floats:
     x = np.minimum(np.maximum(x, -20.0), 20.0)  # 1 - tanh 20 is 0.08 units
     return sinh.approximate(x) / cosh.approximate(x)
+
+
+HIGHEST_POLYGAMMA = 8
+_SHIFTS = np.arange(13.0)[:, None]
+
+
+@cache
+def polygamma_size(order: int) -> Kernel:
+    """order! times the sum of (x + k)^-s over k >= 0, for s = order + 1 from 2 to 9 and x >= 0."""
+    s = order + 1
+    series = constants(
+        *(float(fmpq.bernoulli(n) * math.comb(s + n - 2, n) / order) for n in range(16, 0, -2)),
+    )
+
+    def approximate(x: Floats) -> Floats:
+        # Twelve terms cost 3s - 1 each and pass six sums. The rest is Euler-Maclaurin, whose remainder is under its
+        # first omitted term, 0.01 units; it costs at most 3s + 3 and passes one sum. The factorial costs 1, and so
+        # do terms that underflow while the result does not.
+        inverses = ONE / (x + _SHIFTS)
+        head = np.add.reduce(np.add.reduce(integer_power(inverses[:12], s).reshape(3, 4, x.size)))
+        w = inverses[12]
+        tail = integer_power(w, order) * (1 / order + (w / _TWO + horner(w * w, series)))
+        return np.maximum((head + tail) * math.factorial(order), SMALL / 2)
+
+    return Kernel(approximate, 3 * s + 7)

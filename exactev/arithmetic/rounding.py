@@ -19,8 +19,15 @@ TINY = 2.0**-960  # the bound given for such a result: far from the subnormals, 
 HUGE = 2.0**1022  # the bound given for a result that overflowed
 FEW = 160  # up to this many elements, one slow call of nextafter beats four fast calls
 
-# numpy converts a Python float at every call, and an array of no dimensions never.
-_ULP, _ABOVE, _BELOW, _CEILING, _FLOOR = map(np.array, (2 * UNIT, math.inf, -math.inf, HUGE, -HUGE))
+
+def constants(*values: float) -> tuple[Floats, ...]:
+    """numpy converts a Python number at every call, and an array of no dimensions never."""
+    return tuple(map(np.array, values))
+
+
+ZERO, ONE = constants(0.0, 1.0)
+_ULP, _ABOVE, _BELOW, _CEILING, _FLOOR = constants(2 * UNIT, math.inf, -math.inf, HUGE, -HUGE)
+_SMALL, _TINY, _MINUS_TINY = constants(SMALL, TINY, -TINY)
 
 
 def down(x: Floats) -> Floats:
@@ -50,7 +57,7 @@ def below(x: Floats, units: float, may_be_negative: Callable[[], Mask]) -> Float
     size = abs(x)
     if _none_small(size):
         return _lowered(x, size, _margin(units)) if units or x.size > FEW else _next(x, _BELOW)
-    return np.where(size >= SMALL, _lowered(x, size, _margin(units)), may_be_negative() * -TINY)[()]
+    return np.where(size >= _SMALL, _lowered(x, size, _margin(units)), may_be_negative() * _MINUS_TINY)[()]
 
 
 def above(x: Floats, units: float, may_be_positive: Callable[[], Mask]) -> Floats:
@@ -58,7 +65,7 @@ def above(x: Floats, units: float, may_be_positive: Callable[[], Mask]) -> Float
     size = abs(x)
     if _none_small(size):
         return _raised(x, size, _margin(units)) if units or x.size > FEW else _next(x, _ABOVE)
-    return np.where(size >= SMALL, _raised(x, size, _margin(units)), may_be_positive() * TINY)[()]
+    return np.where(size >= _SMALL, _raised(x, size, _margin(units)), may_be_positive() * _TINY)[()]
 
 
 def _margin(units: float) -> Floats:
@@ -79,14 +86,14 @@ def _next(x: Floats, towards: Floats) -> Floats:
 def _lowered(x: Floats, size: Floats, margin: Floats) -> Floats:
     """x - margin * size, written over `size`. fmin turns the NaN of inf - inf into HUGE."""
     if not x.ndim:
-        return x - size * margin if x < HUGE else np.float64(HUGE)
+        return x - size * float(margin) if x < HUGE else np.float64(HUGE)
     size *= margin
     return np.fmin(np.subtract(x, size, size), _CEILING, size)
 
 
 def _raised(x: Floats, size: Floats, margin: Floats) -> Floats:
     if not x.ndim:
-        return x + size * margin if x > -HUGE else np.float64(-HUGE)
+        return x + size * float(margin) if x > -HUGE else np.float64(-HUGE)
     size *= margin
     return np.fmax(np.add(x, size, size), _FLOOR, size)
 
@@ -95,7 +102,8 @@ def sum_below(terms: Floats) -> Floats:
     """A lower bound on the sum over the last axis. No term is +inf."""
     bound = _sum_less_error(terms)
     if np.count_nonzero(bound < math.inf) < bound.size:
-        bound = np.where(bound < math.inf, bound, _sum_less_error(np.minimum(terms, 2.0**960)))[()]  # cannot overflow
+        capped = _sum_less_error(np.minimum(terms, 2.0**960))  # cannot overflow upwards
+        bound = np.where(bound < math.inf, bound, capped)
     return down(bound)
 
 

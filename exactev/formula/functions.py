@@ -131,7 +131,9 @@ FUNCTIONS: dict[str, Function] = {
         slope=-1,
         values={ONE: ZERO, HALF: _pi_over(3), ZERO: _pi_over(2), negate(HALF): scale(2, _pi_over(3)), MINUS_ONE: PI},
     ),
-    "atan": Function(arb.atan, lambda x: power(_one_plus_square(1, x), -1), slope=1, parity=-1, values={ONE: _pi_over(4)}),
+    "atan": Function(
+        arb.atan, lambda x: power(_one_plus_square(1, x), -1), slope=1, parity=-1, values={ONE: _pi_over(4)}
+    ),
     "sinh": Function(arb.sinh, lambda x: apply("cosh", x), slope=1, parity=-1, inverse="asinh"),
     "cosh": Function(arb.cosh, lambda x: apply("sinh", x), curvature=1, parity=1, positive=True, values={ZERO: ONE}),
     "tanh": Function(arb.tanh, lambda x: power(apply("cosh", x), -2), slope=1, parity=-1, inverse="atanh"),
@@ -149,7 +151,9 @@ FUNCTIONS: dict[str, Function] = {
         arb.atanh, lambda x: power(_one_plus_square(-1, x), -1), lower=-1, upper=1, slope=1, parity=-1, inverse="tanh"
     ),
     "erf": Function(arb.erf, lambda x: _error_slope(power(x, 2)), slope=1, parity=-1),
-    "erfc": Function(arb.erfc, lambda x: negate(_error_slope(power(x, 2))), slope=-1, positive=True, values={ZERO: ONE}),
+    "erfc": Function(
+        arb.erfc, lambda x: negate(_error_slope(power(x, 2))), slope=-1, positive=True, values={ZERO: ONE}
+    ),
     "loggamma": Function(
         arb.lgamma, lambda x: polygamma(0, x), lower=0, curvature=1, values={HALF: mul(HALF, algebra.log(PI))}
     ),

@@ -15,7 +15,7 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
   stated formulas only
     product                   body, multiplied over its columns' rows
     abs, gamma                one
-    min, max                  two or more
+    min, max                  two or more; a constant may hold a max whose winner is not yet known
     piecewise                 condition, value, condition, value, ...; no value where no condition holds
     lookup                    index from 0, value, value, ...
   conditions
@@ -26,8 +26,7 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
   made by the engine
     share                     a, b, meaning a / (a + b)
     polygamma                 one                                 the order, an int
-    algebraic                                                     Algebraic
-    root                                                          (Root, index of the coordinate)
+    algebraic, root, certified                                    an object with `enclose(bits) -> arb`
     lambertw                  one                                 the branch, 0 or -1
     infinity                                                      the sign, 1 or -1; never inside another node
 """
@@ -35,12 +34,12 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 from zlib import crc32
 
 import numpy as np
-from flint import fmpq
+from flint import arb, ctx, fmpq
 from numpy.typing import NDArray
 
 from exactev.arithmetic.rationals import nearest_float
@@ -48,6 +47,7 @@ from exactev.arithmetic.rationals import nearest_float
 _NO_NAMES: frozenset[str] = frozenset()
 ROW_OPS = ("total", "product")
 RELATIONS = ("<", "<=", "==", "!=")
+ENCLOSED_LEAVES = ("algebraic", "root", "certified")
 
 
 class Column:
@@ -57,6 +57,7 @@ class Column:
         self.values = tuple(values)
         self.floats: NDArray[np.float64] = np.array([nearest_float(value) for value in self.values])
         self._digest = crc32(self.floats.tobytes())
+        self._balls: tuple[int, NDArray[Any]] = 0, np.empty(0)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -70,9 +71,11 @@ class Column:
     def __reduce__(self) -> tuple[Any, ...]:
         return Column, (self.values,)
 
-    @cached_property
-    def range(self) -> tuple[fmpq, fmpq]:
-        return min(self.values), max(self.values)
+    def balls(self) -> NDArray[Any]:
+        """The values as an array of Arb balls, at the current precision or better."""
+        if self._balls[0] < ctx.prec:
+            self._balls = ctx.prec, np.fromiter(map(arb, self.values), dtype=object, count=len(self))
+        return self._balls[1]
 
 
 @cache

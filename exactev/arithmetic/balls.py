@@ -1,0 +1,57 @@
+"""What python-flint's `arb` lacks, or does badly on balls that hold zero."""
+
+from math import factorial
+
+from flint import arb, fmpq, fmpz
+
+from exactev.arithmetic.rationals import MAX_EXACT_BITS
+from exactev.errors import Unable
+
+
+def ball_power(base: arb, exponent: fmpq) -> arb:
+    """A rational power. For a fractional one, only the part of the ball that is not negative counts."""
+    whole = exponent.q == 1
+    if not base.is_finite():
+        return arb.nan()
+    if base > 0 or (whole and base < 0):
+        return base.sqrt() if 2 * exponent == 1 else base ** (arb(exponent.p) if whole else arb(exponent))
+    if exponent < 0:
+        return arb.nan()
+    if base.is_zero():
+        return base
+    reach = base.abs_upper() ** arb(exponent)
+    return reach.union(-reach if whole and exponent.p % 2 else arb(0))
+
+
+def ball_polygamma(order: int, argument: arb) -> arb:
+    if order == 0:
+        return argument.digamma()
+    return (-1) ** (order + 1) * factorial(order) * arb(order + 1).zeta(argument)
+
+
+def ball_sign(value: arb) -> int | None:
+    """The sign that every point of the ball has, or None."""
+    if value > 0:
+        return 1
+    if value < 0:
+        return -1
+    return 0 if value.is_zero() else None
+
+
+def exact_rational(point: arb) -> fmpq:
+    """The value of a finite ball of radius zero."""
+    mantissa, exponent = point.man_exp()
+    if abs(exponent) > MAX_EXACT_BITS:
+        raise Unable("a number is too large or too small to be written out exactly")
+    return fmpq(mantissa) * fmpq(2) ** int(exponent)
+
+
+def rational_ends(value: arb) -> tuple[fmpq, fmpq]:
+    """Rationals below and above the ball."""
+    if not value.is_finite():
+        raise Unable("a number could not be enclosed")
+    return exact_rational(value.lower()), exact_rational(value.upper())
+
+
+def two_to(exponent: int) -> arb:
+    return arb((fmpz(1), fmpz(exponent)))

@@ -1,0 +1,95 @@
+"""Narrowing an enclosure of a zero that is already isolated, by interval Newton steps."""
+
+from collections.abc import Callable, Sequence
+
+from flint import arb, arb_mat, fmpq
+
+from exactev.arithmetic.balls import ball_sign, rational_ends, two_to
+from exactev.budget import check_time, precision
+from exactev.errors import Unable
+
+GUARD_BITS = 32
+_MOST_STALLS = 8
+
+
+class Bracket:
+    """The one zero between two rationals of a differentiable function, which is negative before it if `rising`."""
+
+    def __init__(self, lower: fmpq, upper: fmpq, rising: bool) -> None:
+        self.lower, self.upper, self._rising = lower, upper, rising
+        self._scale = arb(max(abs(lower), abs(upper)))
+        self._best = 0, arb(0)
+
+    def narrow(self, function: Callable[[arb], arb], slope: Callable[[arb], arb], bits: int) -> arb:
+        """A ball around the zero, about `bits` bits narrower than the size of the first bracket's ends."""
+        working = bits + GUARD_BITS
+        stalls = 0
+        while self._best[0] < bits:
+            check_time()
+            with precision(working):
+                width = self.upper - self.lower
+                if arb(width) < self._scale * two_to(-bits):
+                    self._best = bits, arb(self.lower).union(arb(self.upper))
+                    break
+                self._step(function, slope, at_centre=stalls % 2 == 0)
+            if 10 * (self.upper - self.lower) > 9 * width:
+                stalls, working = stalls + 1, 2 * working
+                if stalls > _MOST_STALLS:
+                    raise Unable("a zero could not be narrowed")
+        return self._best[1]
+
+    def _step(self, function: Callable[[arb], arb], slope: Callable[[arb], arb], at_centre: bool) -> None:
+        # Off centre after a stall, as the centre may be the zero itself, where no precision shows a sign.
+        cut = self.lower + (self.upper - self.lower) * (fmpq(1, 2) if at_centre else fmpq(3, 8))
+        point = arb(cut)
+        value = function(point)
+        side = ball_sign(value)
+        if side == 0:
+            self.lower = self.upper = cut
+            return
+        if side is not None:
+            self.lower, self.upper = (self.lower, cut) if (side > 0) == self._rising else (cut, self.upper)
+        # Mean value theorem: the zero is cut - value / slope, for the slope somewhere in between.
+        image = point - value / slope(arb(self.lower).union(arb(self.upper)))
+        if image.is_finite() and image.rad() < arb(self.upper - self.lower):
+            lower, upper = rational_ends(image)
+            self.lower, self.upper = max(self.lower, lower), min(self.upper, upper)
+
+
+class Enclosure:
+    """The one zero in a narrow box of a system whose Jacobian is regular there.
+
+    `slopes` may enclose the Jacobian on the box already, which spares computing it while few digits are wanted.
+    """
+
+    def __init__(self, box: Sequence[tuple[fmpq, fmpq]], slopes: arb_mat | None = None) -> None:
+        self._box = [arb(lower).union(arb(upper)) for lower, upper in box]
+        self._scales = [side.abs_upper() for side in self._box]
+        self._slopes = slopes
+        self._slope_bits = self._accuracy()
+
+    def _accuracy(self) -> int:
+        """How many bits narrower than its size the widest side has become."""
+        spread = max((side.rad() / scale).upper() for side, scale in zip(self._box, self._scales, strict=True))
+        return 1 << 60 if spread.is_zero() else -int(float(spread.log()) / 0.6931471805599453)
+
+    def narrow(
+        self, residual: Callable[[list[arb]], list[arb]], jacobian: Callable[[list[arb]], arb_mat], bits: int
+    ) -> list[arb]:
+        working = bits + GUARD_BITS
+        stalls = 0
+        while (reached := self._accuracy()) < bits:
+            check_time()
+            with precision(working):
+                # Each step gains about as many bits as the box had when the Jacobian was taken.
+                if self._slopes is None or bits - reached > 4 * self._slope_bits:
+                    self._slopes, self._slope_bits = jacobian(self._box), reached
+                centre = [side.mid() for side in self._box]
+                step = self._slopes.solve(arb_mat([[value] for value in residual(centre)]), nonstop=True)
+                images = [point - change for point, change in zip(centre, step.entries(), strict=True)]
+                self._box = [new if new.rad() < old.rad() else old for new, old in zip(images, self._box, strict=True)]
+            if self._accuracy() <= reached:
+                stalls, working, self._slopes = stalls + 1, 2 * working, None
+                if stalls > _MOST_STALLS:
+                    raise Unable("a critical point could not be narrowed")
+        return self._box

@@ -1,0 +1,70 @@
+"""Enclosing constants, and finding simple numbers near them."""
+
+from collections.abc import Iterator
+
+from flint import arb, fmpq
+
+from exactev.arithmetic.balls import rational_ends
+from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.rationals import bit_size, simplest_between
+from exactev.budget import WORKING_BITS, precision
+from exactev.errors import Unable
+from exactev.formula.evaluate import ball
+from exactev.formula.graph import Node, walk
+
+ROUGH_BITS = 40  # within what the float search has already found of a root
+_LEAST_TOP_BITS = 4096
+
+
+def enclose(node: Node, bits: int = WORKING_BITS) -> arb:
+    """A ball that holds the constant, computed with this many bits. Cancellation may leave it wider."""
+    with precision(bits):
+        return ball(node, {})
+
+
+def rising_bits(*nodes: Node, start: int = WORKING_BITS) -> Iterator[int]:
+    """The precisions worth trying, up to a few times the size of the largest number written."""
+    yield start
+    sizes = [bit_size(part.data) for part in walk(*nodes) if part.op == "number"]
+    top = max([_LEAST_TOP_BITS, *[8 * size for size in sizes]])
+    while start < top:
+        start *= 4
+        yield start
+
+
+def float_bounds(node: Node) -> tuple[float, float]:
+    """Floats below and above a constant or an infinity."""
+    if node.op == "infinity":
+        return node.data * float("inf"), node.data * float("inf")
+    held = Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(enclose(node))
+    return float(held.lo), float(held.hi)
+
+
+def rational_between(lower: Node, upper: Node) -> fmpq:
+    """A simple rational well inside the interval between two different constants or infinities."""
+    for bits in rising_bits(lower, upper):
+        ends = [None if end.op == "infinity" else enclose(end, bits) for end in (lower, upper)]
+        if not all(end is None or end.is_finite() for end in ends):
+            continue
+        low = None if ends[0] is None else rational_ends(ends[0])[1]
+        high = None if ends[1] is None else rational_ends(ends[1])[0]
+        if low is None:
+            return fmpq(0) if high is None or high >= 1 else fmpq(high.floor() - 1)
+        if high is None:
+            return fmpq(0) if low <= -1 else fmpq(low.ceil() + 1)
+        if low < high:
+            return simplest_between((3 * low + high) / 4, (low + 3 * high) / 4)
+    raise Unable("two numbers are too close to tell apart")
+
+
+def guess_rational(value: arb) -> fmpq | None:
+    """A rational in the ball that is too simple to be there by chance. It is a guess, to be proved."""
+    size = abs(value)
+    if not (value.is_finite() and size < 2**1000 and value.rad() < 2**-30):
+        return None
+    if value.contains(0):
+        return fmpq(0)
+    if not size > 2.0**-1000:
+        return None
+    guess = simplest_between(*rational_ends(value))
+    return guess if value.rad() * guess.q**2 < 2**-24 else None

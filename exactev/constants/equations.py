@@ -1,0 +1,243 @@
+"""Solving one equation in closed form.
+
+Each rule returns constants among which are all real zeros of the formula. Some may be no zeros, or lie where it has no
+value; where a rule cannot vouch for the whole list it raises `Unable`.
+"""
+
+from flint import fmpq
+
+from exactev.constants.algebraic import degree_bound, is_radical, minimal_form, unsorted_real_roots, without_radicals
+from exactev.constants.order import compare, sign
+from exactev.errors import Unable
+from exactev.formula.algebra import (
+    add,
+    divide,
+    exp,
+    factors_of,
+    mul,
+    negate,
+    power,
+    scale,
+    sqrt,
+    subtract,
+    terms_of,
+)
+from exactev.formula.functions import FUNCTIONS, apply
+from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, name, number
+from exactev.formula.rational import Ring, atoms_of, cancel, factor, univariate
+from exactev.formula.rewrite import substitute
+from exactev.formula.rows import row_count, unroll
+
+QUICK_DEGREE = 40  # beyond this an interval search is faster, and the exact form waits until it is asked for
+LARGEST_DEGREE = 400
+_NO_CLOSED_FORM = "the equation has no closed form that the engine knows"
+
+
+class Throughout(Exception):
+    """The formula is zero for every value of the variable."""
+
+
+def zero_candidates(node: Node, variable: str, max_degree: int = QUICK_DEGREE) -> list[Node]:
+    rows = row_count(node)
+    if 2 * rows > max_degree:
+        raise Unable(_NO_CLOSED_FORM)
+    return list(dict.fromkeys(_Solver(variable, max_degree).zeros(unroll(node) if rows else node)))
+
+
+class _Solver:
+    def __init__(self, variable: str, max_degree: int) -> None:
+        self.variable, self.max_degree = variable, max_degree
+        self.unknown = name(variable)
+        self._steps = 0
+
+    def zeros(self, node: Node) -> list[Node]:
+        self._steps += 1
+        if self._steps > 400:
+            raise Unable(_NO_CLOSED_FORM)
+        if self.variable not in node.names:
+            if sign(node) == 0:
+                raise Throughout
+            return []
+        if node.op == "mul":
+            return [zero for part in node.args for zero in self.zeros(part)]
+        if node.op != "add":
+            return self.where(node, ZERO)
+        fraction = univariate(node, self.variable, self.max_degree)
+        if fraction is not None:
+            if fraction[0].is_zero():
+                raise Throughout
+            return unsorted_real_roots(fraction[0])
+        constant, parts = self._linear_parts(node)
+        if len(parts) == 1 and (only := next(iter(parts))).op not in ("mul", "add"):
+            if sign(parts[only]) == 0:
+                return self.zeros(constant)
+            return self.where(only, negate(divide(constant, parts[only])))
+        if all(part.op == "log" for part in parts):
+            return self._logarithms(constant, parts)
+        if len(parts) == 2 and (found := self._two_terms(constant, parts)) is not None:
+            return found
+        return self._polynomial_in_atoms(node)
+
+    def _linear_parts(self, node: Node) -> tuple[Node, dict[Node, Node]]:
+        """The constant term, and the constant coefficient of each part that varies."""
+        parts: dict[Node, Node] = {}
+        for term in terms_of(node):
+            varying = mul(*[part for part in factors_of(term) if part.names])
+            parts[varying] = add(parts.get(varying, ZERO), mul(*[part for part in factors_of(term) if not part.names]))
+        return parts.pop(ONE, ZERO), parts
+
+    def where(self, node: Node, value: Node) -> list[Node]:
+        """Where the node equals a constant."""
+        if node.op == "name":
+            return [value]
+        if node.op in ("add", "mul"):
+            return self.zeros(subtract(node, value))
+        return [zero for inner in _preimages(node, value) for zero in self.where(node.args[0], inner)]
+
+    def _logarithms(self, constant: Node, parts: dict[Node, Node]) -> list[Node]:
+        """A sum of rational multiples of logarithms is the logarithm of a product."""
+        if not all(weight.op == "number" for weight in parts.values()):
+            raise Unable(_NO_CLOSED_FORM)
+        unit = fmpq(0)
+        for weight in parts.values():
+            unit = unit.gcd(weight.data)
+        if sum(abs(weight.data / unit) for weight in parts.values()) > self.max_degree:
+            raise Unable(_NO_CLOSED_FORM)
+        product = mul(*[power(part.args[0], weight.data / unit) for part, weight in parts.items()])
+        level = exp(scale(-1 / unit, constant))
+        if (degree_bound(level) or QUICK_DEGREE) < QUICK_DEGREE:
+            level = minimal_form(level)
+        return self.where(product, level)
+
+    def _two_terms(self, constant: Node, parts: dict[Node, Node]) -> list[Node] | None:
+        if any(sign(weight) == 0 for weight in parts.values()):
+            return None
+        for (first, a), (second, b) in (list(parts.items()), list(parts.items())[::-1]):
+            if first.op == second.op == "exp" and constant == ZERO:
+                return self.where(divide(first, second), negate(divide(b, a)))
+            # With u the second part, a first part that is c log u + d makes this Lambert's equation.
+            if first.op == "log" and (base := second.args[0] if second.op == "pow" else second) == first.args[0]:
+                slope = a if second == base else scale(1 / second.args[1].data, a)
+                return [zero for u in _lambert(slope, b, constant) for zero in self.where(second, u)]
+            if second.op == "exp":
+                offset, inner = self._linear_parts(second.args[0])
+                if list(inner) == [first] and sign(inner[first]) != 0:
+                    slope = divide(a, inner[first])
+                    solutions = _lambert(slope, b, subtract(constant, mul(slope, offset)))
+                    return [zero for u in solutions for zero in self.where(second, u)]
+        return None
+
+    def _polynomial_in_atoms(self, node: Node) -> list[Node]:
+        if len([atom for atom in atoms_of(node) if atom.names]) > 4:
+            raise Unable(_NO_CLOSED_FORM)
+        content, factors = factor(node)
+        if not content:
+            raise Throughout
+        found = []
+        for part, exponent in factors:
+            if exponent > 0:
+                found += self._irreducible(part) if part.op == "add" and len(factors) == 1 else self.zeros(part)
+        return found
+
+    def _irreducible(self, node: Node) -> list[Node]:
+        ring = Ring(node)
+        top = ring.fraction(node)[0]
+        varying = [atom for atom in ring.atoms_in(top) if atom.names]
+        if len(varying) == 1:
+            return [
+                zero
+                for value in self._roots(ring.coefficients(top, varying[0]))
+                for zero in self.where(varying[0], value)
+            ]
+        if any(map(is_radical, varying)):
+            try:
+                return self.zeros(without_radicals(node))
+            except Throughout:  # a conjugate is zero throughout, which says nothing of this formula
+                raise Unable(_NO_CLOSED_FORM) from None
+        if all(atom.op == "exp" for atom in varying):
+            return self._exponentials(node, varying)
+        constant, parts = self._linear_parts(node)
+        if len(parts) == 2 and (found := self._two_terms(constant, parts)) is not None:
+            return found
+        raise Unable(_NO_CLOSED_FORM)
+
+    def _exponentials(self, node: Node, atoms: list[Node]) -> list[Node]:
+        """A polynomial in exp(r x), for rational r, is one in a single exponential."""
+        unit = fmpq(0)
+        for atom in atoms:
+            inner = self._linear_parts(atom.args[0])[1]
+            if list(inner) != [self.unknown] or inner[self.unknown].op != "number":
+                raise Unable(_NO_CLOSED_FORM)
+            unit = unit.gcd(inner[self.unknown].data)
+        polynomial = substitute(node, {self.variable: scale(1 / unit, Node("log", (self.unknown,)))})
+        return [scale(1 / unit, apply("log", zero)) for zero in self.zeros(polynomial) if sign(zero) > 0]
+
+    def _roots(self, coefficients: list[Node]) -> list[Node]:
+        """The real roots of a polynomial with constant coefficients, and perhaps others."""
+        while coefficients and sign(coefficients[-1]) == 0:
+            coefficients = coefficients[:-1]
+        if not coefficients:
+            raise Throughout
+        degree = len(coefficients) - 1
+        if all(degree_bound(value) is not None for value in coefficients) and degree > 1:
+            polynomial = add(*[mul(value, power(self.unknown, k)) for k, value in enumerate(coefficients)])
+            norm = univariate(without_radicals(polynomial), self.variable, self.max_degree)
+            if norm is not None and not norm[0].is_zero():
+                return unsorted_real_roots(norm[0])
+        if degree == 0:
+            return []
+        if all(value == ZERO for value in coefficients[1:-1]):
+            ratio = cancel(negate(divide(coefficients[0], coefficients[-1])))
+            return [ratio] if degree == 1 else _preimages(power(self.unknown, degree), ratio)
+        if degree == 2:
+            centre = cancel(divide(coefficients[1], scale(-2, coefficients[2])))
+            square = cancel(subtract(power(centre, 2), divide(coefficients[0], coefficients[2])))
+            side = sign(square)
+            return (
+                []
+                if side < 0
+                else [centre]
+                if side == 0
+                else [subtract(centre, sqrt(square)), add(centre, sqrt(square))]
+            )
+        if degree % 2 == 0 and all(value == ZERO for value in coefficients[1::2]):
+            return [x for square in self._roots(coefficients[::2]) for x in _preimages(power(self.unknown, 2), square)]
+        raise Unable(_NO_CLOSED_FORM)
+
+
+def _preimages(node: Node, value: Node) -> list[Node]:
+    """The arguments at which the node's function takes the value."""
+    op = node.op
+    if op == "pow":
+        exponent, side = node.args[1].data, sign(value)
+        if side == 0:
+            return [ZERO] if exponent > 0 else []
+        size = power(scale(side, value), 1 / exponent)
+        if exponent.q == 1 and exponent.p % 2:
+            return [scale(side, size)]
+        return [] if side < 0 else [size, negate(size)] if exponent.q == 1 else [size]
+    if op == "exp":
+        return [apply("log", value)] if sign(value) > 0 else []
+    if op == "tanh":
+        return [apply("atanh", value)] if compare(MINUS_ONE, value) < 0 < compare(ONE, value) else []
+    if op == "cosh":
+        side = compare(value, ONE)
+        return [] if side < 0 else [ZERO] if side == 0 else [apply("acosh", value), negate(apply("acosh", value))]
+    if op in ("asin", "acos", "acosh") or (op == "atan" and sign(apply("cos", value)) != 0):
+        return [apply(op[1:], value)]
+    if op in ("erf", "erfc") and value in (ZERO, ONE):
+        return [ZERO] if (value == ZERO) == (op == "erf") else []
+    if op in ("log", "sinh", "asinh", "atanh"):
+        return [apply(str(FUNCTIONS[op].inverse), value)]
+    raise Unable(_NO_CLOSED_FORM)
+
+
+def _lambert(a: Node, b: Node, c: Node) -> list[Node]:
+    """The positive u with a log u + b u + c = 0: w = b u / a solves w exp(w) = (b / a) exp(-c / a)."""
+    ratio = divide(b, a)
+    argument = mul(ratio, exp(cancel(negate(divide(c, a)))))
+    if sign(argument) > 0:
+        return [divide(Node("lambertw", (argument,), 0), ratio)]
+    side = compare(argument, negate(exp(MINUS_ONE)))
+    branches = [] if side < 0 else [number(-1)] if side == 0 else [Node("lambertw", (argument,), k) for k in (0, -1)]
+    return [divide(branch, ratio) for branch in branches]

@@ -1,0 +1,215 @@
+"""Proving a smooth formula zero throughout, by a normal form. Failure proves nothing."""
+
+from collections import defaultdict
+
+from flint import fmpq, fmpz
+
+from exactev.budget import check_time
+from exactev.constants.algebraic import LARGEST_NORM_DEGREE, degree_bound, minimal_form
+from exactev.errors import Unable
+from exactev.formula import algebra
+from exactev.formula.algebra import add, divide, exp, factors_of, mul, negate, power, scale, subtract, terms_of
+from exactev.formula.functions import apply
+from exactev.formula.graph import HALF, ONE, TWO, ZERO, Node, number, walk
+from exactev.formula.rational import LARGEST_EXPANDED_EXPONENT, cancel, factor, numerator
+from exactev.formula.rewrite import rebuild, replace, transform
+from exactev.formula.rows import row_count, unroll
+
+MOST_UNROLLED_ROWS = 5000
+LONGEST_GAMMA_SHIFT = 2000
+_SMALL_DEGREE = 40
+
+
+def vanishes(node: Node) -> bool:
+    """Whether the formula is proved zero wherever it has a value."""
+    if node == ZERO:
+        return True
+    if row_count(node) > MOST_UNROLLED_ROWS:
+        return False
+    try:
+        node = normal_form(node)
+        return node == ZERO or _vanishes_by_coefficients(node) or _logarithms_cancel(node)
+    except (Unable, algebra.NoValue):
+        return False
+
+
+def normal_form(node: Node) -> Node:
+    """A formula that is zero where this one is, and is written alike for most equal formulas.
+
+    It uses the operation "logabs", log |x|, which splits over any product. It is for comparing, never for evaluating.
+    """
+    node = transform(_shift_gammas(transform(unroll(node), by_definition)), _normal_atom)
+    node = _over_coprime_basis(node)
+    for _ in range(4):  # multiplying out can join radicals, whose bases are then multiplied out in turn
+        node, previous = numerator(_without_cosine_squares(node)), node
+        if node == previous:
+            break
+    return node
+
+
+def by_definition(node: Node) -> Node:
+    if not node.args:
+        return node
+    op, x = node.op, node.args[0]
+    if op == "share":
+        return divide(x, add(*node.args))
+    if op == "softplus":
+        return algebra.log(add(ONE, exp(x)))
+    if op == "sigmoid":
+        return power(add(ONE, exp(negate(x))), -1)
+    if op in ("erfc", "logerfc"):
+        tail = subtract(ONE, apply("erf", x))
+        return tail if op == "erfc" else algebra.log(tail)
+    if op in ("sinh", "cosh"):
+        return mul(HALF, add(exp(x), scale(1 if op == "cosh" else -1, exp(negate(x)))))
+    if op == "tanh":
+        return subtract(ONE, divide(TWO, add(ONE, exp(scale(2, x)))))
+    return divide(apply("sin", x), apply("cos", x)) if op == "tan" else node
+
+
+def _shift_gammas(node: Node) -> Node:
+    """Bring the arguments of loggamma or polygamma that differ by whole numbers down to the least of them."""
+    classes: dict[tuple[object, ...], list[tuple[fmpq, Node]]] = defaultdict(list)
+    for part in walk(node):
+        if part.op in ("loggamma", "polygamma"):
+            offset = sum((term.data for term in terms_of(part.args[0]) if term.op == "number"), fmpq(0))
+            classes[part.data, subtract(part.args[0], number(offset.floor()))].append((offset, part))
+    shifted = {}
+    for (order, rest), members in classes.items():
+        members.sort(key=lambda member: member[0])
+        least, base = members[0]
+        if order is None and rest in (ZERO, HALF) and least <= LONGEST_GAMMA_SHIFT:
+            least = fmpq(1) if rest == ZERO else fmpq(1, 2)
+            base = Node("loggamma", (number(least),))
+        for offset, part in members:
+            if offset - least > LONGEST_GAMMA_SHIFT:
+                least, base = offset, part
+            steps = [add(base.args[0], number(step)) for step in range(int((offset - least).floor()))]
+            shifted[part] = add(rebuild(base, base.args), *[_gamma_step(base, step) for step in steps])
+    return replace(node, shifted) if shifted else node
+
+
+def _gamma_step(function: Node, x: Node) -> Node:
+    """function(x + 1) - function(x), from gamma(x + 1) = x gamma(x)."""
+    if function.op == "loggamma":
+        return algebra.log(x)
+    return mul(algebra.alternating(function.data), algebra.factorial(function.data), power(x, -function.data - 1))
+
+
+def _normal_atom(node: Node) -> Node:
+    if node.op == "log":
+        return _logabs(node.args[0])
+    if node.op == "pow" and node.args[1].data.q == 1 and abs(node.args[1].data) <= LARGEST_EXPANDED_EXPONENT:
+        return node
+    if node.op in ("add", "mul") or not node.args:
+        return node
+    return rebuild(node, [_normal_argument(argument) for argument in node.args])
+
+
+def _normal_argument(node: Node) -> Node:
+    degree = None if node.names else degree_bound(node)
+    return minimal_form(node) if degree is not None and degree <= _SMALL_DEGREE else cancel(node)
+
+
+def _logabs(node: Node) -> Node:
+    content, factors = factor(node)
+    if not content:
+        raise algebra.NoValue("the logarithm of zero")
+    parts = [scale(exponent, _logabs_of_factor(base)) for base, exponent in factors]
+    return add(_logabs_of_factor(number(content)), *parts)
+
+
+def _logabs_of_factor(node: Node) -> Node:
+    if node.op == "exp":
+        return node.args[0]
+    if node.op in ("pow", "mul"):
+        return _logabs(node)
+    if not node.names and node.op != "number":
+        degree = degree_bound(node)
+        node = minimal_form(node) if degree is not None and degree <= _SMALL_DEGREE else node
+    if node.op == "number":
+        sides = [
+            ZERO if abs(side) == 1 else Node("logabs", (number(abs(side)),)) for side in (node.data.p, node.data.q)
+        ]
+        return subtract(*sides)
+    content, rest = algebra.primitive(node)
+    return add(_logabs_of_factor(number(content)), Node("logabs", (rest,)))
+
+
+def _over_coprime_basis(node: Node) -> Node:
+    """Logarithms of pairwise coprime integers are linearly independent over Q, so this exposes every relation."""
+    logs = [part for part in walk(node) if part.op == "logabs" and part.args[0].op == "number"]
+    basis = _coprime_basis([part.args[0].data.p for part in logs])
+    written = {}
+    for part in logs:
+        value, terms = part.args[0].data.p, []
+        for element in basis:
+            value, count = _divide_out(value, element)
+            if count:
+                terms.append(scale(count, Node("logabs", (number(element),))))
+        written[part] = add(*terms)
+    return replace(node, written)
+
+
+def _divide_out(value: fmpz, divisor: fmpz) -> tuple[fmpz, int]:
+    if value % divisor:
+        return value, 0
+    value, pairs = _divide_out(value // divisor, divisor * divisor)
+    return (value, 2 * pairs + 1) if value % divisor else (value // divisor, 2 * pairs + 2)
+
+
+def _coprime_basis(pending: list[fmpz]) -> list[fmpz]:
+    basis: list[fmpz] = []
+    while pending:
+        check_time()
+        value = pending.pop()
+        place = next((place for place, element in enumerate(basis) if value.gcd(element) != 1), None)
+        if place is not None:
+            element = basis.pop(place)
+            common = value.gcd(element)
+            pending += [_divide_out(value, common)[0], _divide_out(element, common)[0], common]
+        elif value != 1:
+            basis.append(value)
+    return basis
+
+
+def _without_cosine_squares(node: Node) -> Node:
+    def change(part: Node) -> Node:
+        if part.op != "pow" or part.args[0].op != "cos" or part.args[1].data.q != 1 or part.args[1].data < 2:
+            return part
+        pairs, odd = divmod(int(part.args[1].data.p), 2)
+        return mul(power(subtract(ONE, power(apply("sin", part.args[0].args[0]), 2)), pairs), power(part.args[0], odd))
+
+    return transform(node, change)
+
+
+def _by_transcendental_part(node: Node) -> dict[Node, Node]:
+    """The algebraic coefficient of each product of other atoms."""
+    coefficients: dict[Node, list[Node]] = defaultdict(list)
+    for term in terms_of(node):
+        algebraic = [part for part in factors_of(term) if not part.names and degree_bound(part) is not None]
+        coefficients[mul(*[part for part in factors_of(term) if part not in algebraic])].append(mul(*algebraic))
+    return {part: add(*terms) for part, terms in coefficients.items()}
+
+
+def _is_algebraic_zero(node: Node) -> bool:
+    degree = degree_bound(node)
+    return node == ZERO or (degree is not None and degree <= LARGEST_NORM_DEGREE and minimal_form(node) == ZERO)
+
+
+def _vanishes_by_coefficients(node: Node) -> bool:
+    return all(map(_is_algebraic_zero, _by_transcendental_part(node).values()))
+
+
+def _logarithms_cancel(node: Node) -> bool:
+    """Whether the formula is a sum of c log |a| with c rational and a algebraic, whose product of a^c is 1 or -1."""
+    parts = _by_transcendental_part(node)
+    if not _is_algebraic_zero(parts.pop(ONE, ZERO)):
+        return False
+    if not all(part.op == "logabs" and not part.names and value.op == "number" for part, value in parts.items()):
+        return False
+    unit = fmpq(0)
+    for value in parts.values():
+        unit = unit.gcd(value.data)
+    product = mul(*[power(part.args[0], value.data / unit) for part, value in parts.items()])
+    return degree_bound(product) is not None and minimal_form(product) in (ONE, negate(ONE))

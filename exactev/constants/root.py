@@ -1,0 +1,100 @@
+"""Numbers known as the one zero of some equations in a box."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from flint import arb, arb_mat, fmpq
+
+from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.newton import Bracket, Enclosure
+from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import ball, balls
+from exactev.formula.graph import Node
+
+Box = tuple[tuple[fmpq, fmpq], ...]
+
+
+class Root:
+    """The one point of the closed box where the smooth `equations` in `names` are all zero.
+
+    With one name, the equation changes sign there, upward if `rising`. With more, the box is narrow and the Jacobian
+    regular on it; `slopes` may enclose that Jacobian.
+    """
+
+    def __init__(
+        self,
+        equations: Sequence[Node],
+        names: Sequence[str],
+        box: Box,
+        rising: bool = True,
+        slopes: Intervals | None = None,
+    ) -> None:
+        self.equations, self.names, self.box, self._rising = tuple(equations), tuple(names), box, rising
+        self._slopes = slopes
+        self._digest = hash((self.equations, tuple(int(lower.p) for lower, _ in box)))
+        self.closed_forms: dict[int, Node | None] = {}
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Root)
+            and (self.box, self.names, self.equations) == (other.box, other.names, other.equations)
+        )
+
+    def __hash__(self) -> int:
+        return self._digest
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Root, (self.equations, self.names, self.box, self._rising)
+
+    @cached_property
+    def coordinates(self) -> tuple[Node, ...]:
+        return tuple(Node("root", (), Coordinate(self, index)) for index in range(len(self.names)))
+
+    @cached_property
+    def _jacobian(self) -> list[Node]:
+        return [derivative(equation, variable) for equation in self.equations for variable in self.names]
+
+    @cached_property
+    def _bracket(self) -> Bracket:
+        return Bracket(*self.box[0], self._rising)
+
+    @cached_property
+    def _enclosure(self) -> Enclosure:
+        if self._slopes is None:
+            return Enclosure(self.box)
+        entries = [
+            arb(low).union(arb(high)) for low, high in zip(self._slopes.lo.flat, self._slopes.hi.flat, strict=True)
+        ]
+        return Enclosure(self.box, arb_mat(len(self.names), len(self.names), entries))
+
+    def enclose(self, bits: int) -> list[arb]:
+        names, size = self.names, len(self.names)
+        if size == 1:
+            return [
+                self._bracket.narrow(
+                    lambda x: ball(self.equations[0], {names[0]: x}),
+                    lambda x: ball(self._jacobian[0], {names[0]: x}),
+                    bits,
+                )
+            ]
+        return self._enclosure.narrow(
+            lambda point: balls(self.equations, dict(zip(names, point, strict=True))),
+            lambda point: arb_mat(size, size, balls(self._jacobian, dict(zip(names, point, strict=True)))),
+            bits,
+        )
+
+
+@dataclass(frozen=True)
+class Coordinate:
+    """The data of a `root` leaf."""
+
+    root: Root
+    index: int
+
+    def enclose(self, bits: int) -> arb:
+        return self.root.enclose(bits)[self.index]
+
+    def __repr__(self) -> str:
+        return f"{self.root.names[self.index]} near {float(self.root.box[self.index][0]):.12g}"

@@ -1,0 +1,236 @@
+"""Running smooth formulas on Arb balls, on batches of intervals, and on floats.
+
+Balls and intervals hold the formula's value wherever it has one. Floats prove nothing: they only propose points.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial, reduce
+from typing import Any
+
+import numpy as np
+from flint import arb, ctx
+from numpy.typing import NDArray
+
+from exactev.arithmetic import elementary
+from exactev.arithmetic.balls import ball_polygamma, ball_power
+from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.rationals import nearest_float
+from exactev.budget import check_time, precision
+from exactev.formula.functions import FUNCTIONS
+from exactev.formula.graph import ENCLOSED_LEAVES, MINUS_ONE, Node, walk
+
+Floats = NDArray[np.float64]
+Operation = Callable[..., Any]
+BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
+_COSTLY_ROWS = 2000
+
+
+def _each(function: Callable[[arb], arb], value: Any) -> Any:
+    if isinstance(value, arb):
+        return function(value)
+    return np.fromiter(map(function, value), dtype=object, count=len(value))
+
+
+def _share(first: Any, second: Any) -> Any:
+    return first / (first + second)
+
+
+def _ball_function(node: Node) -> Callable[[arb], arb]:
+    if node.op == "pow":
+        return partial(ball_power, exponent=node.args[1].data)
+    if node.op == "polygamma":
+        return partial(ball_polygamma, node.data)
+    if node.op == "lambertw":
+        return lambda value: value.lambertw(node.data)
+    return FUNCTIONS[node.op].ball
+
+
+def _on_balls(node: Node, args: Sequence[Any]) -> Any:
+    op = node.op
+    if op == "number":
+        return arb(node.data)
+    if op == "add":
+        return reduce(operator.add, args)
+    if op == "mul":
+        return reduce(operator.mul, args)
+    if op == "pow" and node.args[1].data == 2:
+        return args[0] * args[0]
+    if op == "pow" and node.args[1] == MINUS_ONE:
+        return 1 / args[0]
+    if op in ENCLOSED_LEAVES:
+        return node.data.enclose(ctx.prec)
+    if op == "pi":
+        return arb.pi()
+    if op == "column":
+        return node.data.balls()
+    if op == "total":
+        return args[0].sum()
+    if op == "share":
+        return _share(*args)
+    if op == "max":
+        return reduce(arb.max, args)
+    if op == "infinity":
+        return arb.pos_inf() if node.data > 0 else arb.neg_inf()
+    return _each(_ball_function(node), args[0])
+
+
+def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
+    """Evaluate at Arb's current precision. A result that is not finite means that nothing is known."""
+    done: dict[Node, Any] = {}
+
+    def visit(node: Node) -> Any:
+        if node.op == "name":
+            return point[node.data]
+        value = done.get(node)
+        if value is None:
+            if node.rows:
+                check_time()
+            value = done[node] = _on_balls(node, [visit(argument) for argument in node.args])
+        return value
+
+    check_time()
+    return [visit(node) for node in nodes]
+
+
+def ball(node: Node, point: Mapping[str, arb]) -> arb:
+    return balls((node,), point)[0]
+
+
+def _interval_operation(node: Node) -> Operation:
+    op = node.op
+    if op == "mul" and node.args[0] == MINUS_ONE:
+        return lambda _, *args: -reduce(operator.mul, args)
+    if op in ("add", "mul", "min", "max"):
+        combine = {"add": operator.add, "mul": operator.mul, "min": Intervals.minimum, "max": Intervals.maximum}[op]
+        return lambda *args: reduce(combine, args)
+    if op == "hull":
+        return lambda *args: reduce(Intervals.hull, args)
+    if op == "abs":
+        return abs
+    if op == "pow":
+        return lambda base, _: base.reciprocal() if node.args[1] == MINUS_ONE else base.power(node.args[1].data)
+    if op == "total":
+        return lambda body: body.sum(-1, keepdims=True)
+    if op == "polygamma":
+        return partial(elementary.polygamma, node.data)
+    operation: Operation = getattr(elementary, op)
+    return operation
+
+
+_FLOAT_FUNCTIONS: dict[str, Operation] = {
+    **{op: getattr(np, op) for op in FUNCTIONS if hasattr(np, op)},
+    "add": lambda *args: reduce(operator.add, args),
+    "mul": lambda *args: reduce(operator.mul, args),
+    "pow": np.power,
+    "total": lambda body: body.sum(-1, keepdims=True),
+    "share": _share,
+    "softplus": lambda x: np.logaddexp(0.0, x),
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+}
+
+
+def _float_operation(node: Node) -> Operation:
+    if node.op == "pow":
+        exponent = nearest_float(node.args[1].data)
+        return lambda base, _: base**exponent
+    if node.op in _FLOAT_FUNCTIONS:
+        return _FLOAT_FUNCTIONS[node.op]
+    function = _ball_function(node)
+
+    def through_arb(values: Floats) -> Floats:
+        with precision(64):
+            results = [float(function(arb(value))) if math.isfinite(value) else math.nan for value in values.flat]
+        return np.reshape(results, values.shape)
+
+    return through_arb
+
+
+def _interval_constant(node: Node) -> Intervals:
+    if node.op == "column":
+        return Intervals.around(node.data.floats)
+    return Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(ball(node, {}))
+
+
+def _float_constant(node: Node) -> Any:
+    if node.op == "column":
+        return node.data.floats
+    return np.float64(nearest_float(node.data) if node.op == "number" else float(ball(node, {})))
+
+
+def _is_computed(node: Node) -> bool:
+    return bool(node.names) or (node.rows > 0 and node.op != "column")
+
+
+class Program:
+    """Formulas laid out for repeated evaluation on batches. What they share is computed once."""
+
+    def __init__(self, outputs: Sequence[Node], names: Sequence[str]) -> None:
+        self.names = tuple(names)
+        self._nodes = list(walk(*outputs, into=_is_computed))
+        self._places = {node: place for place, node in enumerate(self._nodes)}
+        self._outputs = [self._places[output] for output in outputs]
+        self._inputs = [(self._places[node], self.names.index(node.data)) for node in self._nodes if node.op == "name"]
+        self.rows = max([node.rows for node in self._nodes] + [1])
+        self._compiled: dict[Operation, tuple[list[Any], list[tuple[int, Operation, list[int]]]]] = {}
+
+    def _run(self, inputs: Sequence[Any], constant: Operation, operation: Operation) -> list[Any]:
+        if constant not in self._compiled:
+            self._compiled[constant] = self._compile(constant, operation)
+        fixed, steps = self._compiled[constant]
+        values = fixed.copy()
+        for place, index in self._inputs:
+            values[place] = inputs[index]
+        check_time()
+        costly = self.rows > _COSTLY_ROWS or len(steps) > _COSTLY_ROWS
+        for place, run, args in steps:
+            values[place] = run(*[values[argument] for argument in args])
+            if costly:
+                check_time()
+        return [values[place] for place in self._outputs]
+
+    def _compile(
+        self, constant: Operation, operation: Operation
+    ) -> tuple[list[Any], list[tuple[int, Operation, list[int]]]]:
+        fixed: list[Any] = [None] * len(self._nodes)
+        steps = []
+        for place, node in enumerate(self._nodes):
+            if not _is_computed(node):
+                fixed[place] = constant(node)
+            elif node.op != "name":
+                args = [self._places[argument] for argument in node.args]
+                if node.names:
+                    steps.append((place, operation(node), args))
+                else:
+                    fixed[place] = operation(node)(*[fixed[argument] for argument in args])
+        return fixed, steps
+
+    def _batches(self, count: int) -> list[slice]:
+        size = max(1, BATCH_ELEMENTS // self.rows)
+        return [slice(start, start + size) for start in range(0, count, size)]
+
+    def intervals(self, lo: Floats, hi: Floats | None = None) -> Intervals:
+        """Enclose the outputs on boxes, or at points if `hi` is None: (boxes, names) in, (boxes, outputs) out."""
+        lower, upper = np.empty((2, len(lo), len(self._outputs)))
+        for batch in self._batches(len(lo)):
+            sides = [(batch, slice(index, index + 1)) for index in range(len(self.names))]
+            inputs = [Intervals.point(lo[side]) if hi is None else Intervals(lo[side], hi[side]) for side in sides]
+            for index, value in enumerate(self._run(inputs, _interval_constant, _interval_operation)):
+                lower[batch, index : index + 1], upper[batch, index : index + 1] = value.lo, value.hi
+        return Intervals(lower, upper)
+
+    def floats(self, points: Floats) -> Floats:
+        """Approximate the outputs: (points, names) in, (points, outputs) out."""
+        results = np.empty((len(points), len(self._outputs)))
+        for batch in self._batches(len(points)):
+            inputs = [points[batch, index : index + 1] for index in range(len(self.names))]
+            for index, value in enumerate(self._run(inputs, _float_constant, _float_operation)):
+                results[batch, index : index + 1] = value
+        return results
+
+    def row_range(self, lo: Sequence[float], hi: Sequence[float]) -> tuple[float, float]:
+        """Enclose the one output on one box, over all rows if it has any."""
+        inputs = [Intervals(np.array([[low]]), np.array([[high]])) for low, high in zip(lo, hi, strict=True)]
+        value = self._run(inputs, _interval_constant, _interval_operation)[0]
+        return float(np.min(value.lo)), float(np.max(value.hi))

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from exactev.formula import stated
-from exactev.formula.algebra import factors_of, split_coefficient, split_exponent, terms_of
-from exactev.formula.graph import HALF, ONE, RELATIONS, ROW_OPS, Node, name, number, walk
+from exactev.formula.algebra import split_coefficient, terms_of
+from exactev.formula.graph import HALF, ONE, RELATIONS, ROW_OPS, TRUE, Node, name, number, walk
 from exactev.writing import textbook
 from exactev.writing.decimals import decimal_text
 
@@ -136,7 +136,7 @@ class Layout(ABC):
         match node.op:
             case "piecewise":
                 pairs = zip(node.args[::2], arguments[::2], arguments[1::2], strict=True)
-                return self.cases([(None if part == stated.TRUE else text, value) for part, text, value in pairs])
+                return self.cases([(None if part == TRUE else text, value) for part, text, value in pairs])
             case "lookup":
                 return Piece(self._form("lookup", ", ".join(arguments[1:]), arguments[0]))
             case "polygamma":
@@ -159,8 +159,9 @@ class Layout(ABC):
 
     def _term_order(self, term: Node, constant_first: bool) -> tuple[Any, ...]:
         rest = split_coefficient(term)[1]
-        powers = [split_exponent(factor) for factor in factors_of(rest)]
-        degree = sum(exponent for base, exponent in powers if base.op == "name")
+        degree = sum(
+            power.data for base, power in textbook.powers_of(rest) if base.op == "name" and power.op == "number"
+        )
         return not term.names, (term.op == "number") != constant_first, -degree, _alphabetic(rest, self._text(rest))
 
     def _product(self, node: Node) -> Piece:

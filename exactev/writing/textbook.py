@@ -3,7 +3,7 @@
 from flint import fmpq, fmpz
 
 from exactev.formula import stated
-from exactev.formula.algebra import factors_of, split_coefficient, split_exponent, terms_of
+from exactev.formula.algebra import factors_of, split_coefficient, terms_of
 from exactev.formula.graph import ONE, Node, number
 
 Power = tuple[Node, Node]
@@ -68,12 +68,16 @@ def over_common_denominator(node: Node) -> tuple[Node, fmpz]:
     denominator = fmpz(1)
     if node.op == "add":
         terms = [split_coefficient(term) for term in node.args]
-        if all(split_exponent(rest)[0].op == "number" and split_exponent(rest)[1] > 0 for _, rest in terms):
+        if all(rest == ONE or _is_radical(rest) for _, rest in terms):
             for coefficient, _ in terms:
                 denominator = denominator.lcm(coefficient.q)
     if denominator == 1:
         return node, denominator
     return stated.add(*[stated.mul(number(fmpq(denominator)), term) for term in node.args]), denominator
+
+
+def _is_radical(node: Node) -> bool:
+    return node.op == "pow" and all(part.op == "number" and part.data > 0 for part in node.args)
 
 
 def oriented(relation: Node) -> Relation:

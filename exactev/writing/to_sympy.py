@@ -95,7 +95,11 @@ def _operation(node: Node, arguments: list[Any]) -> Any:
             return -sympy.oo
         case "lambertw" if node.data:
             arguments.append(sympy.Integer(node.data))
-    return getattr(sympy, _NAMES.get(node.op, node.op))(*arguments, evaluate=all(map(_is_tame, arguments)))
+    return _function(node.op, arguments)
+
+
+def _function(op: str, arguments: list[Any]) -> Any:
+    return getattr(sympy, _NAMES.get(op, op))(*arguments, evaluate=all(map(_is_tame, arguments)))
 
 
 @lru_cache(maxsize=4096)
@@ -158,6 +162,13 @@ def _power(base: Any, exponent: Any) -> Any:
         return base
     if not exponent.is_Rational:
         return sympy.Pow(base, exponent, evaluate=False)
+    if exponent.is_Integer and not _is_tame(base):  # as sympy would; its printers misplace the brackets of x/(1/y)
+        if base.is_Mul:
+            return _product(_power(factor, exponent) for factor in base.args)
+        if base.is_Pow:
+            return _power(base.base, _product([base.exp, exponent]))
+        if base.as_base_exp()[0] is sympy.E:
+            return _function("exp", [_product([base.as_base_exp()[1], exponent])])
     if _is_costly(base, exponent):
         return sympy.Pow(Held(base), exponent, evaluate=False)
     return sympy.Pow(base, exponent, evaluate=_is_tame(base) and (exponent.q <= TAME_ROOT or base.is_Rational))
@@ -188,8 +199,10 @@ def _sort_out(operation: Any, operands: Iterable[Any]) -> tuple[list[fmpq], list
         for part in operation.make_args(operand):
             if part.is_Rational:
                 rationals.append(_to_flint(part))
+            elif _is_tame(part):
+                tame.append(part)
             else:
-                (tame if _is_tame(part) else others).append(part)
+                others.append(part)
     return rationals, tame, others
 
 

@@ -1,0 +1,7 @@
+"""`python -m exactev`."""
+
+import sys
+
+from exactev.cli import main
+
+sys.exit(main())

@@ -1,0 +1,75 @@
+"""The options that state a likelihood."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from exactev.cli.arguments import add_text_option, text
+from exactev.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from exactev.evidence import Likelihood
+
+LONGEST_FILE = 10_000_000  # characters
+STANDARD_INPUT = "-"
+
+
+def add_likelihood_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("likelihood")
+    group.add_argument(
+        "formula", nargs="?", type=text, metavar="FORMULA", help='such as "p^9*(1-p)^8", or - to read standard input'
+    )
+    add_text_option(group, "--formula-file", "PATH", "read the formula from a UTF-8 file")
+    group.add_argument("--log", action="store_true", help="the formula is the log-likelihood")
+    group.add_argument(
+        "--space",
+        type=text,
+        action="append",
+        help='the range of each parameter, such as "p in [0,1]"; repeat it, or use commas',
+    )
+    group.add_argument(
+        "--where", type=text, action="append", metavar="CONDITION", help='cuts the space, such as "p + q <= 1"'
+    )
+
+
+def read_likelihood(options: Namespace) -> Likelihood:
+    if not options.space:
+        raise InvalidInput('there is no default space; give the range of each parameter, as in --space "p in [0,1]"')
+    formula = _formula(options)
+
+    from exactev.evidence import Likelihood
+    from exactev.reading import read_space_text
+
+    build = Likelihood.from_log if options.log else Likelihood
+    space = read_space_text(", ".join(options.space))
+    return build(formula, space, where=_conjunction(options.where or []), timeout=options.timeout)
+
+
+def _conjunction(conditions: list[str]) -> str | None:
+    if len(conditions) < 2:
+        return conditions[0] if conditions else None
+    return " and ".join(f"({condition})" for condition in conditions)
+
+
+def _formula(options: Namespace) -> str:
+    if (options.formula is None) == (options.formula_file is None):
+        raise InvalidInput(f"give one formula: as an argument, with --formula-file, or as {STANDARD_INPUT} to pipe it")
+    if options.formula in (None, STANDARD_INPUT):
+        return _read(options.formula or options.formula_file)
+    return str(options.formula)
+
+
+def _read(path: str) -> str:
+    piped = path == STANDARD_INPUT
+    source = "standard input" if piped else repr(path)
+    try:
+        with open(0 if piped else path, encoding="utf-8-sig", closefd=not piped) as file:
+            formula = file.read(LONGEST_FILE + 1)
+    except OSError as error:
+        raise InvalidInput(f"cannot read the formula from {source}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InvalidInput(f"{source} is not UTF-8 text; save the formula as UTF-8") from None
+    if len(formula) > LONGEST_FILE:
+        raise InvalidInput(f"{source} is longer than the limit of {LONGEST_FILE:,} characters; shorten the formula")
+    return formula

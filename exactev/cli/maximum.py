@@ -1,0 +1,27 @@
+"""Find the supremum of a likelihood, and where it lies."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from exactev.cli.arguments import add_given_option, add_text_option
+from exactev.cli.likelihood_options import add_likelihood_options, read_likelihood
+
+if TYPE_CHECKING:
+    from exactev.reports.report import Report
+
+EXAMPLE = 'exactev maximum "x^3*exp(-x)" --space "x in [0,oo)"'
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_likelihood_options(parser)
+    group = parser.add_argument_group("question")
+    add_text_option(group, "--for", "H", "the hypothesis to search (default: the whole space)", dest="hypothesis")
+    add_given_option(group)
+
+
+def run(options: Namespace) -> Report:
+    from exactev.reports.answers import supremum_report
+
+    return supremum_report(read_likelihood(options).supremum(options.hypothesis, given=options.given), options.digits)

@@ -1,0 +1,90 @@
+"""Run a command: print its report, and turn every way of ending into an exit code."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from typing import TextIO
+
+from exactev.cli.arguments import shield_minus_signs
+from exactev.cli.commands import COMMANDS, build_parser
+from exactev.errors import ExactevError, Undecided, Undefined
+
+ANSWERED, INVALID, UNDECIDED, UNDEFINED = 0, 2, 3, 4
+INTERNAL_ERROR, OUTPUT_ERROR = 70, 74  # as in sysexits.h
+INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run `exactev` with these arguments, or the process's own, and return the exit code."""
+    try:
+        code, output = _answer(sys.argv[1:] if arguments is None else arguments)
+        return _deliver(output) or code
+    except KeyboardInterrupt:
+        _complain("interrupted")
+        return INTERRUPTED
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        _complain(f"internal error, {type(error).__name__}: {error} (set PYTHONDEVMODE=1 for the traceback)")
+        return INTERNAL_ERROR
+
+
+def _answer(arguments: Sequence[str]) -> tuple[int, str]:
+    """The exit code, and the text for standard output."""
+    parser = build_parser()
+    try:
+        options = parser.parse_args(shield_minus_signs(arguments))
+        if options.command is None and not options.version:
+            parser.error(f"give a command: {', '.join(COMMANDS)}")
+    except SystemExit as stop:  # argparse has printed the help or the error
+        return INVALID if stop.code else ANSWERED, ""
+    if options.version:
+        from importlib.metadata import version
+
+        return ANSWERED, f"exactev {version('exactev')}\n"
+    return _run(options)
+
+
+def _run(options: Namespace) -> tuple[int, str]:
+    from exactev.reports.failures import failure_report
+    from exactev.reports.report import render
+
+    try:
+        code, report = ANSWERED, COMMANDS[options.command].run(options)
+    except ExactevError as error:
+        code = UNDECIDED if isinstance(error, Undecided) else UNDEFINED if isinstance(error, Undefined) else INVALID
+        report = failure_report(error, options.digits)
+        if code == INVALID:
+            _complain(f"error: {error}")
+            if options.format != "json":
+                return code, ""
+    return code, render(report, options.format) + "\n"
+
+
+def _deliver(output: str) -> int | None:
+    """Write to standard output. Returns an exit code if that fails."""
+    try:
+        _write(sys.stdout, output)
+    except OSError as error:
+        # Python flushes once more as it exits, and would report the same failure with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return BROKEN_PIPE
+        _complain(f"cannot write the answer: {error.strerror}")
+        return OUTPUT_ERROR
+    return None
+
+
+def _complain(message: str) -> None:
+    _write(sys.stderr, f"exactev: {message}\n")
+
+
+def _write(stream: TextIO | None, text: str) -> None:
+    """Write in whatever encoding the stream has. It is None if it was closed when the process started."""
+    if stream is not None:
+        encoding = stream.encoding or "utf-8"
+        if not "≈".encode(encoding, "ignore"):
+            text = text.replace("≈", "~")
+        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()

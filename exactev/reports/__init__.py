@@ -1,0 +1,1 @@
+"""Answers as reports: JSON for programs, and labelled rows for people, in text or LaTeX."""

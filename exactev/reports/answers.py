@@ -1,0 +1,205 @@
+"""The report of each kind of answer.
+
+A part that is worked out on first use may be undecided. It is then null in JSON, with the reason under "undecided".
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from exactev.errors import Undecided
+from exactev.formula.graph import TRUE, Node, name
+from exactev.reports.report import Line, Math, Report, Row, joined, labelled
+from exactev.reports.values import Figures
+from exactev.writing.text import to_text
+
+if TYPE_CHECKING:
+    from exactev.evidence import LikelihoodSet, Supremum, Value, Weight
+
+SHOWN_MAXIMIZERS = 10
+_Part = TypeVar("_Part")
+_SUPREMUM, _LOG_SUPREMUM = Math("sup f", r"\sup f"), Math("log sup f", r"\log \sup f")
+
+
+class _Extras:
+    """Works out the parts that an answer stands without, and keeps the reason for each that is undecided."""
+
+    def __init__(self, digits: int) -> None:
+        self.digits = digits
+        self.reasons: dict[str, str] = {}
+
+    def attempt(self, key: str, work: Callable[[], _Part]) -> _Part | None:
+        try:
+            return work()
+        except Undecided as error:
+            self.reasons[key] = str(error)
+            return None
+
+    def figures(self, key: str, value: Callable[[], Value]) -> Figures | None:
+        return self.attempt(key, lambda: Figures.of(value(), self.digits))
+
+    def report(self, json: dict[str, Any], rows: list[Row]) -> Report:
+        lines: list[Line] = [[f"{key.replace('_', ' ')}: {reason}"] for key, reason in self.reasons.items()]
+        return Report({**json, "undecided": self.reasons} if lines else json, rows + labelled("Undecided", lines))
+
+
+def weight_report(weight: Weight, digits: int) -> Report:
+    extras = _Extras(digits)
+    figures = Figures.of(weight, digits)
+    logarithm = extras.figures("log_weight", weight.log)
+    grade = extras.attempt("grade", lambda: weight.grade.value)
+    numerator, denominator = (_side(side, digits) for side in (weight.numerator, weight.denominator))
+    json = {
+        "status": figures.status,
+        "for": to_text(weight.numerator.hypothesis),
+        "against": to_text(weight.denominator.hypothesis),
+        "given": _given_json(weight.numerator.given),
+        "weight": figures.json,
+        "log_weight": logarithm and logarithm.json,
+        "grade": grade,
+        "numerator": numerator.json,
+        "denominator": denominator.json,
+    }
+    rows = [
+        ("For", _hypothesis_line(weight.numerator.hypothesis)),
+        ("Against", _hypothesis_line(weight.denominator.hypothesis)),
+        *_given_rows(weight.numerator.given),
+        *labelled("Weight", _equations((Math("W", "W"), figures), (Math("log W", r"\log W"), logarithm))),
+        ("Grade", [grade or "undecided"]),
+        ("Answer", figures.proof),
+        *_as_one("Best for", numerator.rows),
+        *_as_one("Best against", denominator.rows),
+    ]
+    return extras.report(json, rows)
+
+
+def _side(supremum: Supremum, digits: int) -> Report:
+    """One of the two suprema of a weight."""
+    extras = _Extras(digits)
+    figures = extras.figures("supremum", lambda: supremum.value)
+    location = _location(supremum, extras)
+    json = {"supremum": figures and figures.json, **location.json}
+    return extras.report(json, labelled("", _equations((_SUPREMUM, figures))) + location.rows)
+
+
+def _as_one(label: str, rows: list[Row]) -> list[Row]:
+    return labelled(label, [[f"{inner.lower()}: ", *line] if inner else line for inner, line in rows])
+
+
+def supremum_report(supremum: Supremum, digits: int) -> Report:
+    extras = _Extras(digits)
+    figures = Figures.of(supremum.value, digits)
+    logarithm = extras.figures("log_supremum", supremum.value.log)
+    location = _location(supremum, extras)
+    json = {
+        "status": figures.status,
+        "for": to_text(supremum.hypothesis),
+        "given": _given_json(supremum.given),
+        "supremum": figures.json,
+        "log_supremum": logarithm and logarithm.json,
+        **location.json,
+    }
+    rows = [
+        ("For", _hypothesis_line(supremum.hypothesis)),
+        *_given_rows(supremum.given),
+        *labelled("Supremum", _equations((_SUPREMUM, figures), (_LOG_SUPREMUM, logarithm))),
+        *labelled("Where", [line for _, line in location.rows]),
+        ("Answer", figures.proof),
+        ("Method", [supremum.method]),
+    ]
+    return extras.report(json, rows)
+
+
+def _location(supremum: Supremum, extras: _Extras) -> Report:
+    """The maximizers, or how the supremum is approached."""
+    attained = extras.attempt("attained", lambda: supremum.attained)
+    points: list[Any] | None = None
+    approach, lines = None, []
+    if attained:
+        points = extras.attempt("maximizers", lambda: [_point(point, extras.digits) for point in supremum.maximizers])
+        lines = [["attained at ", *line] for _, line in (points or [])[:SHOWN_MAXIMIZERS]] or [["attained"]]
+        if points and len(points) > SHOWN_MAXIMIZERS:
+            lines.append([f"and at {len(points) - SHOWN_MAXIMIZERS} more points, which are in the JSON format"])
+    elif attained is not None:
+        points, approach = [], extras.attempt("approach", lambda: supremum.approach)
+        lines = [[f"not attained: {approach}" if approach else "not attained"]]
+    json = {
+        "attained": attained,
+        "maximizers": points and [record for record, _ in points],
+        "approach": approach,
+        "method": supremum.method,
+    }
+    return Report(json, labelled("", lines))
+
+
+def _point(point: Any, digits: int) -> tuple[Any, Line]:
+    if not isinstance(point, dict):  # a label of a finite frame
+        return str(point), [str(point)]
+    coordinates = {parameter: Figures.of(value, digits) for parameter, value in point.items()}
+    line = joined(", ", [figures.equation(name(parameter)) for parameter, figures in coordinates.items()])
+    return {parameter: figures.json for parameter, figures in coordinates.items()}, line
+
+
+def _equations(*pairs: tuple[Math, Figures | None]) -> list[Line]:
+    return [figures.equation(subject) for subject, figures in pairs if figures]
+
+
+def _hypothesis_line(condition: Node) -> Line:
+    return ["the whole space" if condition == TRUE else condition]
+
+
+def _given_json(condition: Node) -> str | None:
+    return None if condition == TRUE else to_text(condition)
+
+
+def _given_rows(condition: Node) -> list[Row]:
+    return [] if condition == TRUE else [("Given", [condition])]
+
+
+def likelihood_set_report(likely: LikelihoodSet, digits: int) -> Report:
+    """A likelihood set in one dimension."""
+    level = Figures.of(likely.level, digits)
+    pieces = [(piece, Figures.of(piece.lower, digits), Figures.of(piece.upper, digits)) for piece in likely.pieces]
+    ends = [end for _, *both in pieces for end in both]
+    status = "exact" if all(end.form for end in ends) else "certified"
+    json = {
+        "status": status,
+        "variable": likely.variable,
+        "level": level.json,
+        "pieces": [_piece_json(*piece) for piece in pieces],
+    }
+    subject = name(likely.variable) if likely.variable.isidentifier() else likely.variable
+    union = joined(Math(" or ", r" \cup "), [_piece_line(*piece) for piece in pieces])
+    rows: list[Row] = [
+        ("Level", [Math("L >= 1/k", r"L \ge 1/k"), " with ", *level.equation(name("k"))]),
+        ("Set", [subject, Math(" in ", r" \in "), *union] if pieces else ["empty"]),
+        *labelled("Ends", [end.equation(subject) for end in dict.fromkeys(ends) if _says_more(end)]),
+        ("Answer", [status]),
+    ]
+    reasons = dict.fromkeys(end.unsettled for end in ends if end.unsettled)
+    return Report(json, rows + labelled("Undecided", [[f"an end's exact form: {reason}"] for reason in reasons]))
+
+
+def _says_more(end: Figures) -> bool:
+    return end.form is not None and end.brief != end.form
+
+
+def _piece_json(piece: Any, lower: Figures, upper: Figures) -> dict[str, Any]:
+    flags = {"lower_open": piece.lower_open, "upper_open": piece.upper_open, "integers": piece.integers}
+    return {"lower": lower.json, "upper": upper.json, **flags}
+
+
+def _piece_line(piece: Any, lower: Figures, upper: Figures) -> Line:
+    if lower.form is not None and lower.form == upper.form:
+        return [Math("{", r"\{"), lower.brief, Math("}", r"\}")]
+    if piece.integers:
+        return [Math("", r"\{"), lower.brief, Math("..", r", \ldots, "), upper.brief, Math("", r"\}")]
+    opening, closing = "(" if piece.lower_open else "[", ")" if piece.upper_open else "]"
+    return [
+        Math(opening, rf"\left{opening}"),
+        lower.brief,
+        Math(", ", ", "),
+        upper.brief,
+        Math(closing, rf"\right{closing}"),
+    ]

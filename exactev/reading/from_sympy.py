@@ -1,0 +1,212 @@
+"""sympy's expressions and Booleans as nodes. One pass reads their structure; sympy is never asked to decide a thing."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import sympy
+from flint import fmpq
+from mpmath import libmp
+from sympy.codegen import cfunctions
+from sympy.logic.boolalg import Boolean, BooleanAtom
+
+from exactev.errors import InvalidInput
+from exactev.formula import stated
+from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, PI, TRUE, ZERO, Node, name, number
+from exactev.reading import literals, polynomials, sympy_sets
+from exactev.reading.builder import Builder
+from exactev.reading.calls import CALLEES, PLAIN, E, as_value, call
+from exactev.reading.conditions import CONNECTIVES, connect, relation
+from exactev.reading.names import canonical_name, unknown_name
+from exactev.reading.results import Assumption
+from exactev.reading.sympy_symbols import restriction
+
+_REMEDIES = {
+    "ImaginaryUnit": "the formula must be real",
+    "ComplexInfinity": "it comes from a division by zero, or from log(0); for that, write -oo",
+    "NaN": "it comes from an expression with no value, such as 0/0",
+    "Integral": "evaluate it first, with .doit()",
+    "Derivative": "evaluate it first, with .doit()",
+    "Indexed": "put in the data first, and use plain Symbols for parameters",
+}
+
+
+class SympyReader:
+    def __init__(self, names: Sequence[str], builder: Builder) -> None:
+        self.declared, self.builder = dict.fromkeys(names), builder
+        self.assumptions: dict[Assumption, None] = {}
+        self.bound: dict[object, Node] = {}
+        self.seen: dict[int, Node] = {}  # by identity, which is quick; the input keeps its parts alive
+
+    def value(self, expr: Any) -> Node:
+        node = self.seen.get(id(expr))
+        if node is None:
+            node = self.seen[id(expr)] = _READERS.get(type(expr), _refuse)(self, expr)
+        return node
+
+    def extended(self, expr: Any) -> Node:
+        """A number, or an infinity."""
+        return _INFINITIES.get(type(expr)) or self.value(expr)
+
+    def condition(self, expr: Any) -> Node:
+        node = self.seen.get(-id(expr))  # negated, to keep conditions apart from numbers
+        if node is None:
+            node = self.seen[-id(expr)] = self._condition(expr)
+        return node
+
+    def _condition(self, expr: Any) -> Node:
+        if isinstance(expr, BooleanAtom):
+            return TRUE if expr else FALSE
+        if isinstance(expr, sympy.Rel):
+            self.builder.steps += 1
+            return relation(expr.rel_op, self.extended(expr.lhs), self.extended(expr.rhs))
+        if type(expr) in _CONNECTIVES:
+            return connect(self.builder, type(expr).__name__, [self.condition(part) for part in expr.args])
+        if isinstance(expr, sympy.Contains):
+            return sympy_sets.read_set(self, expr.args[1]).contains(sympy_sets.read_point(self, expr.args[0]))
+        raise InvalidInput(
+            f"sympy's {type(expr).__name__} is no condition; write a relation such as Eq(p, 1) or p > 0, or a set"
+        )
+
+    def binding(self, symbols: Iterable[Any], nodes: Iterable[Node], read: Callable[[], Node]) -> Node:
+        """Read with these symbols standing for these nodes."""
+        outer = self.bound, self.seen
+        self.bound, self.seen = {**self.bound, **dict(zip(map(_key, symbols), nodes, strict=True))}, {}
+        result = read()
+        self.bound, self.seen = outer
+        return result
+
+    def note_assumptions(self, symbol: Any, x: Node) -> None:
+        if found := restriction(symbol, x):
+            self.assumptions[Assumption(x.data if x.op == "name" else symbol.name, *found)] = None
+
+
+def _key(symbol: Any) -> object:
+    return symbol if isinstance(symbol, sympy.Dummy) else canonical_name(symbol)
+
+
+def shortest_decimal(value: Any) -> str:
+    """The shortest decimal that gives this Float at its own precision, or all its digits if there are many."""
+    literals.from_binary(value._mpf_)  # refuses a huge exponent
+    most = libmp.repr_dps(min(value._prec, 1000))
+    for digits in range(literals.FLOAT_DIGITS if value._prec >= 53 else 1, most):
+        decimal: str = libmp.to_str(value._mpf_, digits)
+        if libmp.from_str(decimal, value._prec, "n") == value._mpf_:
+            return decimal
+    return str(libmp.to_str(value._mpf_, most, strip_zeros=False))
+
+
+def _float(_: SympyReader, expr: Any) -> Node:
+    decimal = shortest_decimal(expr)
+    literals.check_unrounded(decimal)
+    if libmp.from_str(decimal, expr._prec, "n") != expr._mpf_:
+        raise InvalidInput(f"the Float near {expr.n(5)} has been rounded already; give the exact number, as a Rational")
+    return number(literals.from_text(decimal))
+
+
+def _rational(_: SympyReader, expr: Any) -> Node:
+    return Node("number", (), literals.from_ratio(expr.p, expr.q))
+
+
+def _symbol(reader: SympyReader, expr: Any) -> Node:
+    if reader.bound and _key(expr) in reader.bound:
+        return reader.bound[_key(expr)]
+    text = canonical_name(expr)
+    if text not in reader.declared:
+        raise unknown_name(text, reader.declared)
+    node = name(text)
+    reader.note_assumptions(expr, node)
+    return node
+
+
+def _add(reader: SympyReader, expr: Any) -> Node:
+    return reader.builder.combine("add", [reader.value(term) for term in expr._args])
+
+
+def _mul(reader: SympyReader, expr: Any) -> Node:
+    return reader.builder.combine("mul", [reader.value(factor) for factor in expr._args])
+
+
+def _power(reader: SympyReader, expr: Any) -> Node:
+    base, exponent = expr._args
+    return reader.builder.power(reader.value(base), reader.value(exponent))
+
+
+def _function(function: str, reader: SympyReader, expr: Any) -> Node:
+    arguments = expr._args
+    if function in PLAIN and len(arguments) == 1:
+        return Node(function, (reader.value(arguments[0]),))
+    return call(reader.builder, function, tuple([reader.value(argument) for argument in arguments]))
+
+
+def _piecewise(reader: SympyReader, expr: Any) -> Node:
+    return stated.piecewise(*[(reader.condition(case.cond), reader.value(case.expr)) for case in expr.args])
+
+
+def _unroll(op: str, reader: SympyReader, expr: Any, count: int | None = None) -> Node:
+    """A Sum or Product over its first `count` ranges, of which the first is the innermost."""
+    ranges = expr.limits[:count]
+    if not ranges:
+        return reader.value(expr.function)
+    variable, first, last = ranges[-1]
+
+    def term_at(index: Node) -> Node:
+        return reader.binding([variable], [index], lambda: _unroll(op, reader, expr, len(ranges) - 1))
+
+    return reader.builder.unroll(op, reader.extended(first), reader.extended(last), term_at)
+
+
+def _root(reader: SympyReader, expr: Any) -> Node:
+    terms = [
+        stated.mul(_rational(reader, coefficient), stated.power(polynomials.VARIABLE, number(degree)))
+        for (degree,), coefficient in expr.poly.terms()
+    ]
+    return polynomials.real_root(stated.add(*terms), number(expr.index))
+
+
+def _polynomial(reader: SympyReader, expr: Any) -> Node:
+    return reader.binding([], [], lambda: reader.value(expr.as_expr()))  # apart, as `seen` would outlive the copy
+
+
+def _itself(reader: SympyReader, expr: Any) -> Node:
+    return reader.value(expr.args[0])
+
+
+def _refuse(_: SympyReader, expr: Any) -> Node:
+    kind = type(expr).__name__
+    if isinstance(expr, Boolean | sympy.Set):
+        raise InvalidInput(f"sympy's {kind} stands where a number is needed; write Piecewise((1, x > 0), (0, True))")
+    raise InvalidInput(f"{kind} is not supported; {_REMEDIES.get(kind, 'see docs/input.md for the functions')}")
+
+
+def _constant(node: Node) -> Callable[[SympyReader, Any], Node]:
+    return lambda _reader, _expr: as_value(node)
+
+
+_S = sympy.S
+_INFINITIES = {type(sympy.oo): INFINITY, type(-sympy.oo): MINUS_INFINITY}
+_CONNECTIVES = {getattr(sympy, connective) for connective in CONNECTIVES}
+_READERS: dict[type, Callable[[SympyReader, Any], Node]] = {
+    **{getattr(sympy, each, None) or getattr(cfunctions, each): partial(_function, each) for each in CALLEES},
+    **dict.fromkeys((sympy.Rational, sympy.Integer, *map(type, (_S.Zero, _S.One, _S.NegativeOne, _S.Half))), _rational),
+    **{kind: _constant(node) for kind, node in _INFINITIES.items()},
+    type(sympy.pi): _constant(PI),
+    type(sympy.E): _constant(E),
+    type(sympy.GoldenRatio): _constant(stated.add(number(fmpq(1, 2)), stated.sqrt(number(fmpq(5, 4))))),
+    sympy.Float: _float,
+    sympy.Symbol: _symbol,
+    sympy.Dummy: _symbol,
+    sympy.Add: _add,
+    sympy.Mul: _mul,
+    sympy.Pow: _power,
+    sympy.Piecewise: _piecewise,
+    sympy.Sum: partial(_unroll, "add"),
+    sympy.Product: partial(_unroll, "mul"),
+    sympy.CRootOf: _root,
+    sympy.Poly: _polynomial,
+    sympy.UnevaluatedExpr: _itself,
+    # sympy brings these in for symbols that it does not know to be real, as in Abs(exp(x)).
+    sympy.re: _itself,
+    sympy.conjugate: _itself,
+    sympy.im: lambda reader, expr: stated.mul(ZERO, _itself(reader, expr)),
+}

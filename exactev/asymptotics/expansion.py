@@ -1,6 +1,7 @@
 """The series of a formula at an end, where the variable is X, -X or end + side / X."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from flint import fmpq
 
@@ -12,11 +13,12 @@ from exactev.asymptotics.order import Order
 from exactev.asymptotics.series import Lost, Ring, Series, TooLong
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
-from exactev.formula.graph import Node
+from exactev.formula.graph import Node, walk
+from exactev.formula.rational import expand
 from exactev.formula.rows import unroll
 
 LENGTHS = (1, 2, 4, 8, 16)
-WORK_PER_NODE = 100
+SMALL_FORMULA = 100  # nodes
 
 
 class _Expansion:
@@ -36,7 +38,7 @@ class _Expansion:
         series = self._known.get(node)
         if series is None:
             budget.check_time()
-            self._ring.work_left += WORK_PER_NODE
+            self._ring.nodes += 1
             series = self._known[node] = self._build(node)
         return series
 
@@ -68,8 +70,15 @@ class _Expansion:
 def expansions(
     formula: Node, variable: str, end: Node, side: int, sign: Callable[[Node], int] | None = None
 ) -> Iterator[Series]:
-    """Yield ever longer series of the formula, until one costs too much."""
+    """Yield series of the formula, the cheapest first."""
     order = Order(sign)
+    yield from _lengthening(formula, variable, end, side, order)
+    # No length shows what is left when rational parts cancel exactly, as in 1/(1 + 1/x) - x/(x + 1) + exp(-x).
+    if len(list(islice(walk(formula), SMALL_FORMULA))) < SMALL_FORMULA and (cancelled := expand(formula)) != formula:
+        yield from _lengthening(cancelled, variable, end, side, order)
+
+
+def _lengthening(formula: Node, variable: str, end: Node, side: int, order: Order) -> Iterator[Series]:
     for length in LENGTHS:
         try:
             yield _Expansion(Ring(order, length), variable, end, side).of(formula)

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cmp_to_key
+from heapq import nlargest
 
 from exactev import budget, constants
+from exactev.arithmetic.rationals import rational_sign
 from exactev.asymptotics.coefficients import Coefficient, add_up
 from exactev.asymptotics.monomials import UNIT, Monomial, Terms, logarithm, quotient
+from exactev.formula.algebra import primitive
 from exactev.formula.graph import ZERO, Node
 from exactev.formula.rational import expand
 
@@ -27,15 +31,17 @@ class Order:
 
     def sign(self, value: Coefficient) -> int:
         if not isinstance(value, Node):
-            return int(value > 0) - int(value < 0)
-        if value not in self._signs:
-            if not value.names:
+            return rational_sign(value)
+        if not value.names:
+            if value not in self._signs:
                 self._signs[value] = constants.sign(value)
-            elif self._ask is None:
-                raise DependsOnNames
-            else:
-                self._signs[value] = 0 if expand(value) == ZERO else self._ask(value)
-        return self._signs[value]
+            return self._signs[value]
+        if self._ask is None:
+            raise DependsOnNames
+        content, shared = primitive(value)  # one question serves all rational multiples
+        if shared not in self._signs:
+            self._signs[shared] = 0 if expand(shared) == ZERO else self._ask(shared)
+        return rational_sign(content) * self._signs[shared]
 
     def compare(self, left: Monomial, right: Monomial = UNIT) -> int:
         """1, 0 or -1 as left/right tends to infinity, is 1 throughout, or tends to 0."""
@@ -70,6 +76,14 @@ class Order:
             return self.silent.compare(left, right)
         except DependsOnNames:
             return None
+
+    def fastest(self, monomials: Iterable[Monomial], count: int) -> list[Monomial]:
+        """The first few in falling order, as far as that is known."""
+
+        def relation(left: Monomial, right: Monomial) -> int:
+            return self.known(left, right) or 0
+
+        return nlargest(count, monomials, key=cmp_to_key(relation))
 
     def maximal(self, monomials: Iterable[Monomial]) -> list[Monomial]:
         """Leave out those known to grow more slowly than another."""

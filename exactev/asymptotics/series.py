@@ -8,8 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, cmp_to_key
-from heapq import nlargest
+from functools import cached_property
 
 from flint import arb, fmpq
 
@@ -25,6 +24,7 @@ from exactev.formula.graph import Node
 Piece = tuple[Monomial, tuple[Bound | Coefficient, ...]]  # at most the monomial times the sizes of the factors
 SPARE_TERMS = 2
 BASE_WORK = 20_000  # in products of two rational terms
+WORK_PER_NODE = 100
 SYMBOLIC_WORK = 4
 FAR_DOUBLINGS = 256
 
@@ -43,7 +43,8 @@ class Ring:
     def __init__(self, order: Order, length: int) -> None:
         self.order = order
         self.length = length
-        self.work_left = BASE_WORK
+        self.nodes = 0  # expanded so far; each adds to the work allowed
+        self._work = 0
         self.oscillates = False  # whether an error may be as large as the term beside it, however long the series
         self.depth = 0  # of the deepest logarithm of X in use, which must be positive on a tail
         self._balls: dict[Node, arb] = {}
@@ -102,8 +103,8 @@ class Ring:
 
     def spend(self, work: int) -> None:
         budget.check_time()
-        self.work_left -= work
-        if self.work_left < 0:
+        self._work += work
+        if self._work > BASE_WORK + WORK_PER_NODE * self.nodes:
             raise TooLong
 
 
@@ -122,6 +123,8 @@ def _bound_of(pieces: list[Piece], top: Monomial) -> Bound:
             for factor in factors:
                 size = size * tail.size(factor)
             total += size
+            if not total.is_finite():
+                break
         return total
 
     return bound
@@ -209,7 +212,7 @@ class Series:
         if len(self.terms) <= count:
             return self
         known = self.ring.order.known
-        last = nlargest(count, self.terms, key=cmp_to_key(lambda m, n: known(m, n) or 0))[-1]
+        last = self.ring.order.fastest(self.terms, count)[-1]
         terms, pieces = {}, _pieces(self.errors)
         for monomial, coefficient in self.terms.items():
             if known(monomial, last) == -1:

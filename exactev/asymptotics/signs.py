@@ -8,7 +8,7 @@ from flint import fmpq
 
 from exactev import budget, constants
 from exactev.asymptotics.coefficients import NOUGHT
-from exactev.asymptotics.expansion import expansions
+from exactev.asymptotics.expansion import SMALL_FORMULA, expansions
 from exactev.asymptotics.series import Lead, Lost, Ring, Series
 from exactev.errors import Unable
 from exactev.formula import algebra
@@ -48,7 +48,7 @@ def _proofs(candidates: Iterator[Series], enough: int) -> Iterator[tuple[int, in
         doublings = _first(partial(_holds, series.ring, lead))
         if doublings is not None:
             yield doublings, lead.sign if isinstance(lead, Lead) else 0
-            if not isinstance(lead, Lead) or doublings <= enough or not _error_matters(lead, doublings):
+            if not isinstance(lead, Lead) or doublings <= enough or not _is_worth_refining(lead, doublings):
                 return
 
 
@@ -71,9 +71,15 @@ def _first(holds: Callable[[int], bool]) -> int | None:
     return passed
 
 
-def _error_matters(lead: Lead, doublings: int) -> bool:
-    """Whether the exact terms alone would have put the edge much further from the end."""
-    tail = lead.rest.ring.tail(doublings - USEFUL_GAIN)
+def _is_worth_refining(lead: Lead, doublings: int) -> bool:
+    """Whether the exact terms alone would have put the edge much further from the end, and a longer series is cheap.
+
+    Where one term of each function was enough little cancels, so a search in floats does well up to any edge.
+    """
+    ring = lead.rest.ring
+    if ring.length == 1 and ring.nodes > SMALL_FORMULA:
+        return False
+    tail = ring.tail(doublings - USEFUL_GAIN)
     return bool(lead.ratio.errors) and bool(tail.spread(lead.ratio.terms, {})[0] > -1)
 
 

@@ -9,14 +9,14 @@ from math import factorial, prod
 
 from flint import fmpq
 
-from exactev.asymptotics.coefficients import NOUGHT, UNITY, Coefficient, add_up, from_node, times
+from exactev.asymptotics.coefficients import UNITY, Coefficient, add_up, times
 from exactev.asymptotics.elementary import exp, log, power
 from exactev.asymptotics.monomials import UNIT
 from exactev.asymptotics.series import Lead, Lost, Ring, Series
 from exactev.asymptotics.taylor import compose, germ_of
 from exactev.errors import Unable
 from exactev.formula import algebra
-from exactev.formula.graph import PI, Node
+from exactev.formula.graph import PI
 
 _HALF = fmpq(1, 2)
 _HALF_PI = algebra.scale(_HALF, PI)

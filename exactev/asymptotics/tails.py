@@ -7,20 +7,31 @@ from typing import TypeAlias
 
 from flint import arb
 
-from exactev import budget, constants
+from exactev import budget
 from exactev.asymptotics.coefficients import Coefficient
 from exactev.asymptotics.monomials import DEPTHS, UNIT, Monomial, Terms, logarithm, power, quotient
 from exactev.asymptotics.order import DependsOnNames, Order
+from exactev.constants.enclosure import enclose, rising_bits
 from exactev.formula.graph import Node
 
 # A bound is worked out only on demand, so one expansion serves every start, and a limit pays for none.
 Bound: TypeAlias = Callable[["Tail"], arb]
 Errors = dict[Monomial, Bound]
 UNBOUNDED = arb("nan")
+SHARP_BITS = 16
 
 
 def _upper(value: arb) -> arb:
     return value.upper() if value.is_finite() else UNBOUNDED
+
+
+def _sharp_ball(constant: Node) -> arb:
+    """An enclosure with a few correct bits, however much cancels, unless the constant seems to be zero."""
+    for bits in rising_bits(constant):
+        ball = enclose(constant, bits)
+        if ball.rel_accuracy_bits() >= SHARP_BITS:
+            break
+    return ball
 
 
 class Tail:
@@ -39,7 +50,7 @@ class Tail:
         if not isinstance(value, Node):
             return arb(value)
         if value not in self._balls:
-            self._balls[value] = UNBOUNDED if value.names else constants.enclose(value)
+            self._balls[value] = UNBOUNDED if value.names else _sharp_ball(value)
         return self._balls[value]
 
     def size(self, factor: Bound | Coefficient) -> arb:

@@ -14,7 +14,6 @@ from exactev.formula import algebra
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball
 from exactev.formula.graph import Node, name
-from exactev.formula.rational import expand
 from exactev.formula.rewrite import substitute
 
 _ARGUMENT = name("argument")
@@ -92,4 +91,4 @@ def germ_of(function: str, polygamma_order: int | None, centre: Coefficient) -> 
 def _coefficient(template: Node, order: int) -> Node:
     if not order:
         return template
-    return algebra.scale(fmpq(1, order), expand(derivative(_coefficient(template, order - 1), _ARGUMENT.data)))
+    return algebra.scale(fmpq(1, order), derivative(_coefficient(template, order - 1), _ARGUMENT.data))

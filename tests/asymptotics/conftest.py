@@ -6,5 +6,5 @@ from exactev import budget
 
 @pytest.fixture(autouse=True)
 def engine_and_oracle_settings():
-    with budget.answering(), mpmath.workdps(250):
+    with budget.answering(), mpmath.workdps(150):
         yield

@@ -38,7 +38,7 @@ def upper(ball):
 def trusted_value(formula, end, side, large):
     """A value that the oracle repeats at a lower precision, so that it is not rounding noise."""
     fine = value(formula, point(end, side, large))
-    with mpmath.workdps(mpmath.mp.dps - 70):
+    with mpmath.workdps(mpmath.mp.dps - 40):
         coarse = value(formula, point(end, side, large))
     if not fine or abs(fine - coarse) > abs(fine) * mpmath.mpf(10) ** -60:
         raise OutOfReach

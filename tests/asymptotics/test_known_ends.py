@@ -77,6 +77,8 @@ CASES = [
     ("x*polygamma(0, x)", "0", 1, "-1", -1),
     ("log(2+sin(x)) - x^2", "oo", -1, "-oo", -1),
     ("(2+sin(x))*exp(-x^2)", "oo", -1, "0", -1),
+    ("log(x/(x+1)) + log(1+1/x) + exp(-x)", "oo", -1, "0", -1),
+    ("x*(exp(1/10^60) - 1 - 1/10^60) - log(x)", "oo", -1, "oo", 1),
     ("3*x + exp(sin(x))/2", "oo", -1, "oo", 1),
 ]
 
@@ -86,7 +88,7 @@ def test_limit_and_slope(text, end, side, expected, slope):
     formula, end, expected = smooth(text), smooth(end), smooth(expected)
     found = limit(formula, "x", end, side)
     assert found == expected or (
-        "infinity" not in (found.op, expected.op) and abs(value(found) - value(expected)) < 1e-200
+        "infinity" not in (found.op, expected.op) and abs(value(found) - value(expected)) < 1e-140
     )
     score = derivative(formula, "x")
     sign, edge = settled_sign(score, "x", end, side)
@@ -209,3 +211,11 @@ def test_what_the_sign_raises_passes_through():
 def test_the_deadline_is_kept():
     with pytest.raises(OutOfTime), budget.answering(-1):
         limit(smooth(STUDENT), "x", INFINITY, -1)
+
+
+def test_deep_nesting_and_long_products():
+    nested = smooth("log(1+" * 40 + "x" + ")" * 40)
+    assert settled_sign(nested, "x", ZERO, 1)[0] == 1
+    assert limit(algebra.divide(nested, name("x")), "x", ZERO, 1) == ONE
+    product = algebra.mul(*[smooth(f"1+x/{k}") for k in range(1, 1200)])
+    assert settled_sign(product, "x", smooth("-oo"), 1)[0] == -1

@@ -26,6 +26,8 @@ def settled_sign(formula: Node, variable: str, end: Node, side: int, within: fmp
     The formula must be smooth, hold no other name, and be analytic from the end to `within`, which the edge never
     passes. The sign is 0 only if the formula is zero throughout. Raises `Unable` if no sign is proved.
     """
+    # An exponential is positive even where it has no series.
+    formula = algebra.mul(*[factor for factor in algebra.factors_of(formula) if factor.op != "exp"])
     enough = max(GOOD_DOUBLINGS, 0 if within is None else _doublings_to(within, end, side))
     proofs = list(islice(_proofs(expansions(formula, variable, end, side), enough), MOST_PROOFS))
     if not proofs:

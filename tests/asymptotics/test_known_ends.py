@@ -132,6 +132,10 @@ def test_an_oscillation_can_have_a_sign_without_a_limit(text):
         limit(smooth(text), "x", INFINITY, -1)
 
 
+def test_an_exponential_factor_needs_no_series():
+    assert settled_sign(smooth("(3-x)*exp(exp(x+1/x))"), "x", INFINITY, -1) == (-1, 4)
+
+
 def test_zero_to_every_order_is_not_called_zero():
     with pytest.raises(Unable):
         settled_sign(smooth("sin(x)^2 + cos(x)^2 - 1 + exp(-1/x)"), "x", ZERO, 1)
@@ -147,6 +151,8 @@ def test_zero_to_every_order_is_not_called_zero():
         ("x", "-oo", 1, fmpq(-1000), fmpq(-1000)),
         ("x-100", "oo", -1, fmpq(-5), fmpq(128)),
         ("x-128", "oo", -1, None, fmpq(256)),
+        ("log(log(x))", "oo", -1, None, fmpq(4)),
+        ("1 - exp(10^4 - exp(x+1/x))", "oo", -1, None, fmpq(16)),
     ],
 )
 def test_the_edge_passes_neither_within_nor_a_zero(text, end, side, within, edge):

@@ -11,7 +11,6 @@ from exactev.errors import InvalidInput
 if TYPE_CHECKING:
     from exactev.evidence import Likelihood
 
-LONGEST_FILE = 10_000_000  # characters
 STANDARD_INPUT = "-"
 
 
@@ -61,15 +60,17 @@ def _formula(options: Namespace) -> str:
 
 
 def _read(path: str) -> str:
+    from exactev.reading.limits import MAX_CHARACTERS
+
     piped = path == STANDARD_INPUT
     source = "standard input" if piped else repr(path)
     try:
         with open(0 if piped else path, encoding="utf-8-sig", closefd=not piped) as file:
-            formula = file.read(LONGEST_FILE + 1)
+            formula = file.read(MAX_CHARACTERS + 1)
     except OSError as error:
         raise InvalidInput(f"cannot read the formula from {source}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InvalidInput(f"{source} is not UTF-8 text; save the formula as UTF-8") from None
-    if len(formula) > LONGEST_FILE:
-        raise InvalidInput(f"{source} is longer than the limit of {LONGEST_FILE:,} characters; shorten the formula")
+    if len(formula) > MAX_CHARACTERS:
+        raise InvalidInput(f"{source} is longer than the limit of {MAX_CHARACTERS:,} characters; shorten the formula")
     return formula

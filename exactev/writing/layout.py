@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from exactev.budget import precision
 from exactev.formula import stated
 from exactev.formula.algebra import split_coefficient, terms_of
 from exactev.formula.graph import HALF, ONE, RELATIONS, ROW_OPS, TRUE, Node, name, number, walk
@@ -16,7 +17,7 @@ from exactev.writing import textbook
 from exactev.writing.decimals import decimal_text
 
 SHOWN_ROWS = 6
-ROOT_DIGITS, ROOT_BITS = 10, 64
+LEAF_DIGITS, LEAF_BITS = 10, 64
 _FACTOR_RANKS = {"number": 0, "pi": 1, "name": 2, "column": 3, "add": 4, "exp": 6}
 _OTHER_RANK = 5
 
@@ -125,10 +126,9 @@ class Layout(ABC):
                 variable = name(next(_unused_names("xt", self._node.names)))
                 polynomial = _polynomial(node.data.polynomial.coeffs(), variable)
                 return self.call("CRootOf", [self._text(polynomial), str(node.data.index)])
-            case "root":
-                from exactev.constants import enclose  # loads the evaluators, which no other node needs
-
-                return self.decimal(decimal_text(enclose(node, ROOT_BITS), ROOT_DIGITS))
+            case "root" | "certified":
+                with precision(LEAF_BITS):
+                    return self.decimal(decimal_text(node.data.enclose(LEAF_BITS), LEAF_DIGITS))
         return Piece(self.forms[node.op])
 
     def _application(self, node: Node) -> Piece:

@@ -30,7 +30,7 @@ _canonical = cmp_to_key(sympy.Basic.compare)
 
 
 def to_sympy(node: Node) -> Any:
-    """An expression in real symbols, or a Boolean for a condition. A "root" leaf has no such form."""
+    """An expression in real symbols, or a Boolean for a condition. "root" and "certified" leaves have no such form."""
     return _convert(node, {}, 0)
 
 

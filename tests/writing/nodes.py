@@ -1,11 +1,10 @@
 """Nodes for the writers' tests, and an evaluator that shares no code with the writers."""
 
-from dataclasses import dataclass
-
 import mpmath
-from flint import fmpq, fmpz_poly
+from flint import fmpq, fmpq_poly
 from hypothesis import strategies as st
 
+from exactev.constants.algebraic import real_roots
 from exactev.formula import algebra, stated
 from exactev.formula.functions import apply
 from exactev.formula.graph import PI, Node, name, number
@@ -18,18 +17,8 @@ def ratio(numerator, denominator=1):
     return number(fmpq(numerator, denominator))
 
 
-@dataclass(frozen=True)
-class _Algebraic:
-    coefficients: tuple
-    index: int
-
-    @property
-    def polynomial(self):
-        return fmpz_poly(list(self.coefficients))
-
-
 def algebraic(coefficients, index):
-    return Node("algebraic", (), _Algebraic(tuple(coefficients), index))
+    return real_roots(fmpq_poly(coefficients))[index]
 
 
 _OPERATIONS = {
@@ -44,12 +33,12 @@ _OPERATIONS = {
 }
 
 
-def evaluate(node):
-    """The value at POINT. Raises ArithmeticError unless every part is real and of moderate size."""
+def evaluate(node, moderate=True):
+    """The value at POINT. Raises ArithmeticError unless every part is real and, if asked, of moderate size."""
     if node.op in ("number", "name"):
         return POINT[node.data] if node.op == "name" else mpmath.mpf(int(node.data.p)) / int(node.data.q)
-    value = (_OPERATIONS.get(node.op) or getattr(mpmath, node.op))(*map(evaluate, node.args))
-    if not isinstance(value, mpmath.mpf) or not 1e-4 < abs(value) < 1e4:
+    value = (_OPERATIONS.get(node.op) or getattr(mpmath, node.op))(*[evaluate(part, moderate) for part in node.args])
+    if not isinstance(value, mpmath.mpf) or (moderate and not 1e-4 < abs(value) < 1e4):
         raise ArithmeticError
     return value
 

@@ -7,10 +7,12 @@ import pytest
 from flint import fmpq, fmpz
 from hypothesis import given, settings
 
+from exactev.constants.root import Root
 from exactev.formula import algebra, stated
 from exactev.formula.functions import FUNCTIONS, apply, polygamma
 from exactev.formula.graph import FALSE, HALF, MINUS_INFINITY, ONE, PI, TRUE, TWO, ZERO, Node, column, name, number
 from exactev.formula.stated import all_of, any_of, at_most, less
+from exactev.reading import read_formula, read_hypothesis
 from exactev.writing.latex import decimal_latex, escape_latex, to_latex
 from exactev.writing.text import to_text
 from tests.writing.nodes import POINT, algebraic, evaluate, formulas, n, p, q, ratio
@@ -46,9 +48,14 @@ WRITTEN = [
     (polygamma(1, p), "polygamma(1, p)", r"\psi^{(1)}\left(p\right)"),
     (Node("lambertw", (ratio(-1, 8),), -1), "LambertW(-1/8, -1)", r"W_{-1}\left(-\frac{1}{8}\right)"),
     (
-        algebraic([-1, -1, 0, 2], 0),
-        "CRootOf(2*x^3 - x - 1, 0)",
-        r"\operatorname{CRootOf}\left(2 x^{3} - x - 1, 0\right)",
+        algebraic([-3, -1, 0, 2], 0),
+        "CRootOf(2*x^3 - x - 3, 0)",
+        r"\operatorname{CRootOf}\left(2 x^{3} - x - 3, 0\right)",
+    ),
+    (
+        algebra.scale(2, Root([algebra.subtract(p, apply("cos", p))], ["p"], ((fmpq(0), fmpq(1)),)).coordinates[0]),
+        "2*0.7390851332...",
+        r"2 \cdot 0.7390851332\ldots",
     ),
     (MINUS_INFINITY, "-oo", r"-\infty"),
     (Node("lookup", (n, ONE, p)), "[1, p][n]", r"{\left[1, p\right]_{n}}"),
@@ -83,21 +90,17 @@ def test_reads_like_a_textbook(node, text, latex):
 
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(formulas())
-def test_the_text_has_the_value_of_the_formula(node):
-    python = re.sub(r"\d+", r"mpf(\g<0>)", to_text(node)).replace("^", "**")
+def test_the_text_reads_back_with_the_same_value(node):
+    again = read_formula(to_text(node), list(POINT)).node
     with mpmath.workdps(40):
-        assert mpmath.almosteq(eval(python, {**vars(mpmath), **POINT}), evaluate(node), 1e-25)
+        assert mpmath.almosteq(evaluate(again, moderate=False), evaluate(node), 1e-25)
 
 
 def test_chains_lose_and_invent_no_relation():
     relations = [less(ZERO, p), less(p, ONE), less(HALF, p), less(p, q), at_most(q, p), less(p, TWO), less(q, TWO)]
     for shift in range(len(relations)):
-        found = []
-        for chain in to_text(all_of(*relations[shift:], *relations[:shift])).split(" and "):
-            words = chain.split()
-            found += [words[place : place + 3] for place in range(0, len(words) - 2, 2)]
-        upright = [f"{b} {sign.replace('>', '<')} {a}" if ">" in sign else f"{a} {sign} {b}" for a, sign, b in found]
-        assert sorted(upright) == ["0 < p", "1/2 < p", "p < 1", "p < 2", "p < q", "q < 2", "q <= p"]
+        text = to_text(all_of(*relations[shift:], *relations[:shift]))
+        assert set(read_hypothesis(text, ["p", "q"]).node.args) == set(relations)
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)

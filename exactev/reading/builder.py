@@ -92,7 +92,7 @@ class Builder:
         return result
 
     def opposite(self, condition: Node) -> Node:
-        self._negated_relations += limits.count_relations(condition, limits.MAX_RELATIONS - self._negated_relations)
+        self._negated_relations = limits.count_relations(condition, self._negated_relations)
         return stated.opposite(condition)
 
     def unroll(self, op: str, first: Node, last: Node, term_at: Callable[[Node], Node]) -> Node:

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from exactev.arithmetic.rationals import bit_size
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import HALF, MINUS_ONE, ONE, PI, TRUE, TWO, ZERO, Node, is_integer, number
 from exactev.formula.stated import add, divide, equal, less, mul, negate, piecewise, subtract
 from exactev.reading.builder import Builder
-from exactev.reading.limits import MAX_ANGLE_DIGITS, MAX_EXPONENT_DIGITS
+from exactev.reading.limits import MAX_ANGLE_DIGITS, MAX_CONSTANT_BITS, MAX_EXPONENT_DIGITS
 
 E = stated.exp(ONE)
 LOG_OF_ZERO = stated.log(ZERO)
@@ -23,6 +24,7 @@ class Callee:
     least: int = 1  # arguments
     most: float = 1
     digits: int | None = None  # a constant argument beyond 10^digits gives a value that cannot be enclosed
+    copies: int = 0  # how many factors it may be written out into
 
 
 def call(builder: Builder, name: str, arguments: tuple[Node, ...]) -> Node:
@@ -32,6 +34,8 @@ def call(builder: Builder, name: str, arguments: tuple[Node, ...]) -> Node:
     if callee.digits:
         for argument in arguments:
             builder.magnitudes.check(argument, callee.digits, f"an argument of {name}")
+    if callee.copies and any(_size(argument) * callee.copies > MAX_CONSTANT_BITS for argument in arguments):
+        raise InvalidInput(f"an argument of {name} is too long to be multiplied out; write it with gamma")
     # Some functions repeat their argument. Sharing equal calls keeps nested ones quick to compare.
     result = builder.calls.get((name, arguments))
     if result is None:
@@ -40,6 +44,10 @@ def call(builder: Builder, name: str, arguments: tuple[Node, ...]) -> Node:
         if result.op == "number":
             builder.counted(result.data)
     return result
+
+
+def _size(node: Node) -> int:
+    return bit_size(node.data) if node.op == "number" else len(node.args)
 
 
 def check_count(name: str, count: int, least: int, most: float) -> None:
@@ -149,9 +157,9 @@ CALLEES: dict[str, Callee] = {
     "acoth": Callee(_of_reciprocal("atanh")),
     "factorial": Callee(stated.factorial, digits=_GROWTH),
     "beta": Callee(lambda x, y=None: stated.beta(x, y or x), 1, 2, _GROWTH),
-    "binomial": Callee(stated.binomial, 2, 2, _GROWTH),
-    "RisingFactorial": Callee(_rising_factorial, 2, 2, _GROWTH),
-    "FallingFactorial": Callee(_falling_factorial, 2, 2, _GROWTH),
+    "binomial": Callee(stated.binomial, 2, 2, _GROWTH, stated.POLYNOMIAL_BINOMIAL),
+    "RisingFactorial": Callee(_rising_factorial, 2, 2, _GROWTH, _POLYNOMIAL_FACTORIAL),
+    "FallingFactorial": Callee(_falling_factorial, 2, 2, _GROWTH, _POLYNOMIAL_FACTORIAL),
     "LambertW": Callee(_lambert_w, 1, 2),
     "log2": Callee(lambda x: _log(x, TWO)),
     "log10": Callee(lambda x: _log(x, number(10))),

@@ -9,6 +9,7 @@ from exactev.formula.graph import FALSE, TRUE, ZERO, Node, is_integer, walk
 from exactev.formula.stated import all_of, any_of
 from exactev.reading.builder import Builder
 from exactev.reading.calls import check_count
+from exactev.reading.limits import MAX_REPEATED_RELATIONS, count_relations
 
 _MIRRORED = {">": "<", ">=": "<="}
 _HOLDS_AT_SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1)}  # of left - right
@@ -43,6 +44,7 @@ def _is_always_finite(node: Node) -> bool:
 
 
 def _choose(builder: Builder, test: Node, then: Node, otherwise: Node) -> Node:
+    count_relations(otherwise, count_relations(test), MAX_REPEATED_RELATIONS)
     return any_of(all_of(test, then), all_of(builder.opposite(test), otherwise))
 
 

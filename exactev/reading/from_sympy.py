@@ -19,6 +19,7 @@ from exactev.reading.calls import CALLEES, PLAIN, E, as_value, call
 from exactev.reading.conditions import CONNECTIVES, connect, relation
 from exactev.reading.names import canonical_name, unknown_name
 from exactev.reading.results import Assumption
+from exactev.reading.sets import Point
 from exactev.reading.sympy_symbols import restriction
 
 _REMEDIES = {
@@ -27,6 +28,7 @@ _REMEDIES = {
     "NaN": "it comes from an expression with no value, such as 0/0",
     "Integral": "evaluate it first, with .doit()",
     "Derivative": "evaluate it first, with .doit()",
+    "Mod": "for every second whole number, use a Range with a step, or n/2 in integers",
     "Indexed": "put in the data first, and use plain Symbols for parameters",
 }
 
@@ -48,6 +50,14 @@ class SympyReader:
         """A number, or an infinity."""
         return _INFINITIES.get(type(expr)) or self.value(expr)
 
+    def hypothesis(self, given: Any, coordinates: Sequence[str]) -> Node:
+        if isinstance(given, sympy.Set):
+            return sympy_sets.read_bare_set(self, given, coordinates)
+        return self.condition(given)
+
+    def membership(self, given: Any, point: Point) -> Node:
+        return sympy_sets.read_set(self, given).contains(point)
+
     def condition(self, expr: Any) -> Node:
         node = self.seen.get(-id(expr))  # negated, to keep conditions apart from numbers
         if node is None:
@@ -63,7 +73,7 @@ class SympyReader:
         if type(expr) in _CONNECTIVES:
             return connect(self.builder, type(expr).__name__, [self.condition(part) for part in expr.args])
         if isinstance(expr, sympy.Contains):
-            return sympy_sets.read_set(self, expr.args[1]).contains(sympy_sets.read_point(self, expr.args[0]))
+            return self.membership(expr.args[1], sympy_sets.read_point(self, expr.args[0]))
         raise InvalidInput(
             f"sympy's {type(expr).__name__} is no condition; write a relation such as Eq(p, 1) or p > 0, or a set"
         )
@@ -157,11 +167,8 @@ def _unroll(op: str, reader: SympyReader, expr: Any, count: int | None = None) -
 
 
 def _root(reader: SympyReader, expr: Any) -> Node:
-    terms = [
-        stated.mul(_rational(reader, coefficient), stated.power(polynomials.VARIABLE, number(degree)))
-        for (degree,), coefficient in expr.poly.terms()
-    ]
-    return polynomials.real_root(stated.add(*terms), number(expr.index))
+    terms = [(degree, _rational(reader, coefficient).data) for (degree,), coefficient in expr.poly.terms()]
+    return polynomials.real_root(terms, number(expr.index))
 
 
 def _polynomial(reader: SympyReader, expr: Any) -> Node:

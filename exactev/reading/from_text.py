@@ -1,6 +1,7 @@
 """The meaning of text: a syntax tree to a number, a condition or a set, whichever its place calls for."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from exactev.errors import InvalidInput
@@ -14,7 +15,7 @@ from exactev.reading.limits import MAX_PARAMETERS
 from exactev.reading.names import did_you_mean, shorten, unknown_name
 from exactev.reading.parser import Syntax, parse
 from exactev.reading.sets import Point, Set
-from exactev.reading.tokens import located
+from exactev.reading.tokens import KEYWORDS, located
 from exactev.reading.vocabulary import (
     CONDITION_CALLS,
     CONSTANTS,
@@ -31,15 +32,15 @@ BARE_TRUTH = (
     'settle, such as p > 0 for a positive p; write Eq(p, 1), or text such as "p = 1" or "p > 0"'
 )
 _NOT_A_SET = "a set is needed here, such as [0, 1], (0, oo), {0.3, 0.9}, 1..10, reals or integers"
+_parameter = lru_cache(maxsize=2 * MAX_PARAMETERS)(name)  # a space reads one text for each of its names
 _Result = TypeVar("_Result")
 
 
 class TextReader:
     def __init__(self, text: str, names: Sequence[str], builder: Builder) -> None:
         self.text, self.builder = text, builder
-        self.declared = {each: name(each) for each in names}
-        self.scope = dict(self.declared)  # and the variables of the sums being written out
-        self.tree = parse(text, self.declared)
+        self.scope = {each: _parameter(each) for each in names}  # and the variables of the sums being written out
+        self.tree = parse(text, self.scope)
         self.place = self.tree.start  # of the part being read, for errors
         self.numbers: dict[str, Node] = {}
 
@@ -120,9 +121,8 @@ class TextReader:
         if function == "CRootOf":
             check_count(function, len(parts), 2, 2)
             variable = next(_names_in(parts[0]), "x")
-            return polynomials.real_root(
-                self._bound(variable, polynomials.VARIABLE, lambda: self.value(parts[0])), self.value(parts[1])
-            )
+            polynomial = self._bound(variable, polynomials.VARIABLE, lambda: self.value(parts[0]))
+            return polynomials.real_root(polynomials.monomials(polynomial), self.value(parts[1]))
         raise InvalidInput("a set or a list stands where a number is needed; write decimals with a point, not a comma")
 
     def _unroll(self, op: str, body: tuple[Syntax, ...], ranges: list[tuple[str, Syntax, Syntax]]) -> Node:
@@ -155,7 +155,7 @@ class TextReader:
             raise InvalidInput(
                 f"unknown function or name {shorten(word)!r}; see docs/input.md for the functions{advice}"
             )
-        raise unknown_name(word, self.scope, [*CONSTANTS, *FUNCTIONS])
+        raise unknown_name(word, self.scope, [*CONSTANTS, *FUNCTIONS, *KEYWORDS])
 
     def condition(self, tree: Syntax) -> Node:
         tree = _unwrapped(tree)
@@ -219,8 +219,8 @@ class TextReader:
         if kind == "brackets" or (kind == "call" and text in INTERVALS):
             if len(parts) != 2:
                 raise InvalidInput("an interval has two ends, as in [0, 1]; a finite set is written {1, 2, 3}")
-            opener, closer = INTERVALS.get(text, text)
-            return sets.interval(self.extended(parts[0]), self.extended(parts[1]), opener == "(", closer == ")")
+            ends = INTERVALS.get(text, text)
+            return sets.interval(self.extended(parts[0]), self.extended(parts[1]), ends[0] == "(", ends[1] == ")")
         if kind == "call" and text == "Range":
             check_count(text, len(parts), 1, 3)
             numbers = [self.extended(part) for part in parts]

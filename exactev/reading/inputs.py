@@ -118,20 +118,14 @@ class _Reader:
             raise InvalidInput(BARE_TRUTH)
         if not is_sympy(given):
             return self.python_set(given).as_hypothesis(coordinates)
-        from exactev.reading import sympy_sets
-
-        if isinstance(given, sympy_sets.sympy.Set):
-            return sympy_sets.read_bare_set(self.sympy, given, coordinates)
-        return self.sympy.condition(given)
+        return self.sympy.hypothesis(given, coordinates)
 
     def membership(self, given: object, point: Point) -> Node:
         if isinstance(given, str):
             return TextReader(given, self.names, self.builder).membership(point)
         if not is_sympy(given):
             return self.python_set(given).contains(point)
-        from exactev.reading.sympy_sets import read_set
-
-        return read_set(self.sympy, given).contains(point)
+        return self.sympy.membership(given, point)
 
     def python_set(self, given: object) -> Set:
         if isinstance(given, range):

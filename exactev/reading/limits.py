@@ -6,7 +6,7 @@ from exactev.formula.graph import Node
 MAX_CHARACTERS = 5_000_000
 MAX_DEPTH = 100  # the engine walks formulas recursively, a few frames to a level
 MAX_PARAMETERS = 1_000
-MAX_TERMS = 500_000
+MAX_TERMS = 1_000_000
 MAX_DIGITS = 100_000
 MAX_CONSTANT_BITS = 1 << 20
 MAX_FOLDED_BITS = 1 << 27  # of all the long constants of one formula together
@@ -15,12 +15,10 @@ MAX_ANGLE_DIGITS = 10_000
 MAX_UNROLLED_TERMS = 100_000
 MAX_UNROLLED_STEPS = 1_000_000
 MAX_RELATIONS = 200_000
-MAX_ROOT_DEGREE = 500
+MAX_REPEATED_RELATIONS = 2_000  # under Xor, Equivalent or ITE, each of which doubles them
+MAX_ROOT_DEGREE = 1_000
 
 TOO_DEEP = f"the input is nested more than {MAX_DEPTH} levels deep; write it flatter, with long sums and products"
-_TOO_MANY_RELATIONS = (
-    f"written out, the condition has more than {MAX_RELATIONS:,} relations; use ranges or intervals, and fewer cases"
-)
 
 
 def check_depth(node: Node) -> None:
@@ -32,20 +30,21 @@ def check_depth(node: Node) -> None:
     raise InvalidInput(TOO_DEEP)
 
 
-def count_relations(condition: Node, allowed: int = MAX_RELATIONS) -> int:
-    """Count a shared part each time that it is used, since negation writes each use out."""
-    count, pending = 0, [condition]
+def count_relations(condition: Node, count: int = 0, most: int = MAX_RELATIONS) -> int:
+    """Add to `count`. A shared part counts each time that it is used, since negation writes each use out."""
+    pending = [condition]
     while pending:
         part = pending.pop()
         if part.op in ("and", "or"):
             pending.extend(part.args)
         else:
             count += 1
-            if count > allowed:
-                raise InvalidInput(_TOO_MANY_RELATIONS)
+            check_members(count, most)
     return count
 
 
-def check_members(count: int) -> None:
-    if count > MAX_RELATIONS:
-        raise InvalidInput(_TOO_MANY_RELATIONS)
+def check_members(count: int, most: int = MAX_RELATIONS) -> None:
+    if count > most:
+        raise InvalidInput(
+            f"written out, a condition has more than {most:,} relations; use ranges or intervals, and fewer cases"
+        )

@@ -58,6 +58,8 @@ class Magnitudes:
             parts = [self._ball(part) for part in node.args]
             if node.op == "lambertw":
                 self._balls[node] = parts[0].lambertw(node.data)
+            elif node.op == "algebraic":
+                self._balls[node] = node.data.enclose(_BITS)
             else:
                 self._balls[node] = _OPERATIONS[node.op](*parts) if node.op in _OPERATIONS else arb.nan()
         return self._balls[node]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from exactev.errors import InvalidInput
-from exactev.reading.limits import MAX_DEPTH, TOO_DEEP
+from exactev.reading.limits import MAX_DEPTH, TOO_DEEP, check_members
 from exactev.reading.names import shorten
-from exactev.reading.tokens import located, tokenize
+from exactev.reading.tokens import Cursor
 from exactev.reading.vocabulary import CONDITION_CALLS, FUNCTIONS, SET_CALLS, SETS
 
 
@@ -35,18 +35,11 @@ _OPERAND_STARTS = ("number", "name", *_CLOSERS)
 _LEVELS = {
     "or": _OR,
     "and": _AND,
-    **dict.fromkeys((*_RELATIONS, "in", "not", "∉"), _RELATION),
+    **dict.fromkeys((*_RELATIONS, "in", "not", "∉", "is"), _RELATION),
     **dict.fromkeys(_SET_OPERATORS, _SET),
     "..": _RANGE,
     **dict.fromkeys("+-", _SUM),
     **dict.fromkeys(("*", "/", *_OPERAND_STARTS), _PRODUCT),
-}
-_ADVICE = {
-    ",": 'join conditions with "and", write decimals with a point, and leave out thousands separators',
-    "...": "a run of whole numbers is written 1..10 or 1..oo",
-    "%": "write 5% as 0.05",
-    "\\": "write exp(x) and a/b, not LaTeX",
-    **dict.fromkeys(")]}", "check the brackets, and that nothing is missing before this one"),
 }
 _BARS = 'these bars read two ways, as in |a|*b*|c| and |a*|b|*c|; write abs(...), or put "*" between the factors'
 
@@ -59,30 +52,14 @@ def parse(text: str, declared: Collection[str]) -> Syntax:
     return tree
 
 
-class _Parser:
+class _Parser(Cursor):
+    kind: str
+
     def __init__(self, text: str, declared: Collection[str]) -> None:
-        self.text, self.declared = text, declared
-        self.tokens = tokenize(text)
-        self.kind, self.word, self.start, self.end = next(self.tokens)
-        self.previous_end = 0
+        super().__init__(text)
+        self.declared = declared
         self.depth = 0
         self.inside_bars = self.seen_bars = False
-
-    def advance(self) -> None:
-        self.previous_end = self.end
-        self.kind, self.word, self.start, self.end = next(self.tokens)
-
-    def error(self, message: str, index: int | None = None) -> InvalidInput:
-        return located(message, self.text, self.start if index is None else index)
-
-    def unexpected(self, wanted: str) -> InvalidInput:
-        if self.kind == "end":
-            return self.error(f"the text ends where {wanted} should follow")
-        found = shorten(self.text[self.start : self.end])
-        return self.error(f"unexpected {found!r}; {_ADVICE.get(self.kind, f'expected {wanted}')}")
-
-    def source(self, start: int, end: int | None = None) -> str:
-        return shorten(self.text[start : self.previous_end if end is None else end].strip())
 
     def expression(self, floor: int = 0) -> Syntax:
         """Read on while the operators bind tighter than `floor`."""
@@ -99,6 +76,8 @@ class _Parser:
             self.kind = "or"
         elif self.kind == "name" and self.word in _AFTER_A_SET and self.is_set_or_condition(left):
             self.kind = _AFTER_A_SET[self.word]
+        elif self.word == "is" and "is" not in self.declared:
+            self.kind = "is"
         return _LEVELS.get(self.kind, 0)
 
     def is_set_or_condition(self, tree: Syntax) -> bool:
@@ -133,13 +112,17 @@ class _Parser:
         return Syntax("chain", left.start, " ".join(signs), tuple(parts))
 
     def membership(self, left: Syntax) -> Syntax:
-        negated = self.kind != "in"
-        if self.kind == "not":
-            self.advance()
-        if self.kind not in ("in", "∉"):
-            raise self.unexpected('"in"')
+        """x in S, x not in S, and x is an integer or x is not an integer, as answers write it."""
+        verb = self.kind
         self.advance()
-        tree = Syntax("call", left.start, "Contains", (left, self.expression(_RELATION)))
+        negated = verb in ("not", "∉") or (verb == "is" and self.kind == "not")
+        if verb == "is":
+            self.expect(*["not"] * negated, "an", "integer")
+            members = Syntax("name", left.start, "Integers")
+        else:
+            self.expect(*["in"] * (verb == "not"))
+            members = self.expression(_RELATION)
+        tree = Syntax("call", left.start, "Contains", (left, members))
         return Syntax("call", left.start, "Not", (tree,)) if negated else tree
 
     def set_operation(self, left: Syntax) -> Syntax:
@@ -278,6 +261,7 @@ class _Parser:
         while self.kind == ",":
             self.advance()
             items.append(self.expression())
+            check_members(len(items))
         if self.kind == "end":
             raise self.error(f'this "{opener}" is never closed; add the closing bracket', start)
         pair = opener + self.kind

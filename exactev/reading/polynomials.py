@@ -1,59 +1,55 @@
 """The two places where input holds a polynomial in a bound variable: CRootOf, and the map of an ImageSet."""
 
-import math
+from collections.abc import Sequence
+from functools import lru_cache
 
-from flint import fmpq_poly
+from flint import fmpq, fmpq_poly
 
+from exactev import budget
 from exactev.errors import InvalidInput
 from exactev.formula.graph import ONE, ZERO, Node, is_integer, name
-from exactev.reading import literals
 from exactev.reading.builder import Builder
-from exactev.reading.limits import MAX_CONSTANT_BITS, MAX_ROOT_DEGREE
+from exactev.reading.limits import MAX_ROOT_DEGREE
 
 VARIABLE = name(" ")  # no parameter can have this name
 
 
-def real_root(polynomial: Node, index: Node) -> Node:
-    """sympy's CRootOf, of a polynomial in `VARIABLE`: real roots come first, ascending."""
-    from exactev.constants.algebraic import real_roots  # here, so that other input does not wait for it to load
-
-    expanded = _expand(polynomial)
-    if expanded.degree() < 1 or expanded.gcd(expanded.derivative()).degree() > 0:
-        raise InvalidInput("CRootOf needs a polynomial that is not constant and has no repeated factor")
-    roots = real_roots(expanded)
+def real_root(terms: Sequence[tuple[int, fmpq]], index: Node) -> Node:
+    """sympy's CRootOf, from (degree, coefficient) pairs: real roots come first, ascending."""
+    roots = _real_roots(tuple(terms))
     if not (is_integer(index) and 0 <= index.data < len(roots)):
         raise InvalidInput(f"this CRootOf is not real: its polynomial has {len(roots)} real roots, numbered from 0")
     return roots[int(index.data.p)]
 
 
-def _expand(node: Node) -> fmpq_poly:
-    if node == VARIABLE:
-        return fmpq_poly([0, 1])
-    if node.op == "number":
-        return fmpq_poly([node.data])
-    if node.op == "add":
-        total = fmpq_poly()
-        for term in node.args:
-            total += _expand(term)
-            _check_product([(total, 1)])
-        return total
-    if node.op == "mul":
-        factors = [(_expand(factor), 1) for factor in node.args]
-    elif node.op == "pow" and is_integer(node.args[1]) and node.args[1].data >= 0:
-        factors = [(_expand(node.args[0]), int(node.args[1].data.p))]
-    else:
-        raise InvalidInput("CRootOf needs a polynomial in one variable, with rational coefficients")
-    _check_product(factors)
-    return math.prod((factor**count for factor, count in factors), start=fmpq_poly([1]))
+@lru_cache(maxsize=8)  # an exact answer often names the same root many times
+def _real_roots(terms: tuple[tuple[int, fmpq], ...]) -> list[Node]:
+    from exactev.constants.algebraic import real_roots  # here, so that other input does not wait for it to load
+
+    polynomial = fmpq_poly()
+    for degree, coefficient in terms:
+        if degree > MAX_ROOT_DEGREE:
+            raise InvalidInput(f"a CRootOf has a degree above {MAX_ROOT_DEGREE:,}; give a decimal instead")
+        polynomial[degree] += coefficient
+    if polynomial.degree() < 1 or polynomial.gcd(polynomial.derivative()).degree() > 0:
+        raise InvalidInput("CRootOf needs a polynomial that is not constant and has no repeated factor")
+    with budget.answering():
+        return real_roots(polynomial)
 
 
-def _check_product(factors: list[tuple[fmpq_poly, int]]) -> None:
-    degree = sum(max(factor.degree(), 0) * count for factor, count in factors)
-    bits = sum((factor.numer().height_bits() + factor.denom().bit_length()) * count for factor, count in factors)
-    if degree > MAX_ROOT_DEGREE:
-        raise InvalidInput(f"the polynomial of a CRootOf has a degree above {MAX_ROOT_DEGREE}; give a decimal instead")
-    if bits * (degree + 1) > 4 * MAX_CONSTANT_BITS:
-        raise InvalidInput(literals.TOO_LONG)
+def monomials(polynomial: Node) -> list[tuple[int, fmpq]]:
+    """The (degree, coefficient) pairs of a multiplied-out polynomial in `VARIABLE`."""
+    return [_monomial(term) for term in (polynomial.args if polynomial.op == "add" else (polynomial,))]
+
+
+def _monomial(term: Node) -> tuple[int, fmpq]:
+    if term.op == "number":
+        return 0, term.data
+    coefficient, power = term.args if term.op == "mul" and len(term.args) == 2 else (ONE, term)
+    base, degree = power.args if power.op == "pow" else (power, ONE)
+    if not (coefficient.op == "number" and base == VARIABLE and is_integer(degree) and degree.data >= 0):
+        raise InvalidInput("CRootOf needs a multiplied-out polynomial with rational coefficients, such as x^5 - x - 1")
+    return int(degree.data.p), coefficient.data
 
 
 def slope_and_offset(builder: Builder, node: Node) -> tuple[Node, Node]:

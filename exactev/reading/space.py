@@ -32,7 +32,7 @@ def read_space(space: Mapping[Any, Any], *, constants: Sequence[str] = ()) -> Sp
     assumptions: list[Assumption] = []
     for parameter, (key, given) in zip(names, space.items(), strict=True):
         try:
-            membership = read_membership(given, parameter, known)
+            membership = read_membership(given, parameter, [each for each in known if each != parameter])
         except InvalidInput as error:
             raise InvalidInput(f"in the set of {shorten(parameter)}: {error}") from None
         if others := sorted(membership.node.names - {parameter, *constants}):

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 
 from exactev.errors import InvalidInput
-from exactev.reading.limits import MAX_CHARACTERS
+from exactev.reading.limits import MAX_CHARACTERS, MAX_TERMS
 from exactev.reading.literals import DECIMAL
-from exactev.reading.names import canonical_name
+from exactev.reading.names import canonical_name, shorten
 
 Token = tuple[str, str, int, int]  # the kind, the text in its one spelling, and where it starts and ends
 
@@ -29,9 +29,9 @@ _SPELLINGS = {
     ">=": "≥⩾",
     "!=": "≠",
     "in": "∈",
-    "and": ["&", "&&", "∧", "AND"],
-    "or": ["∨", "OR"],
-    "not": ["~", "¬", "NOT"],
+    "and": ["&", "&&", "∧"],
+    "or": "∨",
+    "not": "~¬",
     "\\": "∖",
     "...": "…",
     "oo": "∞",
@@ -39,20 +39,29 @@ _SPELLINGS = {
     "sqrt": "√",
 }
 _USUAL = {other: usual for usual, others in _SPELLINGS.items() for other in others}
-_KEYWORDS = ("and", "or", "not", "in")
+KEYWORDS = ("and", "or", "not", "in")
 _CONTEXT = 35
+_ADVICE = {
+    ",": 'join conditions with "and", write decimals with a point, and leave out thousands separators',
+    "...": "a run of whole numbers is written 1..10 or 1..oo",
+    "%": "write 5% as 0.05",
+    "\\": "write exp(x) and a/b, not LaTeX",
+    **dict.fromkeys(")]}", "check the brackets, and that nothing is missing before this one"),
+}
 
 
 def tokenize(text: str) -> Iterator[Token]:
     """The kind is "number", "name", "raised" or "end", and for a sign or keyword its text."""
     if len(text) > MAX_CHARACTERS:
         raise InvalidInput(f"the text is longer than {MAX_CHARACTERS:,} characters; give the data to a model instead")
+    if sum(map(text.count, "+-*/")) >= MAX_TERMS:
+        raise InvalidInput(f"the text has {MAX_TERMS:,} or more of the signs + - * /; give the data to a model instead")
     for match in _TOKEN.finditer(text):
         kind = str(match.lastgroup)
         word = match[kind]
         start, end = match.span(kind)
         word = _USUAL.get(word, word)
-        if kind == "sign" or word in _KEYWORDS:
+        if kind == "sign" or word in KEYWORDS:
             kind = word
         elif kind == "raised":
             word = unicodedata.normalize("NFKC", word)
@@ -68,3 +77,34 @@ def located(message: str, text: str, index: int) -> InvalidInput:
     shown = before + text[index : index + _CONTEXT] + "..." * (index + _CONTEXT < len(text))
     line = "".join(character if character.isprintable() else " " for character in shown)
     return InvalidInput(f"at position {index + 1}: {message}\n    {line}\n    {' ' * len(before)}^")
+
+
+class Cursor:
+    """A place in the text, with the token that stands there."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.tokens = text, tokenize(text)
+        self.kind, self.word, self.start, self.end = next(self.tokens)
+        self.previous_end = 0
+
+    def advance(self) -> None:
+        self.previous_end = self.end
+        self.kind, self.word, self.start, self.end = next(self.tokens)
+
+    def error(self, message: str, index: int | None = None) -> InvalidInput:
+        return located(message, self.text, self.start if index is None else index)
+
+    def unexpected(self, wanted: str) -> InvalidInput:
+        if self.kind == "end":
+            return self.error(f"the text ends where {wanted} should follow")
+        found = shorten(self.text[self.start : self.end])
+        return self.error(f"unexpected {found!r}; {_ADVICE.get(self.kind, f'expected {wanted}')}")
+
+    def expect(self, *words: str) -> None:
+        for word in words:
+            if self.word != word:
+                raise self.unexpected(f'"{word}"')
+            self.advance()
+
+    def source(self, start: int, end: int | None = None) -> str:
+        return shorten(self.text[start : self.previous_end if end is None else end].strip())

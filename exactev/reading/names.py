@@ -55,7 +55,7 @@ def did_you_mean(name: str, known: Collection[str]) -> str:
         return ""
     by_lower_case = {other.lower(): other for other in sorted(known)}  # the lower-case spelling wins
     products = [f"{name[:i]}*{name[i:]}" for i in range(1, len(name)) if name[:i] in known and name[i:] in known]
-    close = products or [by_lower_case[match] for match in get_close_matches(name.lower(), by_lower_case, 1)]
+    close = products or [by_lower_case[match] for match in get_close_matches(name.lower(), by_lower_case, 1, 0.7)]
     return f". Did you mean {close[0]}?" if close else ""
 
 

@@ -61,7 +61,7 @@ def weight_report(weight: Weight, digits: int) -> Report:
         "numerator": numerator.json,
         "denominator": denominator.json,
     }
-    rows = [
+    rows: list[Row] = [
         ("For", _hypothesis_line(weight.numerator.hypothesis)),
         ("Against", _hypothesis_line(weight.denominator.hypothesis)),
         *_given_rows(weight.numerator.given),
@@ -100,7 +100,7 @@ def supremum_report(supremum: Supremum, digits: int) -> Report:
         "log_supremum": logarithm and logarithm.json,
         **location.json,
     }
-    rows = [
+    rows: list[Row] = [
         ("For", _hypothesis_line(supremum.hypothesis)),
         *_given_rows(supremum.given),
         *labelled("Supremum", _equations((_SUPREMUM, figures), (_LOG_SUPREMUM, logarithm))),
@@ -114,23 +114,29 @@ def supremum_report(supremum: Supremum, digits: int) -> Report:
 def _location(supremum: Supremum, extras: _Extras) -> Report:
     """The maximizers, or how the supremum is approached."""
     attained = extras.attempt("attained", lambda: supremum.attained)
-    points: list[Any] | None = None
-    approach, lines = None, []
+    json: dict[str, Any] = dict.fromkeys(("attained", "maximizers", "isolated", "approach"))
+    json |= {"attained": attained, "method": supremum.method}
+    lines: list[Line] = []
     if attained:
         points = extras.attempt("maximizers", lambda: [_point(point, extras.digits) for point in supremum.maximizers])
-        lines = [["attained at ", *line] for _, line in (points or [])[:SHOWN_MAXIMIZERS]] or [["attained"]]
-        if points and len(points) > SHOWN_MAXIMIZERS:
-            lines.append([f"and at {len(points) - SHOWN_MAXIMIZERS} more points, which are in the JSON format"])
+        lines = [["attained"]] if points is None else _maximizer_lines(points, supremum.isolated)
+        if points is not None:
+            json |= {"maximizers": [record for record, _ in points], "isolated": supremum.isolated}
     elif attained is not None:
-        points, approach = [], extras.attempt("approach", lambda: supremum.approach)
-        lines = [[f"not attained: {approach}" if approach else "not attained"]]
-    json = {
-        "attained": attained,
-        "maximizers": points and [record for record, _ in points],
-        "approach": approach,
-        "method": supremum.method,
-    }
+        approach = extras.attempt("approach", lambda: supremum.approach)
+        json |= {"maximizers": [], "approach": approach}
+        way = f"approached as {approach}" if approach else "no point of the space is in the hypothesis"
+        lines = [["not attained" if "approach" in extras.reasons else f"not attained; {way}"]]
     return Report(json, labelled("", lines))
+
+
+def _maximizer_lines(points: list[tuple[Any, Line]], isolated: bool) -> list[Line]:
+    lines: list[Line] = [["attained at ", *line] for _, line in points[:SHOWN_MAXIMIZERS]]
+    if len(points) > SHOWN_MAXIMIZERS:
+        lines.append([f"and at {len(points) - SHOWN_MAXIMIZERS} more points, which are in the JSON format"])
+    if not isolated:
+        lines.append(["a point may stand for a whole plateau, ridge or periodic family"])
+    return lines
 
 
 def _point(point: Any, digits: int) -> tuple[Any, Line]:
@@ -169,7 +175,7 @@ def likelihood_set_report(likely: LikelihoodSet, digits: int) -> Report:
         "level": level.json,
         "pieces": [_piece_json(*piece) for piece in pieces],
     }
-    subject = name(likely.variable) if likely.variable.isidentifier() else likely.variable
+    subject = likely.subject or likely.variable
     union = joined(Math(" or ", r" \cup "), [_piece_line(*piece) for piece in pieces])
     rows: list[Row] = [
         ("Level", [Math("L >= 1/k", r"L \ge 1/k"), " with ", *level.equation(name("k"))]),

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from flint import fmpz
+
 from exactev.errors import Undecided
 from exactev.formula.graph import Node, is_integer
 from exactev.reports.report import ABOUT, EQUALS, Line, Span, decimal
@@ -30,13 +32,15 @@ class Figures:
     @classmethod
     def of(cls, value: Value, digits: int) -> Figures:
         """Raises `Undecided` only if the digits themselves are out of reach."""
-        lower, upper = value.decimal_bounds(digits)
-        rounded = value.decimal(digits)
+        # Programs parse "inf", and not "oo".
+        rounded, lower, upper = (t.replace("oo", "inf") for t in (value.decimal(digits), *value.decimal_bounds(digits)))
         form, unsettled = None, None
         try:
             form = value.closed_form
         except Undecided as error:
             unsettled = str(error)
+        if form is not None and _is_decimal_of(form, rounded):
+            lower = upper = rounded
         return cls(form, None if form is None else to_text(form, rows=None), rounded, lower, upper, unsettled)
 
     @property
@@ -75,3 +79,11 @@ class Figures:
         elif self.lower == self.upper and "e" not in self.decimal and "." in self.decimal:
             rounded = [EQUALS, decimal(self.decimal.rstrip("0").rstrip("."))]
         return [subject, EQUALS, self.form, *rounded]
+
+
+def _is_decimal_of(form: Node, text: str) -> bool:
+    """Whether the text, in plain notation, is exactly this number."""
+    if form.op != "number" or "e" in text:
+        return False
+    whole, _, fraction = text.partition(".")
+    return bool(form.data * fmpz(10) ** len(fraction) == fmpz(whole + fraction))

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 from exactev.errors import ExactevError, InvalidInput, Undecided, Undefined
 
 if TYPE_CHECKING:
-    from exactev.evidence import Grade, Likelihood, LikelihoodSet, Supremum, Value, Weight
+    from exactev.evidence import Grade, Hypothesis, Likelihood, LikelihoodSet, Supremum, Value, Weight
 
 __all__ = [
     "ExactevError",
     "Grade",
+    "Hypothesis",
     "InvalidInput",
     "Likelihood",
     "LikelihoodSet",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from flint import arb, arb_mat, fmpq
+from flint import arb, arb_mat, ctx, fmpq
 
 from exactev.arithmetic.balls import ball_sign, rational_ends, two_to
 from exactev.budget import check_time, precision
@@ -52,7 +52,7 @@ class Bracket:
         # Mean value theorem: the zero is cut - value / slope, for the slope somewhere in between.
         image = point - value / slope(arb(self.lower).union(arb(self.upper)))
         if image.is_finite() and image.rad() < arb(self.upper - self.lower):
-            lower, upper = rational_ends(image)
+            lower, upper = rational_ends(image + arb(0, self._scale * two_to(-2 * ctx.prec)))
             self.lower, self.upper = max(self.lower, lower), min(self.upper, upper)
 
 
@@ -64,7 +64,7 @@ class Enclosure:
 
     def __init__(self, box: Sequence[tuple[fmpq, fmpq]], slopes: arb_mat | None = None) -> None:
         self._box = [arb(lower).union(arb(upper)) for lower, upper in box]
-        self._scales = [side.abs_upper() for side in self._box]
+        self._scales = [side.abs_upper().max(side.rad() * 2**40).upper() for side in self._box]
         self._slopes = slopes
         self._slope_bits = self._accuracy()
 

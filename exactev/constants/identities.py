@@ -38,7 +38,7 @@ def normal_form(node: Node) -> Node:
 
     It uses the operation "logabs", log |x|, which splits over any product. It is for comparing, never for evaluating.
     """
-    node = transform(_shift_gammas(transform(unroll(node), by_definition)), _normal_atom)
+    node = transform(shift_gammas(transform(unroll(node), by_definition), LONGEST_GAMMA_SHIFT), _normal_atom)
     node = _over_coprime_basis(node)
     for _ in range(4):  # multiplying out can join radicals, whose bases are then multiplied out in turn
         node, previous = numerator(_without_cosine_squares(node)), node
@@ -67,7 +67,7 @@ def by_definition(node: Node) -> Node:
     return divide(apply("sin", x), apply("cos", x)) if op == "tan" else node
 
 
-def _shift_gammas(node: Node) -> Node:
+def shift_gammas(node: Node, longest: int) -> Node:
     """Bring the arguments of loggamma or polygamma that differ by whole numbers down to the least of them."""
     classes: dict[tuple[object, ...], list[tuple[fmpq, Node]]] = defaultdict(list)
     for part in walk(node):
@@ -78,11 +78,11 @@ def _shift_gammas(node: Node) -> Node:
     for (order, rest), members in classes.items():
         members.sort(key=lambda member: member[0])
         least, base = members[0]
-        if order is None and rest in (ZERO, HALF) and least <= LONGEST_GAMMA_SHIFT:
+        if order is None and rest in (ZERO, HALF) and least <= longest:
             least = fmpq(1) if rest == ZERO else fmpq(1, 2)
             base = Node("loggamma", (number(least),))
         for offset, part in members:
-            if offset - least > LONGEST_GAMMA_SHIFT:
+            if offset - least > longest:
                 least, base = offset, part
             steps = [add(base.args[0], number(step)) for step in range(int((offset - least).floor()))]
             shifted[part] = add(rebuild(base, base.args), *[_gamma_step(base, step) for step in steps])

@@ -137,3 +137,12 @@ def _carries_equations(first: Root, second: Root, motion: list[Node]) -> bool:
         return ratio is not None and vanishes(subtract(equation, scale(ratio, other)))
 
     return all(any(is_multiple(equation, other) for other in first.equations) for equation in moved)
+
+
+def by_own_equations(node: Node) -> Node:
+    """Take out a root's last equation, where the constant is that equation plus something free of the root."""
+    for root in dict.fromkeys(part.data.root for part in walk(node) if part.op == "root"):
+        rest = subtract(node, substitute(root.equations[-1], dict(zip(root.names, root.coordinates, strict=True))))
+        if not any(part in root.coordinates for part in walk(rest)):
+            return rest
+    return node

@@ -149,7 +149,10 @@ def _float_operation(node: Node) -> Operation:
 
 def _interval_constant(node: Node) -> Intervals:
     if node.op == "column":
-        return Intervals.around(node.data.floats)
+        floats = node.data.floats
+        if np.all(abs(floats) < 2**53) and all(value.q == 1 for value in node.data.values):
+            return Intervals.point(floats)
+        return Intervals.around(floats)
     return Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(ball(node, {}))
 
 
@@ -160,7 +163,13 @@ def _float_constant(node: Node) -> Any:
 
 
 def _is_computed(node: Node) -> bool:
-    return bool(node.names) or (node.rows > 0 and node.op != "column")
+    if node.names or not node.args:
+        return bool(node.names)
+    return node.rows > 0 or any(map(_is_only_for_intervals, walk(node)))
+
+
+def _is_only_for_intervals(node: Node) -> bool:
+    return node.op in ("hull", "abs", "gamma", "min")
 
 
 class Program:

@@ -27,6 +27,7 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
     share                     a, b, meaning a / (a + b)
     polygamma                 one                                 the order, an int
     algebraic, root, certified                                    an object with `enclose(bits) -> arb`
+    deferred                  names, or what was put for them     an object with `resolve(values, place) -> Node`
     lambertw                  one                                 the branch, 0 or -1
     infinity                                                      the sign, 1 or -1; never inside another node
 """
@@ -53,9 +54,9 @@ ENCLOSED_LEAVES = ("algebraic", "root", "certified")
 class Column:
     """Exact data, one rational for each row."""
 
-    def __init__(self, values: Iterable[fmpq]) -> None:
+    def __init__(self, values: Iterable[fmpq], floats: NDArray[np.float64] | None = None) -> None:
         self.values = tuple(values)
-        self.floats: NDArray[np.float64] = np.array([nearest_float(value) for value in self.values])
+        self.floats = np.array([nearest_float(value) for value in self.values]) if floats is None else floats
         self._digest = crc32(self.floats.tobytes())
         self._balls: tuple[int, NDArray[Any]] = 0, np.empty(0)
 
@@ -70,6 +71,9 @@ class Column:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Column, (self.values,)
+
+    def part(self, start: int, stop: int) -> Column:
+        return Column(self.values[start:stop], self.floats[start:stop])
 
     def balls(self) -> NDArray[Any]:
         """The values as an array of Arb balls, at the current precision or better."""

@@ -213,6 +213,11 @@ def factor(node: Node) -> tuple[fmpq, list[tuple[Node, fmpq]]]:
     return content, found
 
 
+def factored(node: Node) -> Node:
+    content, factors = factor(node)
+    return mul(number(content), *[power(base, exponent) for base, exponent in factors])
+
+
 def _factor_sum(node: Node) -> tuple[fmpq, list[tuple[Node, fmpq]]]:
     try:
         ring = Ring(node)

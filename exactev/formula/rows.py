@@ -26,16 +26,25 @@ _NOTHING = fmpq(0)
 def rows_of(body: Node, *, build: Rebuild = rebuild) -> Iterator[Node]:
     """The body of a total or product, once for each row."""
     for index in range(body.rows):
-        yield _row(body, index, build)
+        yield _slice(body, index, index + 1, build)
 
 
-def _row(node: Node, index: int, build: Rebuild) -> Node:
+def middle_row(body: Node, build: Rebuild) -> Node:
+    return _slice(body, body.rows // 2, body.rows // 2 + 1, build)
+
+
+def halves(body: Node, build: Rebuild) -> tuple[Node, Node]:
+    return _slice(body, 0, body.rows // 2, build), _slice(body, body.rows // 2, body.rows, build)
+
+
+def _slice(node: Node, start: int, stop: int, build: Rebuild) -> Node:
+    """The body on some of its rows. A single row has numbers in place of columns."""
     if not node.rows:
         return node
     if node.op == "column":
-        return number(node.data.values[index])
+        return number(node.data.values[start]) if stop - start == 1 else Node("column", (), node.data.part(start, stop))
     check_time()
-    return build(node, [_row(argument, index, build) for argument in node.args])
+    return build(node, [_slice(argument, start, stop, build) for argument in node.args])
 
 
 def unroll(node: Node) -> Node:
@@ -70,7 +79,10 @@ def group_smooth(node: Node) -> Node:
 
 
 def _groups(node: Node, smallest: int, build: Rebuild) -> tuple[list[tuple[Node, int]], list[Node]]:
-    """The bodies of the groups, with their numbers of rows, and the arguments that joined none."""
+    """The bodies of the groups, with their numbers of rows, and the arguments that joined none.
+
+    Rows are sorted, so that those on one side of a kink lie together.
+    """
     shapes = _Shapes()
     members: dict[str, list[tuple[Node, _Shape]]] = defaultdict(list)
     for argument in node.args:
@@ -80,7 +92,7 @@ def _groups(node: Node, smallest: int, build: Rebuild) -> tuple[list[tuple[Node,
     bodies, others = [], []
     for group in members.values():
         if len(group) >= smallest and group[0][0].names:
-            slots = map(_column_or_number, zip(*[shape[1] for _, shape in group], strict=True))
+            slots = map(_column_or_number, zip(*sorted([shape[1] for _, shape in group]), strict=True))
             body = _fill(group[0][1][2], slots, build)
             if body.rows:
                 bodies.append((body, len(group)))

@@ -1,0 +1,1 @@
+"""Proved facts about smooth formulas: their zeros, signs and curvature."""

@@ -1,0 +1,115 @@
+"""Concavity read from the structure of a smooth formula, by the rules for sums and compositions."""
+
+from collections.abc import Callable
+
+from flint import fmpq, fmpq_mat
+
+from exactev.arithmetic.linear import is_positive_semidefinite
+from exactev.formula.algebra import add, factors_of, mul, scale, split_coefficient, split_exponent, subtract, terms_of
+from exactev.formula.functions import FUNCTIONS
+from exactev.formula.graph import Node
+from exactev.formula.signs import NEGATIVE, POSITIVE
+
+CONVEX, CONCAVE, AFFINE = 1, 2, 3
+Signs = Callable[[Node], int]
+
+
+def is_concave(node: Node, signs: Signs) -> bool:
+    """Whether the formula is proved concave on a convex set where it has a value and `signs` holds."""
+    return bool(curvature(node, signs) & CONCAVE)
+
+
+def _flipped(shape: int) -> int:
+    return (CONVEX if shape & CONCAVE else 0) | (CONCAVE if shape & CONVEX else 0)
+
+
+def curvature(node: Node, signs: Signs) -> int:
+    op = node.op
+    if not node.names or op == "name":
+        return AFFINE
+    if op == "add":
+        return _of_sum(node, signs)
+    if op == "total":
+        return curvature(node.args[0], signs)
+    if op == "mul":
+        varying = [factor for factor in node.args if factor.names]
+        shape = curvature(varying[0], signs) if len(varying) == 1 else 0
+        if shape in (0, AFFINE):
+            return shape
+        weight = signs(mul(*[factor for factor in node.args if not factor.names]))
+        return shape if not weight & NEGATIVE else _flipped(shape) if not weight & POSITIVE else 0
+    if op == "log" and _is_log_convex(node.args[0], signs):
+        return CONVEX
+    if op == "pow":
+        return _composed(*_power_shape(node, signs), curvature(node.args[0], signs))
+    if op in FUNCTIONS:
+        return _composed(FUNCTIONS[op].curvature, FUNCTIONS[op].slope, curvature(node.args[0], signs))
+    return 0
+
+
+def _composed(bend: int, slope: int, inner: int) -> int:
+    """An increasing convex function of a convex one is convex, and so on by symmetry."""
+    shape = {1: CONVEX, -1: CONCAVE, 0: 0}[bend]
+    return shape if inner == AFFINE or (slope and shape & (inner if slope > 0 else _flipped(inner))) else 0
+
+
+def _power_shape(node: Node, signs: Signs) -> tuple[int, int]:
+    exponent, base = node.args[1].data, signs(node.args[0])
+    if not base & NEGATIVE or exponent.q != 1:
+        return (-1 if 0 < exponent < 1 else 1), (1 if exponent > 0 else -1)
+    return (1 if exponent > 0 and exponent.p % 2 == 0 else 0), 0
+
+
+def _is_log_convex(node: Node, signs: Signs) -> bool:
+    """Sums and products of log-convex functions are log-convex, by Hoelder's inequality."""
+    if not node.names:
+        return not signs(node) & NEGATIVE
+    if node.op in ("add", "mul", "total"):
+        return all(_is_log_convex(argument, signs) for argument in node.args)
+    if node.op in ("exp", "cosh"):
+        needed = CONVEX if node.op == "exp" else AFFINE
+        return curvature(node.args[0], signs) & needed == needed
+    return False
+
+
+def _of_sum(node: Node, signs: Signs) -> int:
+    quadratic = {term: pair for term in node.args if (pair := _as_quadratic(term)) is not None}
+    shape = _of_quadratic(list(quadratic.values()))
+    for term in terms_of(_without_log_betas(add(*[term for term in node.args if term not in quadratic]), signs)):
+        if term.op == "concave":
+            shape &= CONCAVE
+        elif shape:
+            shape &= curvature(term, signs)
+    return shape
+
+
+def _as_quadratic(term: Node) -> tuple[fmpq, str, str] | None:
+    coefficient, rest = split_coefficient(term)
+    powers = list(map(split_exponent, factors_of(rest)))
+    if not all(base.op == "name" and exponent in (1, 2) for base, exponent in powers):
+        return None
+    names = [base.data for base, exponent in powers for _ in range(int(exponent.p))]
+    return (coefficient, names[0], names[1]) if len(names) == 2 else None
+
+
+def _of_quadratic(terms: list[tuple[fmpq, str, str]]) -> int:
+    if not terms:
+        return AFFINE
+    names = sorted({variable for _, *pair in terms for variable in pair})
+    hessian = fmpq_mat(len(names), len(names))
+    for coefficient, first, second in terms:
+        hessian[names.index(first), names.index(second)] += coefficient
+    hessian += hessian.transpose()
+    return CONVEX * is_positive_semidefinite(hessian) | CONCAVE * is_positive_semidefinite(-hessian)
+
+
+def _without_log_betas(node: Node, signs: Signs) -> Node:
+    """Mark c (loggamma(sum of x) - sum of loggamma(x)) as concave, for c > 0 and affine x: it is -c log of the beta
+    function, which is an integral of log-linear functions."""
+    gammas = {rest.args[0]: (c, rest) for c, rest in map(split_coefficient, terms_of(node)) if rest.op == "loggamma"}
+    for whole, (weight, top) in gammas.items():
+        parts = [x for x, (c, _) in gammas.items() if x.names and x.names < whole.names and c <= -weight < 0]
+        if parts and add(*parts) == whole and all(curvature(x, signs) == AFFINE for x in parts):
+            beta = subtract(top, add(*[gammas[x][1] for x in parts]))
+            return add(subtract(node, scale(weight, beta)), Node("concave"))
+    return node

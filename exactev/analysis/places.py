@@ -1,0 +1,178 @@
+"""Points and intervals as places where a stated formula can be resolved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from exactev.analysis.zeros import closed_form_zeros, inside, search_zeros
+from exactev.arithmetic.balls import rational_ends
+from exactev.constants import compare, enclose, sign
+from exactev.constants.enclosure import float_bounds, rational_between, rising_bits
+from exactev.constants.equations import Throughout
+from exactev.errors import Unable
+from exactev.formula.algebra import negate, scale, subtract
+from exactev.formula.evaluate import Program
+from exactev.formula.forms import linear_form
+from exactev.formula.graph import Node, is_integer, number, walk
+from exactev.formula.resolve import MixedRows, Place, Resolver
+from exactev.formula.rewrite import substitute
+from exactev.formula.signs import ANY, MASK_OF, NULL, SIGN_OF, mirrored, possible_signs, range_signs
+
+
+def floor(constant: Node) -> int:
+    if constant.op == "number":
+        return int(constant.data.floor())
+    for bits in rising_bits(constant):
+        value = enclose(constant, bits)
+        if value.is_finite() and value.rad() < 0.25:
+            nearest = int(rational_ends(value)[1].floor())
+            return nearest if compare(constant, number(nearest)) >= 0 else nearest - 1
+    raise Unable("the whole part of a number could not be found")
+
+
+def ceiling(constant: Node) -> int:
+    return -floor(negate(constant))
+
+
+def has_whole_coefficients(node: Node, integers: frozenset[str]) -> bool:
+    """Whether the formula is a polynomial with whole coefficients in names that take whole values."""
+    for part in walk(node):
+        if part.op == "column":
+            allowed = all(value.q == 1 for value in part.data.values)
+        elif part.op == "pow":
+            allowed = part.args[1].data > 0
+        else:
+            allowed = part.op in ("add", "mul") or is_integer(part) or (part.op == "name" and part.data in integers)
+        if not allowed:
+            return False
+    return True
+
+
+def constant_signs(node: Node) -> int:
+    """The sign of a constant that Arb shows at once. For use as `known` in `possible_signs`."""
+    if node.names or node.rows:
+        return ANY
+    return range_signs(*float_bounds(node))
+
+
+def row_signs(node: Node, bounds: Mapping[str, tuple[float, float]]) -> int:
+    """The signs that interval arithmetic allows on a box, over all rows."""
+    names = sorted(node.names)
+    lo, hi = ([bounds[variable][side] for variable in names] for side in (0, 1))
+    return range_signs(*Program([node], names).row_range(lo, hi))
+
+
+def agrees(signs: int, mask: int) -> bool | None:
+    """Whether all these signs are in the mask, or none is; None if they differ."""
+    return True if not signs & ~mask else False if not signs & mask else None
+
+
+class AtPoint(Place):
+    """The place of formulas without names."""
+
+    def decide(self, node: Node, mask: int) -> bool:
+        if not node.rows:
+            return bool(MASK_OF[sign(node)] & mask)
+        verdict = agrees(possible_signs(node, constant_signs), mask)
+        verdict = agrees(row_signs(node, {}), mask) if verdict is None else verdict
+        if verdict is None:
+            raise MixedRows
+        return verdict
+
+    def is_whole(self, node: Node) -> bool:
+        if not node.rows:
+            return compare(node, number(floor(node))) == 0
+        if has_whole_coefficients(node, frozenset()):
+            return True
+        raise MixedRows
+
+
+def at_point(values: Mapping[str, Node]) -> Resolver:
+    return Resolver(AtPoint(), values)
+
+
+class Split(Exception):
+    """The answer changes at this point inside the interval."""
+
+    def __init__(self, point: Node) -> None:
+        self.point = point
+
+
+@dataclass
+class KnownZeros:
+    """Zeros already found, each list with the interval that it covers (None for the whole line)."""
+
+    found: dict[Node, list[tuple[tuple[Node, Node] | None, list[Node]]]] = field(default_factory=dict)
+
+    def between(self, node: Node, variable: str, lower: Node, upper: Node) -> list[Node]:
+        records = self.found.setdefault(node, [])
+        for covered, zeros in records:
+            if covered is None or (compare(covered[0], lower) <= 0 <= compare(covered[1], upper)):
+                return inside(zeros, lower, upper)
+        exact = closed_form_zeros(node, variable)
+        if exact is not None:
+            records.append((None, exact))
+            return inside(exact, lower, upper)
+        records.append(((lower, upper), search_zeros(node, variable, lower, upper)))
+        return records[-1][1]
+
+
+class OnInterval(Place):
+    """An open interval of one variable. If `integer`, only its whole numbers matter to `is_whole`."""
+
+    def __init__(self, variable: str, lower: Node, upper: Node, zeros: KnownZeros, integer: bool = False) -> None:
+        self.variable, self.lower, self.upper, self._zeros, self._integer = variable, lower, upper, zeros, integer
+        self._signs: dict[Node, int] = {}
+
+    def _known(self, node: Node) -> int:
+        if node in self._signs:
+            return self._signs[node]
+        if not node.names:
+            return constant_signs(node)
+        line = linear_form(node) if node.op in ("name", "add") else None
+        if line is None:
+            return ANY
+        slope = line[0][self.variable]
+        zero = scale(-1 / slope, line[1])
+        side = 1 if compare(zero, self.lower) <= 0 else -1 if compare(zero, self.upper) >= 0 else 0
+        self._signs[node] = ANY if side == 0 else MASK_OF[side] if slope > 0 else mirrored(MASK_OF[side])
+        return self._signs[node]
+
+    def decide(self, node: Node, mask: int) -> bool:
+        if not node.names:
+            return AtPoint().decide(node, mask)
+        signs = possible_signs(node, self._known)
+        if node.rows and signs not in SIGN_OF:
+            signs &= row_signs(node, {self.variable: (float_bounds(self.lower)[0], float_bounds(self.upper)[1])})
+        verdict = agrees(signs, mask)
+        if verdict is not None:
+            return verdict
+        if node.rows:
+            raise MixedRows
+        self._signs[node] = self._proved_sign(node)
+        return bool(self._signs[node] & mask)
+
+    def _proved_sign(self, node: Node) -> int:
+        try:
+            zeros = self._zeros.between(node, self.variable, self.lower, self.upper)
+        except Throughout:
+            return NULL
+        if zeros:
+            raise Split(zeros[len(zeros) // 2])
+        return MASK_OF[sign(substitute(node, {self.variable: number(rational_between(self.lower, self.upper))}))]
+
+    def is_whole(self, node: Node) -> bool:
+        if not node.names:
+            return AtPoint().is_whole(node)
+        if self._integer and has_whole_coefficients(node, node.names):
+            return True
+        if node.rows:
+            raise MixedRows
+        line = linear_form(node)
+        if line is None or "infinity" in (self.lower.op, self.upper.op):
+            raise Unable("a formula passes through infinitely many whole numbers, or through unknown ones")
+        ends = [substitute(node, {self.variable: end}) for end in (self.lower, self.upper)]
+        low, high = ends if line[0][self.variable] > 0 else ends[::-1]
+        first, last = floor(low) + 1, ceiling(high) - 1
+        if first <= last:
+            raise Split(scale(1 / line[0][self.variable], subtract(number((first + last) // 2), line[1])))
+        return False

@@ -1,0 +1,131 @@
+"""Square systems of equations: floats propose a zero, and Krawczyk's test proves it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from exactev.arithmetic.intervals import Intervals, matmul
+from exactev.arithmetic.rationals import from_float
+from exactev.constants.root import Root
+from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import Floats, Program
+from exactev.formula.graph import Node
+
+_INFLATIONS = 5
+_NEWTON_STEPS = 25
+_REACHES = 2.0 ** -np.arange(-2, 26, 0.5)
+
+
+class System:
+    """Equations in as many names. If they are the gradient of `objective`, floats climb it rather than seek any zero."""
+
+    def __init__(self, equations: Sequence[Node], names: Sequence[str], objective: Node | None = None) -> None:
+        self.equations, self.names, self.size = list(equations), list(names), len(names)
+        entries: dict[tuple[int, int], Node] = {}
+        for row, equation in enumerate(equations):
+            for place, variable in enumerate(names):
+                mirror = entries.get((place, row)) if objective is not None else None
+                entries[row, place] = mirror or derivative(equation, variable)
+        self.residual = Program(equations, names)
+        self.jacobian = Program(list(entries.values()), names)
+        self._together = Program([*equations, *entries.values(), *([objective] if objective else [])], names)
+
+    @staticmethod
+    def gradient_of(objective: Node, names: Sequence[str]) -> "System":
+        return System([derivative(objective, variable, shares=True) for variable in names], names, objective)
+
+    def floats(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """The residuals, Jacobians and objectives at a batch of points."""
+        values, size = self._together.floats(points), self.size
+        return values[:, :size], values[:, size : size + size**2].reshape(-1, size, size), values[:, -1]
+
+    def _enclose_jacobian(self, lo: Floats, hi: Floats) -> Intervals:
+        flat = self.jacobian.intervals(lo, hi)
+        return Intervals(flat.lo.reshape(-1, self.size, self.size), flat.hi.reshape(-1, self.size, self.size))
+
+    def _inverse(self, point: Floats) -> Floats | None:
+        jacobian = self.floats(point[None, :])[1][0]
+        try:
+            inverse: Floats = np.linalg.inv(jacobian)
+        except np.linalg.LinAlgError:
+            return None
+        return inverse if np.isfinite(inverse).all() else None
+
+    def _contraction(self, inverse: Floats, slopes: Intervals) -> Floats:
+        """Entrywise bounds on |I - inverse * Jacobian|."""
+        bounds: Floats = (Intervals.point(np.eye(self.size)) - matmul(inverse, slopes)).magnitude()
+        return bounds
+
+    def newton(self, points: Floats) -> Floats:
+        """The points to which plain Newton steps from these converge."""
+        done = np.zeros(len(points), dtype=bool)
+        for _ in range(_NEWTON_STEPS):
+            residuals, jacobians, _ = self.floats(points)
+            usable = np.isfinite(residuals).all(axis=1) & (abs(np.linalg.det(jacobians)) > 0)
+            points = points[usable]
+            steps = np.linalg.solve(jacobians[usable], residuals[usable][..., None])[..., 0]
+            points = points - steps
+            done = (abs(steps) <= 1e-10 * (abs(points) + 1e-3)).all(axis=1)
+            if done.all():
+                break
+        return points[done]
+
+    def climb(self, point: Floats, most_steps: int = 100) -> tuple[Floats, Floats | None]:
+        """Damped Newton ascent. Returns where it stopped, and its last step if that was no summit."""
+        gradient, hessian, height = (values[0] for values in self.floats(point[None, :]))
+        step = np.zeros(self.size)
+        for _ in range(most_steps):
+            if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
+                break
+            units = 1 / np.sqrt(np.maximum(abs(np.diag(hessian)), 1e-300))
+            bends, axes = np.linalg.eigh(np.clip(-hessian * np.outer(units, units), -1e150, 1e150))
+            step = units * (axes @ (axes.T @ (units * gradient) / np.maximum(abs(bends), 1e-14)))
+            if gradient @ step < 1e-12 * (1 + abs(height)) and (abs(step) <= 1e-7 * (abs(point) + 1e-3)).all():
+                return point + step, None
+            length = min(1.0, 1e4 * (1 + abs(point).max()) / abs(step).max(initial=1e-300))
+            for _ in range(60):
+                trial = [values[0] for values in self.floats((point + length * step)[None, :])]
+                if trial[2] >= height - 1e-13 * abs(height) and np.isfinite(trial[0]).all():
+                    break
+                length /= 2
+            else:
+                break
+            point, (gradient, hessian, height) = point + length * step, trial
+        return point, step
+
+    def certify(self, point: Floats) -> Root | None:
+        """The zero next to a good approximation, proved to exist and to be alone in a narrow box."""
+        inverse = self._inverse(point)
+        if inverse is None:
+            return None
+        shift = matmul(inverse, self.residual.intervals(point[None, :])[0][:, None]).magnitude()[:, 0]
+        radius = 2 * shift + 2.0**-50 * abs(point) + 1e-200
+        for _ in range(_INFLATIONS):
+            lo, hi = point - radius, point + radius
+            if not np.isfinite(hi - lo).all():
+                return None
+            slopes = self._enclose_jacobian(lo[None, :], hi[None, :])[0]
+            spread = self._contraction(inverse, slopes) @ (radius * 1.5)
+            # Krawczyk: the image lies strictly inside. The factors pay for rounding in the ends and in these sums.
+            if (1.01 * (shift + spread) < 0.75 * radius).all():
+                box = tuple((from_float(low), from_float(high)) for low, high in zip(lo, hi, strict=True))
+                return Root(self.equations, self.names, box, slopes=slopes)
+            radius = 4 * (shift + spread) + radius
+        return None
+
+    def lone_boxes(self, point: Floats) -> tuple[Floats, Floats]:
+        """Nested boxes around a zero, widest first, on which the system is one-to-one if it is smooth there."""
+        inverse = self._inverse(point)
+        if inverse is None:
+            return np.empty((0, self.size)), np.empty((0, self.size))
+        shape = np.sqrt(np.maximum(abs(np.diag(inverse)), 1e-3 * abs(inverse).max(axis=1)))
+        radii = _REACHES[:, None] * shape
+        lo, hi = point - radii, point + radii
+        bounds = np.minimum(self._contraction(inverse, self._enclose_jacobian(lo, hi)), 1e100)
+        weights = np.broadcast_to(shape[:, None], (len(radii), self.size, 1))
+        for _ in range(6):  # towards the Perron vector, in whose norm the bound is least
+            weights = bounds @ weights + 1e-3 * weights
+            weights = weights / weights.max(axis=1, keepdims=True) + 1e-100
+        # With the norm of I - inverse * J below 1, every mean Jacobian on the box is regular.
+        regular = (bounds @ weights < 0.99 * weights).all(axis=(1, 2))
+        return lo[regular], hi[regular]

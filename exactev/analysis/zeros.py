@@ -1,0 +1,300 @@
+"""All zeros of a formula on an open interval where it is analytic: in closed form, else by an interval search."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cmp_to_key
+
+import numpy as np
+from flint import arb, fmpq
+
+from exactev.analysis.crossing import crossing, crossings, end_value
+from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.rationals import from_float
+from exactev.asymptotics import settled_sign
+from exactev.budget import precision
+from exactev.constants import compare, enclose, sign
+from exactev.constants.enclosure import float_bounds, rational_between
+from exactev.constants.equations import Throughout, zero_candidates
+from exactev.constants.identities import vanishes
+from exactev.errors import Unable
+from exactev.formula.algebra import NoValue
+from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import Floats, Program, ball
+from exactev.formula.forms import for_intervals
+from exactev.formula.graph import Node, number
+from exactev.formula.rewrite import substitute
+
+MOST_BOXES = 20_000
+MOST_ROUNDS = 60
+MOST_ZEROS = 2000
+_ROUNDS_BEFORE_SERIES = 3
+_HIGHEST_DERIVATIVE = 7
+_MOST_BALL_PIECES = 400
+_NOT_ISOLATED = "the zeros of a formula could not be isolated; there may be infinitely many"
+
+
+@dataclass
+class Incumbent:
+    """When the zeros sought are critical points: the objective, and a proved lower bound on its supremum.
+
+    `admit` turns points of the interval into points where the objective may be sampled.
+    The search fills `cleared` with the sides (1 for the lower end) where the objective stays below the floor.
+    """
+
+    objective: Node
+    floor: float
+    admit: Callable[[Floats], Floats]
+    cleared: set[int] = field(default_factory=set)
+
+
+def inside(points: list[Node], lower: Node, upper: Node) -> list[Node]:
+    """The distinct points strictly between the ends, ascending."""
+    ordered = sorted([x for x in points if compare(lower, x) < 0 < compare(upper, x)], key=cmp_to_key(compare))
+    return [x for place, x in enumerate(ordered) if not place or compare(ordered[place - 1], x)]
+
+
+def closed_form_zeros(formula: Node, variable: str) -> list[Node] | None:
+    with suppress(Unable, NoValue):
+        return zero_candidates(formula, variable)
+    return None
+
+
+def search_zeros(
+    formula: Node, variable: str, lower: Node, upper: Node, incumbent: Incumbent | None = None
+) -> list[Node]:
+    """Ascending points that include every zero, except where the incumbent rules a maximum out.
+
+    Raises `Throughout` for a formula that is zero on the whole interval.
+    """
+    return inside(_Search(formula, variable, lower, upper, incumbent).run(), lower, upper)
+
+
+class _Search:
+    def __init__(self, formula: Node, variable: str, lower: Node, upper: Node, incumbent: Incumbent | None) -> None:
+        self.formula, self.variable, self.incumbent = formula, variable, incumbent
+        self.ends = {1: lower, -1: upper}
+        (self.outer_lo, self.inner_lo), (self.inner_hi, self.outer_hi) = float_bounds(lower), float_bounds(upper)
+        if incumbent is None:
+            self.tight = for_intervals(formula)
+            objective = []
+        else:
+            objective = [for_intervals(incumbent.objective)]
+            self.tight = derivative(objective[0], variable, shares=True)
+        self.on_boxes = Program([self.tight, derivative(self.tight, variable), *objective], [variable])
+        self.at_points = Program([self.tight, *objective], [variable])
+        self.unsettled_sides = {1, -1}
+        self.monotone: list[tuple[float, float, bool]] = []
+        self.stubborn: list[tuple[float, float]] = []
+
+    def run(self) -> list[Node]:
+        if self.inner_lo < self.inner_hi:
+            self._subdivide()
+        else:
+            self.stubborn.append((self.outer_lo, self.outer_hi))
+        if len(self.monotone) > MOST_ZEROS * 10 or len(runs := _merged(self.monotone)) > MOST_ZEROS:
+            raise Unable(_NOT_ISOLATED)
+        found = [zero for low, high, _ in runs for zero in self._monotone_zeros(low, high)]
+        clusters = _merged([(low, high, True) for low, high in self.stubborn], gap=1e-9)
+        if len(clusters) > 50:
+            raise Unable(_NOT_ISOLATED)
+        for low, high, _ in clusters:
+            left = self.ends[1] if low <= self.inner_lo else number(from_float(low))
+            right = self.ends[-1] if high >= self.inner_hi else number(from_float(high))
+            found += self._by_rolle(left, right)
+        return found
+
+    def _subdivide(self) -> None:
+        lo, hi = self._split(np.array([self.outer_lo]), np.array([self.outer_hi]))
+        for round_number in range(1, MOST_ROUNDS):
+            lo, hi = self._sift(lo, hi, round_number)
+            if round_number == _ROUNDS_BEFORE_SERIES:
+                lo, hi = self._settle_ends(lo, hi)
+            narrow = hi - lo <= 2.0**-44 * np.maximum(np.minimum(abs(lo), abs(hi)), 1e-280)
+            self.stubborn += zip(lo[narrow], hi[narrow], strict=True)
+            lo, hi = lo[~narrow], hi[~narrow]
+            if not len(lo) or 4 * len(lo) > MOST_BOXES:
+                break
+            lo, hi = self._split(lo, hi)
+        self.stubborn += zip(lo, hi, strict=True)
+
+    def _sift(self, lo: Floats, hi: Floats, round_number: int) -> tuple[Floats, Floats]:
+        """Set aside the boxes that hold no zero, no maximum, or at most one zero."""
+        boxes = Intervals(lo, hi)
+        centres = boxes.midpoint()
+        ranges, samples = self.on_boxes.intervals(lo[:, None], hi[:, None]), self.at_points.intervals(centres[:, None])
+        usable = (self.inner_lo < centres) & (centres < self.inner_hi)
+        offsets = boxes - Intervals.point(centres)
+        values = _by_mean_value(ranges[:, 0], samples[:, 0], ranges[:, 1] * offsets, usable)
+        keep = ~values.excludes_zero()
+        if round_number == 1 and keep.all() and not samples[:, 0].excludes_zero().any() and vanishes(self.formula):
+            raise Throughout
+        if self.incumbent is not None:
+            heights = _by_mean_value(ranges[:, 2], samples[:, 1], values * offsets, usable)
+            self._raise_floor(self.incumbent, centres[usable], samples[usable, 1])
+            below = heights.hi < self.incumbent.floor
+            keep &= ~below
+            for side, touches in ((1, lo <= self.outer_lo), (-1, hi >= self.outer_hi)):
+                if (below & touches).any():
+                    self.incumbent.cleared.add(side)
+        settled = keep & ranges[:, 1].excludes_zero() & (self.inner_lo < lo) & (hi < self.inner_hi)
+        self.monotone += zip(lo[settled], hi[settled], ranges.lo[settled, 1] > 0, strict=True)
+        return lo[keep & ~settled], hi[keep & ~settled]
+
+    def _raise_floor(self, incumbent: Incumbent, points: Floats, heights: Intervals) -> None:
+        admitted = incumbent.admit(points)
+        if admitted is not points:
+            admitted = admitted[(self.inner_lo < admitted) & (admitted < self.inner_hi)]
+            heights = self.at_points.intervals(admitted[:, None])[:, 1]
+        incumbent.floor = float(heights.lo.max(initial=incumbent.floor))
+
+    def _settle_ends(self, lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
+        """Where boxes at an end persist, cut off a stretch on which a series shows the formula to keep its sign."""
+        for side in (1, -1):
+            if not (lo <= self.inner_lo if side > 0 else hi >= self.inner_hi).any():
+                continue
+            edge = self._edge(side)
+            if edge is not None:
+                cut = Intervals.of_rational(edge)
+                if side > 0 and cut.lo > self.inner_lo:
+                    lo = np.maximum(lo, cut.lo)
+                elif side < 0 and cut.hi < self.inner_hi:
+                    hi = np.minimum(hi, cut.hi)
+                lo, hi = lo[lo <= hi], hi[lo <= hi]
+        return lo, hi
+
+    def _edge(self, side: int, within: fmpq | None = None) -> fmpq | None:
+        with suppress(Unable):
+            within = rational_between(self.ends[1], self.ends[-1]) if within is None else within
+            found, edge = settled_sign(self.formula, self.variable, self.ends[side], side, within)
+            if found == 0:
+                raise Throughout
+            return edge
+        return None
+
+    def _split(self, lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
+        """Into more parts when the batch is small, as a small batch costs as much as one box."""
+        parts = int(np.clip(600 / (len(lo) * self.on_boxes.rows**0.8), 2, 32))
+        at_end = (lo <= self.inner_lo) | (hi >= self.inner_hi)
+        edges = [_even_cuts(lo[~at_end], hi[~at_end], parts)]
+        for low, high in zip(lo[at_end], hi[at_end], strict=True):
+            edges.append(_end_cuts(low, high, low <= self.inner_lo, high >= self.inner_hi, max(parts, 6))[None, :])
+        lo = np.concatenate([cuts[:, :-1].ravel() for cuts in edges])
+        hi = np.concatenate([cuts[:, 1:].ravel() for cuts in edges])
+        return lo[lo < hi], hi[lo < hi]
+
+    def _monotone_zeros(self, low: float, high: float) -> list[Node]:
+        ends = [number(from_float(low)), number(from_float(high))]
+        values = self.at_points.intervals(np.array([[low], [high]]))[:, 0]
+        signs = [
+            1 if values.lo[place] > 0 else -1 if values.hi[place] < 0 else self._sign_at(self.tight, end)
+            for place, end in enumerate(ends)
+        ]
+        if signs[0] * signs[1] < 0:
+            equation = self.formula if self.incumbent is None else self.tight
+            return [crossing(equation, self.variable, ends[0], ends[1], signs[0] < 0, self.at_points)]
+        return [end for end, side in zip(ends, signs, strict=True) if side == 0]
+
+    def _sign_at(self, formula: Node, point: Node) -> int:
+        return sign(substitute(formula, {self.variable: point}))
+
+    def _by_rolle(self, left: Node, right: Node) -> list[Node]:
+        """The zeros in a closed stretch that floats cannot resolve, from a derivative that has none there."""
+        if left == self.ends[1] or right == self.ends[-1]:
+            middle = rational_between(left, right)
+            edges = [
+                self._edge(side, middle) if end == self.ends[side] else None for side, end in ((1, left), (-1, right))
+            ]
+            left, right = (
+                end if edge is None else number(edge) for end, edge in zip((left, right), edges, strict=True)
+            )
+        if "infinity" in (left.op, right.op):
+            raise Unable(_NOT_ISOLATED)
+        slopes, found, pending = [self.formula], [], [(left, right)]
+        for _ in range(_MOST_BALL_PIECES):
+            if not pending:
+                return found
+            left, right = pending.pop()
+            order = self._order_without_zero(slopes, left, right)
+            if order is None:
+                middle = number(_arb_cut(left, right))
+                pending += [(left, middle), (middle, right)]
+            elif order:
+                found += self._descend(slopes[:order], left, right)
+        raise Unable(_NOT_ISOLATED)
+
+    def _order_without_zero(self, slopes: list[Node], left: Node, right: Node) -> int | None:
+        bits = 192 + 2 * max(end.data.height_bits() if end.op == "number" else 0 for end in (left, right))
+        with precision(bits):
+            span = enclose(left, bits).union(enclose(right, bits))
+            for order in range(_HIGHEST_DERIVATIVE + 1):
+                if order == len(slopes):
+                    slopes.append(derivative(slopes[-1], self.variable))
+                value = ball(slopes[order], {self.variable: span})
+                if not value.is_finite():
+                    return None
+                if not value.contains(0):
+                    return order
+        return None
+
+    def _descend(self, slopes: list[Node], left: Node, right: Node) -> list[Node]:
+        """Each derivative is monotone between the zeros of the next."""
+        turns: list[Node] = []
+        signs = [1, 1]
+        for formula in reversed(slopes):
+            at_ends = [sign(end_value(formula, self.variable, end, side)) for end, side in ((left, 1), (right, -1))]
+            signs = [at_ends[0], *[self._sign_at(formula, turn) for turn in turns], at_ends[1]]
+            turns = crossings(formula, self.variable, [left, *turns, right], signs)
+        return turns + [end for end, side in ((left, signs[0]), (right, signs[-1])) if side == 0]
+
+
+def _arb_cut(left: Node, right: Node) -> fmpq:
+    """A rational near the middle: of the exponents, where the ends differ by orders of magnitude."""
+    if left.op == right.op == "number" and left.data * right.data > 0:
+        sizes = [arb(abs(end.data)).log() / arb(2).log() for end in (left, right)]
+        if abs(sizes[0] - sizes[1]) > 8:
+            return (1 if left.data > 0 else -1) * fmpq(2) ** round(float(sizes[0] + sizes[1]) / 2)
+    return rational_between(left, right)
+
+
+def _by_mean_value(natural: Intervals, at_centre: Intervals, change: Intervals, usable: np.ndarray) -> Intervals:
+    centred = natural.intersect(at_centre + change)
+    return Intervals(np.where(usable, centred.lo, natural.lo), np.where(usable, centred.hi, natural.hi))
+
+
+def _merged(boxes: list[tuple[float, float, bool]], gap: float = 0.0) -> list[tuple[float, float, bool]]:
+    runs: list[tuple[float, float, bool]] = []
+    for low, high, kind in sorted(boxes):
+        if runs and runs[-1][2] == kind and low - runs[-1][1] <= gap * min(abs(low), 1e300):
+            runs[-1] = runs[-1][0], max(high, runs[-1][1]), kind
+        else:
+            runs.append((low, high, kind))
+    return runs
+
+
+def _even_cuts(lo: Floats, hi: Floats, parts: int) -> Floats:
+    """Cuts of finite boxes, one row each: even, or geometric where the ends differ by orders of magnitude."""
+    shares = np.linspace(0, 1, parts + 1)
+    low, high = lo[:, None], hi[:, None]
+    ratio = high / low
+    cuts = np.where(
+        (ratio > 1e3) | ((ratio > 0) & (ratio < 1e-3)), low * ratio**shares, low * (1 - shares) + high * shares
+    )
+    cuts = np.maximum.accumulate(np.clip(np.where(np.isfinite(cuts), cuts, low / 2 + high / 2), low, high), axis=1)
+    cuts[:, 0], cuts[:, -1] = lo, hi
+    return cuts
+
+
+def _end_cuts(low: float, high: float, at_lower: bool, at_upper: bool, parts: int) -> Floats:
+    """Cuts of a box at an end of the interval, crowding towards that end."""
+    growth = 4.0 ** np.arange(1, parts // 2 + 1)
+    if np.isfinite(low) and np.isfinite(high):
+        width = high / 2 - low / 2
+        cuts = [_even_cuts(np.array([low]), np.array([high]), parts // 2)[0]]
+        cuts += [low + width / growth] * int(at_lower) + [high - width / growth] * int(at_upper)
+    else:
+        start = low if np.isfinite(low) else high if np.isfinite(high) else 0.0
+        reach = max(1.0, abs(start)) * np.concatenate([[0.0, 0.25, 1.0], growth])
+        cuts = [start + reach, start - reach]
+    points = np.concatenate([*cuts, [low, high]])
+    return np.unique(points[(low <= points) & (points <= high)])

@@ -1,0 +1,276 @@
+"""A likelihood on its space, and the questions that can be asked of it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+from exactev.analysis.places import at_point
+from exactev.budget import DEFAULT_TIMEOUT, answering
+from exactev.constants.ties import settle_maxima
+from exactev.errors import InvalidInput, Unable, Undecided, Undefined
+from exactev.evidence import building
+from exactev.evidence.checks import check_assumptions, check_hypothesis, check_likelihood, checked_timeout
+from exactev.evidence.cutoff import log_cutoff
+from exactev.evidence.frame import Frame
+from exactev.evidence.hypothesis import Hypothesis, of_labels
+from exactev.evidence.immutable import Immutable
+from exactev.evidence.level_sets import level_parts, real_parameters
+from exactev.evidence.likelihood_set import LikelihoodSet
+from exactev.evidence.questions import Question, exp_bounds, one_minus
+from exactev.evidence.supremum import Supremum
+from exactev.evidence.value import Value, float_pair
+from exactev.evidence.weight import Weight, log_ratio
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, subtract
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, TRUE, Node, name
+from exactev.reading import Assumption, read_formula, read_hypothesis
+from exactev.supremum.engine import Engine
+from exactev.supremum.joint_sets import level_condition
+from exactev.writing.text import to_text
+
+_SHOWN_CHARACTERS = 300
+
+
+class Likelihood(Immutable):
+    """A function f >= 0 of some parameters, on a space.
+
+    `formula` is a sympy expression or text. `space` maps each parameter to a sympy set or text, and `where` cuts it.
+    `timeout` is the seconds allowed for each question.
+    """
+
+    formula: Node
+    frame: Frame
+
+    def __init__(
+        self, formula: Any, space: Mapping[Any, Any], *, where: Any = None, timeout: float | None = DEFAULT_TIMEOUT
+    ) -> None:
+        self._start(*building.from_input(formula, space, where, checked_timeout(timeout), is_log=False))
+
+    @classmethod
+    def from_log(
+        cls, formula: Any, space: Mapping[Any, Any], *, where: Any = None, timeout: float | None = DEFAULT_TIMEOUT
+    ) -> Likelihood:
+        """The likelihood whose logarithm is the formula."""
+        return cls.from_graph(*building.from_input(formula, space, where, checked_timeout(timeout), is_log=True))
+
+    @classmethod
+    def from_table(cls, table: Mapping[Hashable, Any], *, timeout: float | None = DEFAULT_TIMEOUT) -> Likelihood:
+        """A likelihood on a finite frame. Its hypotheses are sets of labels."""
+        return cls.from_graph(*building.from_table(table, checked_timeout(timeout)))
+
+    @classmethod
+    def from_graph(
+        cls, formula: Node, frame: Frame, assumptions: tuple[Assumption, ...] = (), *, check_now: bool = True
+    ) -> Likelihood:
+        """From a stated node for f itself. Unless `check_now`, its validity is settled with the first question."""
+        likelihood = object.__new__(cls)
+        likelihood._start(formula, frame, assumptions, check_now)
+        return likelihood
+
+    def _start(self, formula: Node, frame: Frame, assumptions: tuple[Assumption, ...], check_now: bool = True) -> None:
+        self.formula, self.frame = formula, frame
+        self._engine = Engine()
+        self._unchecked: tuple[Assumption, ...] | None = assumptions
+        if check_now:
+            with suppress(Undecided), answering(frame.timeout):  # the first question tries again
+                self._check()
+
+    def _check(self) -> None:
+        if self._unchecked is not None:
+            check_assumptions(self._engine, self._unchecked, self.frame)
+            check_likelihood(self._engine, self.formula, self.frame)
+            self._unchecked = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_engine": Engine()}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.frame.names
+
+    @property
+    def labels(self) -> tuple[Hashable, ...] | None:
+        return self.frame.labels
+
+    @property
+    def space(self) -> Node:
+        return self.frame.space
+
+    @property
+    def timeout(self) -> float:
+        return self.frame.timeout
+
+    def __mul__(self, other: Likelihood) -> Likelihood:
+        """The likelihood of independent data."""
+        if not isinstance(other, Likelihood):
+            return NotImplemented
+        formula, frame = building.product(self.formula, self.frame, other.formula, other.frame)
+        return Likelihood.from_graph(formula, frame, check_now=frame != self.frame or frame.labels is not None)
+
+    def profile(self, of: Any) -> Likelihood:
+        """The likelihood of a parameter, or of a function of them, with the others maximised over."""
+        return Likelihood.from_graph(*building.profile(self.formula, self.frame, self._subject(of)), check_now=False)
+
+    def _subject(self, of: Any) -> Node:
+        if self.labels is not None:
+            raise InvalidInput("a table has no parameters to profile")
+        reading = read_formula(of, self.names)
+        if not reading.node.names:
+            raise InvalidInput(f"{of} is a constant; name a parameter ({', '.join(self.names)}) or a function of them")
+        with self._answering():
+            check_assumptions(self._engine, reading.assumptions, self.frame)
+            check_hypothesis(self._engine, stated.at_most(reading.node, ONE), self.formula, self.frame)
+        return reading.node
+
+    @contextmanager
+    def _answering(self, bounds: Any = lambda: None) -> Iterator[None]:
+        """One question's deadline. If it stays undecided, `bounds` is called to say what is known."""
+        try:
+            with answering(self.timeout):
+                self._check()
+                yield
+        except Undecided as undecided:
+            raise Undecided(str(undecided), bounds()) from None
+
+    def hypothesis(self, hypothesis: Any) -> Hypothesis:
+        """The hypothesis as it is understood."""
+        with self._answering():
+            return Hypothesis(self._condition(hypothesis), self.frame)
+
+    def _condition(self, hypothesis: Any) -> Node:
+        if hypothesis is None:
+            return TRUE
+        if isinstance(hypothesis, LikelihoodSet | Hypothesis):
+            return (hypothesis if isinstance(hypothesis, Hypothesis) else hypothesis.hypothesis).within(self.frame)
+        if self.labels is not None:
+            return of_labels(hypothesis, self.frame)
+        reading = read_hypothesis(hypothesis, self.names)
+        check_assumptions(self._engine, reading.assumptions, self.frame)
+        check_hypothesis(self._engine, reading.node, self.formula, self.frame)
+        return reading.node
+
+    def is_empty(self, hypothesis: Any) -> bool:
+        """Whether no point of the space is in the hypothesis."""
+        with self._answering():
+            region = stated.all_of(self.space, self._condition(hypothesis))
+            return not self._engine.supremum(ONE, region, self.frame.variables)[0]
+
+    def at(self, point: Any) -> Value:
+        """f at a point of the space, given as {name: number}; or at a table's label."""
+        with self._answering(lambda: float_pair(0.0, float("inf"))):
+            values = building.read_point(point, self.frame)
+            if self.frame.hidden:
+                found = self._question(None).supremum(
+                    stated.all_of(*[stated.equal(name(x), v) for x, v in values.items()])
+                )
+                if found.candidates:
+                    return found.value
+            elif at_point(values).holds(self.space):
+                try:
+                    sign, size = at_point(values).likelihood(self.formula)
+                except NoValue as reason:
+                    raise InvalidInput(
+                        f"the likelihood has no value at {self.frame.point_text(values)}: {reason}"
+                    ) from None
+                if sign < 0:
+                    raise InvalidInput(
+                        f"the likelihood is negative at {self.frame.point_text(values)}; narrow the space"
+                    )
+                return Value.from_log(size, self.timeout)
+            raise InvalidInput(f"{self.frame.point_text(values)} is outside the space, where {to_text(self.space)}")
+
+    def _question(self, given: Any) -> Question:
+        return Question(self._engine, self.formula, self.frame, self._condition(given))
+
+    def supremum(self, hypothesis: Any = None, *, given: Any = None) -> Supremum:
+        """The supremum of f on the hypothesis, or on the whole space."""
+        asked: list[Any] = []
+        with self._answering(lambda: exp_bounds(*Question.log_bounds(*asked) if asked else ())):
+            asked += self._question(given), self._condition(hypothesis)
+            return asked[0].supremum(asked[1])  # type: ignore[no-any-return]
+
+    def weight(self, h1: Any, h2: Any = None, *, given: Any = None) -> Weight:
+        """W = sup f on h1 / sup f on h2, within `given`. `h2` is the complement of `h1` by default."""
+        if h1 is None:
+            raise InvalidInput('weight needs a hypothesis, such as "p > 1/2"')
+        asked: list[Any] = []
+        with self._answering(lambda: exp_bounds(*Question.ratio_bounds(*asked) if asked else ())):
+            question, first = self._question(given), self._condition(h1)
+            asked += question, first, stated.opposite(first) if h2 is None else self._condition(h2)
+            numerator, denominator = question.supremum(first), question.supremum(asked[2])
+            if numerator.logarithm == denominator.logarithm == MINUS_INFINITY:
+                _check_possible(question.supremum(TRUE))
+            return Weight(numerator, denominator)
+
+    def likeliness(self, hypothesis: Any, *, given: Any = None) -> Value:
+        """L = sup f on the hypothesis / sup f, within `given`: a possibility measure."""
+        return self._likeliness(hypothesis, given, negated=False)
+
+    def unlikeliness(self, hypothesis: Any, *, given: Any = None) -> Value:
+        """U, the likeliness of the complement."""
+        return self._likeliness(hypothesis, given, negated=True)
+
+    def necessity(self, hypothesis: Any, *, given: Any = None) -> Value:
+        """1 - U: a necessity measure, and Shafer's support."""
+        try:
+            return 1 - self.unlikeliness(hypothesis, given=given)
+        except Undecided as undecided:
+            raise Undecided(str(undecided), one_minus(undecided.bounds)) from None
+
+    def _likeliness(self, hypothesis: Any, given: Any, negated: bool) -> Value:
+        asked: list[Any] = []
+        with self._answering(lambda: exp_bounds(*Question.ratio_bounds(*asked) if asked else (), at_most=0.0)):
+            question, condition = self._question(given), self._condition(hypothesis)
+            asked += question, stated.opposite(condition) if negated else condition, TRUE
+            whole = _check_normalisable(question.supremum(TRUE))
+            return Value.from_log(log_ratio(question.supremum(asked[1]).logarithm, whole), self.timeout)
+
+    def likelihood_set(
+        self, k: Any = None, *, support: Any = None, confidence: Any = None, of: Any = None, given: Any = None
+    ) -> LikelihoodSet:
+        """Where L >= 1/k. In place of k give `support`, which is log k, or `confidence`. `of` profiles."""
+        subject = self._subject(of) if of is not None else name(self.names[0]) if len(self.names) == 1 else None
+        with self._answering():
+            question = self._question(given)
+            degrees = 1 if of is not None else real_parameters(self.frame)
+            cutoff = log_cutoff(k, support, confidence, degrees)
+            top = _check_normalisable(question.supremum(TRUE))
+            with suppress(Unable):
+                top = settle_maxima(top)
+            level = subtract(top, cutoff)
+            definition = stated.all_of(question.given, level_condition(self.formula, level))
+            parts = []
+            if subject is not None:
+                formula, frame, _ = building.profile(
+                    self.formula, replace(self.frame, space=stated.all_of(self.space, question.given)), subject
+                )
+                parts = level_parts(self._engine, formula, frame.space, frame.variables, frame.names[0], level)
+            is_joint = subject is None or len(self.frame.variables) == 1 and subject.op == "name"
+            return LikelihoodSet(
+                self.frame, Value.from_log(cutoff, self.timeout), subject, parts, definition if is_joint else None
+            )
+
+    def __repr__(self) -> str:
+        if self.labels is not None:
+            shown = ", ".join(
+                f"{label!r}: {to_text(value)}" for label, value in zip(self.labels, self.formula.args[1:], strict=True)
+            )
+        else:
+            shown = f"{to_text(self.formula)} on {to_text(self.space)}"
+            shown += f", maximised over {', '.join(self.frame.hidden)}" if self.frame.hidden else ""
+        return f"Likelihood({shown if len(shown) <= _SHOWN_CHARACTERS else shown[:_SHOWN_CHARACTERS] + ' ...'})"
+
+
+def _check_possible(whole: Supremum) -> None:
+    if whole.logarithm == MINUS_INFINITY:
+        raise Undefined(f"the likelihood is zero throughout the condition {whole.frame.condition_text(whole.given)}")
+
+
+def _check_normalisable(whole: Supremum) -> Node:
+    _check_possible(whole)
+    if whole.logarithm == INFINITY:
+        raise Undefined(f"the likelihood is unbounded ({whole.approach}), so it cannot be normalised")
+    return whole.logarithm

@@ -1,0 +1,78 @@
+"""Asking for suprema under one deadline, and bounding their ratio when that fails."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from flint import arb
+
+from exactev.budget import answering
+from exactev.constants.enclosure import float_bounds
+from exactev.errors import Undecided
+from exactev.evidence.frame import Frame
+from exactev.evidence.supremum import Supremum
+from exactev.evidence.value import float_pair
+from exactev.formula import stated
+from exactev.formula.graph import Node
+from exactev.supremum.bounds import RoughBounds, outline_box
+from exactev.supremum.engine import Engine
+from exactev.supremum.outcome import Problem
+from exactev.writing.decimals import outward_mpf
+
+SECONDS_FOR_BOUNDS = 0.25
+LogBounds = tuple[float, float]
+
+
+class Question:
+    """The suprema that one answer needs. Those that were found count in the bounds of an answer that was not."""
+
+    def __init__(self, engine: Engine, formula: Node, frame: Frame, given: Node) -> None:
+        self.engine, self.formula, self.frame, self.given = engine, formula, frame, given
+        self._found: dict[Node, Supremum] = {}
+
+    def _region(self, hypothesis: Node) -> Node:
+        return stated.all_of(self.frame.space, self.given, hypothesis)
+
+    def supremum(self, hypothesis: Node) -> Supremum:
+        candidates, steps = self.engine.supremum(self.formula, self._region(hypothesis), self.frame.variables)
+        self._found[hypothesis] = Supremum(self.frame, hypothesis, self.given, candidates, steps)
+        return self._found[hypothesis]
+
+    def log_bounds(self, hypothesis: Node) -> LogBounds:
+        """Call this after the deadline's block has ended: it takes a little time of its own."""
+        bounds = None
+        with suppress(Undecided), answering(SECONDS_FOR_BOUNDS):
+            if hypothesis in self._found:
+                return float_bounds(self._found[hypothesis].logarithm)
+            problem = Problem(self.formula, self._region(hypothesis), self.frame.variables)
+            bounds = RoughBounds(problem)
+            bounds.improve(outline_box(problem))
+        return (-math.inf, math.inf) if bounds is None else (bounds.lower, bounds.upper)
+
+    def ratio_bounds(self, first: Node, second: Node) -> LogBounds:
+        (low, high), (other_low, other_high) = self.log_bounds(first), self.log_bounds(second)
+        lower, upper = low - other_high, high - other_low
+        lower = -math.inf if math.isnan(lower) else lower if lower == math.inf else math.nextafter(lower, -math.inf)
+        upper = math.inf if math.isnan(upper) else upper if upper == -math.inf else math.nextafter(upper, math.inf)
+        return lower, upper
+
+
+def exp_bounds(lower: float = -math.inf, upper: float = math.inf, *, at_most: float = math.inf) -> tuple[Any, Any]:
+    """Two `mpmath.mpf` around the exponentials."""
+    ends = []
+    with answering():
+        for side, end in enumerate((min(lower, at_most), min(upper, at_most))):
+            if abs(end) < 1e18:
+                ends.append(outward_mpf(arb(end).exp())[side])
+            elif math.isinf(end) or (end > 0) == bool(side):
+                ends.append(float_pair(0.0, math.inf)[end > 0])
+            else:
+                ends.append(outward_mpf(arb(math.copysign(1e18, end)).exp())[side])
+    return ends[0], ends[1]
+
+
+def one_minus(bounds: tuple[Any, Any] | None) -> tuple[Any, Any]:
+    from mpmath import fsub
+
+    lower, upper = bounds or float_pair(0.0, 1.0)
+    return fsub(1, upper, prec=128, rounding="f"), fsub(1, lower, prec=128, rounding="c")

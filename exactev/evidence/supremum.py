@@ -1,0 +1,150 @@
+"""The supremum of a likelihood on a hypothesis: its value, and where or how it is reached."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, cmp_to_key
+from typing import Any
+
+from exactev.budget import answering
+from exactev.constants import compare
+from exactev.constants.ties import by_own_equations
+from exactev.errors import Undecided
+from exactev.evidence.frame import Frame
+from exactev.evidence.immutable import Immutable
+from exactev.evidence.value import Value
+from exactev.formula.algebra import NoValue
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node
+from exactev.formula.rewrite import substitute
+from exactev.supremum.outcome import Candidate, Move, Step, contenders
+from exactev.writing.text import to_text
+
+
+class Supremum(Immutable):
+    """`hypothesis` and `given` are the conditions as understood; `candidates` and `steps` are the solver's working."""
+
+    def __init__(
+        self, frame: Frame, hypothesis: Node, given: Node, candidates: Sequence[Candidate], steps: Sequence[Step]
+    ) -> None:
+        self.frame, self.hypothesis, self.given = frame, hypothesis, given
+        self.candidates, self.steps = tuple(candidates), tuple(steps)
+        self._rivals = [(by_own_equations(rival.value), rival) for rival in contenders(candidates)]
+        values = list(dict.fromkeys(value for value, _ in self._rivals))
+        if INFINITY in values or len(values) < 2:
+            self.logarithm = INFINITY if INFINITY in values else values[0] if values else MINUS_INFINITY
+        else:
+            self.logarithm = Node("max", tuple(values))
+        self.value = Value.from_log(self.logarithm, frame.timeout)
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        try:
+            with answering(self.frame.timeout):
+                yield
+        except Undecided as undecided:
+            raise Undecided(f"it is undecided where the supremum is: {undecided}") from None
+
+    @cached_property
+    def winners(self) -> list[Candidate]:
+        """The candidates that are proved to reach the supremum."""
+        with self._working():
+            best = max([value for value, _ in self._rivals], key=cmp_to_key(compare), default=MINUS_INFINITY)
+            return [rival for value, rival in self._rivals if compare(value, best) == 0]
+
+    def _point(self, candidate: Candidate) -> dict[str, Node] | None:
+        """Where a candidate is attained. A profile is attained as soon as its own parameters are at rest."""
+        names = self.frame.names
+        if candidate.attained and candidate.value != INFINITY:
+            point = candidate.point()
+            return point and {variable: point[variable] for variable in names}
+        at_rest = {move.variable: move.target for move in reversed(_settled(candidate.moves)) if not move.side}
+        if self.frame.hidden and not candidate.outside and all(x in at_rest and not at_rest[x].names for x in names):
+            return {variable: at_rest[variable] for variable in names}
+        return None
+
+    @cached_property
+    def attained(self) -> bool:
+        with self._working():
+            verdicts = {self._point(rival) is not None for _, rival in self._rivals}
+            return verdicts.pop() if len(verdicts) == 1 else any(self._point(rival) for rival in self.winners)
+
+    @cached_property
+    def _points(self) -> list[dict[str, Node]]:
+        def order(first: dict[str, Node], second: dict[str, Node]) -> int:
+            return next(filter(None, (compare(first[x], second[x]) for x in self.frame.names)), 0)
+
+        with self._working():
+            points = sorted(filter(None, map(self._point, self.winners)), key=cmp_to_key(order))
+            return [point for place, point in enumerate(points) if not place or order(points[place - 1], point)]
+
+    @property
+    def maximizers(self) -> list[Any]:
+        """Every isolated maximizer, and one point of each plateau, ridge or periodic family. Labels, for a table."""
+        if self.frame.labels is not None:
+            return [self.frame.label(point) for point in self._points]
+        return [{x: Value(value, timeout=self.frame.timeout) for x, value in point.items()} for point in self._points]
+
+    @property
+    def isolated(self) -> bool:
+        """Whether the maximizers listed are known to be all of them."""
+        return not any(winner.marked for winner in self.winners) and self.logarithm != MINUS_INFINITY
+
+    @cached_property
+    def approach(self) -> str | None:
+        """How a supremum that is not attained is approached; None if it is attained, or the hypothesis is empty."""
+        if self.attained or not self._rivals:
+            return None
+        with self._working():
+            return "; or ".join(dict.fromkeys(self._path(winner) for winner in self.winners[:4]))
+
+    def _path(self, candidate: Candidate) -> str:
+        moves = _settled(candidate.moves)
+        limits = [move for move in moves if move.side]
+        if not moves:
+            return f"the point tends to the {candidate.kind}"
+        if not limits:
+            point = candidate.point() or {}
+            return (
+                ", ".join(f"{x} -> {self._shown(point[x])}" for x in self.frame.names) + " from inside the hypothesis"
+            )
+        ways = [f"{move.variable} -> {self._shown(move.target)}{_way(move)}" for move in limits]
+        held = [f"{move.variable} = {self._shown(move.target)}" for move in moves if not move.side]
+        return ", then ".join(ways) + (f", with {', '.join(held)}" if held else "")
+
+    def _shown(self, node: Node) -> str:
+        return to_text(node) if node.names else str(Value(node, timeout=self.frame.timeout)).split(" ≈ ")[0]
+
+    @property
+    def method(self) -> str:
+        """The kinds of proof that were used."""
+        return ", ".join(dict.fromkeys(step.method for step in self.steps if step.method)) or "evaluation"
+
+    def __repr__(self) -> str:
+        where = ""
+        with suppress(Undecided), answering(0.5):
+            if self.attained:
+                points = [self.frame.point_text(point) for point in self._points[:4]]
+                where = f" at {' and at '.join(points)}"
+            else:
+                where = f" as {self.approach}" if self.approach else " on an empty set"
+        return f"Supremum({self.value}{where})"
+
+
+def _settled(moves: Sequence[Move]) -> list[Move]:
+    """The moves, with each constant coordinate put into the targets that mention it."""
+    constants: dict[str, Node] = {}
+    settled = []
+    for move in reversed(moves):
+        target = move.target
+        with suppress(NoValue):
+            target = substitute(target, constants)
+        constants.pop(move.variable, None)
+        if not move.side and not target.names:
+            constants[move.variable] = target
+        settled.append(Move(move.variable, target, move.side))
+    return settled[::-1]
+
+
+def _way(move: Move) -> str:
+    return "" if move.target.op == "infinity" else " from above" if move.side > 0 else " from below"

@@ -1,0 +1,140 @@
+"""Equal forms of a smooth formula that suit one method better."""
+
+from flint import fmpq
+
+from exactev.formula.algebra import (
+    add,
+    log,
+    mul,
+    negate,
+    split_coefficient,
+    subtract,
+    terms_of,
+    total,
+)
+from exactev.formula.functions import apply
+from exactev.formula.graph import ONE, Node, number, walk
+from exactev.formula.rational import atoms_of, cancel, factored
+from exactev.formula.rewrite import rebuild, transform
+from exactev.formula.rows import group_smooth
+
+LinearForm = tuple[dict[str, fmpq], Node]
+
+
+def linear_form(node: Node) -> LinearForm | None:
+    """The rational slope in each name and the constant term, if the formula is written as such a sum."""
+    slopes, constants = {}, []
+    for term in terms_of(node):
+        coefficient, rest = split_coefficient(term)
+        if rest.op == "name":
+            slopes[rest.data] = coefficient
+        elif term.names or term.rows:
+            return None
+        else:
+            constants.append(term)
+    return slopes, add(*constants)
+
+
+def with_sufficient_statistics(node: Node) -> Node:
+    """Sum out the rows of each total that is a polynomial in its columns."""
+
+    def summed(part: Node) -> Node:
+        if part.op != "total" or not part.names:
+            return part
+        body = part.args[0]
+        inside = walk(body, into=lambda inner: inner.rows)
+        if any(inner.op == "pow" and inner.rows and inner.names and inner.args[1].data < 0 for inner in inside):
+            return part
+        if any(atom.rows and atom.names for atom in atoms_of(body)):
+            return part
+        return total(cancel(body), body.rows)
+
+    return transform(node, summed, within=lambda part: part.names)
+
+
+def simplified(node: Node) -> Node:
+    """Factor the arguments of logarithms and cancel in the rational part, as is due after a substitution."""
+
+    def factored_log(part: Node) -> Node:
+        is_nonlinear_log = part.op == "log" and not part.rows and linear_form(part.args[0]) is None
+        return log(factored(part.args[0])) if is_nonlinear_log and _is_algebraic(part.args[0]) else part
+
+    terms = terms_of(transform(node, factored_log, within=lambda part: part.names))
+    rational = [term for term in terms if term.names and _is_algebraic(term)]
+    return add(cancel(add(*rational)), *[term for term in terms if term not in rational])
+
+
+def expanded_arguments(node: Node) -> Node:
+    """Multiply out the terms of the formula, and the argument of each function and power in it."""
+
+    def opened(part: Node) -> Node:
+        if part.op in ("add", "mul", "name"):
+            return part
+        return rebuild(part, [cancel(part.args[0]), *part.args[1:]])
+
+    terms = terms_of(transform(node, opened, within=lambda part: part.names))
+    return add(*[cancel(term) if term.op == "mul" else term for term in terms])
+
+
+def _is_algebraic(node: Node) -> bool:
+    return all(atom.op in ("name", "pow") or not atom.names for atom in atoms_of(node))
+
+
+def for_intervals(node: Node) -> Node:
+    """Group like terms into rows, and use the operations that have tight bounds and do not overflow."""
+    return group_smooth(transform(node, _tightened, within=lambda part: part.names))
+
+
+def _tightened(node: Node) -> Node:
+    if node.op == "add":
+        return _with_erfc(node)
+    if node.op != "log":
+        return node
+    coefficient, argument = split_coefficient(node.args[0])
+    if argument.op == "erfc":
+        return add(log(number(coefficient)), apply("logerfc", argument.args[0]))
+    terms = terms_of(node.args[0])
+    exponents = [exponent for term in terms if (exponent := _as_exponent(term)) is not None]
+    if len(terms) == len(exponents) == 2:
+        first, second = sorted(exponents, key=lambda exponent: bool(exponent.names))
+        return add(first, apply("softplus", subtract(second, first)))
+    return node
+
+
+def _as_exponent(term: Node) -> Node | None:
+    """The logarithm of a term that is a positive rational times an exponential."""
+    coefficient, rest = split_coefficient(term)
+    return log(term) if coefficient > 0 and (rest.op == "exp" or rest == ONE) else None
+
+
+def _with_erfc(node: Node) -> Node:
+    """c + d erf(x) is c erfc(-x) if c = d, and c erfc(x) if c = -d; c - c/2 erfc(x) is c/2 erfc(-x)."""
+    if len(node.args) != 2:
+        return node
+    parts = {rest.op: (coefficient, rest) for coefficient, rest in map(split_coefficient, node.args)}
+    if "number" not in parts:
+        return node
+    constant = parts["number"][0]
+    if "erf" in parts and abs(parts["erf"][0]) == abs(constant):
+        return mul(number(constant), apply("erfc", mul(number(-parts["erf"][0] / constant), parts["erf"][1].args[0])))
+    if "erfc" in parts and 2 * parts["erfc"][0] == -constant:
+        return mul(number(constant / 2), apply("erfc", negate(parts["erfc"][1].args[0])))
+    return node
+
+
+def singular_parts(node: Node) -> list[Node]:
+    """Formulas such that this one is analytic wherever none of them is zero (or changes sign)."""
+    found = []
+    for part in walk(node, into=lambda inner: inner.names):
+        if not part.names or not part.args:
+            continue
+        op, argument = part.op, part.args[0]
+        if op in ("log", "loggamma", "polygamma") or (
+            op == "pow" and (part.args[1].data < 0 or part.args[1].data.q != 1)
+        ):
+            found.append(argument)
+        elif op in ("asin", "acos", "atanh", "acosh"):
+            found += [subtract(ONE, argument), add(ONE, argument)]
+        elif op == "tan":
+            found.append(apply("cos", argument))
+    return list(dict.fromkeys(found))

@@ -1,0 +1,311 @@
+"""What a stated formula is at a place where signs can be told: a point, an interval or a cell.
+
+Every convention lives here: 0^0 = 1, log 0 = -oo, 0 log 0 = 0, and no value for a division by zero.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from flint import fmpq
+
+from exactev.budget import check_time
+from exactev.errors import Unable
+from exactev.formula import algebra
+from exactev.formula.algebra import NoValue, add, exp, factors_of, mul, scale, split_exponent, subtract
+from exactev.formula.functions import FUNCTIONS, apply
+from exactev.formula.graph import HALF, INFINITY, MINUS_INFINITY, ONE, PI, RELATIONS, ZERO, Node, is_integer, number
+from exactev.formula.rewrite import restate
+from exactev.formula.rows import halves, middle_row
+from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL, POSITIVE, RELATION_MASKS
+
+Logarithm = tuple[int, Node]  # the sign of a value, and the logarithm of its size
+VANISHING: Logarithm = 0, MINUS_INFINITY
+_Result = TypeVar("_Result")
+_AT_INFINITY = {"atan": mul(HALF, PI), "tanh": ONE, "erf": ONE, "sinh": INFINITY, "asinh": INFINITY}
+
+
+class MixedRows(Exception):
+    """The rows of a formula over columns are not known to agree in sign."""
+
+
+class Place(ABC):
+    """Where a formula is resolved. A place may narrow itself, or raise to be split, in order to answer."""
+
+    skips_zeros = False  # whether points where the likelihood is plainly zero may be left out
+
+    @abstractmethod
+    def decide(self, node: Node, mask: int) -> bool:
+        """Whether the sign of a smooth formula is in the mask. The answer holds throughout the place."""
+
+    @abstractmethod
+    def is_whole(self, node: Node) -> bool:
+        """Whether a smooth formula is a whole number. The answer holds throughout the place."""
+
+    def require(self, node: Node, mask: int, reason: str) -> None:
+        """Raise `NoValue` unless the sign is in the mask."""
+        if not self.decide(node, mask):
+            raise NoValue(reason)
+
+    def sign(self, node: Node) -> int:
+        if node.op == "infinity":
+            return int(node.data)
+        return 1 if self.decide(node, POSITIVE) else -1 if self.decide(node, NEGATIVE) else 0
+
+
+class Resolver:
+    """Turns stated formulas into smooth ones, or into infinities. `values` may put constants for names."""
+
+    def __init__(self, place: Place, values: Mapping[str, Node] | None = None) -> None:
+        self.place = place
+        self._values = values or {}
+        self._done: dict[Node, Node] = {}
+
+    def holds(self, condition: Node) -> bool | None:
+        """Three-valued: None where a relation that matters has no value."""
+        op = condition.op
+        if op in ("and", "or"):
+            result: bool | None = op == "and"
+            for part in condition.args:
+                verdict = self.holds(part)
+                if verdict is (op == "or"):
+                    return verdict
+                result = None if verdict is None else result
+            return result
+        if op == "not":
+            verdict = self.holds(condition.args[0])
+            return None if verdict is None else not verdict
+        try:
+            gap = self.gap(condition) if op in RELATIONS else self._finite(condition.args[0])
+        except NoValue:
+            return None
+        return self._decide(gap, RELATION_MASKS[op]) if op in RELATIONS else self.place.is_whole(gap)
+
+    def gap(self, relation: Node) -> Node:
+        """The right side less the left."""
+        left, right = map(self.value, relation.args)
+        return _sum([right, _times(-1, left)])
+
+    def _decide(self, node: Node, mask: int) -> bool:
+        if node.op == "infinity":
+            return bool(mask & (POSITIVE if node.data > 0 else NEGATIVE))
+        return self.place.decide(node, mask)
+
+    def likelihood(self, formula: Node) -> Logarithm:
+        """The sign and logarithm of a whole likelihood, which is infinite only as a limit."""
+        result = self.logarithm(formula, self.place.skips_zeros)
+        if result[1] == INFINITY and not (formula.op == "exp" and formula.args[0].op == "deferred"):
+            raise NoValue("the value is infinite")
+        return result
+
+    def value(self, node: Node) -> Node:
+        if not node.args and node.op != "deferred":
+            return self._values.get(node.data, node) if node.op == "name" else node
+        result = self._done.get(node)
+        if result is None:
+            check_time()
+            result = self._done[node] = self._value(node)
+        return result
+
+    def _finite(self, node: Node) -> Node:
+        result = self.value(node)
+        if result.op == "infinity":
+            raise NoValue("a function of an infinite value")
+        return result
+
+    def _value(self, node: Node) -> Node:
+        op, args = node.op, node.args
+        if op == "add":
+            return _sum([self.value(term) for term in args])
+        if op == "mul":
+            return self._product([self.value(factor) for factor in args])
+        if op == "pow" and is_integer(args[1]) and self.value(args[0]).op != "infinity":
+            if args[1].data < 0:
+                self.place.require(self.value(args[0]), NON_ZERO, "division by zero")
+            return algebra.power(self.value(args[0]), args[1].data)
+        if op == "pow" and args[1].op == "number" and args[1].data > 0 and self.value(args[0]).op != "infinity":
+            self.place.require(self.value(args[0]), NON_NEGATIVE, "a fractional power of a negative number")
+            return algebra.power(self.value(args[0]), args[1].data) if self.place.sign(self.value(args[0])) else ZERO
+        if op in ("pow", "exp", "gamma", "product"):
+            sign, size = self.logarithm(node)
+            return _times(sign, INFINITY if size == INFINITY else exp(size)) if sign else ZERO
+        if op == "log":
+            return self._log(args[0], False)
+        if op == "total":
+            return _sum(self._over_rows(args[0], self.value, _total))
+        if op in ("piecewise", "lookup", "min", "max"):
+            return self.value(self._branch(node))
+        if op == "deferred":
+            return self.value(node.data.resolve([self._finite(argument) for argument in args], self.place))
+        if op == "abs":
+            inner = self.value(args[0])
+            return _times(1 if self._decide(inner, NON_NEGATIVE) else -1, inner)
+        return self._function(node) if op in FUNCTIONS else Node(op, tuple(map(self._finite, args)), node.data)
+
+    def _product(self, factors: list[Node]) -> Node:
+        if not any(factor.op == "infinity" for factor in factors):
+            return mul(*factors)
+        result = INFINITY
+        for factor in factors:
+            result = _times(self.place.sign(factor), result)
+        return result
+
+    def _branch(self, node: Node) -> Node:
+        """The argument that a piecewise, lookup, min or max comes to."""
+        if node.op == "lookup":
+            index = self.value(node.args[0])
+            if not is_integer(index):
+                raise Unable("a table can be read only at a label")
+            return node.args[1 + int(index.data.p)]
+        if node.op == "piecewise":
+            for condition, branch in zip(node.args[::2], node.args[1::2], strict=True):
+                verdict = self.holds(condition)
+                if verdict is None:
+                    raise NoValue("a condition of a piecewise formula has no value")
+                if verdict:
+                    return branch
+            raise NoValue("no case of a piecewise formula applies")
+        best = node.args[0]
+        for other in node.args[1:]:
+            if self.value(best) != self.value(other):
+                gap = _sum([self.value(best), _times(-1, self.value(other))])
+                best = best if self._decide(gap, NON_NEGATIVE) == (node.op == "max") else other
+        return best
+
+    def _function(self, node: Node) -> Node:
+        op, facts = node.op, FUNCTIONS[node.op]
+        inner = self.value(node.args[0])
+        if inner.op == "infinity" and op in _AT_INFINITY:
+            return _times(inner.data, _AT_INFINITY[op])
+        if inner.op == "infinity" and op == "erfc":
+            return number(1 - inner.data)
+        inner = self._finite(node.args[0])
+        if op == "tan":
+            self.place.require(apply("cos", inner), NON_ZERO, "a pole of the tangent")
+        for end, side in ((facts.lower, 1), (facts.upper, -1)):
+            if end is not None:
+                margin = scale(side, subtract(inner, number(end)))
+                self.place.require(margin, NON_NEGATIVE if facts.closed else POSITIVE, f"{op} outside its domain")
+                if facts.closed and self.place.decide(margin, NULL):
+                    return apply(op, number(end))
+        return apply(op, inner)
+
+    def _log(self, argument: Node, negligible: bool) -> Node:
+        if argument.op not in ("mul", "pow", "exp", "gamma", "product", "piecewise", "abs", "min", "max"):
+            inner = self.value(argument)
+            if inner.op != "infinity":
+                self.place.require(inner, NON_NEGATIVE, "the logarithm of a negative number")
+        sign, size = self.logarithm(argument, negligible)
+        if sign < 0:
+            raise NoValue("the logarithm of a negative number")
+        return size
+
+    def logarithm(self, node: Node, negligible: bool = False) -> Logarithm:
+        """The sign and the logarithm of the size, factor by factor. If `negligible`, its zeros may be left out."""
+        op, args = node.op, node.args
+        if op == "mul":
+            return _multiplied([self.logarithm(factor, negligible) for factor in args])
+        if op == "product":
+            return _multiplied(self._over_rows(args[0], lambda body: self.logarithm(body, negligible), _row_product))
+        if op == "exp":
+            exponent = self._exponent(args[0]) if negligible else self.value(args[0])
+            return VANISHING if exponent == MINUS_INFINITY else (1, exponent)
+        if op == "pow":
+            return self._power(args[0], self._finite(args[1]), negligible)
+        if op == "gamma":
+            return self._gamma(self._finite(args[0]))
+        if op in ("piecewise", "lookup", "min", "max"):
+            return self.logarithm(self._branch(node), negligible)
+        if op == "abs":
+            sign, size = self.logarithm(args[0], negligible)
+            return abs(sign), size
+        return self._size(self.value(node), negligible)
+
+    def _exponent(self, node: Node) -> Node:
+        """The value of a log-likelihood, leaving out the points where one of its terms is -oo."""
+        if node.op == "add":
+            return _sum([self._exponent(term) for term in node.args])
+        if node.op == "mul" and len(node.args) == 2 and node.args[0].op == "number" and node.args[0].data > 0:
+            return _times(node.args[0].data, self._exponent(node.args[1]))
+        return self._log(node.args[0], True) if node.op == "log" else self.value(node)
+
+    def _size(self, smooth: Node, negligible: bool) -> Logarithm:
+        if smooth.op == "infinity":
+            return smooth.data, INFINITY
+        parts = []
+        for base, exponent in map(split_exponent, factors_of(smooth)):
+            if negligible and base.names and not base.rows:
+                self.place.require(base, NON_ZERO, "")
+            sign = self.place.sign(base)
+            if sign == 0:
+                return VANISHING
+            parts.append((sign if exponent.p % 2 else 1, scale(exponent, algebra.log(scale(sign, base)))))
+        return _multiplied(parts)
+
+    def _power(self, base: Node, exponent: Node, negligible: bool) -> Logarithm:
+        if exponent == ZERO:
+            self.value(base)
+            return 1, ZERO
+        is_constant = exponent.op == "number"
+        if is_constant and exponent.data < 0 and base.op in ("name", "add") and self.value(base).op != "infinity":
+            self.place.require(self.value(base), NON_ZERO, "division by zero")
+        sign, size = self.logarithm(base, negligible and is_constant and exponent.data > 0)
+        if sign < 0:
+            if not self.place.is_whole(exponent):
+                raise NoValue("a fractional power of a negative number")
+            sign = 1 if self.place.is_whole(mul(HALF, exponent)) else -1
+        if size.op != "infinity":
+            return sign, mul(exponent, size)
+        direction = self.place.sign(exponent)
+        if direction < 0 and size == MINUS_INFINITY:
+            raise NoValue("division by zero")
+        return (1, ZERO) if direction == 0 else (sign, INFINITY) if direction * size.data > 0 else VANISHING
+
+    def _gamma(self, argument: Node) -> Logarithm:
+        if self.place.decide(argument, POSITIVE):
+            return 1, apply("loggamma", argument)
+        if self.place.is_whole(argument):
+            raise NoValue("a pole of the gamma function")
+        # Euler's reflection: gamma(x) gamma(1 - x) = pi / sin(pi x).
+        sign, size = self._size(apply("sin", mul(PI, argument)), False)
+        return sign, subtract(algebra.log(PI), add(size, apply("loggamma", subtract(ONE, argument))))
+
+    def _over_rows(
+        self, body: Node, resolve: Callable[[Node], _Result], gather: Callable[[_Result, int], _Result]
+    ) -> list[_Result]:
+        """Resolve all rows at once where they agree, and by halves where they do not."""
+        if not body.rows:
+            return [resolve(body)]
+        try:
+            return [gather(resolve(body), body.rows)]
+        except MixedRows:
+            resolve(middle_row(body, restate))  # if the place must split, let it be near the median
+            return [part for half in halves(body, restate) for part in self._over_rows(half, resolve, gather)]
+
+
+def _times(factor: fmpq | int, node: Node) -> Node:
+    if node.op != "infinity":
+        return scale(factor, node)
+    return ZERO if factor == 0 else INFINITY if factor * node.data > 0 else MINUS_INFINITY
+
+
+def _sum(terms: list[Node]) -> Node:
+    infinite = {term for term in terms if term.op == "infinity"}
+    if len(infinite) > 1:
+        raise NoValue("the difference of two infinite values")
+    return infinite.pop() if infinite else add(*terms)
+
+
+def _total(body: Node, rows: int) -> Node:
+    return body if body.op == "infinity" else algebra.total(body, rows)
+
+
+def _row_product(body: Logarithm, rows: int) -> Logarithm:
+    return body[0] ** (2 - rows % 2), _total(body[1], rows)
+
+
+def _multiplied(factors: list[Logarithm]) -> Logarithm:
+    signs = [sign for sign, _ in factors]
+    if 0 in signs:
+        return VANISHING
+    return (-1) ** signs.count(-1), _sum([size for _, size in factors])

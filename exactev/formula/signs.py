@@ -1,0 +1,75 @@
+"""The signs that a smooth formula can have, read from its structure. A set of signs is a bit mask."""
+
+from collections.abc import Callable
+
+from exactev.arithmetic.rationals import rational_sign
+from exactev.formula.functions import FUNCTIONS
+from exactev.formula.graph import Node
+
+NEGATIVE, NULL, POSITIVE = 1, 2, 4
+NON_NEGATIVE, NON_POSITIVE, NON_ZERO, ANY = POSITIVE | NULL, NEGATIVE | NULL, POSITIVE | NEGATIVE, 7
+MASK_OF = {-1: NEGATIVE, 0: NULL, 1: POSITIVE}
+SIGN_OF = {mask: sign for sign, mask in MASK_OF.items()}
+RELATION_MASKS = {"<": POSITIVE, "<=": NON_NEGATIVE, "==": NULL, "!=": NON_ZERO}  # of right - left
+
+
+def mirrored(mask: int) -> int:
+    return (mask & NULL) | (POSITIVE if mask & NEGATIVE else 0) | (NEGATIVE if mask & POSITIVE else 0)
+
+
+def product_signs(left: int, right: int) -> int:
+    return (
+        (right if left & POSITIVE else 0) | (mirrored(right) if left & NEGATIVE else 0) | (NULL if left & NULL else 0)
+    )
+
+
+def _sum_signs(left: int, right: int) -> int:
+    either = (left | right) & NON_ZERO
+    return ANY if either == NON_ZERO else either | (left & right & NULL)
+
+
+def range_signs(lower: float, upper: float) -> int:
+    return (NEGATIVE if lower < 0 else 0) | (NULL if lower <= 0 <= upper else 0) | (POSITIVE if upper > 0 else 0)
+
+
+def possible_signs(node: Node, known: Callable[[Node], int]) -> int:
+    """Every sign that the formula takes where it has a value. `known` tells the same of any part, or says ANY."""
+    op = node.op
+    if op == "number":
+        return MASK_OF[rational_sign(node.data)]
+    if op in ("exp", "pi"):
+        return POSITIVE
+    told = known(node)
+    return told if told in SIGN_OF else told & _structural_signs(node, known)
+
+
+def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
+    op = node.op
+    if op == "column":
+        floats = node.data.floats
+        exact = [MASK_OF[rational_sign(node.data.values[row])] for row in (floats == 0).nonzero()[0]]
+        return sum({*exact, NEGATIVE if floats.min() < 0 else 0, POSITIVE if floats.max() > 0 else 0})
+    if op in ("add", "mul"):
+        mask = NULL if op == "add" else POSITIVE
+        for argument in node.args:
+            mask = (_sum_signs if op == "add" else product_signs)(mask, possible_signs(argument, known))
+            if mask == ANY:
+                break
+        return mask
+    if op == "total":
+        rows = possible_signs(node.args[0], known)
+        return _sum_signs(rows, rows)
+    if op == "pow":
+        base, exponent = possible_signs(node.args[0], known), node.args[1].data
+        if exponent.q != 1 or exponent.p % 2 == 0:
+            base = (base & NULL) | (POSITIVE if base & NON_ZERO else 0)
+        return base if exponent > 0 else base & NON_ZERO
+    if op == "polygamma" and node.data:
+        return POSITIVE if node.data % 2 else NEGATIVE
+    if op in FUNCTIONS:
+        facts = FUNCTIONS[op]
+        if facts.positive:
+            return POSITIVE
+        if facts.parity == -1 and facts.slope == 1:
+            return possible_signs(node.args[0], known)
+    return NON_NEGATIVE if op in ("acos", "acosh") else ANY

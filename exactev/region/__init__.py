@@ -1,0 +1,1 @@
+"""Conditions as sets: spans of the line, and cells in several parameters."""

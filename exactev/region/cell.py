@@ -1,0 +1,313 @@
+"""A cell: where some smooth formulas in several names have given signs.
+
+Asked for a sign that varies, a cell narrows itself to one answer and notes the rest as an alternative. The cell and its
+alternatives together always cover what it was, less the points that a `require` ruled out.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from math import isfinite
+
+from flint import fmpq
+
+from exactev.analysis.places import (
+    AtPoint,
+    KnownZeros,
+    OnInterval,
+    Split,
+    agrees,
+    constant_signs,
+    has_whole_coefficients,
+    row_signs,
+)
+from exactev.arithmetic.linear import Inequality, is_feasible
+from exactev.arithmetic.rationals import from_float, rational_sign
+from exactev.constants import compare
+from exactev.constants.enclosure import float_bounds
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, add, primitive, scale
+from exactev.formula.forms import linear_form
+from exactev.formula.graph import ZERO, Node, name, number, walk
+from exactev.formula.rational import factor, univariate
+from exactev.formula.resolve import MixedRows, Place
+from exactev.formula.signs import (
+    ANY,
+    MASK_OF,
+    NEGATIVE,
+    NON_NEGATIVE,
+    NON_POSITIVE,
+    NON_ZERO,
+    NULL,
+    POSITIVE,
+    SIGN_OF,
+    mirrored,
+    possible_signs,
+    product_signs,
+)
+from exactev.region.spans import LINE, Span, overlap
+
+_LARGEST_FACTORED = 200
+_UNIVARIATE_DEGREE = 12
+
+
+class Surface(Exception):
+    """The cell has narrowed to where this formula is zero, which is for its owner to solve."""
+
+    def __init__(self, equation: Node) -> None:
+        self.equation = equation
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """`margin` is positive, or not negative unless `strict`."""
+
+    margin: Node
+    strict: bool
+
+    def condition(self) -> Node:
+        return sign_condition(self.margin, POSITIVE if self.strict else NON_NEGATIVE)
+
+
+def sign_condition(node: Node, mask: int) -> Node:
+    """The stated relation that says that the sign is in the mask."""
+    if mask in (NULL, NON_ZERO):
+        return Node("==" if mask == NULL else "!=", (node, ZERO))
+    sides = (ZERO, node) if mask & POSITIVE else (node, ZERO)
+    line = linear_form(node)
+    if line is not None and len(line[0]) == 1:  # as name < constant, which the line reads at once
+        ((variable, slope),) = line[0].items()
+        sides = scale(-1 / slope, line[1]), name(variable)
+        sides = sides if (slope > 0) == bool(mask & POSITIVE) else sides[::-1]
+    return Node("<=" if mask & NULL else "<", sides)
+
+
+class Cell(Place):
+    skips_zeros = True
+
+    def __init__(self, integers: frozenset[str] = frozenset()) -> None:
+        self.integers = integers
+        self.alternatives: list[Node] = []
+        self.ruled_out: list[tuple[Node, Node, int]] = []  # the cell as it was, a formula, and its refused signs
+        self._masks: dict[Node, int] = {}  # what defines the cell, for primitive formulas
+        self._facts: dict[Node, int] = {}  # what follows from it
+        self._spans: dict[str, Span] = {}
+        self._inequalities: list[Inequality] = []
+        self._has_slanted_sides = False
+
+    @staticmethod
+    def of_box(box: dict[str, tuple[float, float]]) -> "Cell":
+        """A closed box, for reading signs only."""
+        cell = Cell()
+        for variable, sides in box.items():
+            ends = [
+                number(from_float(end)) if isfinite(end) else infinity
+                for end, infinity in zip(sides, (LINE.lower, LINE.upper), strict=True)
+            ]
+            cell._spans[variable] = Span(ends[0], ends[1], not isfinite(sides[0]), not isfinite(sides[1]))
+        return cell
+
+    def condition(self) -> Node:
+        return stated.all_of(*[sign_condition(node, mask) for node, mask in self._masks.items()])
+
+    def constraints(self) -> list[Constraint]:
+        """The cell as inequalities, once it has picked a side of each formula that is only known not to be zero."""
+        for node in [node for node, mask in self._masks.items() if mask == NON_ZERO]:
+            self.decide(node, POSITIVE)
+            self._masks[node] = self.signs(node)
+        return [
+            Constraint(scale(1 if mask & POSITIVE else -1, node), not mask & NULL) for node, mask in self._masks.items()
+        ]
+
+    def span(self, variable: str) -> Span:
+        return self._spans.get(variable, LINE)
+
+    def float_box(self, names: frozenset[str] | tuple[str, ...]) -> dict[str, tuple[float, float]]:
+        spans = {variable: self.span(variable) for variable in names}
+        return {
+            variable: (float_bounds(span.lower)[0], float_bounds(span.upper)[1]) for variable, span in spans.items()
+        }
+
+    def is_polyhedron_with_points(self) -> bool:
+        """Whether the cell is proved convex, with flat sides, and not empty (over the reals)."""
+        lines = [linear_form(node) for node in self._masks]
+        if not all(line is not None and (line[1].op == "number" or not self._has_slanted_sides) for line in lines):
+            return False
+        return NON_ZERO not in self._masks.values() and (
+            not self._has_slanted_sides or bool(is_feasible(self._inequalities))
+        )
+
+    def _known(self, node: Node) -> int:
+        if not node.names:
+            return constant_signs(node)
+        if node.rows or node.op == "mul":
+            return ANY
+        content, key = primitive(node)
+        mask = self._facts.get(key, ANY)
+        if mask not in SIGN_OF and key.op in ("name", "add") and (line := linear_form(key)) is not None:
+            mask &= self._signs_on_box(*line)
+        return mask if content > 0 else mirrored(mask)
+
+    def _signs_on_box(self, slopes: dict[str, fmpq], constant: Node) -> int:
+        mask = ANY
+        for direction, beyond in ((1, NEGATIVE), (-1, POSITIVE)):
+            spans = [(slope, self.span(variable)) for variable, slope in slopes.items()]
+            ends = [
+                (slope, *((span.lower, span.lower_open) if direction * slope > 0 else (span.upper, span.upper_open)))
+                for slope, span in spans
+            ]
+            if all(end.op != "infinity" for _, end, _ in ends):
+                side = direction * compare(add(constant, *[scale(slope, end) for slope, end, _ in ends]), ZERO)
+                if side >= 0:
+                    mask &= ~(beyond | (NULL if side > 0 or any(is_open for _, _, is_open in ends) else 0))
+        return mask
+
+    def structural_signs(self, node: Node) -> int:
+        """A quick part of `signs`."""
+        return possible_signs(node, self._known)
+
+    def signs(self, node: Node) -> int:
+        """The signs that the formula may have on the cell, found without narrowing it."""
+        if not node.names and not node.rows:
+            return MASK_OF[AtPoint().sign(node)]
+        mask = self.structural_signs(node)
+        if mask in SIGN_OF:
+            return mask
+        line = linear_form(node)
+        if line is not None:
+            return mask & self._signs_on_polyhedron(*line, mask)
+        if len(node.names) == 1 and not node.rows:
+            mask &= self._signs_on_span(node, *node.names)
+        return mask if mask in SIGN_OF else mask & row_signs(node, self.float_box(node.names))
+
+    def _signs_on_polyhedron(self, slopes: dict[str, fmpq], constant: Node, mask: int) -> int:
+        if not self._has_slanted_sides or constant.op != "number":
+            return mask
+        negated = {variable: -slope for variable, slope in slopes.items()}
+        for side, form in ((POSITIVE, (slopes, constant.data)), (NEGATIVE, (negated, -constant.data))):
+            if mask & (side | NULL) and is_feasible([*self._inequalities, (*form, False)]) is False:
+                mask &= ~(side | NULL)
+            elif mask & side and is_feasible([*self._inequalities, (*form, True)]) is False:
+                mask &= ~side
+        return mask
+
+    def _signs_on_span(self, node: Node, variable: str) -> int:
+        fraction = univariate(node, variable, _UNIVARIATE_DEGREE)
+        span = self.span(variable)
+        if fraction is not None and fraction[1].degree() == 0 and not span.is_point:
+            with suppress(Split, Unable):
+                inside = MASK_OF[OnInterval(variable, span.lower, span.upper, KnownZeros()).sign(node)]
+                ends = [
+                    end
+                    for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open))
+                    if not is_open
+                ]
+                return inside | (NULL if any(end.op != "number" or not fraction[0](end.data) for end in ends) else 0)
+        return ANY
+
+    def known_sign(self, node: Node) -> int:
+        """The sign, if it is known without narrowing the cell."""
+        mask = self.signs(node)
+        if mask not in SIGN_OF:
+            raise Unable("a sign varies on the region")
+        return SIGN_OF[mask]
+
+    def decide(self, node: Node, mask: int) -> bool:
+        return self._narrow(node, mask, required=False)
+
+    def require(self, node: Node, mask: int, reason: str) -> None:
+        if not self._narrow(node, mask, required=True):
+            raise NoValue(reason)
+
+    def _narrow(self, node: Node, mask: int, required: bool) -> bool:
+        signs = self.signs(node)
+        if not signs:
+            raise NoValue("")  # the cell is empty
+        verdict = agrees(signs, mask)
+        if verdict is not None:
+            return verdict
+        if node.rows:
+            raise MixedRows
+        factors = self._factors(node, signs)
+        if factors is not None:
+            verdict = self._narrow_product(*factors, mask, required)
+        else:
+            verdict = required or signs & mask != NULL  # the cell stays the side that has an inside
+            others = signs & ~mask if verdict else NULL
+            if required:
+                self.ruled_out.append((self.condition(), node, others))
+            else:
+                self.alternatives.append(stated.all_of(self.condition(), sign_condition(node, others)))
+            self._assume(node, signs & ~others)
+        self._learn(node, signs & (mask if verdict else ~mask))
+        return verdict
+
+    def _factors(self, node: Node, signs: int) -> tuple[fmpq, list[tuple[Node, fmpq]]] | None:
+        """The factors, unless the formula is best left whole."""
+        if node.op == "add" and (linear_form(node) or sum(1 for _ in walk(node)) > _LARGEST_FACTORED):
+            return None
+        if node.op == "add" and signs in (NON_NEGATIVE, NON_POSITIVE) and self.structural_signs(node) != ANY:
+            return None
+        content, factors = factor(node)
+        if len(factors) == 1 and factors[0][1] == 1 and primitive(factors[0][0])[1] == primitive(node)[1]:
+            return None
+        return content, factors
+
+    def _narrow_product(self, content: fmpq, factors: list[tuple[Node, fmpq]], mask: int, required: bool) -> bool:
+        for base, exponent in factors:
+            if exponent < 0:
+                self.require(base, NON_ZERO, "division by zero")
+        if not content:
+            return bool(mask & NULL)
+        if mask in (NULL, NON_ZERO):
+            for base, exponent in factors[:-1]:
+                if exponent > 0 and not self._narrow(base, NON_ZERO, required and mask == NON_ZERO):
+                    return mask == NULL
+            return self._narrow(factors[-1][0], mask, required) if factors else mask == NON_ZERO
+        factors = sorted(factors, key=lambda pair: self.signs(pair[0]) not in SIGN_OF)
+        others = MASK_OF[rational_sign(content)]
+        for base, exponent in factors[:-1]:
+            side = self.sign(base) if exponent.p % 2 else int(self.decide(base, NON_ZERO))
+            others = product_signs(others, MASK_OF[side])
+        if not factors or others == NULL:
+            return bool(others & mask)
+        base, exponent = factors[-1]
+        wanted = mask if others == POSITIVE else mirrored(mask)
+        if exponent.p % 2 == 0:
+            wanted = (wanted & NULL) | (NON_ZERO if wanted & POSITIVE else 0)
+        return self._narrow(base, wanted, required)
+
+    def _learn(self, node: Node, mask: int) -> tuple[Node, int]:
+        content, key = primitive(node)
+        self._facts[key] = self._facts.get(key, ANY) & (mask if content > 0 else mirrored(mask))
+        return key, self._facts[key]
+
+    def _assume(self, node: Node, mask: int) -> None:
+        key, mask = self._learn(node, mask)
+        if mask == NULL:
+            raise Surface(key)
+        self._masks[key] = mask
+        line = linear_form(key)
+        if line is None or mask == NON_ZERO:
+            return
+        direction, strict = (1 if mask & POSITIVE else -1), not mask & NULL
+        if line[1].op == "number":
+            slopes = {variable: direction * slope for variable, slope in line[0].items()}
+            self._inequalities.append((slopes, direction * line[1].data, strict))
+        if len(line[0]) > 1:
+            self._has_slanted_sides = True
+            return
+        ((variable, slope),) = line[0].items()
+        end = scale(-1 / slope, line[1])
+        side = Span(end, LINE.upper, strict, True) if direction * slope > 0 else Span(LINE.lower, end, True, strict)
+        span = overlap(self.span(variable), side)
+        if span is None:
+            raise NoValue("")
+        self._spans[variable] = span
+
+    def is_whole(self, node: Node) -> bool:
+        if not node.names:
+            return AtPoint().is_whole(node)
+        if has_whole_coefficients(node, self.integers):
+            return True
+        raise Unable("it is not known where a formula in several parameters is a whole number")

@@ -1,0 +1,74 @@
+"""Reading a stated formula under a condition in several names, one cell at a time."""
+
+from dataclasses import dataclass, field
+
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue
+from exactev.formula.graph import RELATIONS, Node
+from exactev.formula.resolve import Logarithm, Resolver
+from exactev.formula.signs import NULL, RELATION_MASKS
+from exactev.region.cell import Cell, Surface
+
+
+@dataclass
+class FirstCell:
+    """The first cell of a condition, and one of four things that were found there.
+
+    What the cell leaves uncovered is in `cell.alternatives`, each to be read together with the condition.
+    """
+
+    cell: Cell
+    logarithm: Logarithm | None = None  # the condition holds throughout the cell, and this is the formula
+    equation: Node | None = None  # it holds only where this is zero, and `remaining` holds
+    remaining: list[Node] = field(default_factory=list)
+    choices: tuple[Node, ...] = ()  # it holds where one of these does, and `remaining` holds
+    valueless: bool = False  # it holds, but the formula has no value
+
+
+def conjuncts(condition: Node) -> tuple[Node, ...]:
+    return condition.args if condition.op == "and" else (condition,)
+
+
+def first_cell(formula: Node, condition: Node, integers: frozenset[str]) -> FirstCell:
+    found = FirstCell(Cell(integers), remaining=sorted(conjuncts(condition), key=lambda part: part.op == "or"))
+    resolver = Resolver(found.cell)
+    try:
+        while found.remaining:
+            if found.remaining[0].op == "or":
+                found.choices = found.remaining.pop(0).args
+                return found
+            _impose(found, resolver)
+        found.valueless = True
+        logarithm = resolver.likelihood(formula)
+        found.valueless = False
+        found.cell.constraints()
+        found.logarithm = logarithm
+    except Surface as surface:
+        found.equation, found.valueless = surface.equation, False
+    except NoValue as reason:
+        found.valueless = found.valueless and bool(str(reason))
+    return found
+
+
+def _impose(found: FirstCell, resolver: Resolver) -> None:
+    """Narrow the cell to the first remaining condition, and strike that off."""
+    condition, cell = found.remaining[0], found.cell
+    gap = resolver.gap(condition) if condition.op in RELATIONS else None
+    ruled_out = len(cell.ruled_out)
+    if gap is None or gap.op == "infinity":
+        if not resolver.holds(condition):
+            raise NoValue("")
+    else:
+        try:
+            cell.require(gap, RELATION_MASKS[condition.op], "")
+        except Surface:
+            if RELATION_MASKS[condition.op] & NULL:  # a factor of the gap is zero, so the relation holds
+                found.remaining.pop(0)
+            raise
+    del cell.ruled_out[ruled_out:]
+    found.remaining.pop(0)
+
+
+def rest_of(found: FirstCell, *first: Node) -> Node:
+    """The condition that is left to read, within the cell."""
+    return stated.all_of(found.cell.condition(), *first, *found.remaining)

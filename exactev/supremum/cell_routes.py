@@ -1,0 +1,133 @@
+"""The supremum of a smooth formula on a cell in several parameters: the cheapest proof first."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import product
+
+from exactev.budget import check_time
+from exactev.formula import stated
+from exactev.formula.algebra import add, terms_of
+from exactev.formula.graph import INFINITY, ZERO
+from exactev.formula.rewrite import substitute
+from exactev.supremum.changes import in_concave_coordinates
+from exactev.supremum.concave import Concave, concave_domain
+from exactev.supremum.eliminate import Elimination, boundaries
+from exactev.supremum.integers import by_branching
+from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, floor_of
+from exactev.supremum.rays import diverging_ray
+from exactev.supremum.search import Search
+from exactev.supremum.smooth import Smooth
+from exactev.supremum.stationary import Stationary, algebraic_stationary, exponential_stationary
+
+_DEAR_ELIMINATION = 8  # a general quadratic: its square root is worth having only with one parameter to go
+
+
+def solve_smooth(solver: Solver, smooth: Smooth) -> list[Candidate]:
+    problem = smooth.problem
+    if smooth.objective == INFINITY:
+        anywhere = solver.solve(
+            replace(problem, formula=stated.exp(ZERO), condition=smooth.cell.condition(), floor=-1e300)
+        )
+        return [replace(candidate, value=INFINITY) for candidate in anywhere]
+    if problem.kept:
+        return _with_kept_names(solver, smooth)
+    if len(groups := _independent_groups(smooth)) > 1:
+        return _separately(solver, smooth, groups)
+    domain = None if problem.integers or not smooth.objective.names else concave_domain(smooth)
+    concave = None if domain is None else Concave(solver, smooth, domain)
+    routes: list[Callable[[], list[Candidate] | None]] = [
+        lambda: concave.by_relaxing(curved_sides=False) if concave else None,
+        lambda: _by_eliminating(solver, smooth, algebraic_stationary),
+        lambda: concave.by_relaxing(curved_sides=True) if concave else None,
+        lambda: concave.by_newton() if concave else None,
+        lambda: _by_eliminating(solver, smooth, exponential_stationary),
+        lambda: by_branching(solver, smooth) if problem.integers else None,
+        lambda: None if concave else in_concave_coordinates(solver, smooth),
+    ]
+    for route in routes:
+        if (found := route()) is not None:
+            return found
+    return _by_search(solver, smooth)
+
+
+def _with_kept_names(solver: Solver, smooth: Smooth) -> list[Candidate]:
+    unsolved = tuple(variable for variable in smooth.names if variable not in smooth.problem.kept)
+    for finder in (algebraic_stationary, exponential_stationary) if unsolved else ():
+        if (found := _by_eliminating(solver, smooth, finder)) is not None:
+            return found
+    return [Candidate(smooth.objective, (), "case", where=smooth.cell.condition(), unsolved=unsolved)]
+
+
+def _independent_groups(smooth: Smooth) -> list[frozenset[str]]:
+    groups = [frozenset([variable]) for variable in smooth.names]
+    for part in (*terms_of(smooth.objective), *[side.margin for side in smooth.constraints]):
+        linked = [group for group in groups if not group.isdisjoint(part.names)]
+        if len(linked) > 1:
+            groups = [group for group in groups if group not in linked] + [frozenset().union(*linked)]
+    return groups
+
+
+def _separately(solver: Solver, smooth: Smooth, groups: list[frozenset[str]]) -> list[Candidate]:
+    """The cell is a product and log f a sum, which is finite throughout: so the suprema add."""
+    offers = []
+    for group in groups:
+        names = tuple(variable for variable in smooth.names if variable in group)
+        objective = add(*[term for term in terms_of(smooth.objective) if term.names & group])
+        condition = stated.all_of(*[side.condition() for side in smooth.constraints if side.margin.names & group])
+        solver.steps.append(Step("separate", names, (objective,), condition))
+        offers.append(solver.solve(Problem(stated.exp(objective), condition, names, smooth.problem.integers & group)))
+        if not offers[-1]:
+            return []
+    constant = add(*[term for term in terms_of(smooth.objective) if not term.names])
+    found = []
+    for parts in product(*offers):
+        check_time()
+        values = [part.value for part in parts]
+        found.append(
+            Candidate(
+                INFINITY if INFINITY in values else add(constant, *values),
+                tuple(move for part in parts for move in part.moves),
+                parts[0].kind,
+                marked=any(part.marked for part in parts),
+                outside=any(part.outside for part in parts),
+                proved=all(part.proved for part in parts),
+            )
+        )
+    return found
+
+
+def _by_eliminating(
+    solver: Solver, smooth: Smooth, finder: Callable[[Smooth, str], Stationary | None]
+) -> list[Candidate] | None:
+    problem = smooth.problem
+    plans = []
+    for variable in smooth.names:
+        stationary = None if variable in problem.integers | problem.kept else finder(smooth, variable)
+        sides = None if stationary is None else boundaries(smooth, variable)
+        if stationary is not None and sides is not None:
+            plans.append((stationary.cost + sum(roots.cost for roots in sides.values()), len(plans), stationary, sides))
+            if plans[-1][0] <= 1:
+                break
+    if not plans or (min(plans)[2].cost >= _DEAR_ELIMINATION and len(set(smooth.names) - problem.kept) > 2):
+        return None
+    return Elimination(solver, smooth, *min(plans)[2:]).run()
+
+
+def _by_search(solver: Solver, smooth: Smooth) -> list[Candidate]:
+    solver.steps.append(smooth.step("search", "branch and bound"))
+    search = Search(smooth, smooth.problem.floor)
+    found: list[Candidate] = []
+
+    def is_unbounded() -> bool:
+        found.extend(filter(None, [diverging_ray(solver, smooth)]))
+        return bool(found)
+
+    search.run(is_unbounded)
+    if found:
+        return found
+    for root in search.roots:
+        point = search.point(root)
+        if not smooth.violated(point):
+            value = substitute(search.objective, dict(zip(root.names, root.coordinates, strict=True)))
+            found.append(Candidate(value, tuple(map(Move, point, point.values())), "critical point"))
+    return found + smooth.on_faces(solver, search.faces(), floor_of(found, search.floor))

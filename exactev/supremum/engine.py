@@ -1,0 +1,144 @@
+"""The supremum of a stated formula where a condition holds: the one call that everything above is built on."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from exactev.analysis.places import AtPoint, at_point
+from exactev.budget import check_time
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, scale
+from exactev.formula.graph import FALSE, MINUS_INFINITY, ONE, Node, name
+from exactev.region.lattice import LatticeCase, lattice_cases
+from exactev.region.line import solve_condition
+from exactev.region.spans import LINE, Span
+from exactev.supremum.bounds import outline
+from exactev.supremum.line import Line
+from exactev.supremum.outcome import Candidate, Move, Problem, Step, contenders
+from exactev.supremum.several import solve_several
+from exactev.supremum.windows import by_windows, one_for_each_family, one_period
+
+_DEEPEST = 60
+_MOST_REMEMBERED = 256
+_MOST_PUNCTURES = 20
+
+
+class Engine:
+    """Solves problems, and remembers lines and results for later questions about the same likelihood."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self._lines: dict[tuple[Node, str, bool], Line] = {}
+        self._solved: dict[Problem, tuple[list[Candidate], list[Step]]] = {}
+        self._depth = 0
+
+    def supremum(self, formula: Node, condition: Node, names: tuple[str, ...]) -> tuple[list[Candidate], list[Step]]:
+        """Candidates of which the highest is the supremum (none if the region is empty), and the steps taken."""
+        self.steps = []
+        cases = lattice_cases(condition)
+        found = [candidate for case in cases for candidate in self._in_case(formula, case, names)]
+        if not found and len(names) > 1 and formula != ONE:  # cells where f is zero offer nothing
+            with suppress(Unable):
+                points = [candidate for case in cases for candidate in self._in_case(ONE, case, names)]
+                found = [
+                    replace(point, value=MINUS_INFINITY, kind="zero") for point in points if _has_value(formula, point)
+                ]
+        if not all(candidate.proved for candidate in contenders(found)):
+            raise Unable("the highest point of the region's boundary could not be proved a limit of its points")
+        return found, self.steps
+
+    def _in_case(self, formula: Node, case: LatticeCase, names: tuple[str, ...]) -> list[Candidate]:
+        problem = Problem(case.rescaled(formula), case.condition, names, case.integers)
+        for _ in range(_MOST_PUNCTURES):
+            found = self.solve(problem)
+            holes = [hole for candidate in contenders(found) for hole in _punctures_met(candidate, case)]
+            if not holes:
+                originals = {variable: at_point({}).value(value) for variable, value in case.originals().items()}
+                found = contenders(found) if case.punctured else found
+                return [candidate.after(*map(Move, originals, originals.values())) for candidate in found]
+            problem = problem.also(*holes)
+        raise Unable("the best points keep falling on whole numbers that the hypothesis leaves out")
+
+    def solve(self, problem: Problem) -> list[Candidate]:
+        check_time()
+        if problem.condition == FALSE:
+            return []
+        if problem in self._solved:
+            self.steps += self._solved[problem][1]
+            return self._solved[problem][0]
+        if self._depth > _DEEPEST:
+            raise Unable("the problem splits into cases too deeply")
+        start = len(self.steps)
+        self._depth += 1
+        try:
+            found = self._route(problem)
+        finally:
+            self._depth -= 1
+        found = contenders(found) if self._depth else found
+        _make_room(self._solved)
+        self._solved[problem] = found, self.steps[start:]
+        return found
+
+    def _route(self, problem: Problem) -> list[Candidate]:
+        if not problem.names:
+            return _at_the_point(problem)
+        if len(problem.names) > 1 or problem.kept:
+            return solve_several(self, problem)
+        line = self.line(problem)
+
+        def on_span(span: Span) -> list[Candidate]:
+            spans = solve_condition(problem.condition, line.variable, span, line.integer)
+            return line.candidates(spans, problem.floor, self.steps)
+
+        if (repeating := one_period(problem)) is not None:
+            self.steps.append(Step("period", problem.names, repeating[1:], problem.condition, "periodicity"))
+            return one_for_each_family(contenders(on_span(repeating[0])), repeating[1])
+        try:
+            return on_span(LINE)
+        except Unable:
+            span = outline(problem, line.variable)
+            found = by_windows(problem, span, on_span, self.steps) if span and not span.is_point else None
+            if found is None:
+                raise
+            return found
+
+    def line(self, problem: Problem) -> Line:
+        key = problem.formula, problem.names[0], bool(problem.integers)
+        _make_room(self._lines)
+        self._lines[key] = self._lines.pop(key, None) or Line(*key)
+        return self._lines[key]
+
+
+def _make_room(memory: dict[Any, Any]) -> None:
+    if len(memory) >= _MOST_REMEMBERED:
+        del memory[next(iter(memory))]
+
+
+def _at_the_point(problem: Problem) -> list[Candidate]:
+    resolver = at_point({})
+    with suppress(NoValue):
+        if resolver.holds(problem.condition):
+            sign, size = resolver.likelihood(problem.formula)
+            return [Candidate(size, (), "point") if sign > 0 else Candidate(MINUS_INFINITY, (), "zero")]
+    return []
+
+
+def _has_value(formula: Node, candidate: Candidate) -> bool:
+    with suppress(NoValue):
+        return (point := candidate.point()) is not None and bool(at_point(point).likelihood(formula))
+    return False
+
+
+def _punctures_met(candidate: Candidate, case: LatticeCase) -> list[Node]:
+    """Conditions that take out the lattice points on which a candidate of an off-lattice case lies."""
+    holes = []
+    point = candidate.point() if case.punctured else None
+    for variable, step in case.punctured:
+        move = next(move for move in candidate.moves if move.variable == variable)
+        value = move.target if point is None else point[variable]
+        if move.side == 0 and value.names:
+            raise Unable("it is not known whether a path avoids whole numbers")
+        if move.side == 0 and AtPoint().is_whole(scale(1 / step, value)):
+            holes += [stated.unequal(name(variable), value)]
+    return holes

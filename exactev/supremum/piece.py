@@ -1,0 +1,105 @@
+"""The supremum on part of an interval where log f is analytic: at critical points, or at the ends."""
+
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+
+from exactev.analysis.crossing import end_value
+from exactev.analysis.places import floor
+from exactev.analysis.zeros import Incumbent, closed_form_zeros, inside, search_zeros
+from exactev.constants.equations import Throughout
+from exactev.constants.identities import shift_gammas
+from exactev.errors import Unable
+from exactev.formula.derivative import derivative
+from exactev.formula.forms import with_sufficient_statistics
+from exactev.formula.graph import Node, name, number
+from exactev.formula.rewrite import substitute
+from exactev.region.spans import Span
+from exactev.supremum.outcome import Candidate, Move, Step, floor_of
+
+_SEARCHES_BEFORE_A_FULL_ONE = 3
+_SHORT_GAMMA_SHIFT = 20
+
+
+class Piece:
+    """An open interval and log f on it. Critical points are kept for later questions."""
+
+    def __init__(self, variable: str, span: Span, objective: Node) -> None:
+        self.variable, self.span = variable, span
+        self.objective = with_sufficient_statistics(objective)
+        self._searches = 0
+        self._flat = variable not in self.objective.names
+        self._searched: list[Node] | None = None
+
+    @cached_property
+    def score(self) -> Node:
+        return derivative(shift_gammas(self.objective, _SHORT_GAMMA_SHIFT), self.variable)
+
+    @cached_property
+    def _solved(self) -> list[Node] | None:
+        try:
+            zeros = closed_form_zeros(self.score, self.variable)
+        except Throughout:
+            self._flat = True
+            return []
+        return None if zeros is None else inside(zeros, self.span.lower, self.span.upper)
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether its critical points have no closed form, so that a floor helps."""
+        return self._solved is None
+
+    def step(self) -> Step:
+        method = "interval search" if self.is_searched else "critical points"
+        where = self.span.condition(name(self.variable))
+        return Step("smooth piece", (self.variable,), (self.objective, self.score), where, method)
+
+    def turning_points(self, span: Span, incumbent: Incumbent | None = None) -> list[Node]:
+        """Ascending points inside the span between which log f is strictly monotone, constant, or beaten."""
+        if self._solved is None and self._searched is None:
+            self._searches += 1
+            if self._searches == _SEARCHES_BEFORE_A_FULL_ONE + 1:
+                with suppress(Unable):
+                    self._searched = self._search(self.span, None)
+        known = self._searched if self._solved is None else self._solved
+        return self._search(span, incumbent) if known is None else inside(known, span.lower, span.upper)
+
+    def _search(self, span: Span, incumbent: Incumbent | None) -> list[Node]:
+        try:
+            return search_zeros(self.score, self.variable, span.lower, span.upper, incumbent)
+        except Throughout:
+            self._flat = True
+            return []
+
+    def value(self, point: Node) -> Node:
+        return substitute(self.objective, {self.variable: point})
+
+    def limit(self, end: Node, side: int) -> Node:
+        if end in (self.span.lower, self.span.upper):
+            return end_value(self.objective, self.variable, end, side)
+        return self.value(end)
+
+    def _at(self, point: Node, kind: str, marked: bool = False) -> Candidate:
+        return Candidate(self.value(point), (Move(self.variable, point),), kind, marked)
+
+    def candidates(self, span: Span, integer: bool, known_floor: float) -> list[Candidate]:
+        """The span lies in the piece. If `integer`, its finite ends are whole and closed."""
+        if span.is_point:
+            return [self._at(span.lower, "point")]
+        ends = ((span.lower, 1, span.lower_open), (span.upper, -1, span.upper_open))
+        found = [self._at(end, "end") for end, _, is_open in ends if not is_open]
+        incumbent = Incumbent(self.objective, known_floor, np.rint if integer else lambda points: points)
+        if self.is_searched:
+            incumbent.floor = floor_of(found, known_floor)
+        turns = self.turning_points(span, incumbent)
+        if self._flat:
+            return [self._at(span.sample(integer), "plateau", marked=True)]
+        if integer:
+            neighbours = {floor(turn) + step for turn in turns for step in (0, 1)}
+            turns = inside([number(whole) for whole in neighbours], span.lower, span.upper)
+        found += [self._at(turn, "next to a critical point" if integer else "critical point") for turn in turns]
+        for end, side, is_open in ends:
+            if is_open and side not in incumbent.cleared:
+                found.append(Candidate(self.limit(end, side), (Move(self.variable, end, side),), "limit"))
+        return found

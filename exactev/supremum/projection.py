@@ -1,0 +1,199 @@
+"""Where the profile of one parameter reaches a level: the shadow on its axis of the joint level set."""
+
+from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from exactev.analysis.systems import System
+from exactev.analysis.zeros import inside
+from exactev.arithmetic.rationals import from_float
+from exactev.constants import compare, enclose, sign
+from exactev.constants.enclosure import float_bounds
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import subtract
+from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import Floats
+from exactev.formula.forms import linear_form
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name, number
+from exactev.formula.rewrite import substitute
+from exactev.region.first_cell import conjuncts, first_cell
+from exactev.region.line import solve_condition
+from exactev.region.spans import Span, intersection, union, whole_count, whole_parts, whole_points
+from exactev.supremum.concave import Concave, concave_domain
+from exactev.supremum.engine import Engine
+from exactev.supremum.levels import level_set
+from exactev.supremum.outcome import Problem
+from exactev.supremum.search import Search
+from exactev.supremum.smooth import Smooth
+
+_MOST_LISTED = 2000
+_FENCE_REACHES = (4, 32, 1024)
+
+
+def projection(engine: Engine, problem: Problem, variable: str, level: Node) -> list[Span]:
+    if problem.names == (variable,):
+        return level_set(engine, problem, level)
+    found: list[Span] = []
+    for case in engine.solve(replace(problem, kept=frozenset([variable]))):
+        if case.value == MINUS_INFINITY:
+            continue
+        if case.unsolved:
+            names = (variable, *case.unsolved)
+            found += _Shadow(
+                engine, Problem(stated.exp(case.value), case.where, names, problem.integers & set(names)), level
+            ).spans()
+        elif case.value == INFINITY:
+            found += solve_condition(case.where, variable)
+        else:
+            one = Problem(stated.exp(case.value), case.where, (variable,), problem.integers & {variable})
+            found += level_set(engine, one, level)
+    return union(found)
+
+
+class _Shadow:
+    """The projection on the first parameter, where the others have no closed-form maximum."""
+
+    def __init__(self, engine: Engine, problem: Problem, level: Node) -> None:
+        self.engine, self.problem, self.level = engine, problem, level
+        self.variable, *self.others = problem.names
+
+    def spans(self) -> list[Span]:
+        problem = self.problem
+        first = first_cell(problem.formula, problem.condition, problem.integers)
+        if (
+            first.logarithm is None
+            or first.cell.alternatives
+            or problem.integers
+            or self.variable not in first.logarithm[1].names
+        ):
+            return self._by_listing()
+        smooth = Smooth(problem, first.cell, first.logarithm[1])
+        found = self._if_concave(smooth)
+        return intersection([[first.cell.span(self.variable)], self._by_search(smooth) if found is None else found])
+
+    def _reaches(self, *conditions: Node) -> bool:
+        problem = replace(self.problem.also(*conditions), floor=float_bounds(self.level)[0])
+        rivals = [rival for rival in self.engine.solve(problem) if compare(rival.value, self.level) >= 0]
+        if rivals and not any(rival.proved for rival in rivals):
+            raise Unable("a point of the region's boundary could not be proved a limit of its points")
+        return bool(rivals)
+
+    def _reaches_at(self, value: Node) -> bool:
+        return self._reaches(stated.equal(name(self.variable), value))
+
+    def _by_listing(self) -> list[Span]:
+        """Where the parameter is pinned, is a bounded whole number, or does not matter."""
+        pins = [part for part in conjuncts(self.problem.condition) if part.names == {self.variable}]
+        spans = solve_condition(stated.all_of(*pins), self.variable)
+        if self.variable in self.problem.integers and sum(map(whole_count, whole_parts(spans))) <= _MOST_LISTED:
+            spans = [point for part in whole_parts(spans) for point in whole_points(part)]
+        is_free = (
+            self.variable
+            not in stated.all_of(*set(conjuncts(self.problem.condition)) - set(pins)).names | self.problem.formula.names
+        )
+        if not (is_free or all(part.is_point for part in spans)):
+            raise Unable("the profile has no closed form, and its region is not of a kind that can be searched")
+        return [part for part in spans if self._reaches_at(part.sample())]
+
+    def _equations(self, objective: Node) -> list[Node]:
+        """At an end of the shadow that comes from inside the cell, f is at the level and stationary in the others."""
+        return [*[derivative(objective, other, shares=True) for other in self.others], subtract(objective, self.level)]
+
+    def _if_concave(self, smooth: Smooth) -> list[Span] | None:
+        """The profile of a concave function is concave: it crosses the level at most once on each side of its top."""
+        domain = concave_domain(smooth)
+        bounds = [side for side in smooth.soft if side.margin.names != {self.variable}]
+        if domain is None or any(linear_form(side.margin) is None for side in bounds):
+            return None
+        concave = Concave(self.engine, domain, domain)
+        top, unfinished = concave.ascent
+        endless = None if unfinished is None else concave.endless_direction()
+        system = System(self._equations(smooth.tight), smooth.names)
+        ends = []
+        for side in (-1, 1):
+            if endless is not None and side * endless[0][0] > 0 and not bounds:
+                ends.append(INFINITY if side > 0 else MINUS_INFINITY)
+                continue
+            guess = _walk_to_level(concave.system, top, side, float(enclose(self.level)))
+            root = None if guess is None else system.certify(guess)
+            point = {} if root is None else dict(zip(root.names, root.coordinates, strict=True))
+            if not point or domain.violated(point) or any(broken in bounds for broken in smooth.violated(point)):
+                return None
+            if side * sign(substitute(derivative(smooth.tight, self.variable), point)) >= 0:
+                return None
+            ends.append(point[self.variable])
+        if all(end.op == "infinity" for end in ends):
+            return None
+        return [Span(ends[0], ends[1], ends[0].op == "infinity", ends[1].op == "infinity")]
+
+    def _by_search(self, smooth: Smooth) -> list[Span]:
+        if not self._reaches():
+            return []
+        if any(
+            side.strict and side.margin.names != {self.variable} and linear_form(side.margin) is None
+            for side in smooth.soft
+        ):
+            raise Unable("the profile has no closed form, and its region has a curved open side")
+        fenced = self._fenced(smooth)
+        search = Search(fenced, float_bounds(self.level)[0], self._equations)
+        search.run()
+        points = [point for point in map(search.point, search.roots) if not smooth.violated(point)]
+        found = [Span.point(point[self.variable]) for point in points]
+        for side in search.faces():
+            if side in smooth.soft:
+                found += projection(self.engine, smooth.face(side), self.variable, self.level)
+        span = fenced.cell.span(self.variable)
+        cuts = inside([end for part in found for end in (part.lower, part.upper)], span.lower, span.upper)
+        gaps = [Span(left, right) for left, right in pairwise([span.lower, *cuts, span.upper])]
+        return union(found + [gap for gap in gaps if self._reaches_at(gap.sample())])
+
+    def _fenced(self, smooth: Smooth) -> Smooth:
+        """The same problem within bounds beyond which f is proved below the level, where such bounds are found."""
+        best = self.engine.solve(self.problem)[0].point()
+        fences = []
+        for variable in smooth.names if best else ():
+            centre, span = float(enclose(best[variable])), smooth.cell.span(variable)
+            is_scale = span.lower == ZERO and span.lower_open
+            for side, end in ((-1, span.lower), (1, span.upper)):
+                for reach in _FENCE_REACHES if end.op == "infinity" or (is_scale and side < 0) else ():
+                    edge = centre * float(reach) ** side if is_scale else centre + side * reach * (1 + abs(centre)) / 4
+                    fence = stated.at_most(*(name(variable), number(from_float(float(f"{edge:.3g}"))))[::side])
+                    with suppress(Unable):
+                        if not self._reaches(stated.at_most(*fence.args[::-1])):
+                            fences.append(fence)
+                            break
+        problem = self.problem.also(*fences)
+        return Smooth(problem, first_cell(problem.formula, problem.condition, frozenset()).cell, smooth.objective)
+
+
+def _walk_to_level(gradient: System, top: Floats, side: int, level: float) -> Floats | None:
+    """In floats: follow the ridge from the top, in the first parameter, to where the height is the level."""
+    point = top.copy()
+    slopes, bends, height = (values[0] for values in gradient.floats(point[None, :]))
+    for _ in range(200):
+        with suppress(np.linalg.LinAlgError):
+            correction, tangent = -np.linalg.solve(bends[1:, 1:], np.stack([slopes[1:], bends[1:, 0]], axis=1)).T
+            excess, slope = height + slopes[1:] @ correction / 2 - level, side * (slopes[0] + slopes[1:] @ tangent)
+            bend = min(bends[0, 0] + bends[0, 1:] @ tangent, -1e-300)
+            room = slope**2 - 2 * bend * excess
+            reach = (
+                (slope + np.sqrt(room)) / -bend
+                if room > 0 and slope > 0
+                else 2 * excess / (np.sqrt(max(room, 0)) - slope)
+            )
+            reach = 0.0 if slopes[1:] @ correction > 0.5 else np.clip(reach, -1 - abs(point[0]), 1 + abs(point[0]))
+            step = np.concatenate([[side * reach], correction + side * reach * tangent])
+            if (abs(step) <= 1e-9 * (abs(point) + 1e-3)).all():
+                return point + step
+            for _ in range(60):
+                trial = [values[0] for values in gradient.floats((point + step)[None, :])]
+                if trial[2] >= min(height, level) - (2 if reach else 1e-9) and np.isfinite(trial[1]).all():
+                    break
+                step /= 2
+            point, (slopes, bends, height) = point + step, trial
+            continue
+        break
+    return None

@@ -1,0 +1,63 @@
+"""Looking for a line along which the likelihood is proved to grow without bound."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+
+from exactev.asymptotics import limit
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, scale
+from exactev.formula.forms import linear_form
+from exactev.formula.graph import INFINITY, ONE, Node, name
+from exactev.formula.rewrite import restate, substitute
+from exactev.formula.rows import row_count, unroll
+from exactev.region.line import solve_condition
+from exactev.supremum.outcome import Candidate, Move, Problem, Solver
+from exactev.supremum.smooth import Smooth
+
+_MOST_ROWS = 2000
+_ANCHORS_FOR_EACH = 3
+
+
+def diverging_ray(solver: Solver, smooth: Smooth) -> Candidate | None:
+    if row_count(smooth.objective) > _MOST_ROWS:
+        return None
+    objective = unroll(smooth.objective)
+    for point in _points(solver, smooth, objective):
+        for variable in smooth.names:
+            fixed = {other: value for other, value in point.items() if other != variable}
+            span = smooth.cell.span(variable)
+            for end, side, is_open in ((span.lower, 1, span.lower_open), (span.upper, -1, span.upper_open)):
+                with suppress(Unable, NoValue):
+                    if is_open and limit(substitute(objective, fixed), variable, end, side) == INFINITY:
+                        condition = substitute(smooth.cell.condition(), fixed, build=restate)
+                        spans = solve_condition(condition, variable, span)
+                        if spans and (spans[0].lower if side > 0 else spans[-1].upper) == end:
+                            return Candidate(
+                                INFINITY, (*map(Move, fixed, fixed.values()), Move(variable, end, side)), "limit"
+                            )
+    return None
+
+
+def _points(solver: Solver, smooth: Smooth, objective: Node) -> Iterator[dict[str, Node]]:
+    """Points of the cell: any one, then some where a parameter sits on an observation, as unbounded densities need."""
+    anchors: dict[str, Counter[Node]] = {variable: Counter() for variable in smooth.names}
+    pending = [objective]
+    while pending:
+        node = pending.pop()
+        line = linear_form(node) if len(node.names) == 1 and node.op in ("add", "name") else None
+        if line is None:
+            pending += [argument for argument in node.args if argument.names]
+        else:
+            ((variable, slope),) = line[0].items()
+            anchors[variable][scale(-1 / slope, line[1])] += 1
+    pins = [stated.all_of()]
+    for variable, values in anchors.items():
+        held = [value for value, _ in values.most_common() if smooth.cell.span(variable).holds(value)]
+        pins += [stated.equal(name(variable), value) for value in held[:_ANCHORS_FOR_EACH]]
+    for pin in pins:
+        with suppress(Unable):
+            for candidate in solver.solve(Problem(ONE, stated.all_of(pin, smooth.cell.condition()), smooth.names))[:1]:
+                if (point := candidate.point()) is not None:
+                    yield point

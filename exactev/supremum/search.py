@@ -1,0 +1,209 @@
+"""Branch and bound over boxes, in batches: every zero of a system where log f may reach a floor."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from exactev.analysis.systems import System
+from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.rationals import nearest_float
+from exactev.constants.root import Root
+from exactev.errors import Unable
+from exactev.formula.algebra import exp, power, total
+from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import Floats, Program
+from exactev.formula.forms import for_intervals, linear_form, singular_parts
+from exactev.formula.graph import ZERO, Node, name
+from exactev.formula.rewrite import substitute
+from exactev.formula.signs import NULL, POSITIVE
+from exactev.region.cell import Cell, Constraint
+from exactev.supremum.smooth import Smooth
+
+MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while it is being split
+LARGEST_BATCH = 4096
+_SMALLEST_BATCH = 96
+_FARTHEST = 1e150
+_STUCK = "the search could not rule out a higher value {}; bounds on the parameters, or other parameters, may help"
+
+
+@dataclass
+class _Boxes:
+    lo: Floats
+    hi: Floats
+
+    def __len__(self) -> int:
+        return len(self.lo)
+
+    def __getitem__(self, index: object) -> "_Boxes":
+        return _Boxes(self.lo[index], self.hi[index])  # type: ignore[call-overload]
+
+    def joined(self, other: "_Boxes") -> "_Boxes":
+        return _Boxes(np.concatenate([self.lo, other.lo]), np.concatenate([self.hi, other.hi]))
+
+
+class Search:
+    """Finds the stationary points of log f in the cell, or the zeros of what `equations_of` makes of it.
+
+    A box is dropped when it misses the cell, when log f is below the floor on it, or when it is bounded, log f is
+    smooth on it, and it holds no zero but one already found. What it may hold of the cell's faces is noted.
+    Scale parameters are searched by their logarithms.
+    """
+
+    def __init__(self, smooth: Smooth, floor: float, equations_of: Callable[[Node], list[Node]] | None = None) -> None:
+        self.smooth, self.floor, self.climbs = smooth, floor, equations_of is None
+        names, cell = smooth.names, smooth.cell
+        self.size = len(names)
+        box = cell.float_box(names)
+        logged = [x for x in names if cell.signs(name(x)) == POSITIVE and box[x][1] > 4 * max(1, box[x][0])]
+        self.originals = {x: exp(name(x)) if x in logged else name(x) for x in names}
+        for x in logged:
+            sides = Intervals(*box[x]).log()
+            box[x] = float(sides.lo), float(sides.hi)
+        self.start = _Boxes(*(np.array([[box[x][side] for x in names]]) for side in (0, 1)))
+        self.objective = for_intervals(substitute(smooth.objective, self.originals))
+        gradient = [derivative(self.objective, x, shares=True) for x in names]
+        equations = [] if equations_of is None else equations_of(self.objective)
+        self.system = System(equations, names) if equations else System(gradient, names, self.objective)
+        self.sides = [side for side in smooth.constraints if side in smooth.soft or _is_linear(side)]
+        margins = [substitute(side.margin, self.originals) for side in self.sides]
+        checks = self._smoothness_checks(box, margins)
+        self._on_boxes = Program([self.objective, *gradient, *equations, *margins, *checks], names)
+        self._checks = Program([ZERO, *checks], names)
+        feasibility = [substitute(side.margin, self.originals) for side in smooth.constraints]
+        self._at_points = Program([self.objective, *feasibility], names)
+        self._places = np.cumsum([1, self.size, len(equations), len(margins)])
+        self.roots: list[Root] = []
+        self._lone = _Boxes(np.empty((0, self.size)), np.empty((0, self.size)))
+        self._face_heights = np.full(len(margins), -np.inf)
+
+    def _smoothness_checks(self, box: dict[str, tuple[float, float]], margins: list[Node]) -> list[Node]:
+        """Formulas that are finite on a box only if log f and the constraints are analytic there."""
+        outline = Cell.of_box(box)
+        parts = [part for node in (self.objective, *margins) for part in singular_parts(node)]
+        doubtful = [part for part in parts if outline.structural_signs(part) & NULL]
+        return [total(power(part, -2), part.rows) if part.rows else power(part, -1) for part in doubtful]
+
+    def faces(self) -> list[Constraint]:
+        """The soft constraints on whose faces log f may reach the floor, likeliest first."""
+        order = np.argsort(-self._face_heights, kind="stable")
+        reached = [self.sides[place] for place in order if -np.inf < self._face_heights[place] >= self.floor]
+        return [side for side in reached if side in self.smooth.soft]
+
+    def point(self, root: Root) -> dict[str, Node]:
+        at_root = dict(zip(root.names, root.coordinates, strict=True))
+        return {variable: substitute(original, at_root) for variable, original in self.originals.items()}
+
+    def run(self, on_trouble: Callable[[], bool] = lambda: False) -> None:
+        """`on_trouble` is called once if boxes with no finite bound persist, and ends the search by returning True."""
+        queue, heights = self.start, np.array([np.inf])
+        troubled = 0
+        while len(queue):
+            if len(queue) * self.size * 2 > MOST_QUEUED_NUMBERS:
+                raise Unable(_STUCK.format("within its memory"))
+            order = np.argsort(-heights, kind="stable") if len(queue) > LARGEST_BATCH else np.arange(len(queue))
+            batch, waiting = order[:LARGEST_BATCH], order[LARGEST_BATCH:]
+            waiting = waiting[heights[waiting] >= self.floor]
+            boxes, bounds, weights = self._sift(queue[batch])
+            troubled += bool((bounds > 1e300).any())
+            if troubled == 6 and on_trouble():
+                return
+            troubled += troubled == 6
+            boxes, bounds = self._split(boxes, bounds, weights)
+            queue, heights = queue[waiting].joined(boxes), np.concatenate([heights[waiting], bounds])
+
+    def _sift(self, boxes: _Boxes) -> tuple[_Boxes, Floats, Floats]:
+        """The boxes that are left, an upper bound on each, and how much each side adds to that bound."""
+        whole = Intervals(boxes.lo, boxes.hi)
+        centres = whole.midpoint()
+        ranges, samples = self._on_boxes.intervals(boxes.lo, boxes.hi), self._at_points.intervals(centres)
+        first, second, third, fourth = self._places
+        slopes, margins = ranges[:, first:second], ranges[:, third:fourth]
+        smooth = np.isfinite(ranges[:, fourth:].magnitude()).all(axis=1)
+        bounded = np.isfinite(boxes.hi - boxes.lo).all(axis=1)
+        change = slopes * (whole - Intervals.point(centres))
+        bounds = np.where(smooth, np.minimum(ranges.hi[:, 0], (samples[:, 0] + change.sum(1)).hi), ranges.hi[:, 0])
+        feasible = (samples.lo[:, 1:] > 0).all(axis=1) & smooth
+        if self.climbs:
+            self.floor = float(samples.lo[feasible, 0].max(initial=self.floor))
+        alive = (margins.hi >= 0).all(axis=1) & (bounds >= self.floor)
+        zeroless = (slopes if self.climbs else ranges[:, second:third]).excludes_zero().any(axis=1)
+        self._look_for_roots(centres, samples.lo[:, 0], alive & feasible & ~zeroless & ~self._is_lone(boxes))
+        alive &= bounds >= self.floor
+        finished = alive & smooth & bounded & (zeroless | self._is_lone(boxes))
+        sliding = alive & smooth & ~bounded & self.climbs
+        lo = np.where(sliding[:, None] & (slopes.lo >= 0) & np.isfinite(boxes.hi), boxes.hi, boxes.lo)
+        hi = np.where(sliding[:, None] & (slopes.hi <= 0) & np.isfinite(lo), lo, boxes.hi)
+        gone = finished | ((lo != boxes.lo) | (hi != boxes.hi)).any(axis=1)
+        touched = np.where(margins.lo[gone] <= 0, bounds[gone, None], -np.inf)
+        self._face_heights = np.maximum(self._face_heights, touched.max(axis=0, initial=-np.inf))
+        left = alive & ~finished
+        return _Boxes(lo, hi)[left], bounds[left], (slopes.hi - slopes.lo)[left]
+
+    def _is_lone(self, boxes: _Boxes) -> np.ndarray:
+        within = (self._lone.lo <= boxes.lo[:, None, :]) & (boxes.hi[:, None, :] <= self._lone.hi)
+        lone: np.ndarray = within.all(axis=2).any(axis=1)
+        return lone
+
+    def _look_for_roots(self, centres: Floats, heights: Floats, promising: np.ndarray) -> None:
+        promising = promising & ~self._is_lone(_Boxes(centres, centres))
+        if not promising.any():
+            return
+        centres, heights = centres[promising], heights[promising]
+        if not self.climbs:
+            found = self.system.newton(centres[:: max(1, len(centres) // 12)])
+        else:
+            start = centres[np.argmax(heights)]
+            summit, unfinished = self.system.climb(start, 12)
+            found = summit[None, :] if unfinished is None else np.empty((0, self.size))
+        for point in found:
+            if (self.start.lo - 1e-9 <= point).all() and (point <= self.start.hi + 1e-9).all():
+                self._record(point)
+
+    def _record(self, point: Floats) -> None:
+        here = _Boxes(point[None, :], point[None, :])
+        root = None if self._is_lone(here).any() else self.system.certify(point)
+        if root is None:
+            return
+        lo, hi = self.system.lone_boxes(point)
+        inner = np.array([[nearest_float(end) for end in side] for side in root.box])
+        usable = np.isfinite(self._checks.intervals(lo, hi).magnitude()).all(axis=1)
+        usable &= ((lo < inner[:, 0]) & (inner[:, 1] < hi)).all(axis=1)
+        if usable.any():
+            self.roots.append(root)
+            self._lone = self._lone.joined(_Boxes(lo, hi)[usable][:1])
+            sample = self._at_points.intervals(here.lo)
+            if self.climbs and (sample.lo[0, 1:] > 0).all():
+                self.floor = max(self.floor, float(sample.lo[0, 0]))
+
+    def _split(self, boxes: _Boxes, bounds: Floats, spreads: Floats) -> tuple[_Boxes, Floats]:
+        """Halve each box across its most telling side; more than once while the batch is small."""
+        while len(boxes):
+            widths = boxes.hi - boxes.lo
+            nearest = np.maximum(np.maximum(boxes.lo, -boxes.hi), 0)
+            relative = np.where(np.isfinite(widths), widths / (1 + nearest), 4 / np.log2(2 + nearest))
+            smear = np.where(widths > 0, spreads * widths, 0)
+            # Where the derivative tells nothing, and now and then in any case, the widest side is cut.
+            is_blind = ~np.isfinite(smear).all(axis=1) | (smear.max(axis=1) == 0)
+            axis = np.where(is_blind, relative.argmax(axis=1), np.nan_to_num(smear).argmax(axis=1))
+            rows = np.arange(len(boxes))
+            low, high = boxes.lo[rows, axis], boxes.hi[rows, axis]
+            cut = Intervals(low, high).midpoint()
+            if (abs(cut) > _FARTHEST).any():
+                raise Unable(_STUCK.format("as a parameter goes to an end of its range"))
+            if ((high - low <= 2.0**-42 * np.maximum(abs(cut), 1e-30)) & (high > low)).any():
+                raise Unable(_STUCK.format("near a point where the likelihood is flat or not smooth"))
+            lower, upper = _Boxes(boxes.lo, boxes.hi.copy()), _Boxes(boxes.lo.copy(), boxes.hi)
+            lower.hi[rows, axis] = upper.lo[rows, axis] = cut
+            if (high == low).any():
+                if (high == low).all():
+                    raise Unable(_STUCK.format("near a point where the likelihood is flat or not smooth"))
+                return lower.joined(upper[high > low]), np.concatenate([bounds, bounds[high > low]])
+            boxes, bounds, spreads = lower.joined(upper), np.tile(bounds, 2), np.tile(spreads, (2, 1))
+            if len(boxes) * self._on_boxes.rows >= _SMALLEST_BATCH * 20 or len(boxes) >= 4 * _SMALLEST_BATCH:
+                break
+        return boxes, bounds
+
+
+def _is_linear(side: Constraint) -> bool:
+    return linear_form(side.margin) is not None

@@ -1,0 +1,95 @@
+"""Problems in several parameters: split into cells, with equations solved and substituted."""
+
+from dataclasses import replace
+
+from exactev.analysis.places import has_whole_coefficients
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.forms import with_sufficient_statistics
+from exactev.formula.graph import INFINITY, TRUE, Node, name
+from exactev.formula.rewrite import restate, substitute
+from exactev.formula.signs import NULL
+from exactev.region.cell import Surface, sign_condition
+from exactev.region.first_cell import FirstCell, first_cell, rest_of
+from exactev.region.line import solve_condition
+from exactev.region.solutions import Solution, solvable
+from exactev.supremum.cell_routes import solve_smooth
+from exactev.supremum.curves import on_curve
+from exactev.supremum.joint_sets import with_level_condition
+from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, contenders, floor_of
+from exactev.supremum.smooth import Smooth
+
+
+def solve_several(solver: Solver, problem: Problem) -> list[Candidate]:
+    """The candidates of each cell. Those where f is zero are left out."""
+    if (at_level := with_level_condition(solver, problem)) is not None:
+        return at_level
+    found: list[Candidate] = []
+    pending = [problem]
+    while pending:
+        part = replace(pending.pop(), floor=floor_of(found, problem.floor))
+        first = first_cell(part.formula, part.condition, part.integers)
+        try:
+            found += _in_cell(solver, part, first)
+        except Surface as surface:
+            first.equation, first.remaining = surface.equation, []
+            found += _on_surface(solver, part, first)
+        found = contenders(found)
+        if any(rival.value == INFINITY and rival.proved and rival.where == TRUE for rival in found):
+            break
+        if not problem.formula.names and not problem.kept and any(rival.attained for rival in found):
+            break
+        pending += [part.also(alternative) for alternative in first.cell.alternatives]
+        pending += [replace(part, condition=rest_of(first, choice)) for choice in reversed(first.choices)]
+    return found
+
+
+def _in_cell(solver: Solver, problem: Problem, first: FirstCell) -> list[Candidate]:
+    if first.equation is not None:
+        return _on_surface(solver, problem, first)
+    if first.logarithm is None or first.logarithm[0] <= 0:
+        return []
+    return solve_smooth(solver, Smooth(problem, first.cell, with_sufficient_statistics(first.logarithm[1])))
+
+
+def _on_surface(solver: Solver, problem: Problem, first: FirstCell) -> list[Candidate]:
+    assert first.equation is not None
+    solved = _solved(problem, first, first.equation)
+    if solved is None:
+        return on_curve(solver, replace(problem, condition=rest_of(first)), first.equation)
+    variable, solutions = solved
+    found: list[Candidate] = []
+    for value, valid in solutions:
+        if variable in problem.integers and not has_whole_coefficients(value, problem.integers):
+            valid = stated.all_of(valid, stated.whole(value))
+        formula, condition = (
+            substitute(node, {variable: value}, build=restate) for node in (problem.formula, rest_of(first))
+        )
+        smaller = problem.without(variable, formula, stated.all_of(valid, condition))
+        solver.steps.append(
+            Step("substitute", (variable,), (value,), sign_condition(first.equation, NULL), "reduction")
+        )
+        for candidate in solver.solve(replace(smaller, floor=floor_of(found, problem.floor))):
+            if variable in problem.kept:
+                candidate = replace(
+                    candidate, where=stated.all_of(stated.equal(name(variable), value), candidate.where)
+                )
+            found.append(candidate.after(Move(variable, value)))
+    return found
+
+
+def _solved(problem: Problem, first: FirstCell, equation: Node) -> tuple[str, list[Solution]] | None:
+    """A parameter and all its values on the surface. Real ones are solved for first, and kept ones last."""
+    if len(equation.names) == 1:
+        (variable,) = equation.names
+        spans = solve_condition(sign_condition(equation, NULL), variable, first.cell.span(variable))
+        if not all(span.is_point for span in spans):
+            raise Unable("an equation holds on a whole interval, but could not be simplified")
+        return variable, [(span.lower, TRUE) for span in spans]
+    names = [variable for variable in reversed(problem.names) if variable in equation.names]
+    names = [variable for variable in names if variable not in problem.kept] or names
+    options = [option for variable in names if (option := solvable(equation, variable)) is not None]
+    if not options:
+        return None
+    best = min(options, key=lambda option: (option.variable in problem.integers, option.cost))
+    return best.variable, best.solutions(first.cell)

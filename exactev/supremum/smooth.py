@@ -1,0 +1,126 @@
+"""A smooth problem: log f on one cell, and the faces of that cell."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from exactev.analysis.places import at_point
+from exactev.arithmetic.rationals import from_float
+from exactev.constants import enclose, sign
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, add, primitive, scale
+from exactev.formula.derivative import derivative
+from exactev.formula.forms import for_intervals, linear_form, singular_parts
+from exactev.formula.graph import ZERO, Node
+from exactev.formula.rewrite import substitute
+from exactev.formula.signs import NULL
+from exactev.region.cell import Cell, Constraint, sign_condition
+from exactev.region.first_cell import first_cell
+from exactev.supremum.outcome import Candidate, Problem, Solver, Step, floor_of
+
+
+@dataclass(frozen=True)
+class Smooth:
+    """`objective` is log f throughout `cell`, which lies in the region of `problem`."""
+
+    problem: Problem
+    cell: Cell
+    objective: Node
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.problem.names
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        return self.cell.constraints()
+
+    @cached_property
+    def tight(self) -> Node:
+        return for_intervals(self.objective)
+
+    @cached_property
+    def singular(self) -> list[Node]:
+        return singular_parts(self.objective)
+
+    @cached_property
+    def soft(self) -> list[Constraint]:
+        """The constraints that the objective does not need in order to have a value."""
+        needed = {primitive(part)[1] for part in self.singular}
+        return [limit for limit in self.constraints if primitive(limit.margin)[1] not in needed]
+
+    def on(self, *conditions: Node) -> Problem:
+        """The same objective on another region."""
+        return replace(self.problem, formula=stated.exp(self.objective), condition=stated.all_of(*conditions))
+
+    def step(self, kind: str, method: str) -> Step:
+        return Step(kind, self.names, (self.objective,), self.cell.condition(), method)
+
+    def violated(self, point: Mapping[str, Node]) -> list[Constraint]:
+        return [limit for limit in self.constraints if _side(limit.margin, point) < limit.strict]
+
+    def face(self, side: Constraint) -> Problem:
+        """The closure of the cell, where one soft constraint is an equation."""
+        others = [replace(limit, strict=False) if limit in self.soft else limit for limit in self.constraints]
+        conditions = [limit.condition() for limit in others if limit.margin != side.margin]
+        return self.on(*conditions, sign_condition(side.margin, NULL))
+
+    def on_faces(self, solver: Solver, sides: Iterable[Constraint], floor: float) -> list[Candidate]:
+        found: list[Candidate] = []
+        for side in sides:
+            face = replace(self.face(side), floor=floor)
+            offered = [self._from_closure(candidate) for candidate in solver.solve(face)]
+            floor = floor_of(offered, floor)
+            found += offered
+        return found
+
+    def _from_closure(self, candidate: Candidate) -> Candidate:
+        """Settle whether a point of the relaxed cell is in the cell, or at least a limit of its points."""
+        point = candidate.point()
+        if not any(limit.strict for limit in self.soft):
+            return candidate
+        if point is None:
+            return replace(candidate, proved=candidate.proved and self.cell.is_polyhedron_with_points())
+        if not self.violated(point):
+            return candidate
+        reachable = self.cell.is_polyhedron_with_points() or (not candidate.outside and self._has_way_in(point))
+        continuous = all(part.rows or _side(part, point) for part in self.singular)
+        return replace(candidate, outside=True, proved=candidate.proved and reachable and continuous)
+
+    def _has_way_in(self, point: Mapping[str, Node]) -> bool:
+        """Whether some direction raises every constraint that is tight at the point."""
+        margins = [limit.margin for limit in self.constraints if _side(limit.margin, point) == 0]
+        try:
+            slopes = [[substitute(derivative(margin, x), point) for x in self.names] for margin in margins]
+        except NoValue:
+            return False
+        rough = np.array([[float(enclose(slope)) for slope in row] for row in slopes])
+        if not np.isfinite(rough).all():
+            return False
+        direction = np.linalg.lstsq(rough, np.linalg.norm(rough, axis=1))[0]
+        rises = [add(*[scale(from_float(d), slope) for d, slope in zip(direction, row, strict=True)]) for row in slopes]
+        return all(enclose(rise) > 0 for rise in rises)
+
+    @cached_property
+    def domain(self) -> "Smooth | None":
+        """The objective on all of its domain around the cell, if that is a polyhedron."""
+        conditions = []
+        for part in self.singular:
+            if Cell().signs(part) & NULL:
+                side = self.cell.signs(part)
+                if side & NULL or part.rows or linear_form(part) is None:
+                    return None
+                conditions.append(sign_condition(part, side))
+        condition = stated.all_of(*conditions)
+        found = first_cell(stated.exp(ZERO), condition, frozenset())
+        return None if found.logarithm is None else Smooth(self.on(condition), found.cell, self.objective)
+
+
+def _side(node: Node, point: Mapping[str, Node]) -> int:
+    """The sign at a point, or -1 where there is no value."""
+    try:
+        return sign(at_point(point).value(node))
+    except NoValue:
+        return -1

@@ -1,0 +1,110 @@
+"""Where the derivative in one parameter is zero, in closed form, for any values of the others."""
+
+from dataclasses import dataclass
+
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import add, divide, exp, log, mul, negate, terms_of
+from exactev.formula.derivative import derivative
+from exactev.formula.graph import ZERO, Node, name
+from exactev.formula.rational import atoms_of, coefficients, factor
+from exactev.formula.rewrite import substitute, transform
+from exactev.formula.signs import NEGATIVE, NULL, POSITIVE, SIGN_OF
+from exactev.region.cell import Cell
+from exactev.region.solutions import Solvable, solvable
+from exactev.supremum.smooth import Smooth
+
+_MOST_LOGARITHMS = 5
+_EXPONENTIAL = "the exponential"
+
+
+@dataclass(frozen=True)
+class Stationary:
+    """The stationary points are roots of `equations`, or the one `summit`, given with its condition and log f there.
+
+    `approaches` holds the sides from which ends can matter: 1 for lower ends, -1 for upper ends.
+    """
+
+    variable: str
+    equations: tuple[Solvable, ...] = ()
+    summit: tuple[Node, Node, Node] | None = None
+    approaches: tuple[int, ...] = (1, -1)
+    is_flat: bool = False
+
+    @property
+    def cost(self) -> int:
+        return sum(equation.cost + 1 for equation in self.equations)
+
+    def points(self, cell: Cell) -> list[tuple[Node, Node, Node | None]]:
+        roots = [(point, valid, None) for equation in self.equations for point, valid in equation.solutions(cell)]
+        return [*roots, self.summit] if self.summit else [*roots]
+
+
+def monotone(variable: str, direction: int) -> Stationary:
+    """For log f strictly increasing (1), strictly decreasing (-1) or constant (0) in the parameter."""
+    return Stationary(variable, approaches=(-direction or 1,), is_flat=direction == 0)
+
+
+def algebraic_stationary(smooth: Smooth, variable: str) -> Stationary | None:
+    terms = [term for term in terms_of(smooth.objective) if variable in term.names]
+    score = derivative(add(*terms), variable)
+    signs = smooth.cell.structural_signs(score)
+    if signs in SIGN_OF:
+        return monotone(variable, SIGN_OF[signs])
+    if sum(atom.op == "log" and variable in atom.names for atom in atoms_of(*terms)) > _MOST_LOGARITHMS:
+        return None
+    if len([atom for atom in atoms_of(score) if variable in atom.names]) > 1:
+        return None
+    content, factors = factor(score)
+    if not content:
+        return monotone(variable, 0)
+    equations = []
+    for part, exponent in factors:
+        if exponent < 0 or not smooth.cell.signs(part) & NULL:
+            continue
+        if variable not in part.names:  # where this is zero f is flat in the parameter, which is a case of its own
+            smooth.cell.decide(part, POSITIVE | NEGATIVE)
+        elif (equation := solvable(part, variable)) is not None and equation.atom.op == "name":
+            equations.append(equation)
+        else:
+            return None
+    return Stationary(variable, tuple(equations))
+
+
+def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
+    """For log f = a u + b exp(rate u) + c, where u is the parameter or its logarithm."""
+    unknown = name(variable)
+    for in_logs in (False, True) if smooth.cell.signs(unknown) == POSITIVE else (False,):
+        objective = substitute(smooth.objective, {variable: exp(unknown)}) if in_logs else smooth.objective
+        try:
+            parts = _exponential_parts(objective, variable)
+        except Unable:
+            parts = None
+        if parts is None or any(smooth.cell.signs(part) & NULL for part in parts[1:3]):
+            continue
+        a, b, rate, c = parts
+        level = negate(divide(a, mul(rate, b)))
+        if level.op == "number" and level.data <= 0:
+            return Stationary(variable)
+        best = divide(log(level), rate)
+        value = add(mul(a, best), negate(divide(a, rate)), c)
+        return Stationary(variable, summit=(exp(best) if in_logs else best, stated.less(ZERO, level), value))
+    return None
+
+
+def _exponential_parts(objective: Node, variable: str) -> tuple[Node, Node, Node, Node] | None:
+    rates = set()
+
+    def take_out(node: Node) -> Node:
+        line = coefficients(node.args[0], variable) if node.op == "exp" and variable in node.names else None
+        if line is None or len(line) != 2 or line[1].rows:
+            return node
+        rates.add(line[1])
+        return mul(name(_EXPONENTIAL), exp(line[0]))
+
+    split = transform(objective, take_out, within=lambda node: variable in node.names)
+    in_exponential = coefficients(split, _EXPONENTIAL) if len(rates) == 1 else None
+    if in_exponential is None or len(in_exponential) != 2 or variable in in_exponential[1].names:
+        return None
+    line = coefficients(in_exponential[0], variable)
+    return None if line is None or len(line) != 2 else (line[1], in_exponential[1], rates.pop(), line[0])

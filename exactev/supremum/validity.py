@@ -1,0 +1,160 @@
+"""Whether a formula is a likelihood on its space, and whether a hypothesis has a value there."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, product
+
+from flint import fmpq
+
+from exactev.analysis.places import at_point
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, add
+from exactev.formula.graph import ONE, Node, number, walk
+from exactev.formula.signs import NON_ZERO, NULL
+from exactev.region.cell import sign_condition
+from exactev.region.first_cell import conjuncts, first_cell, rest_of
+from exactev.region.lattice import lattice_cases
+from exactev.region.line import solve_condition
+from exactev.region.spans import samples, whole_parts
+from exactev.supremum.engine import Engine
+from exactev.supremum.outcome import Problem
+
+Point = dict[str, Node]
+_MOST_CELLS = 200
+_MOST_SAMPLES = 200
+_NUDGE = fmpq(1, 1000003)
+NEGATIVE_VALUE = "the value is negative"
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Why a formula is no likelihood: "empty", "zero", or a reason that holds at `point`."""
+
+    reason: str
+    point: Point | None = None
+
+
+def find_flaw(engine: Engine, formula: Node, space: Node, names: tuple[str, ...]) -> Flaw | None:
+    """In one parameter this is a proof where the line can be cut into pieces; otherwise it is a search."""
+    inhabited = positive = False
+    for case in lattice_cases(space):
+        problem = Problem(case.rescaled(formula), case.condition, names, case.integers)
+        try:
+            flaw = _on_line(engine, problem) if len(names) == 1 else _in_cells(engine, problem)
+        except Unable:
+            flaw = _by_sampling(problem)
+        if flaw is not None and flaw.point is not None:
+            originals = {variable: at_point(flaw.point).value(value) for variable, value in case.originals().items()}
+            return Flaw(flaw.reason, flaw.point | originals)
+        inhabited, positive = inhabited or flaw != Flaw("empty"), positive or flaw is None
+    return None if positive else Flaw("zero" if inhabited else "empty")
+
+
+def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
+    line = engine.line(problem)
+    spans = solve_condition(problem.condition, line.variable, integer=line.integer)
+    spans = whole_parts(spans) if line.integer else spans
+    positive = False
+    for span in spans:
+        for shared, (_, result) in line.parts(span):
+            if not isinstance(result, NoValue) and result[0] >= 0:
+                positive = positive or result[0] > 0
+            elif not isinstance(result, NoValue) or line.integer or span.is_point or not shared.is_point:
+                reason = str(result) if isinstance(result, NoValue) else NEGATIVE_VALUE
+                return Flaw(reason, {line.variable: shared.sample(line.integer)})
+    return None if positive else Flaw("zero" if spans else "empty")
+
+
+def _in_cells(engine: Engine, problem: Problem) -> Flaw | None:
+    """Read the space cell by cell, and look for a point wherever a sign or a value is in doubt."""
+    doubts, pending = [], [problem.condition]
+    positive = unread = False
+    for _ in range(_MOST_CELLS):
+        if not pending:
+            break
+        condition = pending.pop()
+        first = first_cell(problem.formula, condition, problem.integers)
+        cell = first.cell
+        pending += [stated.all_of(other, condition) for other in cell.alternatives]
+        pending += [rest_of(first, choice) for choice in first.choices]
+        unread = unread or (
+            first.equation is not None and any(part.op in ("==", "or") for part in conjuncts(problem.condition))
+        )
+        for before, node, signs in cell.ruled_out:
+            signs &= NON_ZERO | (NULL if node.names <= problem.integers else 0)
+            doubts += [stated.all_of(before, sign_condition(node, signs), condition)] if signs else []
+        if first.valueless or (first.logarithm is not None and first.logarithm[0] < 0):
+            doubts.append(cell.condition())
+        elif first.logarithm is not None and first.logarithm[0] > 0 and not positive:
+            positive = (not problem.integers and cell.is_polyhedron_with_points()) or any(
+                _points(engine, problem, cell.condition())
+            )
+    for doubt in doubts:
+        with suppress(Unable):
+            for point in _points(engine, problem, doubt):
+                if (flaw := _flaw_at(problem, point)) is not None:
+                    return flaw
+    if (doubts or pending or unread) and (flaw := _by_sampling(problem)) is not None:
+        return flaw
+    if (
+        positive
+        or pending
+        or any(_is_positive(problem, point) for point in _points(engine, problem, problem.condition))
+    ):
+        return None
+    if not any(_points(engine, problem, problem.condition)):
+        return Flaw("empty")
+    return None if any(candidate.kind != "zero" for candidate in engine.solve(problem)) else Flaw("zero")
+
+
+def _points(engine: Engine, problem: Problem, condition: Node) -> Iterator[Point]:
+    for candidate in engine.solve(Problem(ONE, condition, problem.names, problem.integers)):
+        point = candidate.point()
+        if point is None or candidate.outside:
+            raise Unable("no point of the region was found")
+        yield {variable: point[variable] for variable in problem.names}
+
+
+def _is_positive(problem: Problem, point: Point) -> bool:
+    with suppress(NoValue):
+        return at_point(point).likelihood(problem.formula)[0] > 0
+    return False
+
+
+def _flaw_at(problem: Problem, point: Point) -> Flaw | None:
+    """A point without a value is a flaw unless a real parameter can be nudged to a point that has one."""
+    try:
+        resolver = at_point(point)
+        is_negative = resolver.holds(problem.condition) and resolver.likelihood(problem.formula)[0] < 0
+        return Flaw(NEGATIVE_VALUE, point) if is_negative else None
+    except NoValue as reason:
+        reals = [variable for variable in problem.names if variable not in problem.integers]
+        for directions in islice(product((1, -1, 0), repeat=len(reals)), 243):
+            moves = zip(reals, directions, range(1, len(reals) + 1), strict=True)
+            resolver = at_point(
+                point | {x: add(point[x], number(way * _NUDGE**2 * (7 + k) ** 2)) for x, way, k in moves}
+            )
+            with suppress(NoValue):
+                if resolver.holds(problem.condition) and resolver.likelihood(problem.formula):
+                    return None
+        tied = any(part.op == "==" and len(part.names) > 1 for part in walk(problem.condition))
+        return None if tied and "division" in str(reason) else Flaw(str(reason), point)
+
+
+def _by_sampling(problem: Problem) -> Flaw | None:
+    grids = []
+    for variable in problem.names:
+        own = [part for part in conjuncts(problem.condition) if part.names == {variable}]
+        with suppress(Unable):
+            spans = solve_condition(stated.all_of(*own), variable)
+            grids.append([value for span in spans for value in samples(span, variable in problem.integers)])
+    each = max(2, int(_MOST_SAMPLES ** (1 / len(problem.names))))
+    for values in (
+        islice(product(*[grid[:each] for grid in grids]), _MOST_SAMPLES) if len(grids) == len(problem.names) else ()
+    ):
+        with suppress(Unable):
+            if (flaw := _flaw_at(problem, dict(zip(problem.names, values, strict=True)))) is not None:
+                return flaw
+    return None

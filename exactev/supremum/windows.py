@@ -1,0 +1,127 @@
+"""One-parameter problems that oscillate without end, cut down to a window that is proved to hold the supremum."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import fmpq
+
+from exactev.analysis.places import AtPoint, at_point
+from exactev.constants.enclosure import float_bounds
+from exactev.errors import Unable
+from exactev.formula.algebra import add, divide, scale, subtract
+from exactev.formula.derivative import derivative
+from exactev.formula.graph import PI, Node, number, walk
+from exactev.formula.rewrite import rebuild, transform
+from exactev.region.line import solve_condition
+from exactev.region.spans import Span, complement, hull, overlap, union
+from exactev.supremum.bounds import RoughBounds, float_span
+from exactev.supremum.outcome import Candidate, Problem, Step, floor_of
+
+_WAVES = ("sin", "cos", "tan")
+_WIDENINGS = 7
+OnSpan = Callable[[Span], list[Candidate]]
+
+
+def _frequencies(node: Node, variable: str) -> list[Node] | None:
+    """The slopes of the affine arguments of the waves, if the variable occurs nowhere else."""
+    found = []
+    for part in walk(node, into=lambda inner: inner.op not in _WAVES or _slope(inner, variable) is None):
+        if part.op == "name":
+            return None
+        if part.op in _WAVES and part.names and (slope := _slope(part, variable)) is not None:
+            found.append(slope)
+    return found
+
+
+def _slope(wave: Node, variable: str) -> Node | None:
+    argument = wave.args[0]
+    if any(part.names and part.op not in ("add", "mul", "name") for part in walk(argument)):
+        return None
+    inner = transform(argument, lambda part: rebuild(part, part.args) if part.op in ("add", "mul") else part)
+    slope = derivative(inner, variable)
+    return None if slope.names or slope.rows else at_point({}).value(slope)
+
+
+def one_period(problem: Problem) -> tuple[Span, Node] | None:
+    """A window and a period, if beyond the window both f and the region repeat what is in it."""
+    variable = problem.names[0]
+    slopes = _frequencies(problem.formula, variable)
+    if slopes is None or problem.integers:
+        return None
+    relations = [part for part in walk(problem.condition, into=_is_connective) if not _is_connective(part)]
+    repeating = {relation: _frequencies(relation, variable) for relation in relations}
+    slopes += [slope for found in repeating.values() for slope in found or []]
+    slopes = [slope for slope in slopes if AtPoint().sign(slope)]
+    ratios = [divide(slope, slopes[0]) for slope in slopes]
+    if not slopes or any(ratio.op != "number" for ratio in ratios):
+        return None
+    unit = fmpq(0)
+    for ratio in ratios:
+        unit = unit.gcd(ratio.data)
+    period = divide(scale(2 * AtPoint().sign(slopes[0]) / unit, PI), slopes[0])
+    spans = [span for part, found in repeating.items() if found is None for span in solve_condition(part, variable)]
+    ends = [Span.point(end) for span in spans for end in (span.lower, span.upper) if end.op != "infinity"]
+    core = hull(union(ends or [Span.point(number(0))]))
+    reach = scale(fmpq(9, 8), period)
+    return Span(subtract(core.lower, reach), add(core.upper, reach), False, False), period
+
+
+def _is_connective(node: Node) -> bool:
+    return node.op in ("and", "or", "not")
+
+
+def one_for_each_family(candidates: list[Candidate], period: Node) -> list[Candidate]:
+    """Of points whole periods apart that have the same standing, the one nearest to zero."""
+    kept: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda rival: abs(float_bounds(rival.moves[0].target)[0] - 1e-9)):
+        if not any(_repeats(candidate, other, period) for other in kept):
+            kept.append(replace(candidate, marked=True))
+    return kept
+
+
+def _repeats(first: Candidate, second: Candidate, period: Node) -> bool:
+    with suppress(Unable):
+        turns = divide(subtract(first.moves[0].target, second.moves[0].target), period)
+        return first.moves[0].side == second.moves[0].side and AtPoint().is_whole(turns)
+    return False
+
+
+def windows(span: Span) -> list[Span]:
+    """Growing closed windows inside the span."""
+    centre = span.sample()
+    found = []
+    for step in range(1, _WIDENINGS + 1):
+        ends = [
+            add(centre, number(side * 4**step))
+            if end.op == "infinity"
+            else add(end, scale(fmpq(1, 4**step), subtract(centre, end)))
+            for end, side in ((span.lower, -1), (span.upper, 1))
+        ]
+        found.append(Span(ends[0], ends[1], False, False))
+    return found
+
+
+def is_beaten_outside(problem: Problem, span: Span, window: Span, floor: float) -> bool:
+    for tail in filter(None, [overlap(span, gap) for gap in complement([window])]):
+        bounds = RoughBounds(problem)
+        bounds.improve([float_span(tail)], goal=floor, rounds=12)
+        if not bounds.upper < floor:
+            return False
+    return True
+
+
+def by_windows(problem: Problem, span: Span, on_span: OnSpan, steps: list[Step]) -> list[Candidate] | None:
+    """Only the sides that need it are cut: a maximum may well lie at the other."""
+    for cuts_lower, cuts_upper in ((False, True), (True, False), (True, True)):
+        with suppress(Unable):
+            for window in windows(span):
+                part = window if cuts_lower else replace(window, lower=span.lower, lower_open=span.lower_open)
+                part = part if cuts_upper else replace(part, upper=span.upper, upper_open=span.upper_open)
+                found = on_span(part)
+                if is_beaten_outside(problem, span, part, floor_of(found, problem.floor)):
+                    steps.append(
+                        Step("tails", problem.names, (part.lower, part.upper), problem.condition, "tail bounds")
+                    )
+                    return found
+    return None

@@ -4,7 +4,7 @@ import Evidence.Models.Table
 
 Each line of input is `A B R k f₀ f₁ ...`: three subsets as bit masks, a level, and the likelihoods as fractions.
 Each line of output is the level-k likelihood set as a bit mask, L(A), and then L(A | R), U(A | R), W(A; B | R) and
-W(A | R), or `undefined` in place of those four where L(R) = 0.
+W(A | R), or `undefined` for each of those four where L(R) = 0.
 -/
 open Evidence Table
 
@@ -24,7 +24,7 @@ def showRatio : Ext Rat → String
 
 def answers {n : Nat} (T : Table n) (A B R : Mask n) (k : Rat) : List String :=
   [showMask (T.likelihoodSet k), toString (T.L A)] ++
-    if T.L R = 0 then ["undefined"]
+    if T.L R = 0 then .replicate 4 "undefined"
     else [toString (T.Lc A R), toString (T.Uc A R), showRatio (T.W2c A B R), showRatio (T.Wc A R)]
 
 def evaluate (line : String) : Option String := do

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from exactev.errors import Undecided
 from exactev.formula.graph import TRUE, Node, name
 from exactev.reports.report import Line, Math, Report, Row, joined, labelled
-from exactev.reports.values import Figures
+from exactev.reports.values import LONGEST_MAIN_FORM, Figures
 from exactev.writing.text import to_text
 
 if TYPE_CHECKING:
@@ -65,7 +65,8 @@ def weight_report(weight: Weight, digits: int) -> Report:
         ("For", _hypothesis_line(weight.numerator.hypothesis)),
         ("Against", _hypothesis_line(weight.denominator.hypothesis)),
         *_given_rows(weight.numerator.given),
-        *labelled("Weight", _equations((Math("W", "W"), figures), (Math("log W", r"\log W"), logarithm))),
+        ("Weight", figures.equation(Math("W", "W"), LONGEST_MAIN_FORM)),
+        *_equation_rows(Math("log W", r"\log W"), logarithm),
         ("Grade", [grade or "undecided"]),
         ("Answer", figures.proof),
         *_as_one("Best for", numerator.rows),
@@ -80,7 +81,7 @@ def _side(supremum: Supremum, digits: int) -> Report:
     figures = extras.figures("supremum", lambda: supremum.value)
     location = _location(supremum, extras)
     json = {"supremum": figures and figures.json, **location.json}
-    return extras.report(json, labelled("", _equations((_SUPREMUM, figures))) + location.rows)
+    return extras.report(json, _equation_rows(_SUPREMUM, figures) + location.rows)
 
 
 def _as_one(label: str, rows: list[Row]) -> list[Row]:
@@ -103,7 +104,8 @@ def supremum_report(supremum: Supremum, digits: int) -> Report:
     rows: list[Row] = [
         ("For", _hypothesis_line(supremum.hypothesis)),
         *_given_rows(supremum.given),
-        *labelled("Supremum", _equations((_SUPREMUM, figures), (_LOG_SUPREMUM, logarithm))),
+        ("Supremum", figures.equation(_SUPREMUM, LONGEST_MAIN_FORM)),
+        *_equation_rows(_LOG_SUPREMUM, logarithm),
         *labelled("Where", [line for _, line in location.rows]),
         ("Answer", figures.proof),
         ("Method", [supremum.method]),
@@ -147,8 +149,8 @@ def _point(point: Any, digits: int) -> tuple[Any, Line]:
     return {parameter: figures.json for parameter, figures in coordinates.items()}, line
 
 
-def _equations(*pairs: tuple[Math, Figures | None]) -> list[Line]:
-    return [figures.equation(subject) for subject, figures in pairs if figures]
+def _equation_rows(subject: Math, figures: Figures | None) -> list[Row]:
+    return [("", figures.equation(subject))] if figures else []
 
 
 def _hypothesis_line(condition: Node) -> Line:

@@ -15,7 +15,7 @@ from exactev.writing.text import to_text
 if TYPE_CHECKING:
     from exactev.evidence import Value
 
-LONGEST_SHOWN_FORM = 400  # characters; JSON holds a form of any length
+LONGEST_MAIN_FORM, LONGEST_SIDE_FORM = 400, 100  # characters shown; JSON holds a form of any length
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,13 @@ class Figures:
             return self.form
         return decimal(self.decimal)
 
-    def equation(self, subject: Span) -> Line:
+    def equation(self, subject: Span, longest: int = LONGEST_SIDE_FORM) -> Line:
         """subject = exact form ≈ decimal, without the parts that add nothing."""
         rounded: Line = [ABOUT, decimal(self.decimal)]
         if self.form is None or self.exact is None:
             return [subject, *rounded]
-        if len(self.exact) > LONGEST_SHOWN_FORM:
-            return [subject, *rounded, f" (the exact form, of {len(self.exact)} characters, is in the JSON format)"]
+        if len(self.exact) > longest:
+            return [subject, *rounded, " (the long exact form is in the JSON format)"]
         if self.form.op == "infinity" or (is_integer(self.form) and "e" not in self.decimal):
             rounded = []
         elif self.lower == self.upper and "e" not in self.decimal and "." in self.decimal:

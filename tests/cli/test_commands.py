@@ -73,6 +73,12 @@ def test_huge_counts(exactev):
     assert len(weight["exact"]) < 200
 
 
+def test_a_long_exact_form_is_left_to_json(exactev):
+    assert "p ≈ 0.292410 (the long exact form is in the JSON format)" in exactev(f"interval {BINOMIAL} --digits 6").out
+    (piece,) = exactev(f"interval {BINOMIAL} --format json").json["pieces"]
+    assert piece["lower"]["exact"].startswith(f"CRootOf({17**17}*x^17 - ")
+
+
 def test_a_certified_maximum(exactev):
     line = 'maximum "x*cos(x)" --space "x in [0,1]" --digits 40'
     answer = exactev(f"{line} --format json").json

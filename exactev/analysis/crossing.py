@@ -13,9 +13,8 @@ from exactev.constants import compare, enclose, sign
 from exactev.constants.enclosure import float_bounds, rational_between
 from exactev.constants.root import Root
 from exactev.errors import Unable
-from exactev.formula.algebra import power, total
 from exactev.formula.evaluate import Program, balls
-from exactev.formula.forms import singular_parts
+from exactev.formula.forms import regularity_checks, singular_parts
 from exactev.formula.graph import Node, number
 from exactev.formula.rewrite import substitute
 
@@ -30,7 +29,7 @@ def is_regular_at(formula: Node, variable: str, point: Node) -> bool:
     """Whether the formula is proved analytic at the point."""
     if point.op == "infinity":
         return False
-    parts = [total(power(part, -2), part.rows) if part.rows else power(part, -1) for part in singular_parts(formula)]
+    parts = regularity_checks(singular_parts(formula))
     return all(value.is_finite() for value in balls(parts, {variable: enclose(point, 64)}))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from exactev.analysis.crossing import crossing, crossings, end_value
+from exactev.analysis.waves import wave_zeros
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.asymptotics import settled_sign
@@ -67,7 +68,8 @@ def search_zeros(
 
     Raises `Throughout` for a formula that is zero on the whole interval.
     """
-    return inside(_Search(formula, variable, lower, upper, incumbent).run(), lower, upper)
+    found = wave_zeros(formula, variable, lower, upper) if incumbent is None else None
+    return inside(_Search(formula, variable, lower, upper, incumbent).run() if found is None else found, lower, upper)
 
 
 class _Search:

@@ -12,7 +12,7 @@ from exactev.constants.enclosure import enclose, rising_bits
 from exactev.errors import Unable
 from exactev.formula.algebra import add, mul, power, scale, sqrt, subtract
 from exactev.formula.graph import Node, name, number
-from exactev.formula.rational import Ring, atoms_of, from_univariate, univariate
+from exactev.formula.rational import Ring, atoms_of, from_univariate, resultant, univariate
 
 LARGEST_NORM_DEGREE = 130
 _UNKNOWN = "the number"
@@ -105,7 +105,8 @@ def without_radicals(node: Node) -> Node:
         place = ring.atoms.index(radical)
         generators = list(ring.fraction(radical)[0].context().gens())
         generators[ring.atoms.index(stand_in)] = generators[place]
-        node = ring.node(ring.fraction(node)[0].resultant(ring.fraction(equation)[0].compose(*generators), place))
+        first, second = ring.fraction(node)[0], ring.fraction(equation)[0].compose(*generators)
+        node = ring.node(resultant(first, second, place))
     return node
 
 

@@ -12,13 +12,12 @@ from exactev.constants.ties import guess_simple, lies_in_box, proved_zero, settl
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, exp, factors_of, split_exponent, subtract
 from exactev.formula.graph import Node, name, number, walk
-from exactev.formula.rational import Ring, cancel, univariate
+from exactev.formula.rational import Ring, cancel, resultant, univariate
 from exactev.formula.rewrite import replace, substitute, transform
 from exactev.formula.rows import row_count, unroll
 
 _COLLAPSED_DEGREE = 16
 _COLLAPSED_EXPONENTS = 24
-_LARGEST_RESULTANT_DEGREE = 150
 
 
 def closed_form(node: Node) -> Node | None:
@@ -75,13 +74,10 @@ def _candidates(root: Root, index: int) -> list[Node]:
         return zero_candidates(transform(equations[0], _tidy), root.names[0], LARGEST_DEGREE)
     ring = Ring(*equations)
     first, second = (ring.fraction(equation)[0] for equation in equations)
-    if (
-        set(ring.atoms) != set(map(name, root.names))
-        or first.total_degree() * second.total_degree() > _LARGEST_RESULTANT_DEGREE
-    ):
+    if set(ring.atoms) != set(map(name, root.names)):
         raise Unable("the system is too large to solve exactly")
-    resultant = first.resultant(second, ring.atoms.index(name(root.names[1 - index])))
-    polynomial = univariate(ring.node(resultant), root.names[index], LARGEST_DEGREE)
+    eliminated = resultant(first, second, ring.atoms.index(name(root.names[1 - index])))
+    polynomial = univariate(ring.node(eliminated), root.names[index], LARGEST_DEGREE)
     if polynomial is None or polynomial[0].is_zero():
         raise Unable("the equations share a factor")
     return unsorted_real_roots(polynomial[0])

@@ -5,13 +5,14 @@ from collections import defaultdict
 from flint import fmpq, fmpz
 
 from exactev.budget import check_time
-from exactev.constants.algebraic import LARGEST_NORM_DEGREE, degree_bound, minimal_form
+from exactev.constants.algebraic import degree_bound, minimal_form
+from exactev.constants.enclosure import enclose
 from exactev.errors import Unable
 from exactev.formula import algebra
 from exactev.formula.algebra import add, divide, exp, factors_of, mul, negate, power, scale, subtract, terms_of
 from exactev.formula.functions import apply
-from exactev.formula.graph import HALF, ONE, TWO, ZERO, Node, number, walk
-from exactev.formula.rational import LARGEST_EXPANDED_EXPONENT, cancel, factor, numerator
+from exactev.formula.graph import HALF, ONE, TWO, ZERO, Node, name, number, walk
+from exactev.formula.rational import LARGEST_EXPANDED_EXPONENT, atoms_of, cancel, factor, numerator, univariate
 from exactev.formula.rewrite import rebuild, replace, transform
 from exactev.formula.rows import row_count, unroll
 
@@ -127,6 +128,8 @@ def _logabs_of_factor(node: Node) -> Node:
     if not node.names and node.op != "number":
         degree = degree_bound(node)
         node = minimal_form(node) if degree is not None and degree <= _SMALL_DEGREE else node
+    if node.op == "algebraic" and node.data.polynomial.degree() <= _SMALL_DEGREE:
+        return _logabs_of_algebraic(node)
     if node.op == "number":
         sides = [
             ZERO if abs(side) == 1 else Node("logabs", (number(abs(side)),)) for side in (node.data.p, node.data.q)
@@ -134,6 +137,23 @@ def _logabs_of_factor(node: Node) -> Node:
         return subtract(*sides)
     content, rest = algebra.primitive(node)
     return add(_logabs_of_factor(number(content)), Node("logabs", (rest,)))
+
+
+def _logabs_of_algebraic(leaf: Node) -> Node:
+    """The numbers a, -a and 1/a, their rational multiples, and roots of a all come to one logarithm."""
+    polynomial = leaf.data.polynomial
+    stride = polynomial.deflation()[1]
+    if stride > 1:
+        return scale(fmpq(1, stride), _logabs_of_factor(minimal_form(power(leaf, stride))))
+    # Of the rational multiples of a number, just one has trace 1.
+    options = []
+    for exponent in (1, -1):
+        form = leaf if exponent == 1 else minimal_form(power(leaf, -1))
+        second, leading = form.data.polynomial.coeffs()[-2:]
+        unit = fmpq(-second, leading) if second else fmpq(1 if enclose(form) > 0 else -1)
+        options.append((minimal_form(scale(1 / unit, form)), unit, exponent))
+    form, unit, exponent = min(options, key=lambda option: option[0].digest)
+    return scale(exponent, add(_logabs_of_factor(number(unit)), Node("logabs", (form,))))
 
 
 def _over_coprime_basis(node: Node) -> Node:
@@ -193,8 +213,13 @@ def _by_transcendental_part(node: Node) -> dict[Node, Node]:
 
 
 def _is_algebraic_zero(node: Node) -> bool:
-    degree = degree_bound(node)
-    return node == ZERO or (degree is not None and degree <= LARGEST_NORM_DEGREE and minimal_form(node) == ZERO)
+    atoms = atoms_of(node)
+    if len(atoms) == 1 and atoms[0].op == "algebraic":
+        fraction = univariate(replace(node, {atoms[0]: name("x")}), "x", LARGEST_EXPANDED_EXPONENT**2)
+        return fraction is not None and (fraction[0] % atoms[0].data.polynomial).is_zero()
+    if node.op == "number" or degree_bound(node) is None or not enclose(node).contains(0):
+        return node == ZERO
+    return minimal_form(node) == ZERO
 
 
 def _vanishes_by_coefficients(node: Node) -> bool:
@@ -212,4 +237,4 @@ def _logarithms_cancel(node: Node) -> bool:
     for value in parts.values():
         unit = unit.gcd(value.data)
     product = mul(*[power(part.args[0], value.data / unit) for part, value in parts.items()])
-    return degree_bound(product) is not None and minimal_form(product) in (ONE, negate(ONE))
+    return degree_bound(product) is not None and any(_is_algebraic_zero(subtract(product, number(s))) for s in (1, -1))

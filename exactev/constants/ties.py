@@ -1,6 +1,7 @@
 """Proving a constant zero: by identities, by a symmetry between two roots, or by a root's closed form."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cmp_to_key
 from itertools import combinations, islice, product
 
@@ -26,7 +27,7 @@ def proved_zero(node: Node) -> bool:
         node = settle_maxima(node)
         if _is_zero_as_written(node):
             return True
-        for rewrite in (_relate_roots, _relate_algebraics, with_closed_roots, _relate_algebraics):
+        for rewrite in (_relate_roots, _relate_fibres, _relate_algebraics, with_closed_roots, _relate_algebraics):
             node, previous = rewrite(node), node
             if node != previous and _is_zero_as_written(node):
                 return True
@@ -41,12 +42,52 @@ def settle_maxima(node: Node) -> Node:
 
 
 def _is_zero_as_written(node: Node) -> bool:
-    if vanishes(node):
+    if _follows(node):
         return True
     if node.op != "add" or len(node.args) != 2 or sign(node.args[0]) * sign(node.args[1]) != -1:
         return False
     # Two products of opposite sign: their logarithms keep large exponents as coefficients.
-    return vanishes(subtract(*map(log_of_size, node.args)))
+    return _follows(subtract(*map(log_of_size, node.args)))
+
+
+def _roots_in(node: Node) -> list[Root]:
+    return list(dict.fromkeys(part.data.root for part in walk(node) if part.op == "root"))
+
+
+def _known_zeros(root: Root) -> list[Node]:
+    return [substitute(equation, dict(zip(root.names, root.coordinates, strict=True))) for equation in root.equations]
+
+
+def _follows(node: Node) -> bool:
+    """Whether the constant vanishes identically, or is a rational multiple of an equation of one of its roots."""
+    if vanishes(node):
+        return True
+    for root in _roots_in(node):
+        beside = dict(zip(root.coordinates, _beside(root), strict=True))
+        for zero in _known_zeros(root):
+            with suppress(NoValue):
+                ratio = guess_rational(enclose(replace(divide(node, zero), beside), _GUESS_BITS))
+                if ratio and vanishes(subtract(node, scale(ratio, zero))):
+                    return True
+    return False
+
+
+def _beside(root: Root) -> list[Node]:
+    """A point near the root at which nothing special happens."""
+    sides = enumerate(root.box)
+    return [number(high + (abs(high) + fmpq(1, 10**6)) / (10**6 + 1001 * place**2)) for place, (_, high) in sides]
+
+
+def _relate_fibres(node: Node) -> Node:
+    """A root found with one coordinate of another held fixed may be the rest of that other."""
+    images: dict[Node, Node] = {}
+    for inner in _roots_in(node):
+        for outer in _roots_in(Node("add", inner.equations)):
+            point = dict(zip(outer.names, outer.coordinates, strict=True))
+            if set(inner.names) < set(outer.names) and lies_in_box([point[x] for x in inner.names], inner):
+                if all(_follows(substitute(equation, point)) for equation in inner.equations):
+                    images.update(zip(inner.coordinates, [point[x] for x in inner.names], strict=True))
+    return replace(node, images)
 
 
 def log_of_size(node: Node) -> Node:
@@ -75,7 +116,7 @@ def _relate_algebraics(node: Node) -> Node:
 
 def _relate_roots(node: Node) -> Node:
     """Write one root as the image of another under a symmetry of their equations, where one is found."""
-    roots = list(dict.fromkeys(part.data.root for part in walk(node) if part.op == "root"))
+    roots = _roots_in(node)
     images: dict[Node, Node] = {}
     for first, second in combinations(roots, 2):
         if first.coordinates[0] in images or second.coordinates[0] in images or len(first.names) != len(second.names):
@@ -125,12 +166,7 @@ def _carries_equations(first: Root, second: Root, motion: list[Node]) -> bool:
     """Whether each equation of the second root, after the motion, is a multiple of one of the first."""
     moved = [substitute(equation, dict(zip(second.names, motion, strict=True))) for equation in second.equations]
     # Beside the root the two sides are in the ratio of the multiple, if there is one.
-    beside = {
-        variable: add(coordinate, number((abs(lower) + upper - lower) * fmpq(1, 10**6 + 1001 * index**2)))
-        for index, (variable, coordinate, (lower, upper)) in enumerate(
-            zip(first.names, first.coordinates, first.box, strict=True)
-        )
-    }
+    beside = dict(zip(first.names, _beside(first), strict=True))
 
     def is_multiple(equation: Node, other: Node) -> bool:
         ratio = guess_rational(enclose(substitute(divide(equation, other), beside), _GUESS_BITS))
@@ -141,7 +177,7 @@ def _carries_equations(first: Root, second: Root, motion: list[Node]) -> bool:
 
 def by_own_equations(node: Node) -> Node:
     """Take out a root's last equation, where the constant is that equation plus something free of the root."""
-    for root in dict.fromkeys(part.data.root for part in walk(node) if part.op == "root"):
+    for root in _roots_in(node):
         rest = subtract(node, substitute(root.equations[-1], dict(zip(root.names, root.coordinates, strict=True))))
         if not any(part in root.coordinates for part in walk(rest)):
             return rest

@@ -33,7 +33,7 @@ class Frame:
     def point_text(self, point: Mapping[str, Node]) -> str:
         if self.labels is not None:
             return repr(self.label(point))
-        return ", ".join(f"{variable} = {Value(value)}" for variable, value in point.items())
+        return ", ".join(f"{variable} = {Value(value).brief()}" for variable, value in point.items())
 
     def condition_text(self, condition: Node) -> str:
         if self.labels is None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from exactev.analysis.places import at_point
@@ -16,7 +17,7 @@ from exactev.evidence.checks import check_assumptions, check_hypothesis, check_l
 from exactev.evidence.cutoff import log_cutoff
 from exactev.evidence.frame import Frame
 from exactev.evidence.hypothesis import Hypothesis, of_labels
-from exactev.evidence.immutable import Immutable
+from exactev.evidence.immutable import Immutable, presentation
 from exactev.evidence.level_sets import level_parts, real_parameters
 from exactev.evidence.likelihood_set import LikelihoodSet
 from exactev.evidence.questions import Question, exp_bounds, one_minus
@@ -38,22 +39,45 @@ class Likelihood(Immutable):
     """A function f >= 0 of some parameters, on a space.
 
     `formula` is a sympy expression or text. `space` maps each parameter to a sympy set or text, and `where` cuts it.
-    `timeout` is the seconds allowed for each question.
+    `timeout` is the seconds allowed for each question. With `constants`, symbols that are data, and `assuming`, a
+    condition on them, the result is a `SymbolicLikelihood`.
     """
 
     formula: Node
     frame: Frame
 
+    def __new__(cls, *arguments: Any, constants: Any = None, assuming: Any = None, **options: Any) -> Any:
+        if cls is not Likelihood or (constants is None and assuming is None):
+            return super().__new__(cls)
+        return _symbolic(*arguments, constants=constants, assuming=assuming, is_log=False, **options)
+
     def __init__(
-        self, formula: Any, space: Mapping[Any, Any], *, where: Any = None, timeout: float | None = DEFAULT_TIMEOUT
+        self,
+        formula: Any,
+        space: Mapping[Any, Any],
+        *,
+        where: Any = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        constants: Mapping[Any, Any] | None = None,
+        assuming: Any = None,
     ) -> None:
         self._start(*building.from_input(formula, space, where, checked_timeout(timeout), is_log=False))
 
     @classmethod
     def from_log(
-        cls, formula: Any, space: Mapping[Any, Any], *, where: Any = None, timeout: float | None = DEFAULT_TIMEOUT
-    ) -> Likelihood:
+        cls,
+        formula: Any,
+        space: Mapping[Any, Any],
+        *,
+        where: Any = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        constants: Mapping[Any, Any] | None = None,
+        assuming: Any = None,
+    ) -> Any:
         """The likelihood whose logarithm is the formula."""
+        if constants is not None or assuming is not None:
+            options = {"where": where, "timeout": timeout, "constants": constants, "assuming": assuming}
+            return _symbolic(formula, space, is_log=True, **options)
         return cls.from_graph(*building.from_input(formula, space, where, checked_timeout(timeout), is_log=True))
 
     @classmethod
@@ -253,6 +277,10 @@ class Likelihood(Immutable):
                 self.frame, Value.from_log(cutoff, self.timeout), subject, parts, definition if is_joint else None
             )
 
+    def plot(self, hypothesis: Any = None, *, of: Any = None, ax: Any = None) -> Any:
+        """Draw the normalised or profile likelihood on matplotlib axes, and return them."""
+        return presentation("plots").plot(self, hypothesis, of=of, ax=ax)
+
     def __repr__(self) -> str:
         if self.labels is not None:
             shown = ", ".join(
@@ -262,6 +290,10 @@ class Likelihood(Immutable):
             shown = f"{to_text(self.formula)} on {to_text(self.space)}"
             shown += f", maximised over {', '.join(self.frame.hidden)}" if self.frame.hidden else ""
         return f"Likelihood({shown if len(shown) <= _SHOWN_CHARACTERS else shown[:_SHOWN_CHARACTERS] + ' ...'})"
+
+
+def _symbolic(*arguments: Any, **options: Any) -> Any:
+    return import_module("exactev.symbolic").SymbolicLikelihood(*arguments, **options)
 
 
 def _check_possible(whole: Supremum) -> None:

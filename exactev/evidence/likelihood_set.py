@@ -27,7 +27,7 @@ class SetPiece:
     integers: bool = False
 
     def __repr__(self) -> str:
-        lower, upper = (str(end).split(" ≈ ")[-1] for end in (self.lower, self.upper))
+        lower, upper = (end.brief() for end in (self.lower, self.upper))
         if self.lower.node == self.upper.node:
             return f"{{{lower}}}"
         return (

@@ -12,7 +12,7 @@ from exactev.constants import compare
 from exactev.constants.ties import by_own_equations
 from exactev.errors import Undecided
 from exactev.evidence.frame import Frame
-from exactev.evidence.immutable import Immutable
+from exactev.evidence.immutable import Immutable, presentation
 from exactev.evidence.value import Value
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node
@@ -113,12 +113,16 @@ class Supremum(Immutable):
         return ", then ".join(ways) + (f", with {', '.join(held)}" if held else "")
 
     def _shown(self, node: Node) -> str:
-        return to_text(node) if node.names else str(Value(node, timeout=self.frame.timeout)).split(" ≈ ")[0]
+        return to_text(node) if node.names else Value(node).brief()
 
     @property
     def method(self) -> str:
         """The kinds of proof that were used."""
         return ", ".join(dict.fromkeys(step.method for step in self.steps if step.method)) or "evaluation"
+
+    def explain(self, format: str = "text") -> str:
+        """The working, as "text", "markdown" or "latex"."""
+        return presentation("explain").explain(self, format)  # type: ignore[no-any-return]
 
     def __repr__(self) -> str:
         where = ""

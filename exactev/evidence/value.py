@@ -31,6 +31,7 @@ MOST_DIGITS = 1_000_000
 _MOST_EXTRA_BITS = 1 << 20
 _GLANCE_SECONDS = 0.3
 _SHOWN_CHARACTERS = 200
+_BRIEF_CHARACTERS = 30
 
 
 class Value(Immutable):
@@ -273,6 +274,11 @@ class Value(Immutable):
             if form is not None and len(text := to_text(form)) <= _SHOWN_CHARACTERS:
                 shown = [text] if form.op == "infinity" or is_integer(form) else [text, *shown]
         return " ≈ ".join(shown) or "undecided"
+
+    def brief(self) -> str:
+        """The exact form if it is very short, else a decimal."""
+        forms = str(self).split(" ≈ ")
+        return forms[0] if len(forms[0]) <= _BRIEF_CHARACTERS else forms[-1]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self})"

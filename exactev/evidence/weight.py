@@ -6,6 +6,7 @@ from enum import Enum
 from functools import cached_property
 
 from exactev.errors import Undefined
+from exactev.evidence.immutable import presentation
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
 from exactev.formula.algebra import subtract
@@ -43,6 +44,10 @@ class Weight(Value):
         super().__init__(log_ratio(numerator.logarithm, denominator.logarithm), timeout=numerator.frame.timeout)
         self._is_logarithm = True
         self.numerator, self.denominator = numerator, denominator
+
+    def explain(self, format: str = "text") -> str:
+        """The working, as "text", "markdown" or "latex"."""
+        return presentation("explain").explain(self, format)  # type: ignore[no-any-return]
 
     @cached_property
     def grade(self) -> Grade:

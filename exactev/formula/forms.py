@@ -1,5 +1,7 @@
 """Equal forms of a smooth formula that suit one method better."""
 
+from functools import reduce
+
 from flint import fmpq
 
 from exactev.formula.algebra import (
@@ -95,7 +97,7 @@ def _tightened(node: Node) -> Node:
         return add(log(number(coefficient)), apply("logerfc", argument.args[0]))
     terms = terms_of(node.args[0])
     exponents = [exponent for term in terms if (exponent := _as_exponent(term)) is not None]
-    if len(terms) == len(exponents) == 2:
+    if len(terms) == len(exponents) == 2 and not all(exponent.names for exponent in exponents):
         first, second = sorted(exponents, key=lambda exponent: bool(exponent.names))
         return add(first, apply("softplus", subtract(second, first)))
     return node
@@ -138,3 +140,18 @@ def singular_parts(node: Node) -> list[Node]:
         elif op == "tan":
             found.append(apply("cos", argument))
     return list(dict.fromkeys(found))
+
+
+def regularity_checks(parts: list[Node]) -> list[Node]:
+    """Formulas whose enclosures are finite only where none of these singular parts is zero, in any row."""
+    return [total(power(part, -2), part.rows) if part.rows else power(part, -1) for part in parts]
+
+
+def without_logarithms(node: Node) -> Node | None:
+    """A formula of the same sign, if this one is a few small rational multiples of logarithms plus a rest."""
+    logs = [(c, rest.args[0]) for c, rest in map(split_coefficient, terms_of(node)) if rest.op == "log" and rest.names]
+    unit = reduce(fmpq.gcd, [c for c, _ in logs], fmpq(0))
+    if not logs or node.rows or sum(abs(c / unit) for c, _ in logs) > 12:
+        return None
+    rest = subtract(node, add(*[scale(c, log(argument)) for c, argument in logs]))
+    return subtract(mul(*[power(argument, c / unit) for c, argument in logs]), exp(scale(-1 / unit, rest)))

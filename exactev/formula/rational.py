@@ -16,6 +16,7 @@ LARGEST_EXPANDED_EXPONENT = 200
 MOST_TERMS = 20_000
 MOST_ATOMS = 600
 MOST_FACTORED_TERMS = 600
+_LARGEST_RESULTANT = 10_000_000
 _ONE = fmpq_poly([1])
 _X = fmpq_poly([0, 1])
 
@@ -161,6 +162,18 @@ def _power(base: fmpq_mpoly, exponent: int) -> fmpq_mpoly:
         if terms > MOST_TERMS or max(map(bit_size, base.coeffs())) * exponent > MAX_EXACT_BITS // 16:
             raise Unable("a polynomial would have too many terms")
     return base**exponent
+
+
+def resultant(first: fmpq_mpoly, second: fmpq_mpoly, place: int) -> fmpq_mpoly:
+    """FLINT cannot be interrupted, so the size of the result is estimated first."""
+    if first.is_zero() or second.is_zero():
+        return first * second
+    mine, theirs = int(first.degrees()[place]), int(second.degrees()[place])
+    bits = theirs * max(map(bit_size, first.coeffs())) + mine * max(map(bit_size, second.coeffs()))
+    degrees = [int(theirs * a + mine * b) + 1 for a, b in zip(first.degrees(), second.degrees(), strict=True)]
+    if (mine + theirs) * bits * prod(degrees) // degrees[place] > _LARGEST_RESULTANT:
+        raise Unable("a resultant would be too large")
+    return first.resultant(second, place)
 
 
 def numerator(node: Node) -> Node:

@@ -27,9 +27,9 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, primitive, scale
-from exactev.formula.forms import linear_form
+from exactev.formula.forms import linear_form, without_logarithms
 from exactev.formula.graph import ZERO, Node, name, number, walk
-from exactev.formula.rational import factor, univariate
+from exactev.formula.rational import atoms_of, factor, univariate
 from exactev.formula.resolve import MixedRows, Place
 from exactev.formula.signs import (
     ANY,
@@ -228,8 +228,10 @@ class Cell(Place):
             return verdict
         if node.rows:
             raise MixedRows
-        factors = self._factors(node, signs)
-        if factors is not None:
+        plain = without_logarithms(node)
+        if plain is not None and all(atom.op == "name" or not atom.names for atom in atoms_of(plain)):
+            verdict = self._narrow(plain, mask, required)
+        elif (factors := self._factors(node, signs)) is not None:
             verdict = self._narrow_product(*factors, mask, required)
         else:
             verdict = required or signs & mask != NULL  # the cell stays the side that has an inside

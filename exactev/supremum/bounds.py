@@ -67,6 +67,14 @@ def _log_ceiling(node: Node) -> Node:
     return _log_size(node)
 
 
+def halved(lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
+    """Each box cut across the side that is widest for its distance from zero."""
+    centres = Intervals(lo, hi).midpoint()
+    axis = (np.minimum(hi - lo, 2 + 2 * abs(centres)) / (1 + abs(centres)) ** 1.1).argmax(axis=1)
+    cut = np.arange(lo.shape[1]) == axis[:, None]
+    return np.concatenate([lo, np.where(cut, centres, lo)]), np.concatenate([np.where(cut, centres, hi), hi])
+
+
 class RoughBounds:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -104,12 +112,9 @@ class RoughBounds:
             order = np.argsort(-heights)
             set_aside = float(heights[order[_MOST_BOXES:]].max(initial=set_aside))
             lo, hi = lo[order[:_MOST_BOXES]], hi[order[:_MOST_BOXES]]
-            centres = Intervals(lo, hi).midpoint()
             if goal is None:
-                self._sample(centres)
-            axis = (np.minimum(hi - lo, 2 + 2 * abs(centres)) / (1 + abs(centres))).argmax(axis=1)
-            cut = np.arange(lo.shape[1]) == axis[:, None]
-            lo, hi = np.concatenate([lo, np.where(cut, centres, lo)]), np.concatenate([np.where(cut, centres, hi), hi])
+                self._sample(Intervals(lo, hi).midpoint())
+            lo, hi = halved(lo, hi)
 
     def _sample(self, centres: Floats) -> None:
         points = np.concatenate([centres, np.rint(centres)])

@@ -8,12 +8,12 @@ from exactev.budget import check_time
 from exactev.formula import stated
 from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import INFINITY, ZERO
-from exactev.formula.rewrite import substitute
 from exactev.supremum.changes import in_concave_coordinates
 from exactev.supremum.concave import Concave, concave_domain
 from exactev.supremum.eliminate import Elimination, boundaries
 from exactev.supremum.integers import by_branching
-from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, floor_of
+from exactev.supremum.members import at_sample, by_subdividing
+from exactev.supremum.outcome import Candidate, Problem, Solver, Step, floor_of
 from exactev.supremum.rays import diverging_ray
 from exactev.supremum.search import Search
 from exactev.supremum.smooth import Smooth
@@ -31,6 +31,8 @@ def solve_smooth(solver: Solver, smooth: Smooth) -> list[Candidate]:
         return [replace(candidate, value=INFINITY) for candidate in anywhere]
     if problem.kept:
         return _with_kept_names(solver, smooth)
+    if not smooth.objective.names and (member := at_sample(smooth)) is not None:
+        return member
     if len(groups := _independent_groups(smooth)) > 1:
         return _separately(solver, smooth, groups)
     domain = None if problem.integers or not smooth.objective.names else concave_domain(smooth)
@@ -42,12 +44,12 @@ def solve_smooth(solver: Solver, smooth: Smooth) -> list[Candidate]:
         lambda: concave.by_newton() if concave else None,
         lambda: _by_eliminating(solver, smooth, exponential_stationary),
         lambda: by_branching(solver, smooth) if problem.integers else None,
-        lambda: None if concave else in_concave_coordinates(solver, smooth),
+        lambda: None if concave or not smooth.objective.names else in_concave_coordinates(solver, smooth),
     ]
     for route in routes:
         if (found := route()) is not None:
             return found
-    return _by_search(solver, smooth)
+    return _by_search(solver, smooth) if smooth.objective.names else by_subdividing(solver, smooth)
 
 
 def _with_kept_names(solver: Solver, smooth: Smooth) -> list[Candidate]:
@@ -125,9 +127,5 @@ def _by_search(solver: Solver, smooth: Smooth) -> list[Candidate]:
     search.run(is_unbounded)
     if found:
         return found
-    for root in search.roots:
-        point = search.point(root)
-        if not smooth.violated(point):
-            value = substitute(search.objective, dict(zip(root.names, root.coordinates, strict=True)))
-            found.append(Candidate(value, tuple(map(Move, point, point.values())), "critical point"))
+    found = search.summits()
     return found + smooth.on_faces(solver, search.faces(), floor_of(found, search.floor))

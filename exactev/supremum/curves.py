@@ -1,9 +1,81 @@
-"""The supremum on a plane curve that cannot be solved for either parameter, by Lagrange's condition."""
+"""The supremum on a curve or surface that cannot be solved for any parameter, by Lagrange's condition."""
 
+from dataclasses import replace
+from itertools import combinations
+
+from exactev.arithmetic.balls import ball_sign
+from exactev.constants import enclose
 from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import mul, subtract
+from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import ball
 from exactev.formula.graph import Node
-from exactev.supremum.outcome import Candidate, Problem, Solver
+from exactev.formula.rewrite import substitute
+from exactev.formula.signs import NULL
+from exactev.region.cell import sign_condition
+from exactev.region.first_cell import first_cell, rest_of
+from exactev.region.solutions import solvable
+from exactev.supremum.outcome import Candidate, Problem, Solver, floor_of
+from exactev.supremum.search import Search
+from exactev.supremum.smooth import Smooth
+
+_UNSOLVED = "an equation of the hypothesis cannot be solved for any of its parameters"
 
 
 def on_curve(solver: Solver, problem: Problem, equation: Node) -> list[Candidate]:
-    raise Unable("an equation of the hypothesis cannot be solved for any of its parameters")
+    """The problem where the equation holds too."""
+    if problem.kept or problem.integers:
+        raise Unable(_UNSOLVED)
+    on_it = sign_condition(equation, NULL)
+    first = first_cell(problem.formula, problem.condition, problem.integers)
+    parts = [stated.all_of(other, problem.condition) for other in first.cell.alternatives]
+    parts += [rest_of(first, choice) for choice in first.choices]
+    found = [rival for part in parts for rival in on_curve(solver, replace(problem, condition=part), equation)]
+    if first.equation is not None:
+        if not any(solvable(first.equation, variable) for variable in first.equation.names):
+            raise Unable(_UNSOLVED)
+        return found + solver.solve(
+            replace(problem, condition=rest_of(first, sign_condition(first.equation, NULL), on_it))
+        )
+    if first.logarithm is None or first.logarithm[0] <= 0:
+        return found
+    return found + _by_lagrange(solver, Smooth(problem, first.cell, first.logarithm[1]), equation)
+
+
+def _by_lagrange(solver: Solver, smooth: Smooth, equation: Node) -> list[Candidate]:
+    """At a maximum inside the cell the two gradients are parallel, or that of the equation is zero."""
+    pivot = next(variable for variable in smooth.names if variable in equation.names)
+    objective = smooth.objective if smooth.objective.names else Node("name", (), pivot)  # any point serves if f is flat
+
+    def equations_of(height: Node, originals: dict[str, Node]) -> list[Node]:
+        curve = substitute(equation, originals)
+        slopes = {x: (derivative(height, x, shares=True), derivative(curve, x)) for x in smooth.names}
+        rise, tilt = slopes.pop(pivot)
+        return [*[subtract(mul(own, tilt), mul(rise, theirs)) for own, theirs in slopes.values()], curve]
+
+    solver.steps.append(smooth.step("search", "branch and bound"))
+    floor = smooth.problem.floor if smooth.objective.names else -float("inf")
+    search = Search(replace(smooth, objective=objective), floor, equations_of, maximises=True)
+    search.run()
+    found = [
+        replace(rival, value=rival.value if smooth.objective.names else smooth.objective) for rival in search.summits()
+    ]
+    for side in search.faces():
+        face = smooth.face(side)
+        condition = stated.all_of(face.condition, sign_condition(equation, NULL))
+        for rival in solver.solve(replace(face, condition=condition, floor=floor_of(found, smooth.problem.floor))):
+            point = rival.point()
+            is_inside = point is not None and not smooth.violated(point)
+            found.append(rival if is_inside else replace(rival, outside=True, proved=_crosses(smooth, equation, point)))
+    return found
+
+
+def _crosses(smooth: Smooth, equation: Node, point: dict[str, Node] | None) -> bool:
+    """Whether the curve passes through the one side of the cell that the point is on, so that it enters the cell."""
+    sides = [] if point is None else smooth.tight_at(point)
+    if point is None or len(sides) != 1 or not smooth.is_continuous_at(point):
+        return False
+    slopes = [[derivative(node, x) for x in smooth.names] for node in (equation, sides[0])]
+    minors = [subtract(mul(a, d), mul(b, c)) for (a, c), (b, d) in combinations(zip(*slopes, strict=True), 2)]
+    return any(ball_sign(ball(minor, {x: enclose(point[x]) for x in smooth.names})) for minor in minors)

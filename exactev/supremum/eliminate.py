@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 from exactev.analysis.places import at_point
 from exactev.asymptotics import limit
+from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, scale
@@ -74,7 +75,19 @@ class Elimination:
             constant = not self.smooth.objective.names and not self.smooth.problem.kept
             if constant and any(candidate.attained for candidate in offered):
                 break
-        return [self._free(candidate) for candidate in found] if self.stationary.is_flat else found
+        if not self.stationary.is_flat:
+            return found
+        by_rest = {rival.moves[1:] + (rival.where, rival.value): rival for rival in reversed(found)}
+        return [self._free(candidate) for candidate in reversed(by_rest.values())]
+
+    def _is_summit(self, candidate: Candidate, summits: list[tuple[Node, Node, Node | None]]) -> bool:
+        """Whether a closed end is a stationary point as well, and so is offered already."""
+        point = None if self.smooth.problem.kept else candidate.point()
+        for summit, _, _ in summits if point else ():
+            with suppress(Unable, NoValue):
+                if point and compare(at_point(point).value(summit), point[self.variable]) == 0:
+                    return True
+        return False
 
     def _branches(
         self, summits: list[tuple[Node, Node, Node | None]], ends: list[tuple[Constraint, Node, Node]]
@@ -83,7 +96,7 @@ class Elimination:
             yield self._at(point, valid, value, None)
         for side, point, valid in ends:
             if not side.strict and self.stationary.approaches:
-                yield self._at(point, valid, None, side)
+                yield [rival for rival in self._at(point, valid, None, side) if not self._is_summit(rival, summits)]
         for direction in self.stationary.approaches:
             for side, point, valid in ends:
                 if side.strict:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cmp_to_key
 
 from exactev.analysis.places import at_point
@@ -75,6 +76,7 @@ class Line:
     def candidates(self, spans: list[Span], floor: float, steps: list[Step]) -> list[Candidate]:
         found: list[Candidate] = []
         used: dict[Span, Piece] = {}
+        levels: list[tuple[Span, Candidate]] = []
         for span in whole_parts(spans) if self.integer else spans:
             for shared, (part, result) in self.parts(span):
                 if isinstance(result, NoValue):
@@ -83,14 +85,17 @@ class Line:
                     sample = shared.sample(self.integer)
                     found.append(Candidate(MINUS_INFINITY, (Move(self.variable, sample),), "zero", not shared.is_point))
                 elif part.is_point:
-                    found.append(Candidate(result[1], (Move(self.variable, part.lower),), "point"))
+                    levels.append((part, Candidate(result[1], (Move(self.variable, part.lower),), "point")))
                 else:
                     used[part] = self.piece(part, result[1])
                     offered = self._piece_candidates(used[part], shared, floor)
                     floor = floor_of(offered, floor) if used[part].is_searched else floor
-                    found += offered
+                    if offered and offered[0].kind == "plateau":
+                        levels.append((shared, offered[0]))
+                    else:
+                        found += offered
         steps += [piece.step() for piece in used.values()]
-        return found
+        return found + _one_for_each_plateau(levels)
 
     def _piece_candidates(self, piece: Piece, span: Span, floor: float) -> list[Candidate]:
         try:
@@ -99,3 +104,19 @@ class Line:
             if not self.integer or whole_count(span) > MOST_LISTED_NUMBERS:
                 raise
         return [candidate for point in whole_points(span) for candidate in piece.candidates(point, True, floor)]
+
+
+def _one_for_each_plateau(levels: list[tuple[Span, Candidate]]) -> list[Candidate]:
+    """Of ascending points and plateaus, those that touch and have one value are one plateau."""
+    kept: list[Candidate] = []
+    for place, (span, candidate) in enumerate(levels):
+        before = levels[place - 1][0]
+        joined = False
+        if place and before.upper == span.lower and not (before.upper_open and span.lower_open):
+            with suppress(Unable):
+                joined = compare(kept[-1].value, candidate.value) == 0
+        if not joined:
+            kept.append(candidate)
+        elif not kept[-1].marked:
+            kept[-1] = candidate
+    return kept

@@ -13,7 +13,7 @@ from exactev.constants.identities import shift_gammas
 from exactev.errors import Unable
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import with_sufficient_statistics
-from exactev.formula.graph import Node, name, number
+from exactev.formula.graph import INFINITY, Node, name, number
 from exactev.formula.rewrite import substitute
 from exactev.region.spans import Span
 from exactev.supremum.outcome import Candidate, Move, Step, floor_of
@@ -92,7 +92,13 @@ class Piece:
         incumbent = Incumbent(self.objective, known_floor, np.rint if integer else lambda points: points)
         if self.is_searched:
             incumbent.floor = floor_of(found, known_floor)
-        turns = self.turning_points(span, incumbent)
+        try:
+            turns = self.turning_points(span, incumbent)
+        except Unable:
+            for end, side, is_open in ends:
+                if is_open and self.limit(end, side) == INFINITY:
+                    return [Candidate(INFINITY, (Move(self.variable, end, side),), "limit")]
+            raise
         if self._flat:
             return [self._at(span.sample(integer), "plateau", marked=True)]
         if integer:

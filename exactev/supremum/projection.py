@@ -98,7 +98,7 @@ class _Shadow:
             raise Unable("the profile has no closed form, and its region is not of a kind that can be searched")
         return [part for part in spans if self._reaches_at(part.sample())]
 
-    def _equations(self, objective: Node) -> list[Node]:
+    def _equations(self, objective: Node, _: object = None) -> list[Node]:
         """At an end of the shadow that comes from inside the cell, f is at the level and stationary in the others."""
         return [*[derivative(objective, other, shares=True) for other in self.others], subtract(objective, self.level)]
 

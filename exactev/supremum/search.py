@@ -10,21 +10,25 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import nearest_float
 from exactev.constants.root import Root
 from exactev.errors import Unable
-from exactev.formula.algebra import exp, power, total
+from exactev.formula.algebra import exp
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import Floats, Program
-from exactev.formula.forms import for_intervals, linear_form, singular_parts
+from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts
 from exactev.formula.graph import ZERO, Node, name
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL, POSITIVE
 from exactev.region.cell import Cell, Constraint
+from exactev.supremum.outcome import Candidate, Move
 from exactev.supremum.smooth import Smooth
 
 MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while it is being split
 LARGEST_BATCH = 4096
 _SMALLEST_BATCH = 96
 _FARTHEST = 1e150
+_FLAT = "near a point where the likelihood is flat or not smooth"
 _STUCK = "the search could not rule out a higher value {}; bounds on the parameters, or other parameters, may help"
+
+Equations = Callable[[Node, dict[str, Node]], list[Node]]  # from log f, and the parameters, in the search's names
 
 
 @dataclass
@@ -50,8 +54,11 @@ class Search:
     Scale parameters are searched by their logarithms.
     """
 
-    def __init__(self, smooth: Smooth, floor: float, equations_of: Callable[[Node], list[Node]] | None = None) -> None:
+    def __init__(
+        self, smooth: Smooth, floor: float, equations_of: Equations | None = None, *, maximises: bool = False
+    ) -> None:
         self.smooth, self.floor, self.climbs = smooth, floor, equations_of is None
+        self._maximises = maximises or self.climbs  # whether each zero in the cell raises the floor
         names, cell = smooth.names, smooth.cell
         self.size = len(names)
         box = cell.float_box(names)
@@ -61,13 +68,14 @@ class Search:
             sides = Intervals(*box[x]).log()
             box[x] = float(sides.lo), float(sides.hi)
         self.start = _Boxes(*(np.array([[box[x][side] for x in names]]) for side in (0, 1)))
+        self._sizes = np.maximum(self.start.hi - self.start.lo, 1e-300) / 2
         self.objective = for_intervals(substitute(smooth.objective, self.originals))
         gradient = [derivative(self.objective, x, shares=True) for x in names]
-        equations = [] if equations_of is None else equations_of(self.objective)
+        equations = [] if equations_of is None else equations_of(self.objective, self.originals)
         self.system = System(equations, names) if equations else System(gradient, names, self.objective)
         self.sides = [side for side in smooth.constraints if side in smooth.soft or _is_linear(side)]
         margins = [substitute(side.margin, self.originals) for side in self.sides]
-        checks = self._smoothness_checks(box, margins)
+        checks = self._smoothness_checks(box, [*margins, *equations[-1:]])
         self._on_boxes = Program([self.objective, *gradient, *equations, *margins, *checks], names)
         self._checks = Program([ZERO, *checks], names)
         feasibility = [substitute(side.margin, self.originals) for side in smooth.constraints]
@@ -77,12 +85,11 @@ class Search:
         self._lone = _Boxes(np.empty((0, self.size)), np.empty((0, self.size)))
         self._face_heights = np.full(len(margins), -np.inf)
 
-    def _smoothness_checks(self, box: dict[str, tuple[float, float]], margins: list[Node]) -> list[Node]:
+    def _smoothness_checks(self, box: dict[str, tuple[float, float]], others: list[Node]) -> list[Node]:
         """Formulas that are finite on a box only if log f and the constraints are analytic there."""
         outline = Cell.of_box(box)
-        parts = [part for node in (self.objective, *margins) for part in singular_parts(node)]
-        doubtful = [part for part in parts if outline.structural_signs(part) & NULL]
-        return [total(power(part, -2), part.rows) if part.rows else power(part, -1) for part in doubtful]
+        parts = [part for node in (self.objective, *others) for part in singular_parts(node)]
+        return regularity_checks([part for part in dict.fromkeys(parts) if outline.structural_signs(part) & NULL])
 
     def faces(self) -> list[Constraint]:
         """The soft constraints on whose faces log f may reach the floor, likeliest first."""
@@ -93,6 +100,16 @@ class Search:
     def point(self, root: Root) -> dict[str, Node]:
         at_root = dict(zip(root.names, root.coordinates, strict=True))
         return {variable: substitute(original, at_root) for variable, original in self.originals.items()}
+
+    def summits(self) -> list[Candidate]:
+        """The zeros found that lie in the cell."""
+        found = []
+        for root in self.roots:
+            point = self.point(root)
+            if not self.smooth.violated(point):
+                value = substitute(self.objective, dict(zip(root.names, root.coordinates, strict=True)))
+                found.append(Candidate(value, tuple(map(Move, point, point.values())), "critical point"))
+        return found
 
     def run(self, on_trouble: Callable[[], bool] = lambda: False) -> None:
         """`on_trouble` is called once if boxes with no finite bound persist, and ends the search by returning True."""
@@ -122,7 +139,8 @@ class Search:
         smooth = np.isfinite(ranges[:, fourth:].magnitude()).all(axis=1)
         bounded = np.isfinite(boxes.hi - boxes.lo).all(axis=1)
         change = slopes * (whole - Intervals.point(centres))
-        bounds = np.where(smooth, np.minimum(ranges.hi[:, 0], (samples[:, 0] + change.sum(1)).hi), ranges.hi[:, 0])
+        centred = np.where(smooth, (samples[:, 0] + change.sum(1)).hi, np.inf)
+        bounds = np.minimum(ranges.hi[:, 0], centred)
         feasible = (samples.lo[:, 1:] > 0).all(axis=1) & smooth
         if self.climbs:
             self.floor = float(samples.lo[feasible, 0].max(initial=self.floor))
@@ -138,7 +156,10 @@ class Search:
         touched = np.where(margins.lo[gone] <= 0, bounds[gone, None], -np.inf)
         self._face_heights = np.maximum(self._face_heights, touched.max(axis=0, initial=-np.inf))
         left = alive & ~finished
-        return _Boxes(lo, hi)[left], bounds[left], (slopes.hi - slopes.lo)[left]
+        if (boxes.lo == boxes.hi).all(axis=1)[left].any():
+            raise Unable(_STUCK.format(_FLAT))
+        telling = centred - samples.lo[:, 0] <= 2 * (ranges.hi[:, 0] - samples.lo[:, 0])
+        return _Boxes(lo, hi)[left], bounds[left], np.where(telling[:, None], slopes.hi - slopes.lo, np.inf)[left]
 
     def _is_lone(self, boxes: _Boxes) -> np.ndarray:
         within = (self._lone.lo <= boxes.lo[:, None, :]) & (boxes.hi[:, None, :] <= self._lone.hi)
@@ -172,8 +193,10 @@ class Search:
         if usable.any():
             self.roots.append(root)
             self._lone = self._lone.joined(_Boxes(lo, hi)[usable][:1])
-            sample = self._at_points.intervals(here.lo)
-            if self.climbs and (sample.lo[0, 1:] > 0).all():
+            sample = self._at_points.intervals(
+                np.nextafter(inner[None, :, 0], -np.inf), np.nextafter(inner[None, :, 1], np.inf)
+            )
+            if self._maximises and (sample.lo[0, 1:] > 0).all():
                 self.floor = max(self.floor, float(sample.lo[0, 0]))
 
     def _split(self, boxes: _Boxes, bounds: Floats, spreads: Floats) -> tuple[_Boxes, Floats]:
@@ -181,9 +204,11 @@ class Search:
         while len(boxes):
             widths = boxes.hi - boxes.lo
             nearest = np.maximum(np.maximum(boxes.lo, -boxes.hi), 0)
-            relative = np.where(np.isfinite(widths), widths / (1 + nearest), 4 / np.log2(2 + nearest))
+            relative = np.where(
+                np.isfinite(widths), widths / np.minimum(1 + nearest, self._sizes), 4 / np.log2(2 + nearest)
+            )
             smear = np.where(widths > 0, spreads * widths, 0)
-            # Where the derivative tells nothing, and now and then in any case, the widest side is cut.
+            # Where the derivative tells nothing, the widest side is cut.
             is_blind = ~np.isfinite(smear).all(axis=1) | (smear.max(axis=1) == 0)
             axis = np.where(is_blind, relative.argmax(axis=1), np.nan_to_num(smear).argmax(axis=1))
             rows = np.arange(len(boxes))
@@ -192,12 +217,10 @@ class Search:
             if (abs(cut) > _FARTHEST).any():
                 raise Unable(_STUCK.format("as a parameter goes to an end of its range"))
             if ((high - low <= 2.0**-42 * np.maximum(abs(cut), 1e-30)) & (high > low)).any():
-                raise Unable(_STUCK.format("near a point where the likelihood is flat or not smooth"))
+                raise Unable(_STUCK.format(_FLAT))
             lower, upper = _Boxes(boxes.lo, boxes.hi.copy()), _Boxes(boxes.lo.copy(), boxes.hi)
             lower.hi[rows, axis] = upper.lo[rows, axis] = cut
             if (high == low).any():
-                if (high == low).all():
-                    raise Unable(_STUCK.format("near a point where the likelihood is flat or not smooth"))
                 return lower.joined(upper[high > low]), np.concatenate([bounds, bounds[high > low]])
             boxes, bounds, spreads = lower.joined(upper), np.tile(bounds, 2), np.tile(spreads, (2, 1))
             if len(boxes) * self._on_boxes.rows >= _SMALLEST_BATCH * 20 or len(boxes) >= 4 * _SMALLEST_BATCH:

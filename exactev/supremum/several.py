@@ -5,7 +5,7 @@ from dataclasses import replace
 from exactev.analysis.places import has_whole_coefficients
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.forms import with_sufficient_statistics
+from exactev.formula.forms import with_sufficient_statistics, without_logarithms
 from exactev.formula.graph import INFINITY, TRUE, Node, name
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL
@@ -88,7 +88,8 @@ def _solved(problem: Problem, first: FirstCell, equation: Node) -> tuple[str, li
         return variable, [(span.lower, TRUE) for span in spans]
     names = [variable for variable in reversed(problem.names) if variable in equation.names]
     names = [variable for variable in names if variable not in problem.kept] or names
-    options = [option for variable in names if (option := solvable(equation, variable)) is not None]
+    forms = filter(None, (equation, without_logarithms(equation)))
+    options = [option for form in forms for variable in names if (option := solvable(form, variable)) is not None]
     if not options:
         return None
     best = min(options, key=lambda option: (option.variable in problem.integers, option.cost))

@@ -12,7 +12,8 @@ from exactev.constants import enclose, sign
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, primitive, scale
 from exactev.formula.derivative import derivative
-from exactev.formula.forms import for_intervals, linear_form, singular_parts
+from exactev.formula.evaluate import balls
+from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts
 from exactev.formula.graph import ZERO, Node
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
@@ -86,14 +87,19 @@ class Smooth:
         if not self.violated(point):
             return candidate
         reachable = self.cell.is_polyhedron_with_points() or (not candidate.outside and self._has_way_in(point))
-        continuous = all(part.rows or _side(part, point) for part in self.singular)
-        return replace(candidate, outside=True, proved=candidate.proved and reachable and continuous)
+        return replace(candidate, outside=True, proved=candidate.proved and reachable and self.is_continuous_at(point))
+
+    def is_continuous_at(self, point: Mapping[str, Node]) -> bool:
+        at = {variable: enclose(value) for variable, value in point.items()}
+        return all(value.is_finite() for value in balls(regularity_checks(self.singular), at))
+
+    def tight_at(self, point: Mapping[str, Node]) -> list[Node]:
+        return [limit.margin for limit in self.constraints if _side(limit.margin, point) == 0]
 
     def _has_way_in(self, point: Mapping[str, Node]) -> bool:
         """Whether some direction raises every constraint that is tight at the point."""
-        margins = [limit.margin for limit in self.constraints if _side(limit.margin, point) == 0]
         try:
-            slopes = [[substitute(derivative(margin, x), point) for x in self.names] for margin in margins]
+            slopes = [[substitute(derivative(side, x), point) for x in self.names] for side in self.tight_at(point)]
         except NoValue:
             return False
         rough = np.array([[float(enclose(slope)) for slope in row] for row in slopes])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import add, divide, exp, log, mul, negate, terms_of
+from exactev.formula.algebra import add, divide, exp, log, looks_negative, mul, negate, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.graph import ZERO, Node, name
 from exactev.formula.rational import atoms_of, coefficients, factor
@@ -83,7 +83,7 @@ def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
         if parts is None or any(smooth.cell.signs(part) & NULL for part in parts[1:3]):
             continue
         a, b, rate, c = parts
-        level = negate(divide(a, mul(rate, b)))
+        level = divide(negate(divide(a, rate)), b) if not looks_negative(b) else divide(divide(a, rate), negate(b))
         if level.op == "number" and level.data <= 0:
             return Stationary(variable)
         best = divide(log(level), rate)

@@ -1,0 +1,64 @@
+"""Models for measurements that are not normal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from exactev.formula import stated
+from exactev.formula.graph import TRUE, ZERO, Node, name, number
+from exactev.models.model import POSITIVE, REAL, Model, build, formula
+from exactev.models.numbers import Numbers, read_numbers
+from exactev.models.sample import Sample
+from exactev.reading import read_number
+
+
+def supported(condition: Node, density: Node) -> Node:
+    return stated.piecewise((condition, density), (TRUE, ZERO))
+
+
+def require_within(x: Numbers, options: Mapping[str, Any], key: str, side: int) -> None:
+    """Name a value below (side -1) or above (side 1) an end of the support that is held fixed."""
+    if options.get(key) is not None and (end := read_number(options[key])).op == "number":
+        holds = x.at_most(end.data) if side > 0 else x.at_least(end.data)
+        x.require(holds, f"it lies {'above' if side > 0 else 'below'} {key} = {options[key]}")
+
+
+def uniform(x: Any, *, counts: Any = None, **options: Any) -> Model:
+    """Values spread evenly from lower to upper."""
+    sample = Sample.of(counts, x=read_numbers("x", x))
+    require_within(sample["x"], options, "lower", -1)
+    require_within(sample["x"], options, "upper", 1)
+    least, most = map(number, sample.extremes("x"))
+    lower, upper = name("lower"), name("upper")
+    covers = stated.all_of(stated.at_most(lower, least), stated.at_most(most, upper))
+    likelihood = supported(covers, formula("(upper - lower)^(-n)", n=sample.size))
+    return build(likelihood, {"lower": REAL, "upper": REAL}, options, cuts=[stated.less(lower, upper)])
+
+
+def _location_and_scale(density: str, term: str, x: Any, counts: Any, options: Mapping[str, Any]) -> Model:
+    sample = Sample.of(counts, x=read_numbers("x", x))
+    return build(formula(density, n=sample.size, s=sample.total(term)), {"loc": REAL, "scale": POSITIVE}, options)
+
+
+def laplace(x: Any, *, counts: Any = None, **options: Any) -> Model:
+    """The double exponential."""
+    return _location_and_scale("exp(-n*log(2*scale) - s/scale)", "abs(x - loc)", x, counts, options)
+
+
+def cauchy(x: Any, *, counts: Any = None, **options: Any) -> Model:
+    """The Cauchy distribution."""
+    return _location_and_scale("exp(n*log(scale/pi) - s)", "log(scale^2 + (x - loc)^2)", x, counts, options)
+
+
+def beta(x: Any, *, counts: Any = None, **options: Any) -> Model:
+    """Proportions strictly between 0 and 1."""
+    shares = read_numbers("x", x)
+    shares.require(~shares.at_most(0) & ~shares.at_least(1), "it must lie strictly between 0 and 1")
+    sample = Sample.of(counts, x=shares)
+    sample = sample.with_column("rest", "x", shares.denominator - sample["x"].numerators.astype(object))
+    likelihood = formula(
+        "exp((a - 1)*s + (b - 1)*t + n*(loggamma(a + b) - loggamma(a) - loggamma(b)))",
+        s=sample.log_sum("x"),
+        t=sample.log_sum("rest"),
+        n=sample.size,
+    )
+    return build(likelihood, {"a": POSITIVE, "b": POSITIVE}, options)

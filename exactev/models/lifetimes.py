@@ -1,0 +1,119 @@
+"""Models for times to an event. A right-censored time counts by the chance of lasting longer."""
+
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpz
+
+from exactev.errors import InvalidInput
+from exactev.formula import stated
+from exactev.formula.graph import ONE, TRUE, ZERO, Node, is_integer, name, number
+from exactev.models.continuous import require_within, supported
+from exactev.models.model import POSITIVE, REAL, Model, build, formula
+from exactev.models.normals import normal_density
+from exactev.models.numbers import Numbers, read_flags, read_numbers
+from exactev.models.sample import Sample
+from exactev.reading import read_number
+
+MAX_CENSORED_GAMMA_SHAPE = 100
+_SHAPE_AND_SCALE = {"shape": POSITIVE, "scale": POSITIVE}
+
+
+class _Times(NamedTuple):
+    every: Sample
+    failed: Sample
+    censored: Sample
+
+
+def _times(x: Numbers, censored: Any, events: Any, counts: Any, *, may_fail_at_once: bool = False) -> _Times:
+    """A time censored at 0 says nothing, and is left out."""
+    if censored is not None and events is not None:
+        raise InvalidInput("give censored= (1 for a censored time) or events= (1 for an event), not both")
+    flags = (
+        read_flags("censored", censored)
+        if censored is not None
+        else read_flags("events", 1 if events is None else events)
+    )
+    sample = Sample.of(counts, x=x.not_negative(), flag=flags)
+    failed, positive = sample["flag"].numerators == int(censored is None), sample["x"].numerators > 0
+    if not may_fail_at_once:
+        sample["x"].require(positive | ~failed, "it must be above 0")
+    return _Times(sample.only(failed | positive), sample.only(failed), sample.only(~failed & positive))
+
+
+def exponential(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
+    """Exponential times, whose mean is scale."""
+    times = _times(read_numbers("x", x), censored, events, counts, may_fail_at_once=True)
+    likelihood = formula("scale^(-d) * exp(-t/scale)", d=times.failed.size, t=times.every.sum("x"))
+    return build(likelihood, {"scale": POSITIVE}, options)
+
+
+def weibull(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
+    """Weibull times."""
+    times = _times(read_numbers("x", x), censored, events, counts)
+    likelihood = formula(
+        "exp(d*log(shape) - d*shape*log(scale) + (shape - 1)*s - hazard)",
+        d=times.failed.size,
+        s=times.failed.log_sum("x"),
+        hazard=times.every.total("(x/scale)^shape"),
+    )
+    return build(likelihood, _SHAPE_AND_SCALE, options)
+
+
+def gamma(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
+    """Gamma times; censoring needs a fixed whole shape."""
+    times = _times(read_numbers("x", x), censored, events, counts)
+    likelihood = formula(
+        "exp((shape - 1)*s - t/scale - d*shape*log(scale) - d*loggamma(shape) + lasting)",
+        s=times.failed.log_sum("x"),
+        t=times.every.sum("x"),
+        d=times.failed.size,
+        lasting=times.censored.total(stated.log(_erlang_sum(options.get("shape")))) if times.censored.size else ZERO,
+    )
+    return build(likelihood, _SHAPE_AND_SCALE, options)
+
+
+def _erlang_sum(shape: Any) -> Node:
+    """The survival function over exp(-x/scale)."""
+    stages = ZERO if shape is None else read_number(shape)
+    if not is_integer(stages) or not 1 <= stages.data <= MAX_CENSORED_GAMMA_SHAPE:
+        raise InvalidInput(
+            f"censored gamma times need a whole shape up to {MAX_CENSORED_GAMMA_SHAPE} held fixed, as in shape=2, "
+            "since formulas have no incomplete gamma function; weibull and lognormal take any censored times"
+        )
+    terms = [formula("c*(x/scale)^j", c=fmpq(1, fmpz.fac_ui(j)), j=j) for j in range(1, int(stages.data.p))]
+    return stated.add(ONE, *terms)
+
+
+def lognormal(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
+    """Times whose logarithms are normal."""
+    times = _times(read_numbers("x", x), censored, events, counts)
+    size, logs = times.failed.size, times.failed.log_sum("x")
+    mean = formula("s/n", s=logs, n=size or 1)
+    squares = formula("s + n*(mu - mean)^2", s=times.failed.total("(log(x) - mean)^2", mean=mean), n=size, mean=mean)
+    lasting = times.censored.total("log(erfc((log(x) - mu)/(sqrt(2)*sigma))/2)")
+    likelihood = stated.mul(normal_density(size, squares), stated.exp(stated.subtract(lasting, logs)))
+    return build(likelihood, {"mu": REAL, "sigma": POSITIVE}, options)
+
+
+def pareto(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
+    """A power law above the threshold scale."""
+    times = _times(read_numbers("x", x), censored, events, counts)
+    if not times.failed.size:
+        raise InvalidInput("every time is censored; pareto needs at least one event")
+    if not times.censored.size:
+        require_within(times.every["x"], options, "scale", -1)
+    least = times.failed.extremes("x")[0]
+    # A time censored below the threshold was sure to last that long.
+    early = times.censored.only(~times.censored["x"].at_least(least))
+    late = times.every.only(times.every["x"].at_least(least))
+    density = formula(
+        "exp(d*log(shape) - s - shape*(t - n*log(scale) + early))",
+        d=times.failed.size,
+        s=(logs := times.failed.log_sum("x")),
+        t=late.log_sum("x") if times.censored.size else logs,
+        n=late.size,
+        early=early.total(
+            stated.piecewise((stated.less(name("scale"), name("x")), formula("log(x/scale)")), (TRUE, ZERO))
+        ),
+    )
+    return build(supported(stated.at_most(name("scale"), number(least)), density), _SHAPE_AND_SCALE, options)

@@ -1,0 +1,132 @@
+"""What every model is: a likelihood that knows its name, its kind and its usual hypotheses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from exactev.analysis.places import at_point
+from exactev.budget import DEFAULT_TIMEOUT, answering
+from exactev.errors import InvalidInput
+from exactev.evidence import Likelihood
+from exactev.evidence.checks import checked_timeout
+from exactev.evidence.frame import Frame
+from exactev.formula import stated
+from exactev.formula.graph import Node, name, number
+from exactev.formula.rewrite import restate, substitute
+from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_number, read_space
+from exactev.reading.limits import MAX_PARAMETERS
+from exactev.reading.names import did_you_mean, listed
+from exactev.writing.text import to_text
+
+FULL, CONDITIONAL, PROFILE = "full", "conditional", "profile"
+REAL, POSITIVE, NOT_NEGATIVE, PROBABILITY = "reals", "(0, oo)", "[0, oo)", "[0, 1]"
+_VARIABLE = re.compile(r"\b(?!pi\b)[A-Za-z]\w*\b(?!\()")
+
+
+class Model(Likelihood):
+    """A likelihood with its normalising constant.
+
+    `kind` is "full", "conditional" or "profile". `hypotheses` holds the names that stand for the usual hypotheses.
+    """
+
+    kind: str
+    _named: dict[str, Node]
+
+    @property
+    def hypotheses(self) -> dict[str, str]:
+        return {label: to_text(condition) for label, condition in self._named.items()}
+
+    def _condition(self, hypothesis: Any) -> Node:
+        if isinstance(hypothesis, str) and (label := " ".join(hypothesis.lower().split())) in self._named:
+            return self._named[label]
+        return super()._condition(hypothesis)
+
+
+@cache
+def _template(text: str) -> Node:
+    return read_formula(text, list(dict.fromkeys(_VARIABLE.findall(text)))).node
+
+
+def formula(text: str, /, **values: Any) -> Node:
+    """One of the models' own formulas, with nodes or exact numbers put for some of its names."""
+    nodes = {key: value if isinstance(value, Node) else number(value) for key, value in values.items()}
+    return substitute(_template(text), nodes, build=restate)
+
+
+def all_equal(names: Sequence[str]) -> Node:
+    return stated.all_of(*[stated.equal(name(names[0]), name(other)) for other in names[1:]])
+
+
+def opposed(null: str, alternative: str, condition: Node) -> dict[str, Node]:
+    """A usual hypothesis and its complement, by name."""
+    return {null: condition, alternative: stated.opposite(condition)}
+
+
+def check_parameter_count(count: int) -> None:
+    if count > MAX_PARAMETERS:
+        raise InvalidInput(f"the model would have {count:,} parameters, over the limit of {MAX_PARAMETERS:,}")
+
+
+@lru_cache(maxsize=256)
+def _membership(parameter: str, members: str) -> Node:
+    return read_space({parameter: members}).conditions[0]
+
+
+def build(
+    likelihood: Node,
+    space: Mapping[str, str | Node],
+    options: Mapping[str, Any],
+    *,
+    kind: str = FULL,
+    cuts: Iterable[Node] = (),
+    named: Mapping[str, Node] | None = None,
+    assumptions: tuple[Assumption, ...] | None = None,
+) -> Model:
+    """`space` maps each parameter to its set, or to the condition that it lies there.
+
+    `options` are the caller's: `timeout`, `where`, and parameters to hold fixed. A formula that holds anything of the
+    caller's comes with `assumptions`, and has its validity checked.
+    """
+    check_parameter_count(len(space))
+    fixed = {key: value for key, value in options.items() if value is not None}
+    timeout, where = checked_timeout(options.get("timeout", DEFAULT_TIMEOUT)), fixed.pop("where", None)
+    fixed.pop("timeout", None)
+    conditions = {key: each if isinstance(each, Node) else _membership(key, each) for key, each in space.items()}
+    with answering(timeout):
+        values = {canonical_name(key): _fixed_value(key, value, conditions) for key, value in fixed.items()}
+    names = tuple(key for key in space if key not in values)
+    if not names:
+        raise InvalidInput("every parameter is held fixed; leave one free, and ask for .at(...) to learn a value")
+    readings = [] if where is None else [read_hypothesis(where, names)]
+
+    def held(node: Node) -> Node:
+        return substitute(node, values, build=restate)
+
+    region = stated.all_of(*[conditions[key] for key in names], *map(held, cuts), *[each.node for each in readings])
+    model = object.__new__(Model)
+    model.kind, model._named = kind, {label: held(condition) for label, condition in (named or {}).items()}
+    assumed = (*(assumptions or ()), *[found for each in readings for found in each.assumptions])
+    is_doubtful = bool(values or readings or assumptions is not None)
+    model._start(held(likelihood), Frame(names, region, timeout), assumed, is_doubtful)
+    if not is_doubtful:
+        model._unchecked = None  # a density at data in its support is a likelihood
+    return model
+
+
+def _fixed_value(key: str, value: Any, conditions: Mapping[str, Node]) -> Node:
+    parameter = canonical_name(key)
+    if parameter not in conditions:
+        raise InvalidInput(
+            f"this model has no argument or parameter {key!r}; its parameters are {listed(conditions)}"
+            + did_you_mean(parameter, conditions)
+        )
+    try:
+        node = read_number(value)
+    except InvalidInput as error:
+        raise InvalidInput(f"the fixed value of {key}: {error}") from None
+    if not at_point({parameter: node}).holds(conditions[parameter]):
+        raise InvalidInput(f"{key} cannot be held at {to_text(node)}; it needs {to_text(conditions[parameter])}")
+    return node

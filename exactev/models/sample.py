@@ -1,0 +1,148 @@
+"""Rows of exact data with their frequencies, and the sums over them that models need."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import mul
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpz
+
+from exactev.errors import InvalidInput
+from exactev.formula import stated
+from exactev.formula.graph import ZERO, Node, column, number
+from exactev.formula.rewrite import restate, substitute
+from exactev.models.decimals import Array
+from exactev.models.model import formula
+from exactev.models.numbers import Numbers, read_numbers
+
+_FOLDED_BITS = 1 << 14  # a constant up to this size is multiplied out
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`counts` says how often each row was seen."""
+
+    columns: Mapping[str, Numbers]
+    counts: Array
+
+    @classmethod
+    def of(cls, counts: Any = None, /, **columns: Numbers) -> Sample:
+        """A single number stands for a whole column."""
+        weights = read_numbers("counts", 1 if counts is None else counts).whole()
+        full = [each for each in (*columns.values(), weights) if not each.cells.is_single] or [weights]
+        for each in full:
+            check_lengths(full[0].cells, each.cells)
+        if not weights.numerators.any():
+            raise InvalidInput("every one of the counts is 0, so there are no data")
+
+        def spread(each: Numbers) -> Numbers:
+            return each.repeated(len(full[0])) if each.cells.is_single else each
+
+        return cls({key: spread(each) for key, each in columns.items()}, spread(weights).numerators)
+
+    def __getitem__(self, key: str) -> Numbers:
+        return self.columns[key]
+
+    def only(self, rows: Any) -> Sample:
+        """The rows in a mask or a list of places."""
+        columns = {key: replace(each, numerators=each.numerators[rows]) for key, each in self.columns.items()}
+        return Sample(columns, self.counts[rows])
+
+    def with_column(self, key: str, like: str, numerators: Array) -> Sample:
+        """With one more column, over the denominator of another."""
+        return replace(self, columns={**self.columns, key: replace(self[like], numerators=numerators)})
+
+    @cached_property
+    def size(self) -> int:
+        return _sum_of_products([self.counts])
+
+    def sum(self, *keys: str) -> fmpq:
+        """The sum of the product of these columns."""
+        factors = [self[key].numerators for key in keys]
+        weighted = factors if factors and (self.counts == 1).all() else [*factors, self.counts]
+        return fmpq(_sum_of_products(weighted), math.prod(self[key].denominator for key in keys))
+
+    def mean(self, key: str) -> fmpq:
+        return self.sum(key) / self.size
+
+    def scatter(self, key: str, other: str) -> fmpq:
+        """The sum of products about the means."""
+        return self.sum(key, other) - self.sum(key) * self.mean(other)
+
+    def extremes(self, key: str) -> tuple[fmpq, fmpq]:
+        seen = self[key].numerators[self.counts > 0]
+        return fmpq(int(seen.min()), self[key].denominator), fmpq(int(seen.max()), self[key].denominator)
+
+    def tally(self, *keys: str) -> list[tuple[tuple[int, ...], int]]:
+        """Each distinct row of numerators with its count, ascending: rows on one side of a kink lie together."""
+        rows = zip(*[self[key].numerators.tolist() for key in keys], strict=True) if keys else [()] * len(self.counts)
+        if (self.counts == 1).all():
+            return sorted(Counter(rows).items())
+        tally: Counter[tuple[int, ...]] = Counter()
+        for row, count in zip(rows, self.counts.tolist(), strict=True):
+            tally[row] += count
+        return sorted((+tally).items())
+
+    def total(self, term: str | Node, **values: Any) -> Node:
+        """The sum over the rows of a formula in the columns' keys."""
+        return self._over_rows("total", formula(term, **values) if isinstance(term, str) else term)
+
+    def product(self, factor: Node) -> Node:
+        return self._over_rows("product", factor)
+
+    def _over_rows(self, op: str, body: Node) -> Node:
+        keys = [key for key in self.columns if key in body.names]
+        tally = self.tally(*keys)
+        if not tally:
+            return stated.add() if op == "total" else stated.mul()
+        rows, counts = zip(*tally, strict=True)
+        data = {
+            key: _column(numerators, self[key].denominator)
+            for key, numerators in zip(keys, zip(*rows, strict=True), strict=True)
+        }
+        body = substitute(body, data, build=restate)
+        body = stated.mul(_column(counts), body) if op == "total" else stated.power(body, _column(counts))
+        return Node(op, (body,)) if body.rows else body
+
+    def log_sum(self, key: str, times: str | None = None) -> Node:
+        """The sum of the logarithms of a positive column, each times a whole number from another."""
+        counts = self.counts if times is None else self.counts.astype(object) * self[times].numerators
+        return Sample({"x": self[key]}, counts).total("log(x)")
+
+    def log_factorials(self, key: str) -> Node:
+        """The sum of log x! over a column of whole numbers."""
+        sample = Sample({"x": self[key]}, self.counts)
+        tally = sample.tally("x")
+        if sum(count * x * x.bit_length() for (x,), count in tally if x > 1) > _FOLDED_BITS:
+            return sample.total("loggamma(x + 1)")
+        product = math.prod(fmpz.fac_ui(x) ** count for (x,), count in tally if x > 1)
+        return ZERO if product == 1 else stated.log(number(product))
+
+
+def check_lengths(first: Any, second: Any) -> None:
+    if len(first) != len(second):
+        raise InvalidInput(
+            f"{first.name} has {len(first)} rows and {second.name} has {len(second)}; give each row all its values"
+        )
+
+
+def _column(numerators: tuple[int, ...], denominator: int = 1) -> Node:
+    if len(set(numerators)) == 1:
+        return number(fmpq(numerators[0], denominator))
+    return column(fmpq(numerator, denominator) for numerator in numerators)
+
+
+def _sum_of_products(factors: list[Array]) -> int:
+    if not len(factors[0]):
+        return 0
+    if all(factor.dtype == np.int64 for factor in factors):
+        bound = math.prod(max(int(factor.max()), -int(factor.min()), 1) for factor in factors)
+        if bound * len(factors[0]) < 1 << 63:
+            return int(reduce(mul, factors).sum())
+    return int(reduce(mul, [factor.astype(object, copy=False) for factor in factors]).sum())

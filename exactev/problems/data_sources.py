@@ -1,0 +1,110 @@
+"""The rows of cells in a text file or a workbook."""
+
+import csv
+import io
+import os
+import zipfile
+from collections.abc import Iterator
+from typing import IO, Any
+
+from exactev.errors import InvalidInput
+from exactev.reading.names import listed
+
+Source = str | os.PathLike[str] | IO[bytes] | IO[str]
+Row = tuple[int, list[str]]  # its number in the file, and its cells up to the last that is filled
+
+STANDARD_INPUT = "-"
+MAX_BYTES = 1 << 28
+_WORKBOOK, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def source_name(source: Source) -> str:
+    if source == STANDARD_INPUT:
+        return "standard input"
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else str(getattr(source, "name", "the data"))
+
+
+def read_content(source: Source, encoding: str | None) -> str | bytes:
+    """The text, or the bytes of a workbook."""
+    try:
+        if isinstance(source, str | os.PathLike):
+            with open(0 if source == STANDARD_INPUT else source, "rb", closefd=source != STANDARD_INPUT) as file:
+                content: str | bytes = file.read(MAX_BYTES + 1)
+        else:
+            content = source.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InvalidInput(f"cannot be read: {error.strerror}") from None
+    _check_size(len(content))
+    if isinstance(content, bytes) and content.startswith(_WORKBOOK):
+        return content
+    if content[:4] == _OLD_WORKBOOK:
+        raise InvalidInput("this is an old or encrypted Excel file; save it as .xlsx or CSV, with no password")
+    try:
+        text = content if isinstance(content, str) else content.decode(encoding or "utf-8")
+    except LookupError:
+        raise InvalidInput(f"{encoding!r} is no encoding; give one such as utf-16 or cp1252") from None
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InvalidInput(
+            f"this is not {encoding or 'UTF-8'} text; save it as UTF-8, or name its encoding, "
+            "as in --encoding utf-16 or --encoding cp1252"
+        )
+    return text.lstrip("\ufeff")
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise InvalidInput(f"it is larger than the limit of {MAX_BYTES >> 20} MiB; leave out the columns not needed")
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def text_rows(text: str, delimiter: str | None) -> Iterator[Row]:
+    """With no delimiter, each line is one cell."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter or "\0", skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line and any(
+                delimiter and cell.count(delimiter) > 1 and cell.endswith(("\n", "\r")) for cell in cells
+            ):
+                raise csv.Error("a quotation mark is never closed")
+            yield line, _trimmed(list(map(str.strip, cells)))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InvalidInput(f"row {line}: {error}; check its quotation marks") from None
+
+
+def workbook_rows(content: bytes, sheet: str | None) -> list[Row]:
+    try:
+        import openpyxl
+    except ImportError:
+        raise InvalidInput('reading .xlsx needs openpyxl: pip install "exactev[xlsx]", or save it as CSV') from None
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            _check_size(sum(member.file_size for member in archive.infolist()))
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        pages = [page for page in book.worksheets if sheet is None or page.title.casefold() == sheet.casefold()]
+        filled = {page.title: rows for page in pages if (rows := _sheet_rows(page))}
+    except InvalidInput:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its XML and zip readers raise
+        raise InvalidInput(f"this is no readable .xlsx workbook ({error}); save it again, as .xlsx or CSV") from None
+    if not pages or len(filled) > 1:
+        raise InvalidInput(f"choose one of its sheets with --sheet: {listed(filled or book.sheetnames)}")
+    return next(iter(filled.values()), [])
+
+
+def _sheet_rows(page: Any) -> list[Row]:
+    """A number in a workbook is a double, so it counts as its shortest decimal. No rows if all are blank."""
+    page.reset_dimensions()  # some writers state a wrong size, which would cut the sheet short
+    rows = [
+        (number, _trimmed(["" if value is None else str(value).strip() for value in values]))
+        for number, values in enumerate(page.iter_rows(values_only=True), 1)
+    ]
+    return rows if any(cells for _, cells in rows) else []

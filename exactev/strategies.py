@@ -174,7 +174,7 @@ def belief_functions(frame: Sequence[Hashable] = ("a", "b", "c")) -> st.SearchSt
 
     def build(weights: dict[frozenset[Hashable], int]) -> BeliefFunction:
         total = sum(weights.values())
-        return BeliefFunction({focal: Fraction(weight, total) for focal, weight in weights.items()}, frame=frame)
+        return BeliefFunction({focal: Fraction(weight, total) for focal, weight in weights.items()}, frame=list(frame))
 
     focal_sets = st.frozensets(st.sampled_from(frame), min_size=1)
     return st.dictionaries(focal_sets, st.integers(1, 12), min_size=1, max_size=6).map(build)

@@ -5,7 +5,7 @@ import re
 from fractions import Fraction
 
 import pytest
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import HealthCheck, Phase, assume, given, settings
 from hypothesis import strategies as st
 from sympy import Rational, oo
 
@@ -18,7 +18,11 @@ EXAMPLES = {0: 40, 1: 40, 2: 12, 3: 6}  # by number of parameters; 0 is a table
 def on_random_cases(examples):
     def decorate(test):
         seeded = settings(
-            max_examples=examples, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+            max_examples=examples,
+            derandomize=True,
+            phases=(Phase.generate, Phase.shrink),
+            deadline=None,
+            suppress_health_check=list(HealthCheck),
         )
         return seeded(given(st.data())(test))
 

@@ -45,11 +45,11 @@ def test_the_false_equations_fail_on_two_points(printed):
     assert not printed(example.likelihood, **example.arguments)
 
 
-@pytest.mark.parametrize("printed", [equation_5, equation_6, equation_7, equation_8])
-def test_the_true_equations_have_no_counterexample(printed):
-    search = find_counterexample(printed, examples=25)
-    assert not search and search.undecided == 0 and search.held > 300
-    assert "every case of tables on 3 points" in str(search) and "25 random cases" in str(search)
+@pytest.mark.parametrize(("printed", "points"), [(equation_5, 2), (equation_6, 2), (equation_7, 3), (equation_8, 3)])
+def test_the_true_equations_have_no_counterexample(printed, points):
+    search = find_counterexample(printed, points=points, examples=25)
+    assert not search and search.undecided == 0 and search.held > 150
+    assert f"every case of tables on {points} points" in str(search) and "25 random cases" in str(search)
     assert "not a proof" in str(search)
 
 

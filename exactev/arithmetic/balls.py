@@ -50,7 +50,8 @@ def rational_ends(value: arb) -> tuple[fmpq, fmpq]:
     """Rationals below and above the ball."""
     if not value.is_finite():
         raise Unable("a number could not be enclosed")
-    return exact_rational(value.lower()), exact_rational(value.upper())
+    centre, radius = exact_rational(value.mid()), exact_rational(value.rad())
+    return centre - radius, centre + radius
 
 
 def two_to(exponent: int) -> arb:

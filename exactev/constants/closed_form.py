@@ -6,7 +6,7 @@ from exactev.arithmetic.rationals import bit_size
 from exactev.constants.algebraic import degree_bound, identify, in_radicals, minimal_form, unsorted_real_roots
 from exactev.constants.enclosure import enclose, guess_rational
 from exactev.constants.equations import LARGEST_DEGREE, Throughout, zero_candidates
-from exactev.constants.identities import MOST_UNROLLED_ROWS, by_definition
+from exactev.constants.identities import MOST_UNROLLED_ROWS, plain_operation
 from exactev.constants.root import Root
 from exactev.constants.ties import guess_simple, lies_in_box, proved_zero, settle_maxima
 from exactev.errors import Unable
@@ -69,7 +69,7 @@ def _candidates(root: Root, index: int) -> list[Node]:
     """Constants among which the coordinate is."""
     if len(root.names) > 2 or 2 * max(map(row_count, root.equations)) > LARGEST_DEGREE:
         raise Unable("the system is too large to solve exactly")
-    equations = [with_closed_roots(transform(unroll(equation), _unshared)) for equation in root.equations]
+    equations = [with_closed_roots(transform(unroll(equation), plain_operation)) for equation in root.equations]
     if len(equations) == 1:
         return zero_candidates(transform(equations[0], _tidy), root.names[0], LARGEST_DEGREE)
     ring = Ring(*equations)
@@ -81,10 +81,6 @@ def _candidates(root: Root, index: int) -> list[Node]:
     if polynomial is None or polynomial[0].is_zero():
         raise Unable("the equations share a factor")
     return unsorted_real_roots(polynomial[0])
-
-
-def _unshared(node: Node) -> Node:
-    return by_definition(node) if node.op in ("share", "softplus", "sigmoid", "logerfc") else node
 
 
 def _tidy(node: Node) -> Node:
@@ -112,4 +108,4 @@ def _length(node: Node) -> int:
 
 
 def _written_out(node: Node) -> Node:
-    return in_radicals(node) if node.op == "algebraic" else _unshared(node)
+    return in_radicals(node) if node.op == "algebraic" else plain_operation(node)

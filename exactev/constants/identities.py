@@ -39,7 +39,7 @@ def normal_form(node: Node) -> Node:
 
     It uses the operation "logabs", log |x|, which splits over any product. It is for comparing, never for evaluating.
     """
-    node = transform(shift_gammas(transform(unroll(node), by_definition), LONGEST_GAMMA_SHIFT), _normal_atom)
+    node = transform(shift_gammas(transform(unroll(node), _by_definition), LONGEST_GAMMA_SHIFT), _normal_atom)
     node = _over_coprime_basis(node)
     for _ in range(4):  # multiplying out can join radicals, whose bases are then multiplied out in turn
         node, previous = numerator(_without_cosine_squares(node)), node
@@ -48,7 +48,12 @@ def normal_form(node: Node) -> Node:
     return node
 
 
-def by_definition(node: Node) -> Node:
+def plain_operation(node: Node) -> Node:
+    """Write out an operation that exists only for the sake of tight bounds."""
+    return _by_definition(node) if node.op in ("share", "softplus", "sigmoid", "logerfc") else node
+
+
+def _by_definition(node: Node) -> Node:
     if not node.args:
         return node
     op, x = node.op, node.args[0]

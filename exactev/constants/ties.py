@@ -5,19 +5,23 @@ from contextlib import suppress
 from functools import cmp_to_key
 from itertools import combinations, islice, product
 
-from flint import fmpq, fmpq_poly
+from flint import arb, fmpq, fmpq_poly
 
+from exactev.budget import precision
 from exactev.constants.algebraic import identify, unsorted_real_roots
 from exactev.constants.enclosure import enclose, guess_rational
-from exactev.constants.identities import vanishes
+from exactev.constants.identities import plain_operation, vanishes
 from exactev.constants.order import compare, sign
 from exactev.constants.root import Root
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, add, divide, factors_of, log, scale, split_exponent, subtract
+from exactev.formula.forms import expanded_arguments
 from exactev.formula.graph import ONE, PI, Node, name, number, walk
 from exactev.formula.rewrite import replace, substitute, transform
+from exactev.formula.rows import unroll
 
 _GUESS_BITS = 256
+_MOST_QUARTERS = 24
 
 
 def proved_zero(node: Node) -> bool:
@@ -137,11 +141,16 @@ def lies_in_box(point: Sequence[Node], root: Root) -> bool:
 
 
 def guess_simple(value: Node) -> Node | None:
-    """A rational or a rational multiple of pi that the constant seems to be."""
-    for unit in (ONE, PI):
-        guess = guess_rational(enclose(divide(value, unit), _GUESS_BITS))
-        if guess is not None:
-            return scale(guess, unit)
+    """A rational, a rational multiple of pi, or a rational plus a few quarter turns, that the constant seems to be."""
+    with precision(_GUESS_BITS):
+        ball, pi = enclose(value, _GUESS_BITS), arb.pi()
+        for unit, size in ((ONE, arb(1)), (PI, pi)):
+            if (guess := guess_rational(ball / size)) is not None:
+                return scale(guess, unit)
+        for quarters in range(-_MOST_QUARTERS, _MOST_QUARTERS + 1):
+            rest = ball - quarters * pi / 2
+            if (rest * 5040000).contains_integer() and (guess := guess_rational(rest)) is not None:
+                return add(number(guess), scale(fmpq(quarters, 2), PI))
     return None
 
 
@@ -176,9 +185,19 @@ def _carries_equations(first: Root, second: Root, motion: list[Node]) -> bool:
 
 
 def by_own_equations(node: Node) -> Node:
-    """Take out a root's last equation, where the constant is that equation plus something free of the root."""
-    for root in _roots_in(node):
-        rest = subtract(node, substitute(root.equations[-1], dict(zip(root.names, root.coordinates, strict=True))))
-        if not any(part in root.coordinates for part in walk(rest)):
-            return rest
+    """Take out a root's last equation, where the constant is that equation plus something free of the root.
+
+    So the likelihood at an end of a likelihood set comes to be written as the set's level.
+    """
+    roots = _roots_in(node)
+    with suppress(Unable, NoValue):
+        related = _relate_fibres(node) if len(roots) > 1 else node
+        for root in roots:
+            rest = subtract(
+                related, substitute(root.equations[-1], dict(zip(root.names, root.coordinates, strict=True)))
+            )
+            if related != node:
+                rest = expanded_arguments(transform(unroll(rest), plain_operation))
+            if root not in _roots_in(rest) and (related == node or root in _roots_in(related)):
+                return rest
     return node

@@ -11,7 +11,6 @@ from exactev.evidence.value import Value
 from exactev.formula import stated
 from exactev.formula.graph import ZERO, Node, name, number
 from exactev.formula.rewrite import restate, substitute
-from exactev.formula.rows import group_stated
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_space
 
 Parts = tuple[Node, Frame, tuple[Assumption, ...]]
@@ -23,9 +22,8 @@ def from_input(formula: Any, space: Mapping[Any, Any], where: Any, timeout: floa
     reading = read_formula(formula, read.names)
     cuts = [] if where is None else [read_hypothesis(where, read.names)]
     frame = Frame(read.names, stated.all_of(*read.conditions, *[cut.node for cut in cuts]), timeout)
-    node = group_stated(reading.node)
     assumptions = (*read.assumptions, *reading.assumptions, *[found for cut in cuts for found in cut.assumptions])
-    return stated.exp(node) if is_log else node, frame, tuple(dict.fromkeys(assumptions))
+    return stated.exp(reading.node) if is_log else reading.node, frame, tuple(dict.fromkeys(assumptions))
 
 
 def from_table(table: Mapping[Hashable, Any], timeout: float) -> Parts:

@@ -20,18 +20,22 @@ _MOST_POINTS = 10_000
 
 
 def level_parts(
-    engine: Engine, formula: Node, condition: Node, names: tuple[str, ...], variable: str, level: Node
+    engine: Engine, formula: Node, condition: Node, names: tuple[str, ...], subject: Node, level: Node
 ) -> list[tuple[Span, bool]]:
-    """Ascending spans of the variable, each with whether only its whole numbers count."""
+    """Ascending spans of the subject, each with whether only its whole numbers count."""
     reals: list[Span] = []
     wholes: list[Span] = []
+    variable = subject.data if subject.op == "name" else ""
     for case in lattice_cases(condition):
         if case.punctured:
             raise Unable(
                 "likelihood sets are not found in a space that mixes intervals with infinite sets of whole numbers"
             )
         spans = projection(
-            engine, Problem(case.rescaled(formula), case.condition, names, case.integers), variable, level
+            engine,
+            Problem(case.rescaled(formula), case.condition, names, case.integers),
+            subject if variable else case.rescaled(subject),
+            level,
         )
         if variable not in case.integers:
             reals += spans

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -27,6 +27,7 @@ from exactev.evidence.weight import Weight, log_ratio
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, TRUE, Node, name
+from exactev.formula.rows import group_stated
 from exactev.reading import Assumption, read_formula, read_hypothesis
 from exactev.supremum.engine import Engine
 from exactev.supremum.joint_sets import level_condition
@@ -105,8 +106,13 @@ class Likelihood(Immutable):
     def _check(self) -> None:
         if self._unchecked is not None:
             check_assumptions(self._engine, self._unchecked, self.frame)
-            check_likelihood(self._engine, self.formula, self.frame)
+            check_likelihood(self._engine, self._grouped, self.frame)
             self._unchecked = None
+
+    @cached_property
+    def _grouped(self) -> Node:
+        """The formula as the solvers take it, with like terms gathered over columns."""
+        return group_stated(self.formula)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_engine": Engine()}
@@ -146,7 +152,7 @@ class Likelihood(Immutable):
             raise InvalidInput(f"{of} is a constant; name a parameter ({', '.join(self.names)}) or a function of them")
         with self._answering():
             check_assumptions(self._engine, reading.assumptions, self.frame)
-            check_hypothesis(self._engine, stated.at_most(reading.node, ONE), self.formula, self.frame)
+            check_hypothesis(self._engine, stated.at_most(reading.node, ONE), self._grouped, self.frame)
         return reading.node
 
     @contextmanager
@@ -173,7 +179,7 @@ class Likelihood(Immutable):
             return of_labels(hypothesis, self.frame)
         reading = read_hypothesis(hypothesis, self.names)
         check_assumptions(self._engine, reading.assumptions, self.frame)
-        check_hypothesis(self._engine, reading.node, self.formula, self.frame)
+        check_hypothesis(self._engine, reading.node, self._grouped, self.frame)
         return reading.node
 
     def is_empty(self, hypothesis: Any) -> bool:
@@ -194,7 +200,7 @@ class Likelihood(Immutable):
                     return found.value
             elif at_point(values).holds(self.space):
                 try:
-                    sign, size = at_point(values).likelihood(self.formula)
+                    sign, size = at_point(values).likelihood(self._grouped)
                 except NoValue as reason:
                     raise InvalidInput(
                         f"the likelihood has no value at {self.frame.point_text(values)}: {reason}"
@@ -207,7 +213,7 @@ class Likelihood(Immutable):
             raise InvalidInput(f"{self.frame.point_text(values)} is outside the space, where {to_text(self.space)}")
 
     def _question(self, given: Any) -> Question:
-        return Question(self._engine, self.formula, self.frame, self._condition(given))
+        return Question(self._engine, self.formula, self._grouped, self.frame, self._condition(given))
 
     def supremum(self, hypothesis: Any = None, *, given: Any = None) -> Supremum:
         """The supremum of f on the hypothesis, or on the whole space."""
@@ -265,21 +271,28 @@ class Likelihood(Immutable):
             with suppress(Unable):
                 top = settle_maxima(top)
             level = subtract(top, cutoff)
-            definition = stated.all_of(question.given, level_condition(self.formula, level))
+            definition = stated.all_of(question.given, level_condition(self._grouped, level))
             parts = []
             if subject is not None:
-                formula, frame, _ = building.profile(
-                    self.formula, replace(self.frame, space=stated.all_of(self.space, question.given)), subject
-                )
-                parts = level_parts(self._engine, formula, frame.space, frame.variables, frame.names[0], level)
+                region = stated.all_of(self.space, question.given)
+                parts = level_parts(self._engine, self._grouped, region, self.frame.variables, subject, level)
             is_joint = subject is None or len(self.frame.variables) == 1 and subject.op == "name"
             return LikelihoodSet(
                 self.frame, Value.from_log(cutoff, self.timeout), subject, parts, definition if is_joint else None
             )
 
-    def plot(self, hypothesis: Any = None, *, of: Any = None, ax: Any = None) -> Any:
+    def plot(
+        self,
+        hypothesis: Any = None,
+        *,
+        against: Any = None,
+        given: Any = None,
+        of: Any = None,
+        levels: Sequence[Any] = (8, 32),
+        ax: Any = None,
+    ) -> Any:
         """Draw the normalised or profile likelihood on matplotlib axes, and return them."""
-        return presentation("plots").plot(self, hypothesis, of=of, ax=ax)
+        return presentation("plots").plot(self, hypothesis, against=against, given=given, of=of, levels=levels, ax=ax)
 
     def __repr__(self) -> str:
         if self.labels is not None:
@@ -287,7 +300,9 @@ class Likelihood(Immutable):
                 f"{label!r}: {to_text(value)}" for label, value in zip(self.labels, self.formula.args[1:], strict=True)
             )
         else:
-            shown = f"{to_text(self.formula)} on {to_text(self.space)}"
+            free = [variable for variable in self.names if variable not in self.space.names]
+            sets = [f"real {', '.join(free)}"] * bool(free) + [to_text(self.space)] * (self.space != TRUE)
+            shown = f"{to_text(self.formula)} for {' and '.join(sets)}"
             shown += f", maximised over {', '.join(self.frame.hidden)}" if self.frame.hidden else ""
         return f"Likelihood({shown if len(shown) <= _SHOWN_CHARACTERS else shown[:_SHOWN_CHARACTERS] + ' ...'})"
 

@@ -93,7 +93,9 @@ class LikelihoodSet(Immutable):
         return False
 
     def __repr__(self) -> str:
-        if self.subject is None or self._frame.labels is not None:
+        if self.subject is None:
+            return f"LikelihoodSet(({self.variable}) where L >= 1/k, for k = {self.level.brief()})"
+        if self._frame.labels is not None:
             return f"LikelihoodSet({self.hypothesis})"
         return f"LikelihoodSet({self.variable} in {' ∪ '.join(map(repr, self.pieces)) or '{}'})"
 

@@ -26,8 +26,9 @@ LogBounds = tuple[float, float]
 class Question:
     """The suprema that one answer needs. Those that were found count in the bounds of an answer that was not."""
 
-    def __init__(self, engine: Engine, formula: Node, frame: Frame, given: Node) -> None:
+    def __init__(self, engine: Engine, typed: Node, formula: Node, frame: Frame, given: Node) -> None:
         self.engine, self.formula, self.frame, self.given = engine, formula, frame, given
+        self._typed = typed
         self._found: dict[Node, Supremum] = {}
 
     def _region(self, hypothesis: Node) -> Node:
@@ -35,7 +36,7 @@ class Question:
 
     def supremum(self, hypothesis: Node) -> Supremum:
         candidates, steps = self.engine.supremum(self.formula, self._region(hypothesis), self.frame.variables)
-        self._found[hypothesis] = Supremum(self.frame, hypothesis, self.given, candidates, steps)
+        self._found[hypothesis] = Supremum(self._typed, self.frame, hypothesis, self.given, candidates, steps)
         return self._found[hypothesis]
 
     def log_bounds(self, hypothesis: Node) -> LogBounds:

@@ -20,14 +20,22 @@ from exactev.formula.rewrite import substitute
 from exactev.supremum.outcome import Candidate, Move, Step, contenders
 from exactev.writing.text import to_text
 
+_WHERE = "it is undecided where the supremum is: "
+
 
 class Supremum(Immutable):
     """`hypothesis` and `given` are the conditions as understood; `candidates` and `steps` are the solver's working."""
 
     def __init__(
-        self, frame: Frame, hypothesis: Node, given: Node, candidates: Sequence[Candidate], steps: Sequence[Step]
+        self,
+        formula: Node,
+        frame: Frame,
+        hypothesis: Node,
+        given: Node,
+        candidates: Sequence[Candidate],
+        steps: Sequence[Step],
     ) -> None:
-        self.frame, self.hypothesis, self.given = frame, hypothesis, given
+        self.formula, self.frame, self.hypothesis, self.given = formula, frame, hypothesis, given
         self.candidates, self.steps = tuple(candidates), tuple(steps)
         self._rivals = [(by_own_equations(rival.value), rival) for rival in contenders(candidates)]
         values = list(dict.fromkeys(value for value, _ in self._rivals))
@@ -43,7 +51,7 @@ class Supremum(Immutable):
             with answering(self.frame.timeout):
                 yield
         except Undecided as undecided:
-            raise Undecided(f"it is undecided where the supremum is: {undecided}") from None
+            raise Undecided(_WHERE + str(undecided).removeprefix(_WHERE)) from None
 
     @cached_property
     def winners(self) -> list[Candidate]:

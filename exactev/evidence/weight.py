@@ -45,6 +45,11 @@ class Weight(Value):
         self._is_logarithm = True
         self.numerator, self.denominator = numerator, denominator
 
+    def __repr__(self) -> str:
+        sides = [side.frame.condition_text(side.hypothesis) for side in (self.numerator, self.denominator)]
+        about = " for {} against {}".format(*sides)
+        return f"Weight({self}{about if len(about) <= 120 else ''})"
+
     def explain(self, format: str = "text") -> str:
         """The working, as "text", "markdown" or "latex"."""
         return presentation("explain").explain(self, format)  # type: ignore[no-any-return]

@@ -6,9 +6,12 @@ from flint import fmpq
 
 from exactev.formula.algebra import (
     add,
+    exp,
     log,
     mul,
     negate,
+    power,
+    scale,
     split_coefficient,
     subtract,
     terms_of,
@@ -70,11 +73,11 @@ def expanded_arguments(node: Node) -> Node:
     """Multiply out the terms of the formula, and the argument of each function and power in it."""
 
     def opened(part: Node) -> Node:
-        if part.op in ("add", "mul", "name"):
+        if part.op in ("add", "mul") or not part.args:
             return part
         return rebuild(part, [cancel(part.args[0]), *part.args[1:]])
 
-    terms = terms_of(transform(node, opened, within=lambda part: part.names))
+    terms = terms_of(transform(node, opened))
     return add(*[cancel(term) if term.op == "mul" else term for term in terms])
 
 

@@ -10,7 +10,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import mul, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball
-from exactev.formula.graph import Node
+from exactev.formula.graph import Node, name
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
 from exactev.region.cell import sign_condition
@@ -43,16 +43,22 @@ def on_curve(solver: Solver, problem: Problem, equation: Node) -> list[Candidate
     return found + _by_lagrange(solver, Smooth(problem, first.cell, first.logarithm[1]), equation)
 
 
+def parallel_gradients(objective: Node, other: Node, names: tuple[str, ...]) -> list[Node]:
+    """One equation fewer than names, which all hold where the two gradients are parallel or one is zero."""
+    slopes = {x: (derivative(objective, x, shares=True), derivative(other, x)) for x in names}
+    rise, tilt = slopes.pop(next(variable for variable in names if variable in other.names))
+    return [subtract(mul(own, tilt), mul(rise, theirs)) for own, theirs in slopes.values()]
+
+
 def _by_lagrange(solver: Solver, smooth: Smooth, equation: Node) -> list[Candidate]:
     """At a maximum inside the cell the two gradients are parallel, or that of the equation is zero."""
-    pivot = next(variable for variable in smooth.names if variable in equation.names)
-    objective = smooth.objective if smooth.objective.names else Node("name", (), pivot)  # any point serves if f is flat
+    objective = (
+        smooth.objective if smooth.objective.names else name(min(equation.names))
+    )  # any point serves if f is flat
 
     def equations_of(height: Node, originals: dict[str, Node]) -> list[Node]:
         curve = substitute(equation, originals)
-        slopes = {x: (derivative(height, x, shares=True), derivative(curve, x)) for x in smooth.names}
-        rise, tilt = slopes.pop(pivot)
-        return [*[subtract(mul(own, tilt), mul(rise, theirs)) for own, theirs in slopes.values()], curve]
+        return [*parallel_gradients(height, curve, smooth.names), curve]
 
     solver.steps.append(smooth.step("search", "branch and bound"))
     floor = smooth.problem.floor if smooth.objective.names else -float("inf")

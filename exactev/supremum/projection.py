@@ -1,5 +1,6 @@
 """Where the profile of one parameter reaches a level: the shadow on its axis of the joint level set."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -18,61 +19,88 @@ from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import Floats
 from exactev.formula.forms import linear_form
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name, number
-from exactev.formula.rewrite import substitute
+from exactev.formula.resolve import Resolver
+from exactev.formula.rewrite import restate, substitute
 from exactev.region.first_cell import conjuncts, first_cell
 from exactev.region.line import solve_condition
-from exactev.region.spans import Span, intersection, union, whole_count, whole_parts, whole_points
+from exactev.region.spans import LINE, Span, intersection, union, whole_count, whole_parts, whole_points
 from exactev.supremum.concave import Concave, concave_domain
+from exactev.supremum.curves import parallel_gradients
 from exactev.supremum.engine import Engine
 from exactev.supremum.levels import level_set
-from exactev.supremum.outcome import Problem
+from exactev.supremum.outcome import Candidate, Problem
 from exactev.supremum.search import Search
 from exactev.supremum.smooth import Smooth
 
+_SUBJECT = "the subject"
+_UNSEARCHABLE = "the profile has no closed form, and its region is not of a kind that can be searched"
 _MOST_LISTED = 2000
 _FENCE_REACHES = (4, 32, 1024)
 
 
-def projection(engine: Engine, problem: Problem, variable: str, level: Node) -> list[Span]:
-    if problem.names == (variable,):
+def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> list[Span]:
+    """The values of the subject, a stated formula, at which the supremum of log f is at least the level."""
+    if subject.op == "name" and problem.names == (subject.data,):
         return level_set(engine, problem, level)
-    found: list[Span] = []
-    for case in engine.solve(replace(problem, kept=frozenset([variable]))):
-        if case.value == MINUS_INFINITY:
-            continue
-        if case.unsolved:
-            names = (variable, *case.unsolved)
-            found += _Shadow(
-                engine, Problem(stated.exp(case.value), case.where, names, problem.integers & set(names)), level
-            ).spans()
-        elif case.value == INFINITY:
-            found += solve_condition(case.where, variable)
-        else:
-            one = Problem(stated.exp(case.value), case.where, (variable,), problem.integers & {variable})
-            found += level_set(engine, one, level)
-    return union(found)
+    variable = subject.data if subject.op == "name" else _SUBJECT
+    named = problem
+    if subject.op != "name":
+        condition = stated.all_of(problem.condition, stated.equal(name(variable), subject))
+        named = replace(problem, condition=condition, names=(variable, *problem.names))
+    try:
+        cases = engine.solve(replace(named, kept=frozenset([variable])))
+        return union([span for case in cases for span in _of_case(engine, problem, case, variable, level)])
+    except Unable:
+        if subject.op == "name":
+            raise
+    return union(_in_own_coordinates(engine, problem, subject, level))
+
+
+def _of_case(engine: Engine, problem: Problem, case: Candidate, variable: str, level: Node) -> list[Span]:
+    names = (variable, *case.unsolved)
+    part = Problem(stated.exp(case.value), case.where, names, problem.integers & set(names))
+    if case.value.op == "infinity" and not case.unsolved:
+        return solve_condition(case.where, variable) if case.value == INFINITY else []
+    if not case.unsolved:
+        return level_set(engine, part, level)
+    shadow = _Shadow(engine, part, name(variable), level)
+    smooth = shadow.smooth()
+    if smooth is None or variable not in smooth.objective.names:
+        return shadow.by_listing()
+    found = shadow.if_concave(smooth)
+    if found is None and variable == _SUBJECT:
+        raise Unable("a search does better in the parameters that the likelihood was written in")
+    return intersection([[smooth.cell.span(variable)], shadow.by_search(smooth) if found is None else found])
+
+
+def _in_own_coordinates(engine: Engine, problem: Problem, subject: Node, level: Node) -> Iterator[Span]:
+    for case in engine.solve(replace(problem, kept=frozenset(problem.names))):
+        moved = subject
+        for move in case.moves:
+            moved = substitute(moved, {move.variable: move.target}, build=restate)
+        solved = {move.variable for move in case.moves}
+        names = tuple(variable for variable in problem.names if variable not in solved)
+        condition = stated.all_of(*[part for part in conjuncts(case.where) if solved.isdisjoint(part.names)])
+        shadow = _Shadow(engine, Problem(stated.exp(case.value), condition, names, problem.integers), moved, level)
+        smooth = shadow.smooth()
+        if smooth is None or not moved.names:
+            raise Unable(_UNSEARCHABLE)
+        yield from shadow.by_search(smooth)
 
 
 class _Shadow:
-    """The projection on the first parameter, where the others have no closed-form maximum."""
+    """The projection of one cell, where the other parameters have no closed-form maximum."""
 
-    def __init__(self, engine: Engine, problem: Problem, level: Node) -> None:
-        self.engine, self.problem, self.level = engine, problem, level
-        self.variable, *self.others = problem.names
+    def __init__(self, engine: Engine, problem: Problem, subject: Node, level: Node) -> None:
+        self.engine, self.problem, self.subject, self.level = engine, problem, subject, level
+        self.variable = min(subject.names, default="")
 
-    def spans(self) -> list[Span]:
+    def smooth(self) -> Smooth | None:
         problem = self.problem
         first = first_cell(problem.formula, problem.condition, problem.integers)
-        if (
-            first.logarithm is None
-            or first.cell.alternatives
-            or problem.integers
-            or self.variable not in first.logarithm[1].names
-        ):
-            return self._by_listing()
-        smooth = Smooth(problem, first.cell, first.logarithm[1])
-        found = self._if_concave(smooth)
-        return intersection([[first.cell.span(self.variable)], self._by_search(smooth) if found is None else found])
+        if first.logarithm is None or first.cell.alternatives or problem.integers:
+            return None
+        return Smooth(problem, first.cell, first.logarithm[1])
 
     def _reaches(self, *conditions: Node) -> bool:
         problem = replace(self.problem.also(*conditions), floor=float_bounds(self.level)[0])
@@ -82,27 +110,26 @@ class _Shadow:
         return bool(rivals)
 
     def _reaches_at(self, value: Node) -> bool:
-        return self._reaches(stated.equal(name(self.variable), value))
+        return self._reaches(stated.equal(self.subject, value))
 
-    def _by_listing(self) -> list[Span]:
+    def by_listing(self) -> list[Span]:
         """Where the parameter is pinned, is a bounded whole number, or does not matter."""
-        pins = [part for part in conjuncts(self.problem.condition) if part.names == {self.variable}]
-        spans = solve_condition(stated.all_of(*pins), self.variable)
+        parts = conjuncts(self.problem.condition)
+        spans = solve_condition(
+            stated.all_of(*[part for part in parts if part.names == {self.variable}]), self.variable
+        )
         if self.variable in self.problem.integers and sum(map(whole_count, whole_parts(spans))) <= _MOST_LISTED:
             spans = [point for part in whole_parts(spans) for point in whole_points(part)]
-        is_free = (
-            self.variable
-            not in stated.all_of(*set(conjuncts(self.problem.condition)) - set(pins)).names | self.problem.formula.names
-        )
-        if not (is_free or all(part.is_point for part in spans)):
-            raise Unable("the profile has no closed form, and its region is not of a kind that can be searched")
+        matters = any({self.variable} < part.names for part in parts) or self.variable in self.problem.formula.names
+        if matters and not all(part.is_point for part in spans):
+            raise Unable(_UNSEARCHABLE)
         return [part for part in spans if self._reaches_at(part.sample())]
 
-    def _equations(self, objective: Node, _: object = None) -> list[Node]:
-        """At an end of the shadow that comes from inside the cell, f is at the level and stationary in the others."""
-        return [*[derivative(objective, other, shares=True) for other in self.others], subtract(objective, self.level)]
+    def _equations(self, objective: Node, subject: Node) -> list[Node]:
+        """At an end of the shadow that comes from inside the cell, f is at the level and touches a contour of the subject."""
+        return [*parallel_gradients(objective, subject, self.problem.names), subtract(objective, self.level)]
 
-    def _if_concave(self, smooth: Smooth) -> list[Span] | None:
+    def if_concave(self, smooth: Smooth) -> list[Span] | None:
         """The profile of a concave function is concave: it crosses the level at most once on each side of its top."""
         domain = concave_domain(smooth)
         bounds = [side for side in smooth.soft if side.margin.names != {self.variable}]
@@ -111,7 +138,7 @@ class _Shadow:
         concave = Concave(self.engine, domain, domain)
         top, unfinished = concave.ascent
         endless = None if unfinished is None else concave.endless_direction()
-        system = System(self._equations(smooth.tight), smooth.names)
+        system = System(self._equations(smooth.tight, self.subject), smooth.names)
         ends = []
         for side in (-1, 1):
             if endless is not None and side * endless[0][0] > 0 and not bounds:
@@ -129,25 +156,25 @@ class _Shadow:
             return None
         return [Span(ends[0], ends[1], ends[0].op == "infinity", ends[1].op == "infinity")]
 
-    def _by_search(self, smooth: Smooth) -> list[Span]:
+    def by_search(self, smooth: Smooth) -> list[Span]:
+        """The joint set is proved compact, so the shadow can only begin or end at the points and faces found."""
         if not self._reaches():
             return []
-        if any(
-            side.strict and side.margin.names != {self.variable} and linear_form(side.margin) is None
-            for side in smooth.soft
-        ):
-            raise Unable("the profile has no closed form, and its region has a curved open side")
-        fenced = self._fenced(smooth)
-        search = Search(fenced, float_bounds(self.level)[0], self._equations)
+        subject = Resolver(smooth.cell).value(self.subject)
+        if smooth.cell.alternatives or any(side.strict and linear_form(side.margin) is None for side in smooth.soft):
+            raise Unable(_UNSEARCHABLE)
+
+        def equations_of(objective: Node, originals: dict[str, Node]) -> list[Node]:
+            return self._equations(objective, subject if subject.op == "name" else substitute(subject, originals))
+
+        search = Search(self._fenced(smooth), float_bounds(self.level)[0], equations_of)
         search.run()
-        points = [point for point in map(search.point, search.roots) if not smooth.violated(point)]
-        found = [Span.point(point[self.variable]) for point in points]
+        found = [Span.point(substitute(subject, rival.point() or {})) for rival in search.summits()]
         for side in search.faces():
             if side in smooth.soft:
-                found += projection(self.engine, smooth.face(side), self.variable, self.level)
-        span = fenced.cell.span(self.variable)
-        cuts = inside([end for part in found for end in (part.lower, part.upper)], span.lower, span.upper)
-        gaps = [Span(left, right) for left, right in pairwise([span.lower, *cuts, span.upper])]
+                found += projection(self.engine, smooth.face(side), self.subject, self.level)
+        cuts = inside([end for part in found for end in (part.lower, part.upper)], LINE.lower, LINE.upper)
+        gaps = [Span(left, right) for left, right in pairwise(cuts)]
         return union(found + [gap for gap in gaps if self._reaches_at(gap.sample())])
 
     def _fenced(self, smooth: Smooth) -> Smooth:

@@ -75,7 +75,7 @@ class Search:
         self.system = System(equations, names) if equations else System(gradient, names, self.objective)
         self.sides = [side for side in smooth.constraints if side in smooth.soft or _is_linear(side)]
         margins = [substitute(side.margin, self.originals) for side in self.sides]
-        checks = self._smoothness_checks(box, [*margins, *equations[-1:]])
+        checks = self._smoothness_checks(box, [*margins, *equations])
         self._on_boxes = Program([self.objective, *gradient, *equations, *margins, *checks], names)
         self._checks = Program([ZERO, *checks], names)
         feasibility = [substitute(side.margin, self.originals) for side in smooth.constraints]

@@ -5,7 +5,7 @@ and factorials of any size. So it evaluates only *tame* parts: arithmetic and lo
 The rest is assembled unevaluated in sympy's own order, which equals the evaluated form wherever that changes nothing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cmp_to_key, lru_cache
 from typing import Any
 
@@ -14,7 +14,7 @@ from flint import fmpq, fmpz
 
 from exactev.arithmetic.rationals import bit_size
 from exactev.budget import check_time
-from exactev.formula.graph import ONE, RELATIONS, ROW_OPS, Node, is_integer, walk
+from exactev.formula.graph import ONE, RELATIONS, ROW_OPS, Node, is_integer, name, walk
 from exactev.writing import textbook
 from exactev.writing.held import Held
 
@@ -29,9 +29,12 @@ _NAMES = {"abs": "Abs", "min": "Min", "max": "Max", "lambertw": "LambertW"}
 _canonical = cmp_to_key(sympy.Basic.compare)
 
 
-def to_sympy(node: Node) -> Any:
-    """An expression in real symbols, or a Boolean for a condition. "root" and "certified" leaves have no such form."""
-    return _convert(node, {}, 0)
+def to_sympy(node: Node, symbols: Mapping[str, Any] | None = None) -> Any:
+    """An expression, or a Boolean for a condition. A name becomes its entry in `symbols`, or else a real symbol.
+
+    "root" and "certified" leaves have no such form.
+    """
+    return _convert(node, {name(text): symbol for text, symbol in (symbols or {}).items()}, 0)
 
 
 def _convert(node: Node, known: dict[Node, Any], row: int) -> Any:

@@ -32,7 +32,7 @@ from exactev.formula.algebra import (
     terms_of,
 )
 from exactev.formula.functions import apply
-from exactev.formula.graph import HALF, INFINITY, MINUS_INFINITY, ONE, PI, TWO, ZERO, Node, name, number
+from exactev.formula.graph import HALF, INFINITY, ONE, PI, ZERO, Node, name, number
 from exactev.formula.rational import from_univariate
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import row_count, unroll
@@ -226,8 +226,9 @@ def _gamma_function(argument: fmpq) -> Node:
 
 
 def _erf_between(lower: Node, upper: Node) -> Node:
-    """erf(upper) - erf(lower), written with erfc so that nothing cancels in a far tail."""
-    if constants.sign(upper) <= 0:
-        lower, upper = negate(upper), INFINITY if lower == MINUS_INFINITY else negate(lower)
-    limits = {MINUS_INFINITY: TWO, INFINITY: ZERO}
-    return subtract(*[limits.get(end) or apply("erfc", end) for end in (lower, upper)])
+    """erf(upper) - erf(lower), written with erfc within a tail, so that nothing cancels."""
+    if constants.sign(lower) * constants.sign(upper) <= 0:
+        return subtract(*[number(end.data) if end.op == "infinity" else apply("erf", end) for end in (upper, lower)])
+    side = constants.sign(lower)
+    tails = [ZERO if end.op == "infinity" else apply("erfc", scale(side, end)) for end in (lower, upper)]
+    return scale(side, subtract(*tails))

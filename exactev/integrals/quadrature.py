@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from flint import acb, arb
 
 from exactev import budget, constants
-from exactev.integrals.refinable import Refinable
 from exactev.constants.enclosure import rational_between
 from exactev.formula.graph import INFINITY, Node, number
 from exactev.integrals.holomorphic import holomorphic
+from exactev.integrals.refinable import Refinable
 from exactev.integrals.score import score
 from exactev.integrals.tails import Diverges, Tail, tail_toward
 

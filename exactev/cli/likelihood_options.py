@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from exactev.cli.arguments import add_text_option, text
+from exactev.cli.model_options import MODEL_OPTIONS, add_model_options, read_model
 from exactev.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -30,9 +31,14 @@ def add_likelihood_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--where", type=text, action="append", metavar="CONDITION", help='cuts the space, such as "p + q <= 1"'
     )
+    add_model_options(parser)
 
 
 def read_likelihood(options: Namespace) -> Likelihood:
+    if options.model is not None:
+        return read_model(options, _model_arguments(options))
+    if stray := [key for key in MODEL_OPTIONS if getattr(options, key) is not None]:
+        raise InvalidInput(f"--{stray[0]} needs a model, as in --model normal; `exactev models` lists them")
     if not options.space:
         raise InvalidInput('there is no default space; give the range of each parameter, as in --space "p in [0,1]"')
     formula = _formula(options)
@@ -43,6 +49,18 @@ def read_likelihood(options: Namespace) -> Likelihood:
     build = Likelihood.from_log if options.log else Likelihood
     space = read_space_text(", ".join(options.space))
     return build(formula, space, where=_conjunction(options.where or []), timeout=options.timeout)
+
+
+def _model_arguments(options: Namespace) -> dict[str, Any]:
+    from exactev.reading import read_space_text
+
+    arguments = {
+        "density": None if options.formula is options.formula_file is None else _formula(options),
+        "log": options.log or None,
+        "space": options.space and read_space_text(", ".join(options.space)),
+        "where": _conjunction(options.where or []),
+    }
+    return {key: value for key, value in arguments.items() if value is not None}
 
 
 def _conjunction(conditions: list[str]) -> str | None:

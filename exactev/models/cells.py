@@ -28,12 +28,14 @@ class Cells:
     rows: Sequence[int] | None = None
     is_single: bool = False
     respell: Callable[[Cells], Sequence[str]] | None = None
+    title: str = ""
 
     def __len__(self) -> int:
         return len(self.entries)
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.entries)
+        entries: Iterable[Any] = self.entries
+        return iter(entries)
 
     def __getitem__(self, index: int) -> Any:
         return self.entries[index]

@@ -89,7 +89,7 @@ def lognormal(x: Any, *, censored: Any = None, events: Any = None, counts: Any =
     times = _times(read_numbers("x", x), censored, events, counts)
     size, logs = times.failed.size, times.failed.log_sum("x")
     mean = formula("s/n", s=logs, n=size or 1)
-    squares = formula("s + n*(mu - mean)^2", s=times.failed.total("(log(x) - mean)^2", mean=mean), n=size, mean=mean)
+    squares = formula("s + n*(mu - mean)^2", s=times.failed.log_scatter("x"), n=size, mean=mean)
     lasting = times.censored.total("log(erfc((log(x) - mu)/(sqrt(2)*sigma))/2)")
     likelihood = stated.mul(normal_density(size, squares), stated.exp(stated.subtract(lasting, logs)))
     return build(likelihood, {"mu": REAL, "sigma": POSITIVE}, options)

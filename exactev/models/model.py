@@ -65,6 +65,12 @@ def opposed(null: str, alternative: str, condition: Node) -> dict[str, Node]:
     return {null: condition, alternative: stated.opposite(condition)}
 
 
+def holds(condition: Node) -> bool:
+    """Whether a condition on constants is true."""
+    with answering():
+        return bool(at_point({}).holds(condition))
+
+
 def check_parameter_count(count: int) -> None:
     if count > MAX_PARAMETERS:
         raise InvalidInput(f"the model would have {count:,} parameters, over the limit of {MAX_PARAMETERS:,}")
@@ -95,8 +101,7 @@ def build(
     timeout, where = checked_timeout(options.get("timeout", DEFAULT_TIMEOUT)), fixed.pop("where", None)
     fixed.pop("timeout", None)
     conditions = {key: each if isinstance(each, Node) else _membership(key, each) for key, each in space.items()}
-    with answering(timeout):
-        values = {canonical_name(key): _fixed_value(key, value, conditions) for key, value in fixed.items()}
+    values = {canonical_name(key): _fixed_value(key, value, conditions) for key, value in fixed.items()}
     names = tuple(key for key in space if key not in values)
     if not names:
         raise InvalidInput("every parameter is held fixed; leave one free, and ask for .at(...) to learn a value")
@@ -127,6 +132,6 @@ def _fixed_value(key: str, value: Any, conditions: Mapping[str, Node]) -> Node:
         node = read_number(value)
     except InvalidInput as error:
         raise InvalidInput(f"the fixed value of {key}: {error}") from None
-    if not at_point({parameter: node}).holds(conditions[parameter]):
+    if not holds(substitute(conditions[parameter], {parameter: node}, build=restate)):
         raise InvalidInput(f"{key} cannot be held at {to_text(node)}; it needs {to_text(conditions[parameter])}")
     return node

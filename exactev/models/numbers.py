@@ -76,7 +76,7 @@ def read_numbers(name: str, data: Any, *, truths: bool = False) -> Numbers:
     if isinstance(data, Numbers):
         return data
     cells = as_cells(name, data)
-    entries = cells.respell(cells) if cells.respell else cells.entries
+    entries: Any = cells.respell(cells) if cells.respell else cells.entries
     kinds = {entries.dtype.type} if getattr(entries, "dtype", object) != np.dtype(object) else set(map(type, entries))
     if all(issubclass(kind, int | np.integer | np.bool_) and kind is not np.timedelta64 for kind in kinds):
         whole = entries.tolist() if isinstance(entries, np.ndarray) else entries

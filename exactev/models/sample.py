@@ -15,13 +15,16 @@ from flint import fmpq, fmpz
 
 from exactev.errors import InvalidInput
 from exactev.formula import stated
-from exactev.formula.graph import ZERO, Node, column, number
+from exactev.formula.graph import FALSE, TRUE, ZERO, Node, column, name, number
 from exactev.formula.rewrite import restate, substitute
 from exactev.models.decimals import Array
-from exactev.models.model import formula
+from exactev.models.log_sums import LogSum
+from exactev.models.model import formula, holds
 from exactev.models.numbers import Numbers, read_numbers
+from exactev.region.first_cell import conjuncts
 
 _FOLDED_BITS = 1 << 14  # a constant up to this size is multiplied out
+_MOST_EXACT_LOGS = 2_000
 
 
 @dataclass(frozen=True)
@@ -110,10 +113,42 @@ class Sample:
         body = stated.mul(_column(counts), body) if op == "total" else stated.power(body, _column(counts))
         return Node(op, (body,)) if body.rows else body
 
+    def throughout(self, condition: Node) -> Node:
+        """The condition on the parameters that a condition on one column holds in every row."""
+        parts = []
+        for part in conjuncts(condition):
+            key = next((key for key in self.columns if key in part.names), None)
+            if key is None:
+                parts.append(part)
+                continue
+            is_bound = part.op in ("<", "<=") and all(side == name(key) or key not in side.names for side in part.args)
+            values = self.extremes(key) if is_bound else [fmpq(x, self[key].denominator) for (x,), _ in self.tally(key)]
+            parts += [substitute(part, {key: number(value)}, build=restate) for value in values]
+        return stated.all_of(*[part if part.names else TRUE if holds(part) else FALSE for part in parts])
+
     def log_sum(self, key: str, times: str | None = None) -> Node:
         """The sum of the logarithms of a positive column, each times a whole number from another."""
         counts = self.counts if times is None else self.counts.astype(object) * self[times].numerators
-        return Sample({"x": self[key]}, counts).total("log(x)")
+        sample = Sample({"x": self[key]}, counts)
+        return sample._long_log_sum("x", 1) or sample.total("log(x)")
+
+    def log_scatter(self, key: str) -> Node:
+        """The sum of squares of the logarithms about their mean."""
+        mean = formula("s/n", s=self.log_sum(key), n=self.size or 1)
+        if squares := self._long_log_sum(key, 2):
+            return formula("squares - n*mean^2", squares=squares, n=self.size, mean=mean)
+        return self.total("(log(x) - mean)^2", x=name(key), mean=mean)
+
+    def _long_log_sum(self, key: str, power: int) -> Node | None:
+        """None unless there are too many distinct values for an exact form to be of use."""
+        seen = self.only(self.counts > 0)
+        numerators = seen[key].numerators.tolist()
+        if (
+            len(set(numerators[: 8 * _MOST_EXACT_LOGS])) <= _MOST_EXACT_LOGS
+            and len(set(numerators)) <= _MOST_EXACT_LOGS
+        ):
+            return None
+        return Node("certified", (), LogSum(self[key].denominator, power, self.size, numerators, seen.counts.tolist()))
 
     def log_factorials(self, key: str) -> Node:
         """The sum of log x! over a column of whole numbers."""

@@ -51,7 +51,8 @@ class Table:
             )
         if len(places) > 1:
             raise InvalidInput(f"{self.source} has {len(places)} columns named {name!r}; rename all but one")
-        return Cells(f"column {self.names[places[0]]!r}", self.columns[places[0]], self.rows, respell=self.spelling)
+        title = self.names[places[0]]
+        return Cells(f"column {title!r}", self.columns[places[0]], self.rows, respell=self.spelling, title=title)
 
     def select(self, name: str, label: object) -> Table:
         """The rows in which a column has this text."""

@@ -1,0 +1,45 @@
+"""The one critical point of a formula that is concave in its parameter, or in the logarithm of it."""
+
+from exactev.analysis.crossing import bracketed_zero, crossing, end_value
+from exactev.analysis.curvature import is_concave
+from exactev.analysis.places import KnownZeros, OnInterval
+from exactev.asymptotics import settled_sign
+from exactev.constants import compare, sign
+from exactev.formula.algebra import exp
+from exactev.formula.derivative import derivative
+from exactev.formula.forms import for_intervals
+from exactev.formula.graph import ZERO, Node, name
+from exactev.formula.rewrite import substitute
+from exactev.region.spans import LINE, Span
+
+
+def is_unimodal(objective: Node, variable: str, span: Span) -> bool:
+    """Whether the derivative is proved to change sign at most once on the span, and then from positive to negative."""
+
+    def is_concave_on(node: Node, where: Span) -> bool:
+        return is_concave(
+            for_intervals(node), OnInterval(variable, where.lower, where.upper, KnownZeros()).structural_signs
+        )
+
+    if is_concave_on(objective, span):
+        return True
+    return compare(span.lower, ZERO) >= 0 and is_concave_on(
+        substitute(objective, {variable: exp(name(variable))}), LINE
+    )
+
+
+def summit(objective: Node, variable: str, span: Span) -> Node | None:
+    """The critical point of a unimodal formula that is analytic on the open span; None if it is monotone there."""
+    score = derivative(for_intervals(objective), variable)
+    found = bracketed_zero(score, variable, span.lower, span.upper, rising=False)
+    if found is not None:
+        return found
+    plain = derivative(objective, variable)
+    for end, side in ((span.lower, 1), (span.upper, -1)):
+        slope = (
+            sign(end_value(plain, variable, end, side))
+            or settled_sign(plain, variable, end, side, span.sample().data)[0]
+        )
+        if slope != side:
+            return None
+    return crossing(score, variable, span.lower, span.upper, rising=False)

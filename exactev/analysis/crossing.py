@@ -77,6 +77,15 @@ def crossing(
     return Root([formula], [variable], ((before, after),), rising).coordinates[0]
 
 
+def bracketed_zero(formula: Node, variable: str, lower: Node, upper: Node, rising: bool) -> Node | None:
+    """The zero of a formula that has at most one in the open interval, if floats find a proved change of sign."""
+    program = Program([formula], [variable])
+    before, after = _float_bracket(program, float_bounds(lower)[1], float_bounds(upper)[0], 1 if rising else -1)
+    if before is None or after is None:
+        return None
+    return Root([formula], [variable], ((before, after),), rising).coordinates[0]
+
+
 def _towards(end: Node, start: fmpq, step: int) -> fmpq:
     """A rational between the start and the end, about 2^step times nearer to the end."""
     if step > _FARTHEST_BITS:

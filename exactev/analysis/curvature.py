@@ -8,6 +8,7 @@ from exactev.arithmetic.linear import is_positive_semidefinite
 from exactev.formula.algebra import add, factors_of, mul, scale, split_coefficient, split_exponent, subtract, terms_of
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node
+from exactev.formula.rational import cancel
 from exactev.formula.signs import NEGATIVE, POSITIVE
 
 CONVEX, CONCAVE, AFFINE = 1, 2, 3
@@ -75,11 +76,11 @@ def _is_log_convex(node: Node, signs: Signs) -> bool:
 def _of_sum(node: Node, signs: Signs) -> int:
     quadratic = {term: pair for term in node.args if (pair := _as_quadratic(term)) is not None}
     shape = _of_quadratic(list(quadratic.values()))
-    for term in terms_of(_without_log_betas(add(*[term for term in node.args if term not in quadratic]), signs)):
-        if term.op == "concave":
-            shape &= CONCAVE
-        elif shape:
-            shape &= curvature(term, signs)
+    rest = add(*[term for term in node.args if term not in quadratic])
+    plain = _without_concave_gammas(rest, signs)
+    shape &= AFFINE if plain == rest else CONCAVE
+    for term in terms_of(plain):
+        shape = shape and shape & curvature(term, signs)
     return shape
 
 
@@ -103,13 +104,21 @@ def _of_quadratic(terms: list[tuple[fmpq, str, str]]) -> int:
     return CONVEX * is_positive_semidefinite(hessian) | CONCAVE * is_positive_semidefinite(-hessian)
 
 
-def _without_log_betas(node: Node, signs: Signs) -> Node:
-    """Mark c (loggamma(sum of x) - sum of loggamma(x)) as concave, for c > 0 and affine x: it is -c log of the beta
-    function, which is an integral of log-linear functions."""
-    gammas = {rest.args[0]: (c, rest) for c, rest in map(split_coefficient, terms_of(node)) if rest.op == "loggamma"}
-    for whole, (weight, top) in gammas.items():
-        parts = [x for x, (c, _) in gammas.items() if x.names and x.names < whole.names and c <= -weight < 0]
-        if parts and add(*parts) == whole and all(curvature(x, signs) == AFFINE for x in parts):
-            beta = subtract(top, add(*[gammas[x][1] for x in parts]))
-            return add(subtract(node, scale(weight, beta)), Node("concave"))
+def _without_concave_gammas(node: Node, signs: Signs) -> Node:
+    """Take out two combinations that are concave in affine arguments, though their terms are not. Each is minus the
+    logarithm of an integral of log-linear functions: -log beta(x, y, ...), and x log y - loggamma(x)."""
+    if not any(split_coefficient(term)[1].op == "loggamma" for term in terms_of(node)):
+        return node
+    node = add(*[cancel(term) if term.op == "mul" else term for term in terms_of(node)])
+    for weight, rest in map(split_coefficient, terms_of(node)):
+        gammas = {part.args[0]: -c for c, part in map(split_coefficient, terms_of(node)) if part.op == "loggamma"}
+        enough = [x for x, c in gammas.items() if x.names and c >= weight > 0 and curvature(x, signs) == AFFINE]
+        if rest.op == "loggamma":
+            parts = [x for x in enough if x.names < rest.names]
+            parts = parts if add(*parts) == rest.args[0] else []
+        else:
+            logs = [part for part in factors_of(rest) if part.op == "log" and curvature(part.args[0], signs) == AFFINE]
+            parts = [x for x in enough if any(part.names and mul(x, part) == rest for part in logs)]
+        if parts:
+            node = subtract(node, scale(weight, subtract(rest, add(*[Node("loggamma", (x,)) for x in parts]))))
     return node

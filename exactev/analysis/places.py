@@ -137,10 +137,13 @@ class OnInterval(Place):
         self._signs[node] = ANY if side == 0 else MASK_OF[side] if slope > 0 else mirrored(MASK_OF[side])
         return self._signs[node]
 
+    def structural_signs(self, node: Node) -> int:
+        return possible_signs(node, self._known)
+
     def decide(self, node: Node, mask: int) -> bool:
         if not node.names:
             return AtPoint().decide(node, mask)
-        signs = possible_signs(node, self._known)
+        signs = self.structural_signs(node)
         if node.rows and signs not in SIGN_OF:
             signs &= row_signs(node, {self.variable: (float_bounds(self.lower)[0], float_bounds(self.upper)[1])})
         verdict = agrees(signs, mask)

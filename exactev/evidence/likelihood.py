@@ -230,7 +230,7 @@ class Likelihood(Immutable):
         with self._answering(lambda: exp_bounds(*Question.ratio_bounds(*asked) if asked else ())):
             question, first = self._question(given), self._condition(h1)
             asked += question, first, stated.opposite(first) if h2 is None else self._condition(h2)
-            numerator, denominator = question.supremum(first), question.supremum(asked[2])
+            numerator, denominator = (question.supremum(side, after_the_whole=h2 is None) for side in asked[1:])
             if numerator.logarithm == denominator.logarithm == MINUS_INFINITY:
                 _check_possible(question.supremum(TRUE))
             return Weight(numerator, denominator)
@@ -256,7 +256,9 @@ class Likelihood(Immutable):
             question, condition = self._question(given), self._condition(hypothesis)
             asked += question, stated.opposite(condition) if negated else condition, TRUE
             whole = _check_normalisable(question.supremum(TRUE))
-            return Value.from_log(log_ratio(question.supremum(asked[1]).logarithm, whole), self.timeout)
+            return Value.from_log(
+                log_ratio(question.supremum(asked[1], after_the_whole=True).logarithm, whole), self.timeout
+            )
 
     def likelihood_set(
         self, k: Any = None, *, support: Any = None, confidence: Any = None, of: Any = None, given: Any = None

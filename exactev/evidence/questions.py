@@ -1,22 +1,25 @@
 """Asking for suprema under one deadline, and bounding their ratio when that fails."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from flint import arb
 
+from exactev.analysis.places import at_point
 from exactev.budget import answering
+from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
-from exactev.errors import Undecided
+from exactev.errors import Unable, Undecided
 from exactev.evidence.frame import Frame
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import float_pair
 from exactev.formula import stated
-from exactev.formula.graph import Node
+from exactev.formula.graph import TRUE, Node
 from exactev.supremum.bounds import RoughBounds, outline_box
 from exactev.supremum.engine import Engine
-from exactev.supremum.outcome import Problem
+from exactev.supremum.outcome import Candidate, Problem, Step, contenders
 from exactev.writing.decimals import outward_mpf
 
 SECONDS_FOR_BOUNDS = 0.25
@@ -34,8 +37,27 @@ class Question:
     def _region(self, hypothesis: Node) -> Node:
         return stated.all_of(self.frame.space, self.given, hypothesis)
 
-    def supremum(self, hypothesis: Node) -> Supremum:
-        candidates, steps = self.engine.supremum(self.formula, self._region(hypothesis), self.frame.variables)
+    def _from_the_whole(self, hypothesis: Node) -> tuple[list[Candidate], Sequence[Step]] | None:
+        """The maximizers over the whole space that lie in the hypothesis, if there are any."""
+        with suppress(Unable):
+            whole = self._found.get(TRUE) or self.supremum(TRUE)
+            rivals = contenders(whole.candidates)
+            points = [rival.point() if rival.attained else None for rival in rivals]
+            held = [
+                rival
+                for rival, point in zip(rivals, points, strict=True)
+                if point and at_point(point).holds(hypothesis)
+            ]
+            if len(held) < len(rivals):
+                tops = [rival for rival in held if all(compare(rival.value, other.value) >= 0 for other in rivals)]
+                held = [] if any(rival.marked for rival in rivals) else tops
+            return (held, whole.steps) if held else None
+        return None
+
+    def supremum(self, hypothesis: Node, *, after_the_whole: bool = False) -> Supremum:
+        """Solving the whole space first pays where the question covers it anyway."""
+        found = self._from_the_whole(hypothesis) if after_the_whole and len(self.frame.variables) > 1 else None
+        candidates, steps = found or self.engine.supremum(self.formula, self._region(hypothesis), self.frame.variables)
         self._found[hypothesis] = Supremum(self._typed, self.frame, hypothesis, self.given, candidates, steps)
         return self._found[hypothesis]
 

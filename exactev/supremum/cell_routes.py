@@ -1,10 +1,12 @@
 """The supremum of a smooth formula on a cell in several parameters: the cheapest proof first."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 
 from exactev.budget import check_time
+from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import INFINITY, ZERO
@@ -43,12 +45,18 @@ def solve_smooth(solver: Solver, smooth: Smooth) -> list[Candidate]:
         lambda: concave.by_relaxing(curved_sides=True) if concave else None,
         lambda: concave.by_newton() if concave else None,
         lambda: _by_eliminating(solver, smooth, exponential_stationary),
-        lambda: by_branching(solver, smooth) if problem.integers else None,
-        lambda: None if concave or not smooth.objective.names else in_concave_coordinates(solver, smooth),
+        lambda: (
+            None
+            if concave or problem.integers or not smooth.objective.names
+            else in_concave_coordinates(solver, smooth)
+        ),
     ]
     for route in routes:
-        if (found := route()) is not None:
-            return found
+        with suppress(Unable):
+            if (found := route()) is not None:
+                return found
+    if problem.integers:
+        return by_branching(solver, smooth)
     return _by_search(solver, smooth) if smooth.objective.names else by_subdividing(solver, smooth)
 
 

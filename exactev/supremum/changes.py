@@ -38,6 +38,7 @@ def _changes(smooth: Smooth) -> Iterator[dict[str, Node]]:
         yield {variable: exp(new[variable]) for variable in positive}
     for scale in positive[:3]:
         others = [variable for variable in smooth.names if variable != scale]
+        yield {scale: power(new[scale], -1)}
         # A location and scale family with a log-concave density is concave in location / scale and 1 / scale.
         yield {scale: power(new[scale], -1), **{variable: divide(new[variable], new[scale]) for variable in others}}
         # The same family for log x, with a shape that is 1 / scale.

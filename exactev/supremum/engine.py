@@ -31,6 +31,7 @@ class Engine:
         self.steps: list[Step] = []
         self._lines: dict[tuple[Node, str, bool], Line] = {}
         self._solved: dict[Problem, tuple[list[Candidate], list[Step]]] = {}
+        self._failed: dict[Problem, str] = {}
         self._depth = 0
 
     def supremum(self, formula: Node, condition: Node, names: tuple[str, ...]) -> tuple[list[Candidate], list[Step]]:
@@ -67,12 +68,18 @@ class Engine:
         if problem in self._solved:
             self.steps += self._solved[problem][1]
             return self._solved[problem][0]
+        if problem in self._failed:
+            raise Unable(self._failed[problem])
         if self._depth > _DEEPEST:
             raise Unable("the problem splits into cases too deeply")
         start = len(self.steps)
         self._depth += 1
         try:
             found = self._route(problem)
+        except Unable as reason:
+            _make_room(self._failed)
+            self._failed[problem] = str(reason)
+            raise
         finally:
             self._depth -= 1
         found = contenders(found) if self._depth else found

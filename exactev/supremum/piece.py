@@ -8,6 +8,7 @@ import numpy as np
 from exactev.analysis.crossing import end_value
 from exactev.analysis.places import floor
 from exactev.analysis.zeros import Incumbent, closed_form_zeros, inside, search_zeros
+from exactev.constants import compare
 from exactev.constants.equations import Throughout
 from exactev.constants.identities import shift_gammas
 from exactev.errors import Unable
@@ -17,6 +18,7 @@ from exactev.formula.graph import INFINITY, Node, name, number
 from exactev.formula.rewrite import substitute
 from exactev.region.spans import Span
 from exactev.supremum.outcome import Candidate, Move, Step, floor_of
+from exactev.supremum.unimodal import is_unimodal, summit
 
 _SEARCHES_BEFORE_A_FULL_ONE = 3
 _SHORT_GAMMA_SHIFT = 20
@@ -45,18 +47,30 @@ class Piece:
             return []
         return None if zeros is None else inside(zeros, self.span.lower, self.span.upper)
 
+    @cached_property
+    def _summits(self) -> list[Node] | None:
+        """The critical point, or none, if log f is proved to rise and then fall."""
+        with suppress(Unable):
+            if is_unimodal(self.objective, self.variable, self.span):
+                return list(filter(None, [summit(self.objective, self.variable, self.span)]))
+        return None
+
     @property
     def is_searched(self) -> bool:
         """Whether its critical points have no closed form, so that a floor helps."""
         return self._solved is None
 
     def step(self) -> Step:
-        method = "interval search" if self.is_searched else "critical points"
+        method = (
+            "critical points" if not self.is_searched else "interval search" if self._summits is None else "concavity"
+        )
         where = self.span.condition(name(self.variable))
         return Step("smooth piece", (self.variable,), (self.objective, self.score), where, method)
 
     def turning_points(self, span: Span, incumbent: Incumbent | None = None) -> list[Node]:
         """Ascending points inside the span between which log f is strictly monotone, constant, or beaten."""
+        if self._solved is None and self._summits is not None:
+            self._searched = self._summits
         if self._solved is None and self._searched is None:
             self._searches += 1
             if self._searches == _SEARCHES_BEFORE_A_FULL_ONE + 1:
@@ -101,6 +115,8 @@ class Piece:
             raise
         if self._flat:
             return [self._at(span.sample(integer), "plateau", marked=True)]
+        if self.is_searched and self._summits:  # log f falls towards each end that the summit is not beyond
+            incumbent.cleared = {side for end, side, _ in ends if side * compare(self._summits[0], end) > 0}
         if integer:
             neighbours = {floor(turn) + step for turn in turns for step in (0, 1)}
             turns = inside([number(whole) for whole in neighbours], span.lower, span.upper)

@@ -23,7 +23,7 @@ from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute
 from exactev.region.first_cell import conjuncts, first_cell
 from exactev.region.line import solve_condition
-from exactev.region.spans import LINE, Span, intersection, union, whole_count, whole_parts, whole_points
+from exactev.region.spans import LINE, Span, complement, intersection, union, whole_count, whole_parts, whole_points
 from exactev.supremum.concave import Concave, concave_domain
 from exactev.supremum.curves import parallel_gradients
 from exactev.supremum.engine import Engine
@@ -170,12 +170,18 @@ class _Shadow:
         search = Search(self._fenced(smooth), float_bounds(self.level)[0], equations_of)
         search.run()
         found = [Span.point(substitute(subject, rival.point() or {})) for rival in search.summits()]
+        doubtful: list[Node] = []  # ends that an open side of the cell may only approach
         for side in search.faces():
             if side in smooth.soft:
-                found += projection(self.engine, smooth.face(side), self.subject, self.level)
+                shadow = projection(self.engine, smooth.face(side), self.subject, self.level)
+                found += shadow
+                doubtful += [end for part in shadow for end in (part.lower, part.upper) if side.strict]
         cuts = inside([end for part in found for end in (part.lower, part.upper)], LINE.lower, LINE.upper)
         gaps = [Span(left, right) for left, right in pairwise(cuts)]
-        return union(found + [gap for gap in gaps if self._reaches_at(gap.sample())])
+        missed = union([Span.point(end) for end in doubtful if not self._reaches_at(end)])
+        return intersection(
+            [union(found + [gap for gap in gaps if self._reaches_at(gap.sample())]), complement(missed)]
+        )
 
     def _fenced(self, smooth: Smooth) -> Smooth:
         """The same problem within bounds beyond which f is proved below the level, where such bounds are found."""

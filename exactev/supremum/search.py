@@ -62,7 +62,11 @@ class Search:
         names, cell = smooth.names, smooth.cell
         self.size = len(names)
         box = cell.float_box(names)
-        logged = [x for x in names if cell.signs(name(x)) == POSITIVE and box[x][1] > 4 * max(1, box[x][0])]
+        logged = [
+            x
+            for x in names
+            if cell.signs(name(x)) == POSITIVE and name(x) in smooth.singular and box[x][1] > 4 * box[x][0]
+        ]
         self.originals = {x: exp(name(x)) if x in logged else name(x) for x in names}
         for x in logged:
             sides = Intervals(*box[x]).log()

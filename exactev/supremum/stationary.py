@@ -9,7 +9,7 @@ from exactev.formula.derivative import derivative
 from exactev.formula.graph import ZERO, Node, name
 from exactev.formula.rational import atoms_of, coefficients, factor
 from exactev.formula.rewrite import substitute, transform
-from exactev.formula.signs import NEGATIVE, NULL, POSITIVE, SIGN_OF
+from exactev.formula.signs import NON_ZERO, NULL, POSITIVE, SIGN_OF
 from exactev.region.cell import Cell
 from exactev.region.solutions import Solvable, solvable
 from exactev.supremum.smooth import Smooth
@@ -28,14 +28,17 @@ class Stationary:
     variable: str
     equations: tuple[Solvable, ...] = ()
     summit: tuple[Node, Node, Node] | None = None
+    flat_where_zero: tuple[Node, ...] = ()
     approaches: tuple[int, ...] = (1, -1)
     is_flat: bool = False
 
     @property
     def cost(self) -> int:
-        return sum(equation.cost + 1 for equation in self.equations)
+        return sum(equation.cost + (3 if equation.coefficients[-1].names else 1) for equation in self.equations)
 
     def points(self, cell: Cell) -> list[tuple[Node, Node, Node | None]]:
+        for part in self.flat_where_zero:  # that is a case of its own
+            cell.decide(part, NON_ZERO)
         roots = [(point, valid, None) for equation in self.equations for point, valid in equation.solutions(cell)]
         return [*roots, self.summit] if self.summit else [*roots]
 
@@ -58,17 +61,17 @@ def algebraic_stationary(smooth: Smooth, variable: str) -> Stationary | None:
     content, factors = factor(score)
     if not content:
         return monotone(variable, 0)
-    equations = []
+    equations, flat = [], []
     for part, exponent in factors:
         if exponent < 0 or not smooth.cell.signs(part) & NULL:
             continue
-        if variable not in part.names:  # where this is zero f is flat in the parameter, which is a case of its own
-            smooth.cell.decide(part, POSITIVE | NEGATIVE)
-        elif (equation := solvable(part, variable)) is not None and equation.atom.op == "name":
+        if variable not in part.names:
+            flat.append(part)
+        elif (equation := solvable(part, variable)) is not None:
             equations.append(equation)
         else:
             return None
-    return Stationary(variable, tuple(equations))
+    return Stationary(variable, tuple(equations), flat_where_zero=tuple(flat))
 
 
 def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:

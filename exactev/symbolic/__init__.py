@@ -1,0 +1,6 @@
+"""Answers in symbols: closed forms in constants that are data, not parameters."""
+
+from exactev.symbolic.answers import SymbolicSupremum, SymbolicValue, SymbolicWeight
+from exactev.symbolic.likelihood import SymbolicLikelihood
+
+__all__ = ["SymbolicLikelihood", "SymbolicSupremum", "SymbolicValue", "SymbolicWeight"]

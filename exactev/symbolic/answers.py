@@ -1,0 +1,128 @@
+"""Answers in symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+from exactev.analysis.places import at_point
+from exactev.budget import answering
+from exactev.errors import Undefined
+from exactev.evidence.immutable import Immutable
+from exactev.evidence.value import Value
+from exactev.formula.graph import INFINITY, TRUE, Node
+from exactev.formula.resolve import Resolver
+from exactev.formula.rewrite import restate, substitute
+from exactev.symbolic.constants import Constants, in_each
+from exactev.symbolic.merging import Outcome, Rule
+from exactev.writing.latex import escape_latex, to_latex
+from exactev.writing.text import to_text
+
+
+class SymbolicValue(Immutable):
+    """A closed form in the constants, proved for all values that they may take.
+
+    `rules` pairs conditions with formulas, and the first condition that holds counts. Where the answer is undefined,
+    the reason stands for the formula.
+    """
+
+    def __init__(self, rules: Sequence[Rule], constants: Constants, timeout: float) -> None:
+        reasons = [outcome for _, outcome in rules if isinstance(outcome, str)]
+        if len(reasons) == len(rules):
+            raise Undefined("; or ".join(dict.fromkeys(reasons)))
+        self.rules, self._constants, self._timeout = tuple(rules), constants, timeout
+
+    @property
+    def constants(self) -> tuple[str, ...]:
+        return self._constants.names
+
+    @cached_property
+    def exact(self) -> Any:
+        """A sympy expression, Piecewise if cases differ, and nan in a case where the answer is undefined."""
+        import sympy  # it loads only for those who ask for it
+
+        from exactev.writing.to_sympy import to_sympy
+
+        # A plain symbol is what sympy makes of a name, so that `exact.subs("n", 10)` finds it.
+        symbols = {x: self._constants.symbols.get(x, sympy.Symbol(x)) for x in self.constants}
+        with answering(self._timeout):
+            pieces = [
+                (sympy.nan if isinstance(outcome, str) else to_sympy(outcome, symbols), to_sympy(condition, symbols))
+                for condition, outcome in self.rules
+            ]
+        return pieces[0][0] if len(pieces) == 1 else sympy.Piecewise(*pieces, evaluate=False)
+
+    def subs(self, values: Any = None, /, **keywords: Any) -> Value | SymbolicValue:
+        """Put numbers for constants. With all of them set the result is a `Value`."""
+        with answering(self._timeout):
+            given = self._constants.read_values(values, keywords, self._timeout)
+            left = self._constants.without(given)
+            if left.names:
+                return self._in_fewer(given, left)
+            outcome = self.rules[self._first_rule(at_point(given))][1]
+            if isinstance(outcome, str):
+                raise Undefined(outcome)
+            logarithm = INFINITY if outcome == INFINITY else at_point(given).likelihood(outcome)[1]
+            return Value.from_log(logarithm, self._timeout)
+
+    def _first_rule(self, resolver: Resolver) -> int:
+        return next(place for place, (condition, _) in enumerate(self.rules) if resolver.holds(condition))
+
+    def _in_fewer(self, given: dict[str, Node], left: Constants) -> SymbolicValue:
+        reached = {place for _, place in in_each(left.cases(), lambda case: self._first_rule(Resolver(case, given)))}
+
+        def put(node: Node) -> Node:
+            return substitute(node, given, build=restate)
+
+        rules = [self.rules[place] for place in sorted(reached)]
+        rules = [(put(condition), each if isinstance(each, str) else put(each)) for condition, each in rules]
+        return SymbolicValue([*rules[:-1], (TRUE, rules[-1][1])], left, self._timeout)
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines(to_text, str, "%s  if %s", "%s  otherwise"))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({'; '.join(self._lines(to_text, str, '%s if %s', '%s otherwise'))})"
+
+    def latex(self) -> str:
+        """For math mode, with amsmath."""
+        lines = self._lines(
+            to_latex, lambda prose: rf"\text{{{escape_latex(prose)}}}", r"%s & \text{if } %s", r"%s & \text{otherwise}"
+        )
+        return lines[0] if len(lines) == 1 else r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
+
+    def _lines(self, write: Callable[[Node], str], prose: Callable[[str], str], case: str, last: str) -> list[str]:
+        def shown(outcome: Outcome) -> str:
+            return prose(f"undefined ({outcome})") if isinstance(outcome, str) else write(outcome)
+
+        lines = [case % (shown(outcome), write(condition)) for condition, outcome in self.rules[:-1]]
+        return [*lines, (last if lines else "%s") % shown(self.rules[-1][1])]
+
+
+class SymbolicSupremum(SymbolicValue):
+    @property
+    def value(self) -> SymbolicValue:
+        """The answer itself, under the name that it has in a `Supremum`."""
+        return self
+
+
+class SymbolicWeight(SymbolicValue):
+    """W = sup f on H1 / sup f on H2. The two suprema are worked out on first use."""
+
+    def __init__(
+        self, rules: Sequence[Rule], constants: Constants, timeout: float, *sides: Callable[[], SymbolicSupremum]
+    ) -> None:
+        super().__init__(rules, constants, timeout)
+        self._sides = sides
+
+    @cached_property
+    def numerator(self) -> SymbolicSupremum:
+        return self._sides[0]()
+
+    @cached_property
+    def denominator(self) -> SymbolicSupremum:
+        return self._sides[1]()

@@ -1,0 +1,125 @@
+"""The declared constants: their names, the values that they may take, and the user's symbols for them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from exactev.analysis.places import at_point
+from exactev.errors import InvalidInput
+from exactev.evidence.value import Value
+from exactev.formula import stated
+from exactev.formula.graph import TRUE, Node
+from exactev.formula.resolve import Resolver
+from exactev.formula.rewrite import restate, substitute
+from exactev.reading import Assumption, canonical_name, read_hypothesis, read_space
+from exactev.reading.names import is_sympy
+from exactev.region.first_cell import conjuncts
+from exactev.symbolic.case import Case, explore
+from exactev.symbolic.emptiness import Prover
+from exactev.writing.text import to_text
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class Constants:
+    """`domain` is the condition that the sets and `assuming` state. `symbols` holds the sympy symbols met so far."""
+
+    names: tuple[str, ...]
+    domain: Node
+    symbols: Mapping[str, Any]
+
+    @staticmethod
+    def read(constants: Any, assuming: Any) -> tuple[Constants, tuple[Assumption, ...]]:
+        """With the assumptions of the symbols that were met, which the caller must check."""
+        if not isinstance(constants, Mapping) or not constants:
+            raise InvalidInput('constants maps each constant to its set, as in {"n": "1..oo", "c": "(0, 1)"}')
+        names = [canonical_name(key) for key in constants]
+        sets = [
+            read_space({key: given}, constants=names[:place] + names[place + 1 :])
+            for place, (key, given) in enumerate(constants.items())
+        ]
+        cuts = [] if assuming is None else [read_hypothesis(assuming, names)]
+        domain = stated.all_of(*[each.conditions[0] for each in sets], *[cut.node for cut in cuts])
+        assumptions = [*[each.assumptions for each in sets], *[cut.assumptions for cut in cuts]]
+        return Constants(tuple(names), domain, {}).meeting(constants, assuming), sum(assumptions, ())
+
+    def meeting(self, *inputs: Any) -> Constants:
+        """With the symbols in these inputs, for the constants that have none yet."""
+        parts = [
+            part for given in inputs for part in ([*given, *given.values()] if isinstance(given, Mapping) else [given])
+        ]
+        met = [symbol for part in parts if is_sympy(part) for symbol in sorted(part.free_symbols, key=str)]
+        named = {canonical_name(symbol): symbol for symbol in reversed(met)}
+        return replace(self, symbols={x: symbol for x, symbol in named.items() if x in self.names} | dict(self.symbols))
+
+    def joined(self, other: Constants) -> Constants:
+        names = tuple(dict.fromkeys(self.names + other.names))
+        return Constants(names, stated.all_of(self.domain, other.domain), {**other.symbols, **self.symbols})
+
+    @property
+    def over_reals(self) -> Node:
+        """The domain without what it says of whole numbers. It holds wherever the domain does."""
+        return _over_reals(self.domain)
+
+    def cases(self) -> list[Case]:
+        """Disjoint cases that cover the domain."""
+        everything, condition = Case(Prover(whole_names(self.domain))), self.over_reals
+        return [case for case, holds in explore(everything, lambda case: Resolver(case).holds(condition)) if holds]
+
+    def read_values(self, given: Any, keywords: Mapping[str, Any], timeout: float) -> dict[str, Node]:
+        if given is not None and not isinstance(given, Mapping):
+            raise InvalidInput(f"give the constants by name, as in subs({self.names[0]}=1) or subs({{name: 1}})")
+        values: dict[str, Node] = {}
+        for key, value in [*(given or {}).items(), *keywords.items()]:
+            constant = canonical_name(key)
+            if constant not in self.names:
+                raise InvalidInput(f"{constant} is not a constant here; the constants are {', '.join(self.names)}")
+            if constant in values:
+                raise InvalidInput(f"{constant} is given twice; give it one value")
+            try:
+                values[constant] = Value(value, timeout=timeout).node
+            except InvalidInput as error:
+                raise InvalidInput(f"the value of {constant}: {error}") from None
+            if values[constant].op == "infinity":
+                raise InvalidInput(f"the value of {constant} is infinite; a constant is a finite number")
+        return values
+
+    def without(self, values: Mapping[str, Node]) -> Constants:
+        """The constants that are left once these are set. Values outside the domain are refused."""
+        conditions = []
+        for condition in conjuncts(self.domain):
+            if not condition.names <= values.keys():
+                conditions.append(substitute(condition, values, build=restate))
+            elif not at_point(values).holds(condition):
+                raise _outside({x: value for x, value in values.items() if x in condition.names}, condition)
+        left = replace(self, names=tuple(x for x in self.names if x not in values), domain=stated.all_of(*conditions))
+        if not left.cases():
+            raise _outside(values, self.domain)
+        return left
+
+
+def in_each(cases: list[Case], ask: Callable[[Case], _Result]) -> list[tuple[Case, _Result]]:
+    return [answer for case in cases for answer in explore(case, ask)]
+
+
+def whole_names(condition: Node) -> frozenset[str]:
+    """The names that the condition plainly makes whole numbers."""
+    wholes = [part.args[0] for part in conjuncts(condition) if part.op == "integer"]
+    return frozenset(node.data for node in wholes if node.op == "name")
+
+
+def _over_reals(condition: Node) -> Node:
+    if condition.op in ("and", "or"):
+        return (stated.all_of if condition.op == "and" else stated.any_of)(*map(_over_reals, condition.args))
+    return TRUE if condition.op in ("integer", "not") else condition
+
+
+def _outside(values: Mapping[str, Node], condition: Node) -> InvalidInput:
+    shown = ", ".join(f"{constant} = {to_text(value)}" for constant, value in values.items())
+    return InvalidInput(
+        f"{shown} is outside what was declared, that {to_text(condition)}; "
+        "give other values, or widen `constants` and `assuming`"
+    )

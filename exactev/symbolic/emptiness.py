@@ -1,0 +1,126 @@
+"""Proving that no constants have some given signs.
+
+The signs are relaxed to a system of polynomials over the reals, which the engine decides. A relaxed system without a
+solution proves the claim; one with a solution proves nothing, and costs at most a case that never occurs.
+"""
+
+from collections.abc import Mapping
+from functools import reduce
+from itertools import combinations
+
+from flint import fmpq
+
+from exactev.analysis.places import has_whole_coefficients
+from exactev.budget import answering, check_time
+from exactev.errors import Undecided
+from exactev.formula import stated
+from exactev.formula.algebra import primitive, scale, split_coefficient, subtract, terms_of
+from exactev.formula.graph import ONE, ZERO, Node, name
+from exactev.formula.rational import atoms_of
+from exactev.formula.rewrite import replace
+from exactev.formula.signs import (
+    ANY,
+    NEGATIVE,
+    NON_NEGATIVE,
+    NON_ZERO,
+    NULL,
+    POSITIVE,
+    SIGN_OF,
+    mirrored,
+    possible_signs,
+)
+from exactev.region.cell import sign_condition
+from exactev.supremum.engine import Engine
+from exactev.supremum.outcome import Problem
+from exactev.symbolic.samples import Samples
+
+Facts = Mapping[Node, int]  # the signs that each primitive formula may have
+_SECONDS_FOR_A_PROOF = 1.0
+
+
+def told_signs(facts: Facts, node: Node) -> int:
+    """The signs that follow from the structure of a formula, and from the facts about its parts."""
+
+    def known(part: Node) -> int:
+        content, key = primitive(part)
+        return facts.get(key, ANY) if content > 0 else mirrored(facts.get(key, ANY))
+
+    return possible_signs(node, known)
+
+
+def with_coprime_coefficients(node: Node) -> Node:
+    """The positive multiple of a formula whose coefficients are whole numbers without a common factor."""
+    return scale(1 / common_measure([split_coefficient(term)[0] for term in terms_of(node)]), node)
+
+
+def common_measure(rationals: list[fmpq]) -> fmpq:
+    """The largest rational of which each is a whole multiple."""
+    return reduce(fmpq.gcd, rationals, fmpq(0))
+
+
+def functions_in(*nodes: Node) -> list[Node]:
+    """What keeps the formulas from being quotients of polynomials."""
+    return [atom for atom in atoms_of(*nodes) if atom.names and atom.op != "name"]
+
+
+class Prover:
+    """`integers` names the constants that are whole numbers."""
+
+    def __init__(self, integers: frozenset[str]) -> None:
+        self.integers = integers
+        self._engine, self._samples = Engine(), Samples(integers)
+        self._verdicts: dict[frozenset[tuple[Node, int]], bool] = {}
+
+    def narrowest(self, facts: Facts, solved: Mapping[str, Node], node: Node, signs: int) -> int:
+        """Those of a primitive formula's signs that the facts are not proved to rule out."""
+        if signs in SIGN_OF or any(atom.op == "log" for atom in set(functions_in(node)) - set(functions_in(*facts))):
+            return signs
+        seen = self._samples.signs(facts, solved, node) & signs
+        if seen == NON_ZERO:
+            return signs
+        if seen and signs != seen and self.rules_out(facts, node, signs & ~seen):
+            return seen
+        for sign in (NEGATIVE, POSITIVE, NULL):
+            if signs & ~seen & sign and signs not in (sign, sign | seen) and self.rules_out(facts, node, sign):
+                signs &= ~sign
+        return signs
+
+    def rules_out(self, facts: Facts, node: Node, mask: int) -> bool:
+        """Whether the facts prove that the sign of a primitive formula is not in the mask."""
+        linked = {**_linked(facts, node.names), node: mask}
+        key = frozenset(linked.items())
+        if key not in self._verdicts:
+            self._verdicts[key] = self._is_empty(self._relaxed(linked))
+        return self._verdicts[key]
+
+    def _relaxed(self, facts: Facts) -> Node:
+        """Each function becomes a name of its own, of which only the sign and the order are kept."""
+        functions = functions_in(*facts)
+        signs = [*facts.items(), *[(atom, told_signs(facts, atom)) for atom in functions]]
+        exponentials = [(ONE, ZERO), *[(atom, atom.args[0]) for atom in functions if atom.op == "exp"]]
+        for (first, x), (second, y) in combinations(exponentials, 2):
+            signs.append((subtract(first, second), told_signs(facts, subtract(x, y))))
+        names = {atom: name(f"function {place}") for place, atom in enumerate(functions)}
+        return stated.all_of(*[self._condition(replace(node, names), mask) for node, mask in signs if mask != ANY])
+
+    def _condition(self, node: Node, mask: int) -> Node:
+        whole = with_coprime_coefficients(node)
+        if mask in (POSITIVE, NEGATIVE) and has_whole_coefficients(whole, self.integers):
+            return sign_condition(subtract(scale(SIGN_OF[mask], whole), ONE), NON_NEGATIVE)
+        return sign_condition(node, mask)
+
+    def _is_empty(self, condition: Node) -> bool:
+        try:
+            with answering(_SECONDS_FOR_A_PROOF):
+                self._engine.steps = []
+                return not self._engine.solve(Problem(ONE, condition, tuple(sorted(condition.names))))
+        except Undecided:
+            check_time()
+            return False
+
+
+def _linked(facts: Facts, names: frozenset[str]) -> Facts:
+    """The facts that a chain of shared names ties to these names."""
+    linked = {node: mask for node, mask in facts.items() if node.names & names}
+    reached = names.union(*[node.names for node in linked])
+    return linked if reached == names else _linked(facts, reached)

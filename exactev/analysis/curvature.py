@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from flint import fmpq, fmpq_mat
+from flint import arb_mat, fmpq_mat
 
 from exactev.arithmetic.linear import is_positive_semidefinite
+from exactev.constants import enclose
 from exactev.formula.algebra import add, factors_of, mul, scale, split_coefficient, split_exponent, subtract, terms_of
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node
@@ -84,22 +85,24 @@ def _of_sum(node: Node, signs: Signs) -> int:
     return shape
 
 
-def _as_quadratic(term: Node) -> tuple[fmpq, str, str] | None:
-    coefficient, rest = split_coefficient(term)
-    powers = list(map(split_exponent, factors_of(rest)))
-    if not all(base.op == "name" and exponent in (1, 2) for base, exponent in powers):
+def _as_quadratic(term: Node) -> tuple[Node, str, str] | None:
+    powers = [split_exponent(part) for part in factors_of(term) if part.names]
+    if term.rows or not all(base.op == "name" and exponent in (1, 2) for base, exponent in powers):
         return None
     names = [base.data for base, exponent in powers for _ in range(int(exponent.p))]
-    return (coefficient, names[0], names[1]) if len(names) == 2 else None
+    return (
+        (mul(*[part for part in factors_of(term) if not part.names]), names[0], names[1]) if len(names) == 2 else None
+    )
 
 
-def _of_quadratic(terms: list[tuple[fmpq, str, str]]) -> int:
+def _of_quadratic(terms: list[tuple[Node, str, str]]) -> int:
     if not terms:
         return AFFINE
     names = sorted({variable for _, *pair in terms for variable in pair})
-    hessian = fmpq_mat(len(names), len(names))
+    is_rational = all(coefficient.op == "number" for coefficient, _, _ in terms)
+    hessian = (fmpq_mat if is_rational else arb_mat)(len(names), len(names))
     for coefficient, first, second in terms:
-        hessian[names.index(first), names.index(second)] += coefficient
+        hessian[names.index(first), names.index(second)] += coefficient.data if is_rational else enclose(coefficient)
     hessian += hessian.transpose()
     return CONVEX * is_positive_semidefinite(hessian) | CONCAVE * is_positive_semidefinite(-hessian)
 

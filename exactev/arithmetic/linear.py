@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from flint import fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat
 
 from exactev.budget import check_time
 
@@ -55,6 +55,6 @@ def null_space(rows: Sequence[Sequence[fmpq]], width: int) -> dict[int, list[fmp
     }
 
 
-def is_positive_semidefinite(matrix: fmpq_mat) -> bool:
-    """A symmetric matrix has no negative eigenvalue just when the coefficients of det(x + A) are not negative."""
+def is_positive_semidefinite(matrix: fmpq_mat | arb_mat) -> bool:
+    """A symmetric matrix has no negative eigenvalue if no coefficient of det(x + A) is negative."""
     return all(value >= 0 for value in (-matrix).charpoly().coeffs())

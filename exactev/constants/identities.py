@@ -50,13 +50,15 @@ def normal_form(node: Node) -> Node:
 
 def plain_operation(node: Node) -> Node:
     """Write out an operation that exists only for the sake of tight bounds."""
-    return _by_definition(node) if node.op in ("share", "softplus", "sigmoid", "logerfc") else node
+    return _by_definition(node) if node.op in ("share", "average", "softplus", "sigmoid", "logerfc") else node
 
 
 def _by_definition(node: Node) -> Node:
     if not node.args:
         return node
     op, x = node.op, node.args[0]
+    if op == "average":
+        return x
     if op == "share":
         return divide(x, add(*node.args))
     if op == "softplus":

@@ -33,6 +33,8 @@ def derivative(node: Node, variable: str, *, shares: bool = False) -> Node:
             return total(slope(args[0]), args[0].rows)
         if op == "polygamma":
             return mul(polygamma(part.data + 1, args[0]), slope(args[0]))
+        if op == "average":
+            return slope(args[0])
         if op == "share":
             first, second = args
             change = subtract(mul(slope(first), second), mul(first, slope(second)))
@@ -42,13 +44,16 @@ def derivative(node: Node, variable: str, *, shares: bool = False) -> Node:
         return mul(FUNCTIONS[op].derivative(args[0]), slope(args[0]))
 
     def by_shares(whole: Node) -> Node:
-        shared, plain = [], []
+        shared, plain, rates = [], [], []
         for term in whole.args:
             varying = [factor for factor in factors_of(term) if variable in factor.names]
             if len(varying) == 1 and varying[0].op == "exp":
-                shared.append(mul(slope(varying[0].args[0]), Node("share", (term, subtract(whole, term)))))
+                rates.append(slope(varying[0].args[0]))
+                shared.append(mul(rates[-1], Node("share", (term, subtract(whole, term)))))
             else:
                 plain.append(slope(term))
+        if not plain:
+            return Node("average", (add(*shared), *whole.args, *rates))
         return add(*shared, divide(add(*plain), whole))
 
     return slope(node)

@@ -67,6 +67,8 @@ def _on_balls(node: Node, args: Sequence[Any]) -> Any:
         return node.data.balls()
     if op == "total":
         return args[0].sum()
+    if op == "average":
+        return args[0]
     if op == "share":
         return _share(*args)
     if op == "max":
@@ -98,6 +100,14 @@ def ball(node: Node, point: Mapping[str, arb]) -> arb:
     return balls((node,), point)[0]
 
 
+def _within_its_values(mean: Intervals, *args: Intervals) -> Intervals:
+    """A mean with no negative weight lies between the least and the greatest of its values."""
+    weights, values = args[: len(args) // 2], args[len(args) // 2 :]
+    narrowed = mean.intersect(reduce(Intervals.hull, values))
+    applies = reduce(operator.and_, [weight.lo >= 0 for weight in weights]) & (narrowed.lo <= narrowed.hi)
+    return Intervals(np.where(applies, narrowed.lo, mean.lo), np.where(applies, narrowed.hi, mean.hi))
+
+
 def _interval_operation(node: Node) -> Operation:
     op = node.op
     if op == "mul" and node.args[0] == MINUS_ONE:
@@ -107,6 +117,8 @@ def _interval_operation(node: Node) -> Operation:
         return lambda *args: reduce(combine, args)
     if op == "hull":
         return lambda *args: reduce(Intervals.hull, args)
+    if op == "average":
+        return _within_its_values
     if op == "abs":
         return abs
     if op == "pow":
@@ -126,6 +138,7 @@ _FLOAT_FUNCTIONS: dict[str, Operation] = {
     "pow": np.power,
     "total": lambda body: body.sum(-1, keepdims=True),
     "share": _share,
+    "average": lambda mean, *_: mean,
     "softplus": lambda x: np.logaddexp(0.0, x),
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
 }

@@ -1,5 +1,6 @@
 """Equal forms of a smooth formula that suit one method better."""
 
+from collections.abc import Callable
 from functools import reduce
 
 from flint import fmpq
@@ -7,6 +8,7 @@ from flint import fmpq
 from exactev.formula.algebra import (
     add,
     exp,
+    factors_of,
     log,
     mul,
     negate,
@@ -55,6 +57,20 @@ def with_sufficient_statistics(node: Node) -> Node:
         return total(cancel(body), body.rows)
 
     return transform(node, summed, within=lambda part: part.names)
+
+
+def without_common_factors(node: Node, is_positive: Callable[[Node], bool]) -> Node:
+    """Take the positive factors that all terms share out of each logarithm of a sum."""
+
+    def split(part: Node) -> Node:
+        if part.op != "log" or part.args[0].op != "add":
+            return part
+        first, *others = [factors_of(term) for term in part.args[0].args]
+        shared = [x for x in first if x.names and all(x in factors for factors in others) and is_positive(x)]
+        rest = [mul(*[x for x in factors if x not in shared]) for factors in (first, *others)] if shared else []
+        return add(*map(log, shared), log(add(*rest))) if shared else part
+
+    return transform(node, split, within=lambda part: part.names)
 
 
 def simplified(node: Node) -> Node:

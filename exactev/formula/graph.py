@@ -25,6 +25,7 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
     not                       an "integer" condition; `stated.opposite` negates the others
   made by the engine
     share                     a, b, meaning a / (a + b)
+    average                   m, weights, values: m, which is the values' mean with these weights
     polygamma                 one                                 the order, an int
     algebraic, root, certified                                    an object with `enclose(bits) -> arb`
     deferred                  names, or what was put for them     an object with `resolve(values, place) -> Node`

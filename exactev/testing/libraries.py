@@ -1,0 +1,138 @@
+"""The likelihood that a fit of scipy.stats or statsmodels maximised, so that a fit is checked in one call."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactev import models
+from exactev.budget import DEFAULT_TIMEOUT
+from exactev.errors import InvalidInput
+from exactev.evidence import Likelihood
+from exactev.reading import read_rational
+from exactev.reading.names import listed
+from exactev.testing.closeness import DEFAULT_RTOL
+from exactev.testing.fits import coefficient_names
+from exactev.testing.mle import check_mle
+from exactev.testing.scipy_conventions import (
+    FAMILIES,
+    fitted_parameters,
+    frozen_parameters,
+    in_model_terms,
+    parameter_names,
+)
+from exactev.testing.verdicts import Verdict
+
+# Log-densities at z = (x - loc)/scale, for fits that no ready model states; and whether the support is z >= 0.
+_STANDARD_FORMS = {
+    "expon": ("-z", True),
+    "gamma": ("(a - 1)*log(z) - z - loggamma(a)", True),
+    "weibull_min": ("log(c) + (c - 1)*log(z) - z^c", True),
+    "lognorm": ("-log(s) - log(z) - log(z)^2/(2*s^2) - log(2*pi)/2", True),
+    "rayleigh": ("log(z) - z^2/2", True),
+    "halfnorm": ("log(2/pi)/2 - z^2/2", True),
+    "logistic": ("-z - 2*log(1 + exp(-z))", False),
+    "gumbel_r": ("-z - exp(-z)", False),
+    "gumbel_l": ("z - exp(z)", False),
+    "t": ("loggamma((df + 1)/2) - loggamma(df/2) - log(df*pi)/2 - (df + 1)/2*log(1 + z^2/df)", False),
+}
+
+
+def scipy_likelihood(
+    distribution: Any, data: Any, *, censored: Any = None, timeout: float | None = DEFAULT_TIMEOUT, **held: Any
+) -> Likelihood:
+    """What `distribution.fit(data, **held)` maximises. `held` is floc=, fscale=, f0=, fa= and so on."""
+    fixed, name = _fixed(distribution, held), distribution.name
+    options = {"timeout": timeout} | ({} if censored is None else {"censored": censored})
+    family = FAMILIES.get(name)
+    is_width_held = name == "uniform" and "scale" in fixed
+    if family and hasattr(distribution, "pdf") and family.standard.keys() <= fixed.keys() and not is_width_held:
+        standard = {key: fixed.pop(key) for key in family.standard}
+        if standard.get("scale", 1) != 1:
+            raise InvalidInput(f"{name} is checked only with fscale=1; divide the data by the scale")
+        shift = _fraction(standard.get("loc", 0))
+        values = [_fraction(value) - shift for value in data] if shift else data
+        return models.MODELS[family.model](values, **options, **in_model_terms(name, fixed))
+    if name not in _STANDARD_FORMS or censored is not None:
+        raise InvalidInput(
+            f"there is no ready likelihood for this fit of {name}; hold loc fixed, or state the likelihood with "
+            "exactev.models and pass the fit to assert_mle with distribution="
+        )
+    density, is_one_sided = _STANDARD_FORMS[name]
+    space = dict.fromkeys(parameter_names(distribution), "(0, oo)")
+    space["loc"] = f"(-oo, {min(map(_fraction, data))}]" if is_one_sided else "reals"
+    log_density = f"{density.replace('z', '((x - loc)/scale)')} - log(scale)"
+    return models.iid(log_density, data, space, log=True, **options, **fixed)
+
+
+def _fraction(number: Any) -> Fraction:
+    exact = read_rational(number)
+    return Fraction(int(exact.p), int(exact.q))
+
+
+def _fixed(distribution: Any, held: Mapping[str, Any]) -> dict[str, Any]:
+    names = parameter_names(distribution)
+    keywords = {f"f{name}": name for name in names}
+    for place, shape in enumerate(names[: names.index("loc")]):
+        keywords |= {f"f{place}": shape, f"fix_{shape}": shape}
+    for keyword in held.keys() - keywords.keys():
+        raise InvalidInput(f"{distribution.name} holds nothing fixed by {keyword}=; use {listed(keywords)}")
+    return {keywords[keyword]: value for keyword, value in held.items() if value is not None}
+
+
+def check_scipy_fit(
+    distribution: Any,
+    data: Any,
+    fit: Any,
+    *,
+    rtol: Any = DEFAULT_RTOL,
+    atol: Any = None,
+    max_loss: Any = None,
+    **options: Any,
+) -> Verdict:
+    """Check `fit = distribution.fit(data, ...)`. Repeat what it held fixed (floc=0); see `scipy_likelihood`."""
+    f = scipy_likelihood(distribution, data, **options)
+    claimed = frozen_parameters(fit) if hasattr(fit, "kwds") else fitted_parameters(distribution, fit)
+    held = _fixed(distribution, {key: value for key, value in options.items() if key not in ("censored", "timeout")})
+    for key, value in held.items():
+        if float(claimed[key]) != float(value):
+            raise InvalidInput(f"{key} is held at {value}, but the fit has {claimed[key]}; repeat the fit's keywords")
+    if not set(f.names) <= claimed.keys():
+        claimed = in_model_terms(distribution.name, claimed)
+    return check_mle(f, {key: claimed[key] for key in f.names}, rtol=rtol, atol=atol, max_loss=max_loss)
+
+
+def statsmodels_likelihood(result: Any, *, timeout: float | None = DEFAULT_TIMEOUT) -> Likelihood:
+    """The likelihood behind a result of OLS, Logit, Poisson, or a binomial or Poisson GLM with its usual link."""
+    model = result.model
+    kind = type(model).__name__
+    if kind == "GLM":
+        kind = f"GLM({type(model.family).__name__}, {type(model.family.link).__name__})"
+    extras = {"offset": 0, "exposure": 0, "freq_weights": 1, "var_weights": 1}
+    has_extras = any(
+        np.any(given != usual) for key, usual in extras.items() if (given := vars(model).get(key)) is not None
+    )
+    if kind not in _REGRESSIONS or has_extras:
+        raise InvalidInput(
+            f"there is no ready likelihood for {kind}{' with weights, an offset or an exposure' * has_extras}; "
+            "state it with exactev.models, and pass the result to assert_mle"
+        )
+    columns = dict(zip(coefficient_names(model), model.exog.T, strict=True))
+    constant = columns.pop("intercept", None)
+    if constant is not None and np.any(constant != 1):
+        raise InvalidInput("the constant column is not 1; use statsmodels's add_constant")
+    options: dict[str, Any] = {"timeout": timeout, "intercept": 0 if constant is None else None}
+    response = model.endog
+    if np.any(getattr(model, "n_trials", 1) != 1):
+        response, options["trials"] = np.rint(response * model.n_trials), model.n_trials
+    return models.MODELS[_REGRESSIONS[kind]](response, columns, **options)
+
+
+_REGRESSIONS = {
+    "OLS": "linear",
+    "Logit": "logistic",
+    "GLM(Binomial, Logit)": "logistic",
+    "Poisson": "poisson_regression",
+    "GLM(Poisson, Log)": "poisson_regression",
+}

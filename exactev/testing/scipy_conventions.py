@@ -1,0 +1,82 @@
+"""scipy.stats's parameters, and what they are in the ready models. Nothing here imports scipy."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from exactev.errors import InvalidInput
+from exactev.testing.closeness import is_infinite, read_claim
+
+
+class Family(NamedTuple):
+    """`renamed` gives the model's name for scipy's. `standard` holds the values of those that the model lacks."""
+
+    model: str
+    renamed: Mapping[str, str] = {}
+    standard: Mapping[str, int] = {"loc": 0}
+
+
+FAMILIES = {
+    "norm": Family("normal", {"loc": "mu", "scale": "sigma"}, {}),
+    "cauchy": Family("cauchy", {}, {}),
+    "laplace": Family("laplace", {}, {}),
+    "uniform": Family("uniform", {"loc": "lower", "scale": "upper"}, {}),
+    "expon": Family("exponential"),
+    "gamma": Family("gamma", {"a": "shape"}),
+    "weibull_min": Family("weibull", {"c": "shape"}),
+    "pareto": Family("pareto", {"b": "shape"}),
+    "lognorm": Family("lognormal", {"s": "sigma", "scale": "mu"}),
+    "beta": Family("beta", {}, {"loc": 0, "scale": 1}),
+    "binom": Family("binomial"),
+    "bernoulli": Family("binomial"),
+    "geom": Family("geometric"),
+    "nbinom": Family("negative_binomial", {"n": "r"}),
+    "poisson": Family("poisson", {"mu": "rate"}),
+}
+
+
+def parameter_names(distribution: Any) -> list[str]:
+    """In the order of a fit tuple: the shapes, loc, and scale unless it is discrete."""
+    if not hasattr(distribution, "shapes"):
+        raise InvalidInput("the distribution must be one of scipy.stats, not frozen, such as scipy.stats.gamma")
+    shapes = (distribution.shapes or "").replace(",", " ").split()
+    return [*shapes, "loc"] if hasattr(distribution, "pmf") else [*shapes, "loc", "scale"]
+
+
+def fitted_parameters(distribution: Any, fit: Sequence[Any]) -> dict[str, Any]:
+    names = parameter_names(distribution)
+    if len(fit) != len(names):
+        raise InvalidInput(f"a fit of {distribution.name} is ({', '.join(names)}), but {len(fit)} numbers were given")
+    return dict(zip(names, fit, strict=True))
+
+
+def frozen_parameters(frozen: Any) -> dict[str, Any]:
+    given = dict(zip(parameter_names(frozen.dist), frozen.args, strict=False)) | frozen.kwds
+    return {key: given.get(key, int(key == "scale")) for key in parameter_names(frozen.dist)}
+
+
+def in_model_terms(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """Some or all of a distribution's parameters, as its model has them."""
+    values = dict(parameters)
+    if name in ("lognorm", "uniform") and "scale" in values:
+        scale, start = read_claim(values["scale"]), read_claim(values.get("loc", 0))
+        if scale is None or start is None or is_infinite(scale) or scale <= 0:
+            values["scale"] = float("nan")
+        else:
+            values["scale"] = scale.log() if name == "lognorm" else start + scale
+    return {FAMILIES[name].renamed.get(key, key): value for key, value in values.items()}
+
+
+def as_point(name: str, parameters: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    """The parameters that a likelihood has, by scipy's names or by the model's."""
+    choices = [parameters, in_model_terms(name, parameters)] if name in FAMILIES else [parameters]
+    named = next((choice for choice in choices if set(names) <= set(choice)), None)
+    if named is None:
+        known = " or ".join(dict.fromkeys(f"({', '.join(choice)})" for choice in choices))
+        raise InvalidInput(f"{name} has the parameters {known}, but the likelihood has ({', '.join(names)})")
+    for key, usual in FAMILIES[name].standard.items() if name in FAMILIES else ():
+        if key not in names and parameters[key] != usual:
+            raise InvalidInput(
+                f"this fit of {name} has {key} = {parameters[key]}, and the likelihood has no {key}; "
+                f"fit with f{key}={usual}, or use assert_scipy_fit, which follows what was held fixed"
+            )
+    return {key: named[key] for key in names}

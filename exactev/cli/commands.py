@@ -2,12 +2,21 @@
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
-from exactev.cli import interval, maximum, weigh
+from exactev.cli import batch, check, combine, interval, maximum, models, solve, weigh
 from exactev.cli.arguments import add_output_options
 
 # A command is a module. Its docstring is its help, and it has EXAMPLE, `add_arguments(parser)` and `run(options)`,
 # which returns a Report.
-COMMANDS = {"weigh": weigh, "maximum": maximum, "interval": interval}
+COMMANDS = {
+    "weigh": weigh,
+    "maximum": maximum,
+    "interval": interval,
+    "models": models,
+    "combine": combine,
+    "check": check,
+    "solve": solve,
+    "batch": batch,
+}
 
 EXIT_CODES = "exit codes: 0 answered, 1 a check failed, 2 invalid input, 3 undecided, 4 undefined"
 

@@ -10,9 +10,16 @@ from exactev.cli.arguments import shield_minus_signs
 from exactev.cli.commands import COMMANDS, build_parser
 from exactev.errors import ExactevError, Undecided, Undefined
 
-ANSWERED, INVALID, UNDECIDED, UNDEFINED = 0, 2, 3, 4
+ANSWERED, FAILED, INVALID, UNDECIDED, UNDEFINED = 0, 1, 2, 3, 4
 INTERNAL_ERROR, OUTPUT_ERROR = 70, 74  # as in sysexits.h
 INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals
+_CODE_OF_STATUS = {  # a command that answers many questions reports the worst status
+    "failed": FAILED,
+    "invalid": INVALID,
+    "undecided": UNDECIDED,
+    "undefined": UNDEFINED,
+    "crashed": INTERNAL_ERROR,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -51,7 +58,8 @@ def _run(options: Namespace) -> tuple[int, str]:
     from exactev.reports.report import render
 
     try:
-        code, report = ANSWERED, COMMANDS[options.command].run(options)
+        report = COMMANDS[options.command].run(options)
+        code = _CODE_OF_STATUS.get(report.json.get("status", ""), ANSWERED)
     except ExactevError as error:
         code = UNDECIDED if isinstance(error, Undecided) else UNDEFINED if isinstance(error, Undefined) else INVALID
         report = failure_report(error, options.digits)

@@ -1,0 +1,83 @@
+"""Answer many independent problems in parallel. Run it again to resume."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any
+
+from exactev.cli.problem_options import path
+from exactev.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from exactev.reports.report import Report
+
+EXAMPLE = "exactev batch gene.toml --table genes.csv --output results.jsonl --csv results.csv"
+_MARKS = {"point": ".", "comma": ","}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file", type=path, metavar="FILE", help="a problem file, or a .jsonl with one problem to a line"
+    )
+    parser.add_argument("--output", type=path, required=True, metavar="PATH", help="the results, as JSON Lines")
+    parser.add_argument("--csv", type=path, metavar="PATH", help="at the end, write the results as a table too")
+    parser.add_argument("--full", action="store_true", help="give each weight with its grade and its two suprema")
+    table = parser.add_argument_group("table")
+    table.add_argument("--table", type=path, metavar="PATH", help="run FILE's one problem on each row, as $column")
+    table.add_argument("--decimal", choices=_MARKS, help="the table's decimal mark, if it is in doubt")
+    table.add_argument("--delimiter", metavar="CHARACTER", help="between the table's cells, if it is in doubt")
+    table.add_argument("--encoding", metavar="NAME", help="of the table (default: UTF-8)")
+    table.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    group = parser.add_argument_group("running")
+    group.add_argument("--jobs", type=int, metavar="N", help="processes (default: one for each core)")
+    group.add_argument("--dask", metavar="ADDRESS", help="run on the Dask cluster that has this scheduler")
+    group.add_argument("--limit", type=float, metavar="SECONDS", help="for one problem (default: 4 timeouts + 10)")
+    group.add_argument("--progress", action=BooleanOptionalAction, help="(default: on a terminal)")
+
+
+def run(options: Namespace) -> Report:
+    from exactev.problems import Batch, results_to_csv
+    from exactev.problems.cluster import dask_executor
+    from exactev.problems.likelihoods import data_files
+    from exactev.problems.references import check_destination
+    from exactev.problems.summaries import batch_report
+
+    problems = _problems(options)
+    inputs = [
+        options.file,
+        options.table,
+        *data_files(problems if isinstance(problems, list) else [], options.file.parent),
+    ]
+    check_destination(options.output, *inputs)
+    if options.output.suffix.lower() == ".csv":
+        raise InvalidInput("--output is written as JSON Lines; name it .jsonl, and add --csv PATH for a table")
+    if options.csv:
+        check_destination(options.csv, options.output, *inputs)
+    with dask_executor(options.dask) if options.dask else nullcontext((None, None)) as (executor, workers):
+        settings = {key: getattr(options, key) for key in ("digits", "timeout", "limit", "full", "progress")}
+        jobs = workers if options.jobs is None else options.jobs
+        counts = Batch(executor=executor, jobs=jobs, folder=options.file.parent, **settings).write(
+            problems, options.output
+        )
+    if not counts:
+        raise InvalidInput(f"{options.file} holds no problem")
+    if options.csv:
+        results_to_csv(options.output, options.csv)
+    return batch_report(counts, options.output)
+
+
+def _problems(options: Namespace) -> Any:
+    from exactev.problems import TableProblems, read_batch, read_problems, read_table
+    from exactev.problems.parsing import at, in_file
+    from exactev.problems.placeholders import columns_in
+
+    if options.table is None:
+        return read_batch(options.file)
+    template, *others = read_problems(options.file)
+    if others:
+        raise InvalidInput(f"with --table, {options.file} must hold one problem, not {len(others) + 1}")
+    reading = {key: getattr(options, key) for key in ("delimiter", "encoding", "sheet")}
+    table = read_table(options.table, columns=columns_in(template), decimal=_MARKS.get(options.decimal), **reading)
+    with in_file(options.file), at("problems", 0):
+        return TableProblems(template, table)

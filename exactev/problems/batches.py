@@ -1,0 +1,157 @@
+"""Batches of independent problems, answered in order on any executor."""
+
+import hashlib
+import json
+import math
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from exactev.budget import DEFAULT_TIMEOUT
+from exactev.errors import InvalidInput, Undecided
+from exactev.evidence import Value
+from exactev.evidence.checks import checked_timeout
+from exactev.problems.progress import Progress
+from exactev.problems.references import write_csv
+from exactev.problems.results import Record, ResultsFile, appending, read_results
+from exactev.problems.scheduling import run_in_order
+from exactev.problems.solving import DEFAULT_DIGITS, Problem, Settings, solve_problem, status_of, worst
+from exactev.problems.validation import validate_problem
+from exactev.problems.workers import Lost
+
+Source = Problem | Callable[[], Problem]  # a function is called in the worker
+
+
+class Batch:
+    """How to answer many problems, each written as in a problem file.
+
+    `jobs` is the number of local processes, one for each core by default, or the number of workers that `executor` has.
+    `timeout` is for each question, and `limit` is the seconds after which a problem's process is ended. `full` adds its
+    two suprema to each weight. `folder` is where data files are. Progress is shown on a terminal by default.
+    """
+
+    def __init__(
+        self,
+        *,
+        executor: Executor | None = None,
+        jobs: int | None = None,
+        digits: int = DEFAULT_DIGITS,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        limit: float | None = None,
+        full: bool = False,
+        folder: str | Path = ".",
+        progress: bool | None = None,
+    ) -> None:
+        if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
+            raise InvalidInput(f"jobs must be a whole number from 1, not {jobs!r}")
+        if limit is not None and not limit > 0:
+            raise InvalidInput(f"limit must be a positive number of seconds, not {limit!r}")
+        if executor is not None and not isinstance(executor, Executor):
+            raise InvalidInput("executor must be a concurrent.futures.Executor; for Dask, pass client.get_executor()")
+        Value(1).decimal(digits)  # refused here, not once in every row
+        self._settings = Settings(digits, checked_timeout(timeout), Path(folder).absolute(), full)
+        self._limit = limit or 4 * (self._settings.timeout or math.inf) + 10
+        self._executor, self._jobs, self._progress = executor, jobs, progress
+
+    def results(self, problems: Iterable[Source]) -> Iterator[Record]:
+        """A record for each problem, in order, as they come."""
+        with closing(Progress(problems, 0, self._progress)) as progress:
+            yield from self._records(_each(problems), 0, progress)
+
+    def write(self, problems: Iterable[Source], output: str | Path) -> Counter[str]:
+        """Append each record to a JSON Lines file, after those that an earlier run left. Counts the rows by status."""
+        sources = _each(problems)
+        with appending(Path(output)) as file:
+            counts = self._resume(sources, file, output)
+            with (
+                closing(Progress(problems, counts.total(), self._progress)) as progress,
+                closing(self._records(sources, counts.total(), progress)) as records,
+            ):
+                for record in records:
+                    file.append(record)
+                    counts[record["status"]] += 1
+        return counts
+
+    def _resume(self, sources: Iterator[Source], file: ResultsFile, output: str | Path) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for record in file.earlier():
+            if record["fingerprint"] != self._fingerprint(next(sources, "no more problems")):
+                raise InvalidInput(
+                    f"row {record['row']} of {output} answers another problem, or with other settings; "
+                    "name another output file, or delete this one to start again"
+                )
+            counts[record["status"]] += 1
+        file.drop_torn_line()
+        return counts
+
+    def _records(self, sources: Iterator[Source], done: int, progress: Progress) -> Generator[Record, None, None]:
+        waiting: deque[tuple[Source, str]] = deque()
+
+        def calls() -> Iterator[Callable[[], Record]]:
+            for source in sources:
+                waiting.append((source, self._fingerprint(source)))
+                yield partial(_solve, source, self._settings)
+
+        outcomes = run_in_order(calls(), limit=self._limit, executor=self._executor, jobs=self._jobs)
+        with closing(outcomes):
+            for row, outcome in enumerate(outcomes, done + 1):
+                source, fingerprint = waiting.popleft()
+                if isinstance(outcome, Lost):
+                    status = "undecided" if outcome.hung else "crashed"
+                    outcome = {**_name(source), "status": status, "reason": outcome.reason, "answers": []}
+                progress.advance()
+                yield {"row": row, "id": str(row), **outcome, "fingerprint": fingerprint}
+
+    def _fingerprint(self, source: Any) -> str:
+        try:
+            text = json.dumps([source, self._settings.digits, self._settings.full], default=_plain)
+        except (TypeError, ValueError, RecursionError):  # such a problem is refused in its own row
+            text = "unreadable"
+        return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+
+
+def _each(problems: Iterable[Source]) -> Iterator[Source]:
+    if isinstance(problems, str | Path | Mapping):
+        raise InvalidInput("a batch takes a list or other iterable of problems; for a file, pass read_batch(path)")
+    return iter(problems)
+
+
+def _plain(value: Any) -> Any:
+    """What stands for a value in a fingerprint: the same in every run, and never abridged."""
+    if isinstance(value, partial):
+        return [value.func, value.args, value.keywords]
+    for method in ("to_dict", "tolist"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    return getattr(value, "__qualname__", None) or str(value)
+
+
+def _name(source: Any) -> Record:
+    with suppress(AttributeError, KeyError, TypeError):
+        return {"id": str(source.keywords["id"] if isinstance(source, partial) else source["id"])}
+    return {}
+
+
+def _solve(source: Source, settings: Settings) -> Record:
+    try:
+        source = source() if callable(source) else source
+        validate_problem(source)
+        answers = solve_problem(source, settings)
+    except (InvalidInput, Undecided) as error:
+        status = "undecided" if isinstance(error, Undecided) else "invalid"
+        return {**_name(source), "status": status, "reason": str(error), "answers": []}
+    return {**_name(source), "status": worst(map(status_of, answers)), "answers": answers}
+
+
+def results_to_csv(results: str | Path, path: str | Path) -> None:
+    """Write a batch's results as a table with one number to a row."""
+    entries = (
+        {"problem": record["id"], **entry}
+        for record in read_results(results)
+        for entry in record["answers"] or [record]
+    )
+    write_csv(entries, path)

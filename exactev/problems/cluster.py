@@ -1,0 +1,25 @@
+"""A Dask cluster as a batch's executor."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from importlib import import_module
+
+from exactev.errors import InvalidInput
+
+CONNECT_SECONDS = 10
+
+
+@contextmanager
+def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
+    """An executor on the scheduler at this address, and the number of threads that its workers have."""
+    try:
+        distributed = import_module("distributed")
+    except ImportError:
+        raise InvalidInput("a Dask cluster needs the dask extra: pip install 'exactev[dask]'") from None
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InvalidInput(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

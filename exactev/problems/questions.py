@@ -1,0 +1,79 @@
+"""The kinds of question in a problem: how each is answered, and how a claim about it is judged."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from exactev import testing
+from exactev.errors import InvalidInput, Undecided, Undefined
+from exactev.evidence import Likelihood, Value
+from exactev.reports.answers import likelihood_set_report, supremum_report, weight_report
+from exactev.reports.failures import failure_report
+from exactev.reports.values import Figures
+from exactev.testing import Diagnosis, Verdict
+from exactev.testing.verdicts import judging
+
+Question = Mapping[str, Any]
+
+
+def answer(f: Likelihood, question: Question, digits: int, *, full: bool = True) -> dict[str, Any]:
+    """The answer as the commands give it in JSON. Unless `full`, a weight comes without its two suprema."""
+    ask = question["ask"]
+    try:
+        if ask == "maximum":
+            return supremum_report(f.supremum(question.get("for"), given=question.get("given")), digits).json
+        if ask == "interval":
+            return likelihood_set_report(f.likelihood_set(**_set_options(f, question)), digits).json
+        value: Any = _value(f, question)
+        if ask == "weight" and full:
+            return weight_report(value, digits).json
+        figures = Figures.of(value, digits)
+        return {"status": figures.status, ask: figures.json}
+    except (Undecided, Undefined) as error:
+        return failure_report(error, digits).json
+
+
+def _value(f: Likelihood, question: Question) -> Value:
+    ask, given = question["ask"], question.get("given")
+    if ask == "weight":
+        return f.weight(question["for"], question.get("against"), given=given)
+    if ask == "statistic":
+        return testing.lr_statistic(f, question["null"], given=given)
+    measures = {"likeliness": f.likeliness, "unlikeliness": f.unlikeliness, "necessity": f.necessity}
+    return measures[ask](question["for"], given=given)
+
+
+def _set_options(f: Likelihood, question: Question) -> dict[str, Any]:
+    if "of" not in question and len(f.names) > 1:
+        raise InvalidInput(f'an interval is for one quantity; choose it with "of", such as "{f.names[0]}"')
+    return {"k": question.get("level"), **_chosen(question, "support", "confidence", "of", "given")}
+
+
+def _chosen(question: Question, *keys: str) -> dict[str, Any]:
+    return {key: question[key] for key in keys if key in question}
+
+
+@judging
+def judge(f: Likelihood, question: Question) -> Verdict:
+    """The verdict on the question's claim."""
+    claim, tolerances = question["claim"], _chosen(question, "rtol", "atol")
+    if question["ask"] == "maximum":
+        return _judge_maximum(f, question, tolerances)
+    if question["ask"] == "interval":
+        return testing.check_likelihood_set(f, claim, **_set_options(f, question), **tolerances)
+    if isinstance(claim, str) and claim == "undefined":
+        try:
+            return Verdict(Diagnosis.WRONG, f"the value is {_value(f, question).decimal()}, not undefined")
+        except Undefined as reason:
+            return Verdict(Diagnosis.CORRECT, str(reason))
+    return testing.check_value(claim, _value(f, question), **tolerances)
+
+
+def _judge_maximum(f: Likelihood, question: Question, tolerances: dict[str, Any]) -> Verdict:
+    claim, hypothesis = question["claim"], question.get("for")
+    options, verdicts = tolerances | _chosen(question, "given"), []
+    if "at" in claim:
+        verdicts.append(testing.check_mle(f, claim["at"], hypothesis, **options, **_chosen(question, "max_loss")))
+    if "log_likelihood" in claim:
+        verdicts.append(testing.check_log_likelihood(f, claim["log_likelihood"], hypothesis, **options))
+    # A refutation comes before an undecided part, and that before a correct one.
+    return min(verdicts, key=lambda verdict: (bool(verdict), verdict.kind is Diagnosis.UNDECIDED))

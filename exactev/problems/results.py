@@ -1,0 +1,71 @@
+"""The results of a batch: one line of JSON for each problem, appended as it comes."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from exactev.errors import InvalidInput
+
+Record = dict[str, Any]
+
+
+def read_results(path: str | Path) -> Iterator[Record]:
+    """The records in a batch's output, in order, without a last line that was cut short."""
+    with open(path, "rb") as file:
+        yield from ResultsFile(file).earlier()
+
+
+class ResultsFile:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._end = 0  # of the last whole record
+
+    def earlier(self) -> Iterator[Record]:
+        self._file.seek(0)
+        for row, line in enumerate(self._file, 1):
+            opening = b'{"row": %d,' % row
+            if not line.endswith(b"\n") and opening.startswith(line[: len(opening)]):
+                return
+            try:
+                record = json.loads(line) if line.startswith(opening) else {}
+            except (ValueError, RecursionError):
+                record = {}
+            if not {"status", "fingerprint"} <= record.keys():
+                raise InvalidInput(
+                    f"{self._file.name}: line {row} is not row {row} of a batch's results; name another output file"
+                )
+            self._end += len(line)
+            yield record
+
+    def drop_torn_line(self) -> None:
+        """Call this once all the earlier records have been read and accepted."""
+        self._file.truncate(self._end)
+
+    def append(self, record: Record) -> None:
+        self._file.write(json.dumps(record).encode() + b"\n")
+        self._file.flush()
+
+
+@contextmanager
+def appending(path: Path) -> Iterator[ResultsFile]:
+    try:
+        file = path.open("a+b")
+    except OSError as error:
+        raise InvalidInput(f"cannot write {path}: {error.strerror}") from None
+    with file:
+        _lock(file)
+        yield ResultsFile(file)
+
+
+def _lock(file: BinaryIO) -> None:
+    """Two runs on one file would double its rows. The system drops the lock when a run ends, however it ends."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError):
+            raise InvalidInput(f"another run is writing {file.name}; wait for it, or name another file") from None

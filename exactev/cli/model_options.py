@@ -58,7 +58,7 @@ def read_model(options: Namespace, stated: dict[str, Any]) -> Model:
     flags = {"density": "a formula", "log": "--log", "space": "--space", "cells": "--cell"}
     if unused := [flag for key, flag in flags.items() if key in stated and key not in known]:
         raise InvalidInput(
-            f"the model {options.model} does not take {unused[0]}; --where narrows its space, and --fix holds a parameter"
+            f"{options.model} does not take {unused[0]}; --where narrows its space, and --fix holds a parameter"
         )
     needed = [each.name for each in arguments if each.default is each.empty and each.name not in stated]
     given = [*_columns(options), *_typed_values(options.values or [], needed or known[:1])]

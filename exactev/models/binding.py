@@ -6,12 +6,11 @@ from typing import Any
 
 from exactev.errors import InvalidInput
 from exactev.models import MODELS, Model
-from exactev.models.cells import Cells, identifier
+from exactev.models.cells import TRUTH_WORDS, Cells, identifier
 from exactev.reading.names import did_you_mean, shorten
 
 _SEVERAL_COLUMNS = ("predictors", "conditions", "table")
 _SWITCHES = ("equal_variances", "log")
-_SWITCH_WORDS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 Given = Sequence[tuple[str | None, Any]]  # each value with its argument's name, if it has one
 
 
@@ -76,6 +75,6 @@ def _set_once(arguments: dict[str, Any], key: str, value: Any) -> None:
 
 
 def _switch(key: str, value: Any) -> bool:
-    if (word := str(value).lower()) not in _SWITCH_WORDS:
+    if (word := TRUTH_WORDS.get(str(value).lower(), str(value))) not in ("0", "1"):
         raise InvalidInput(f"{key} is true or false, not {shorten(word)!r}")
-    return _SWITCH_WORDS[word]
+    return word == "1"

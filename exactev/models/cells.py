@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -11,9 +12,12 @@ from typing import Any
 import numpy as np
 
 from exactev.errors import InvalidInput
-from exactev.reading.names import kind_of, shorten
+from exactev.reading.names import canonical_name, kind_of, shorten
 
 MISSING_WORDS = frozenset(("", "na", "n/a", "#n/a", "<na>", "nan", "null", ".", "-", "?"))
+
+TRUTH_WORDS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+NUMBER_LIKE = re.compile(r"\s*[-+−<>≤≥~$€£(']*\s*(?:[.,]?\d|inf\b)|#[A-Z/0]+[!?]")  # a number, if perhaps a spoilt one
 
 
 @dataclass(frozen=True)
@@ -102,11 +106,12 @@ def named_columns(name: str, data: Any) -> dict[Any, Any]:
 def identifier(label: Any) -> str:
     """The label as a part of a name that can be typed in a hypothesis."""
     text = str(int(label) if isinstance(label, float) and label.is_integer() else label).strip()
-    return re.sub(r"\W+", "_", re.sub(r"^-(?=[0-9.])", "minus_", text)).strip("_")
+    text = re.sub(r"^-(?=[0-9.])|-$", "_minus_", unicodedata.normalize("NFKC", text)).replace("+", "_plus_")
+    return canonical_name(name) if (name := re.sub(r"[\W_]+", "_", text).strip("_")) else ""
 
 
-def levels(cells: Cells) -> dict[str, list[int]]:
-    """The rows of each label, in the order of first appearance. The keys can be parts of names."""
+def rows_by_label(cells: Cells) -> dict[Any, list[int]]:
+    """In the order of first appearance. Labels that differ by a slip of typing are refused."""
     rows: dict[Any, list[int]] = {}
     for index, label in enumerate(cells.entries.tolist() if isinstance(cells.entries, np.ndarray) else cells):
         try:
@@ -116,8 +121,20 @@ def levels(cells: Cells) -> dict[str, list[int]]:
     seen: dict[str, Any] = {}
     for label, (first, *_) in rows.items():
         cells.refuse_missing(first)
-        if (other := seen.setdefault(str(label).strip().casefold(), label)) is not label:
+        if (other := seen.setdefault(loosely(label), label)) is not label:
             raise cells.fault(first, f"{label!r} and {other!r} may be one label or two; spell them alike, or apart")
+    return rows
+
+
+def loosely(label: Any) -> str:
+    """What is left of a name or label without its letter case, its spacing and any closing stop."""
+    text = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().replace("_", " ").split())
+    return re.sub(r"(?<=[0-9])[.,]0+$", "", text).rstrip(".,;:")
+
+
+def levels(cells: Cells) -> dict[str, list[int]]:
+    """The rows of each label, by keys that can be parts of names."""
+    rows = rows_by_label(cells)
     return dict(zip(suffixes(list(rows)), rows.values(), strict=True))
 
 

@@ -15,11 +15,11 @@ def supported(condition: Node, density: Node) -> Node:
     return stated.piecewise((condition, density), (TRUE, ZERO))
 
 
-def require_within(x: Numbers, options: Mapping[str, Any], key: str, side: int) -> None:
+def require_within(x: Numbers, options: Mapping[str, Any], key: str, side: int, exempt: Any = False) -> None:
     """Name a value below (side -1) or above (side 1) an end of the support that is held fixed."""
     if options.get(key) is not None and (end := read_number(options[key])).op == "number":
         holds = x.at_most(end.data) if side > 0 else x.at_least(end.data)
-        x.require(holds, f"it lies {'above' if side > 0 else 'below'} {key} = {options[key]}")
+        x.require(holds | exempt, f"it lies {'above' if side > 0 else 'below'} {key} = {options[key]}")
 
 
 def uniform(x: Any, *, counts: Any = None, **options: Any) -> Model:

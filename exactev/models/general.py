@@ -41,7 +41,7 @@ def iid(
     if clashes := sorted(set(numbers) & set(sets)):
         raise InvalidInput(f"{clashes[0]} names both the data and a parameter; rename one, as with variable='y'")
     sample = Sample.of(counts, **numbers)
-    if is_sympy(density) and any(type(part).__name__ == "RandomSymbol" for part in density.atoms()):
+    if is_sympy(density) and density.find(lambda part: type(part).__name__ == "RandomSymbol"):
         from exactev.models.random_variables import random_likelihood
 
         if support is not None or log or len(numbers) > 1:
@@ -64,7 +64,7 @@ def _formula_likelihood(
     density: Any, support: Any, is_log: bool, keys: list[str], names: tuple[str, ...]
 ) -> Callable[[Sample], Reading]:
     reading = read_formula(density, [*names, *keys])
-    if reading.node.names.isdisjoint(keys):
+    if support is None and reading.node.names.isdisjoint(keys):
         raise InvalidInput(f"the density does not mention {' or '.join(keys)}; name its variable with variable=")
     if support is not None and len(keys) > 1:
         raise InvalidInput("support= is for one column of data; write the density as a Piecewise formula")

@@ -8,6 +8,7 @@ from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import ONE, TRUE, ZERO, Node, is_integer, name, number
 from exactev.models.continuous import require_within, supported
+from exactev.models.decimals import Array
 from exactev.models.model import POSITIVE, REAL, Model, build, formula
 from exactev.models.normals import normal_density
 from exactev.models.numbers import Numbers, read_flags, read_numbers
@@ -22,6 +23,8 @@ class _Times(NamedTuple):
     every: Sample
     failed: Sample
     censored: Sample
+    given: Numbers
+    is_event: Array  # for each of the times as given
 
 
 def _times(x: Numbers, censored: Any, events: Any, counts: Any, *, may_fail_at_once: bool = False) -> _Times:
@@ -37,7 +40,9 @@ def _times(x: Numbers, censored: Any, events: Any, counts: Any, *, may_fail_at_o
     failed, positive = sample["flag"].numerators == int(censored is None), sample["x"].numerators > 0
     if not may_fail_at_once:
         sample["x"].require(positive | ~failed, "it must be above 0")
-    return _Times(sample.only(failed | positive), sample.only(failed), sample.only(~failed & positive))
+    return _Times(
+        sample.only(failed | positive), sample.only(failed), sample.only(~failed & positive), sample["x"], failed
+    )
 
 
 def exponential(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
@@ -100,8 +105,7 @@ def pareto(x: Any, *, censored: Any = None, events: Any = None, counts: Any = No
     times = _times(read_numbers("x", x), censored, events, counts)
     if not times.failed.size:
         raise InvalidInput("every time is censored; pareto needs at least one event")
-    if not times.censored.size:
-        require_within(times.every["x"], options, "scale", -1)
+    require_within(times.given, options, "scale", -1, exempt=~times.is_event)
     least = times.failed.extremes("x")[0]
     # A time censored below the threshold was sure to last that long.
     early = times.censored.only(~times.censored["x"].at_least(least))

@@ -13,7 +13,7 @@ from flint import fmpq
 from exactev.errors import InvalidInput
 from exactev.formula.graph import number
 from exactev.models import decimals
-from exactev.models.cells import Cells, as_cells
+from exactev.models.cells import TRUTH_WORDS, Cells, as_cells
 from exactev.models.decimals import UNREAD, Array
 from exactev.reading import read_rational
 from exactev.reading.limits import MAX_CONSTANT_BITS
@@ -21,7 +21,6 @@ from exactev.reading.names import shorten
 from exactev.writing.text import to_text
 
 MAX_COLUMN_BITS = 1 << 31
-_TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def read_numbers(name: str, data: Any, *, truths: bool = False) -> Numbers:
     if kinds <= {float, np.float64}:
         digits, places = decimals.of_floats(np.asarray(entries, dtype=np.float64))
     elif kinds == {str}:
-        entries = [_TRUTHS.get(entry.lower(), entry) for entry in entries] if truths else entries
+        entries = [TRUTH_WORDS.get(entry.lower(), entry) for entry in entries] if truths else entries
         digits, places = decimals.of_texts(entries)
     else:
         digits, places = np.zeros(len(entries), dtype=object), np.full(len(entries), UNREAD)

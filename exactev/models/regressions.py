@@ -1,6 +1,5 @@
 """Regressions. Each has an intercept, and a coefficient named after each predictor."""
 
-import re
 from collections.abc import Mapping
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import ZERO, Node, name, number
 from exactev.formula.rewrite import restate, substitute
-from exactev.models.cells import Cells, as_cells, levels, named_columns
+from exactev.models.cells import NUMBER_LIKE, TRUTH_WORDS, Cells, as_cells, levels, named_columns
 from exactev.models.counts import event_sample, log_binomials, trial_sample
 from exactev.models.model import POSITIVE, REAL, Model, build, check_parameter_count, formula, opposed
 from exactev.models.normals import normal_density
@@ -20,7 +19,6 @@ from exactev.models.sample import Sample
 from exactev.reading import canonical_name
 
 INTERCEPT = "intercept"
-_NUMBER_LIKE = re.compile(r"\s*[-+−<>≤≥~$€£(']*\s*[.,]?[0-9]")
 
 
 class _Design(NamedTuple):
@@ -60,9 +58,11 @@ class _Design(NamedTuple):
 
 
 def _coded(label: str, cells: Cells) -> dict[str, Numbers]:
-    """A column of words is an indicator for each label but the first."""
-    if not all(isinstance(entry, str) and not _NUMBER_LIKE.match(entry) for entry in cells):
+    """A column of words is an indicator for each label but the first; yes and no are 1 and 0."""
+    if not all(isinstance(entry, str) and not NUMBER_LIKE.match(entry) for entry in cells):
         return {label: read_numbers(label, cells)}
+    if all(entry.lower() in TRUTH_WORDS for entry in cells):
+        return {label: read_flags(label, cells)}
     groups = levels(cells)
     check_parameter_count(len(groups))
     if len(groups) < 2:

@@ -64,16 +64,14 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
-def text_rows(text: str, delimiter: str | None) -> Iterator[Row]:
-    """With no delimiter, each line is one cell."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter or "\0", skipinitialspace=True)
+def text_rows(text: str, delimiter: str | None, *, strict: bool = True) -> Iterator[Row]:
+    """With no delimiter, each line is one cell. Unless `strict`, a quotation mark may be left open."""
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter or "\0", skipinitialspace=True, strict=strict
+    )
     line = 1
     try:
         for cells in reader:
-            if reader.line_num > line and any(
-                delimiter and cell.count(delimiter) > 1 and cell.endswith(("\n", "\r")) for cell in cells
-            ):
-                raise csv.Error("a quotation mark is never closed")
             yield line, _trimmed(list(map(str.strip, cells)))
             line = reader.line_num + 1
     except csv.Error as error:
@@ -101,10 +99,12 @@ def workbook_rows(content: bytes, sheet: str | None) -> list[Row]:
 
 
 def _sheet_rows(page: Any) -> list[Row]:
-    """A number in a workbook is a double, so it counts as its shortest decimal. No rows if all are blank."""
+    """A number in a workbook is a double, so it counts as its shortest decimal."""
     page.reset_dimensions()  # some writers state a wrong size, which would cut the sheet short
     rows = [
         (number, _trimmed(["" if value is None else str(value).strip() for value in values]))
         for number, values in enumerate(page.iter_rows(values_only=True), 1)
     ]
-    return rows if any(cells for _, cells in rows) else []
+    while rows and not rows[-1][1]:
+        rows.pop()
+    return rows

@@ -11,7 +11,7 @@ from operator import attrgetter
 from flint import fmpq, fmpz
 
 from exactev.arithmetic.rationals import bit_size
-from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, number
+from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, kept_on_node, number
 
 EXPANDED_POWER_BITS = 4096
 _UNIT = fmpq(1)
@@ -81,6 +81,16 @@ def scale(factor: fmpq | int, node: Node) -> Node:
         return Node("add", tuple([scale(factor, term) for term in node.args]))
     coefficient, rest = split_coefficient(node)
     return _term(factor * coefficient, rest)
+
+
+def linear_combination(constant: Node, terms: Iterable[tuple[fmpq, Node]]) -> Node:
+    rational, others = fmpq(0), []
+    for weight, node in ((_UNIT, constant), *terms):
+        if node.op == "number":
+            rational += weight * node.data
+        else:
+            others.append(scale(weight, node))
+    return add(number(rational), *others)
 
 
 def negate(node: Node) -> Node:
@@ -247,6 +257,7 @@ def looks_negative(node: Node) -> bool:
     return bool(split_coefficient(terms_of(node)[0])[0] < 0)
 
 
+@kept_on_node
 def primitive(node: Node) -> tuple[fmpq, Node]:
     """Write a non-zero formula as a rational times a formula that all its rational multiples share."""
     content = split_coefficient(terms_of(node)[0])[0]

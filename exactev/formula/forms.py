@@ -20,7 +20,7 @@ from exactev.formula.algebra import (
     total,
 )
 from exactev.formula.functions import apply
-from exactev.formula.graph import ONE, Node, number, walk
+from exactev.formula.graph import ONE, Node, kept_on_node, number, walk
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import rebuild, transform
 from exactev.formula.rows import group_smooth
@@ -28,6 +28,7 @@ from exactev.formula.rows import group_smooth
 LinearForm = tuple[dict[str, fmpq], Node]
 
 
+@kept_on_node
 def linear_form(node: Node) -> LinearForm | None:
     """The rational slope in each name and the constant term, if the formula is written as such a sum."""
     slopes, constants = {}, []
@@ -101,6 +102,7 @@ def _is_algebraic(node: Node) -> bool:
     return all(atom.op in ("name", "pow") or not atom.names for atom in atoms_of(node))
 
 
+@kept_on_node
 def for_intervals(node: Node) -> Node:
     """Group like terms into rows, and use the operations that have tight bounds and do not overflow."""
     return group_smooth(transform(node, _tightened, within=lambda part: part.names))
@@ -143,6 +145,7 @@ def _with_erfc(node: Node) -> Node:
     return node
 
 
+@kept_on_node
 def singular_parts(node: Node) -> list[Node]:
     """Formulas such that this one is analytic wherever none of them is zero (or changes sign)."""
     found = []

@@ -36,8 +36,8 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from typing import Any
+from functools import cache, wraps
+from typing import Any, TypeVar
 from zlib import crc32
 
 import numpy as np
@@ -46,6 +46,7 @@ from numpy.typing import NDArray
 
 from exactev.arithmetic.rationals import nearest_float
 
+_Result = TypeVar("_Result")
 _NO_NAMES: frozenset[str] = frozenset()
 ROW_OPS = ("total", "product")
 RELATIONS = ("<", "<=", "==", "!=")
@@ -95,7 +96,7 @@ class Node:
     `names` holds the parameters mentioned, and `rows` the length of any column not yet summed over (else 0).
     """
 
-    __slots__ = ("args", "data", "digest", "names", "op", "rows")
+    __slots__ = ("args", "data", "derived", "digest", "names", "op", "rows")
 
     def __init__(self, op: str, args: tuple[Node, ...] = (), data: Any = None) -> None:
         self.op = op
@@ -120,6 +121,7 @@ class Node:
         self.digest: int = digest
         self.names: frozenset[str] = names
         self.rows: int = rows
+        self.derived: dict[object, Any] | None = None
 
     def __hash__(self) -> int:
         return self.digest
@@ -159,6 +161,20 @@ ZERO, ONE, TWO, MINUS_ONE, HALF = number(0), number(1), number(2), number(-1), n
 PI = Node("pi")
 TRUE, FALSE = Node("and"), Node("or")
 INFINITY, MINUS_INFINITY = Node("infinity", (), 1), Node("infinity", (), -1)
+
+
+def kept_on_node(function: Callable[[Node], _Result]) -> Callable[[Node], _Result]:
+    """Remember a pure function's result for as long as its argument lives."""
+
+    @wraps(function)
+    def remembering(node: Node) -> _Result:
+        if node.derived is None:
+            node.derived = {}
+        if function not in node.derived:
+            node.derived[function] = function(node)
+        return node.derived[function]  # type: ignore[no-any-return]
+
+    return remembering
 
 
 def is_integer(node: Node) -> bool:

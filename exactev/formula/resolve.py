@@ -204,7 +204,7 @@ class Resolver:
         """The sign and the logarithm of the size, factor by factor. If `negligible`, its zeros may be left out."""
         op, args = node.op, node.args
         if op == "mul":
-            return _multiplied([self.logarithm(factor, negligible) for factor in args])
+            return _multiplied([self.logarithm(factor, negligible) for factor in _simple_first(args)])
         if op == "product":
             return _multiplied(self._over_rows(args[0], lambda body: self.logarithm(body, negligible), _row_product))
         if op == "exp":
@@ -224,7 +224,7 @@ class Resolver:
     def _exponent(self, node: Node) -> Node:
         """The value of a log-likelihood, leaving out the points where one of its terms is -oo."""
         if node.op == "add":
-            return _sum([self._exponent(term) for term in node.args])
+            return _sum([self._exponent(term) for term in _simple_first(node.args)])
         if node.op == "mul" and len(node.args) == 2 and node.args[0].op == "number" and node.args[0].data > 0:
             return _times(node.args[0].data, self._exponent(node.args[1]))
         return self._log(node.args[0], True) if node.op == "log" else self.value(node)
@@ -281,6 +281,11 @@ class Resolver:
         except MixedRows:
             resolve(middle_row(body, restate))  # if the place must split, let it be near the median
             return [part for half in halves(body, restate) for part in self._over_rows(half, resolve, gather)]
+
+
+def _simple_first(parts: tuple[Node, ...]) -> list[Node]:
+    """What log(s) settles about s spares log(s^2 + x^2) a split."""
+    return sorted(parts, key=lambda part: len(part.names))
 
 
 def _times(factor: fmpq | int, node: Node) -> Node:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from exactev.arithmetic.rationals import rational_sign
+from exactev.formula.algebra import add, factors_of, mul, primitive, scale
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node
 
@@ -43,6 +44,16 @@ def possible_signs(node: Node, known: Callable[[Node], int]) -> int:
     return told if told in SIGN_OF else told & _structural_signs(node, known)
 
 
+def _has_a_positive_weight(mixture: Node, known: Callable[[Node], int]) -> bool:
+    """Whether terms that are not negative cannot all be zero, as with the weights w and 1 - w of two densities."""
+    weights = [
+        mul(*[part for part in factors_of(term) if part.op == "number" or possible_signs(part, known) != POSITIVE])
+        for term in mixture.args
+    ]
+    whole = add(*[scale(1 / abs(primitive(weight)[0]), weight) for weight in weights])
+    return whole.op == "number" and whole.data > 0
+
+
 def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
     op = node.op
     if op == "column":
@@ -55,7 +66,7 @@ def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
             mask = (_sum_signs if op == "add" else product_signs)(mask, possible_signs(argument, known))
             if mask == ANY:
                 break
-        return mask
+        return POSITIVE if op == "add" and mask == NON_NEGATIVE and _has_a_positive_weight(node, known) else mask
     if op == "total":
         rows = possible_signs(node.args[0], known)
         return _sum_signs(rows, rows)

@@ -20,13 +20,13 @@ from exactev.analysis.places import (
     has_whole_coefficients,
     row_signs,
 )
-from exactev.arithmetic.linear import Inequality, is_feasible
+from exactev.arithmetic.linear import Inequality, attainable_signs
 from exactev.arithmetic.rationals import from_float, rational_sign
-from exactev.constants import compare
+from exactev.constants import sign
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, primitive, scale
+from exactev.formula.algebra import NoValue, linear_combination, primitive, scale
 from exactev.formula.forms import linear_form, without_logarithms
 from exactev.formula.graph import ZERO, Node, name, number, walk
 from exactev.formula.rational import atoms_of, factor, univariate
@@ -65,8 +65,12 @@ class Constraint:
     margin: Node
     strict: bool
 
+    @property
+    def signs(self) -> int:
+        return POSITIVE if self.strict else NON_NEGATIVE
+
     def condition(self) -> Node:
-        return sign_condition(self.margin, POSITIVE if self.strict else NON_NEGATIVE)
+        return sign_condition(self.margin, self.signs)
 
 
 def sign_condition(node: Node, mask: int) -> Node:
@@ -90,6 +94,7 @@ class Cell(Place):
         self.alternatives: list[Node] = []
         self.ruled_out: list[tuple[Node, Node, int]] = []  # the cell as it was, a formula, and its refused signs
         self._masks: dict[Node, int] = {}  # what defines the cell, for primitive formulas
+        self._relations: dict[Node, Node] = {}  # the same, as stated conditions
         self._facts: dict[Node, int] = {}  # what follows from it
         self._spans: dict[str, Span] = {}
         self._inequalities: list[Inequality] = []
@@ -108,13 +113,13 @@ class Cell(Place):
         return cell
 
     def condition(self) -> Node:
-        return stated.all_of(*[sign_condition(node, mask) for node, mask in self._masks.items()])
+        return stated.all_of(*self._relations.values())
 
     def constraints(self) -> list[Constraint]:
         """The cell as inequalities, once it has picked a side of each formula that is only known not to be zero."""
         for node in [node for node, mask in self._masks.items() if mask == NON_ZERO]:
             self.decide(node, POSITIVE)
-            self._masks[node] = self.signs(node)
+            self._define(node, self.signs(node))
         return [
             Constraint(scale(1 if mask & POSITIVE else -1, node), not mask & NULL) for node, mask in self._masks.items()
         ]
@@ -134,7 +139,7 @@ class Cell(Place):
         if not all(line is not None and (line[1].op == "number" or not self._has_slanted_sides) for line in lines):
             return False
         return NON_ZERO not in self._masks.values() and (
-            not self._has_slanted_sides or bool(is_feasible(self._inequalities))
+            not self._has_slanted_sides or bool(attainable_signs(self._inequalities, {}, fmpq(0)))
         )
 
     def _known(self, node: Node) -> int:
@@ -145,11 +150,13 @@ class Cell(Place):
         content, key = primitive(node)
         mask = self._facts.get(key, ANY)
         if mask not in SIGN_OF and key.op in ("name", "add") and (line := linear_form(key)) is not None:
-            mask &= self._signs_on_box(*line)
+            mask = self._facts[key] = mask & self._signs_on_box(*line)
         return mask if content > 0 else mirrored(mask)
 
     def _signs_on_box(self, slopes: dict[str, fmpq], constant: Node) -> int:
         mask = ANY
+        if self._spans.keys().isdisjoint(slopes):
+            return mask
         for direction, beyond in ((1, NEGATIVE), (-1, POSITIVE)):
             spans = [(slope, self.span(variable)) for variable, slope in slopes.items()]
             ends = [
@@ -157,7 +164,7 @@ class Cell(Place):
                 for slope, span in spans
             ]
             if all(end.op != "infinity" for _, end, _ in ends):
-                side = direction * compare(add(constant, *[scale(slope, end) for slope, end, _ in ends]), ZERO)
+                side = direction * sign(linear_combination(constant, [(slope, end) for slope, end, _ in ends]))
                 if side >= 0:
                     mask &= ~(beyond | (NULL if side > 0 or any(is_open for _, _, is_open in ends) else 0))
         return mask
@@ -175,7 +182,9 @@ class Cell(Place):
             return mask
         line = linear_form(node)
         if line is not None:
-            return mask & self._signs_on_polyhedron(*line, mask)
+            mask &= self._signs_on_polyhedron(*line, mask)
+            self._learn(node, mask)
+            return mask
         if len(node.names) == 1 and not node.rows:
             mask &= self._signs_on_span(node, *node.names)
         return mask if mask in SIGN_OF else mask & row_signs(node, self.float_box(node.names))
@@ -183,13 +192,8 @@ class Cell(Place):
     def _signs_on_polyhedron(self, slopes: dict[str, fmpq], constant: Node, mask: int) -> int:
         if not self._has_slanted_sides or constant.op != "number":
             return mask
-        negated = {variable: -slope for variable, slope in slopes.items()}
-        for side, form in ((POSITIVE, (slopes, constant.data)), (NEGATIVE, (negated, -constant.data))):
-            if mask & (side | NULL) and is_feasible([*self._inequalities, (*form, False)]) is False:
-                mask &= ~(side | NULL)
-            elif mask & side and is_feasible([*self._inequalities, (*form, True)]) is False:
-                mask &= ~side
-        return mask
+        found = attainable_signs(self._inequalities, slopes, constant.data)
+        return mask if found is None else sum(MASK_OF[sign] for sign in found)
 
     def _signs_on_span(self, node: Node, variable: str) -> int:
         fraction = univariate(node, variable, _UNIVARIATE_DEGREE)
@@ -220,7 +224,8 @@ class Cell(Place):
             raise NoValue(reason)
 
     def _narrow(self, node: Node, mask: int, required: bool) -> bool:
-        signs = self.signs(node)
+        signs = self.structural_signs(node) if node.names else ANY
+        signs = self.signs(node) if agrees(signs, mask) is None else signs
         if not signs:
             raise NoValue("")  # the cell is empty
         verdict = agrees(signs, mask)
@@ -284,11 +289,14 @@ class Cell(Place):
         self._facts[key] = self._facts.get(key, ANY) & (mask if content > 0 else mirrored(mask))
         return key, self._facts[key]
 
+    def _define(self, key: Node, mask: int) -> None:
+        self._masks[key], self._relations[key] = mask, sign_condition(key, mask)
+
     def _assume(self, node: Node, mask: int) -> None:
         key, mask = self._learn(node, mask)
         if mask == NULL:
             raise Surface(key)
-        self._masks[key] = mask
+        self._define(key, mask)
         line = linear_form(key)
         if line is None or mask == NON_ZERO:
             return

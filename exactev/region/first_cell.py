@@ -65,7 +65,8 @@ def _impose(found: FirstCell, resolver: Resolver) -> None:
             if RELATION_MASKS[condition.op] & NULL:  # a factor of the gap is zero, so the relation holds
                 found.remaining.pop(0)
             raise
-    del cell.ruled_out[ruled_out:]
+        finally:
+            del cell.ruled_out[ruled_out:]
     found.remaining.pop(0)
 
 

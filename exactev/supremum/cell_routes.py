@@ -40,9 +40,8 @@ def solve_smooth(solver: Solver, smooth: Smooth) -> list[Candidate]:
     domain = None if problem.integers or not smooth.objective.names else concave_domain(smooth)
     concave = None if domain is None else Concave(solver, smooth, domain)
     routes: list[Callable[[], list[Candidate] | None]] = [
-        lambda: concave.by_relaxing(curved_sides=False) if concave else None,
+        lambda: concave.by_relaxing() if concave else None,
         lambda: _by_eliminating(solver, smooth, algebraic_stationary),
-        lambda: concave.by_relaxing(curved_sides=True) if concave else None,
         lambda: concave.by_newton() if concave else None,
         lambda: _by_eliminating(solver, smooth, exponential_stationary),
         lambda: (

@@ -25,7 +25,8 @@ from exactev.formula.rows import rows_of, unroll
 from exactev.formula.signs import ANY
 from exactev.region.first_cell import first_cell
 from exactev.supremum.eliminate import Elimination, boundaries
-from exactev.supremum.outcome import Candidate, Move, Problem, Solver
+from exactev.supremum.members import at_sample
+from exactev.supremum.outcome import Candidate, Move, Problem, Solver, contenders
 from exactev.supremum.smooth import Smooth
 from exactev.supremum.stationary import monotone
 
@@ -47,9 +48,9 @@ class Concave:
 
     @cached_property
     def is_constrained(self) -> bool:
-        return bool(self.smooth.soft) and not set(self.smooth.constraints) <= set(self.domain.constraints)
+        return any(self.domain.cell.signs(side.margin) & ~side.signs for side in self.smooth.soft)
 
-    def by_relaxing(self, curved_sides: bool) -> list[Candidate] | None:
+    def by_relaxing(self) -> list[Candidate] | None:
         """From any point, f rises along the segment to the free maximum, until that leaves the cell through a face."""
         if not self.is_constrained:
             return None
@@ -61,13 +62,12 @@ class Concave:
         if point is None:
             return None
         violated = self.smooth.violated(point)
-        curved = [side for side in self.smooth.constraints if linear_form(side.margin) is None and side not in violated]
         if not violated:
             return free
-        if not curved_sides and (curved or not self.smooth.cell.is_polyhedron_with_points()):
-            return None
+        curved = [side for side in self.smooth.constraints if linear_form(side.margin) is None and side not in violated]
         self.solver.steps.append(self.smooth.step("concave", "concavity"))
-        return self.smooth.on_faces(self.solver, violated + curved, self.smooth.problem.floor)
+        found = self.smooth.on_faces(self.solver, violated + curved, self.smooth.problem.floor)
+        return found if all(rival.proved for rival in contenders(found)) else None
 
     @cached_property
     def system(self) -> System:
@@ -75,10 +75,12 @@ class Concave:
 
     @cached_property
     def start(self) -> dict[str, Node]:
-        point = {variable: self.domain.cell.span(variable).sample() for variable in self.smooth.names}
-        if self.domain.violated(point):
-            inner = self.solver.solve(Problem(ONE, self.domain.problem.condition, self.smooth.names))
-            point = inner[0].point() or point
+        inner = at_sample(self.domain) or self.solver.solve(
+            Problem(ONE, self.domain.problem.condition, self.smooth.names)
+        )
+        point = inner[0].point() if inner else None
+        if point is None:
+            raise Unable("no point was found to start from")
         return point
 
     @cached_property

@@ -1,10 +1,12 @@
 """Finding a point of a cell, or proving that it has none, as a flat likelihood asks."""
 
 import numpy as np
+from flint import fmpq
 
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.errors import Unable
+from exactev.formula.algebra import add, scale, subtract
 from exactev.formula.evaluate import Program
 from exactev.formula.graph import Node, number
 from exactev.supremum.bounds import halved
@@ -25,7 +27,12 @@ def at_sample(smooth: Smooth) -> list[Candidate] | None:
     integers = smooth.problem.integers
     spans = {x: smooth.cell.span(x).whole_part() if x in integers else smooth.cell.span(x) for x in smooth.names}
     point = {x: span.sample(x in integers) for x, span in spans.items() if span is not None}
-    return _member(smooth, point) if len(point) == len(spans) else []
+    if len(point) < len(spans):
+        return []
+    # A simplex misses the centre of its box, but not the points towards a corner.
+    corner = {x: span.lower for x, span in spans.items() if span and span.lower.op != "infinity" and x not in integers}
+    nearer = {x: add(end, scale(fmpq(1, len(point) + 1), subtract(point[x], end))) for x, end in corner.items()}
+    return _member(smooth, point) or _member(smooth, point | nearer)
 
 
 def by_subdividing(solver: Solver, smooth: Smooth) -> list[Candidate]:

@@ -14,7 +14,7 @@ from exactev.region.cell import Cell
 from exactev.region.solutions import Solvable, solvable
 from exactev.supremum.smooth import Smooth
 
-_MOST_LOGARITHMS = 5
+_MOST_LOGARITHMS = 3  # the score's numerator has one degree less
 _EXPONENTIAL = "the exponential"
 
 

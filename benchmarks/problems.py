@@ -25,7 +25,8 @@ class Problem:
     floor_logs: bool = False  # some logarithm's argument reaches 0 in the box, or in a relaxation of it
 
     def likelihood(self) -> Likelihood:
-        return Likelihood.from_log(self.log_likelihood, self.space, where=self.where)
+        f: Likelihood = Likelihood.from_log(self.log_likelihood, self.space, where=self.where)
+        return f
 
     def solve(self, digits: int = DIGITS, *, exact: bool = False) -> Answer:
         """Bounds on the log supremum, from a new Likelihood."""

@@ -4,7 +4,7 @@ import sys
 from functools import partial
 from typing import Any
 
-from benchmarks import routes
+from benchmarks import extras, routes
 from benchmarks.checks import around
 from benchmarks.families import generator
 from benchmarks.problems import DIGITS, Problem, stored_cases, stored_problem
@@ -23,12 +23,14 @@ MOST_SECONDS = {
 STORED_TOLERANCE = 1e-28  # the shortest stored answers have 30 digits
 README_COMMAND = [routes.EXECUTABLE, "weigh", "p^9*(1-p)^8", "--space", "p in [0,1]", "--for", "p > 0.2"]
 README_ANSWER = "75668064257812500000000/827240261886336764177"
-NAMES = [*routes.SUBJECTS, *MOST_SECONDS, "start_up"]
+NAMES = [*routes.SUBJECTS, *extras.TASKS, *MOST_SECONDS, "start_up"]
 
 
 def run(report: Report) -> None:
     rows = [row for name in routes.SUBJECTS if report.wants(name) for row in _feature_rows(report, name)]
     report.table("Each feature by each route", ["likelihood", "feature", *routes.ROUTES], rows)
+    rows = [_extra_row(report, name) for name in extras.TASKS if report.wants(name)]
+    report.table("Other features, by the number of trials or labels", ["feature", *map(str, extras.SIZES)], rows)
     rows = [_stored_row(report, name) for name in MOST_SECONDS if report.wants(name)]
     rows += _start_up_rows(report) if report.wants("start_up") else []
     report.table("Targets in seconds", ["task", "time", "at most", "time over target", "verdict"], rows)
@@ -42,6 +44,20 @@ def _feature_rows(report: Report, name: str) -> list[list[str]]:
             cells = [duration(results.get(route, Measurement(Status.UNSUITED))) for route in routes.ROUTES]
             rows.append([name, feature, *cells])
     return rows
+
+
+def _extra_row(report: Report, name: str) -> list[str]:
+    row = [name]
+    for size in extras.SIZES:
+        ask, truth = extras.TASKS[name](size)
+        result = measure(partial(_bounds_of, ask))
+        report.check(f"{name} {size}", {"exactev": result}, [around(str(truth.evalf(50)), 1e-45)])
+        row.append(duration(result))
+    return row
+
+
+def _bounds_of(ask: extras.Ask) -> Answer:
+    return [ask().bounds(DIGITS)]
 
 
 def _ask(case: dict[str, Any], problem: Problem) -> Answer:

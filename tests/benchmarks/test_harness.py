@@ -89,6 +89,10 @@ def test_a_hang_or_a_death_is_reported():
     assert "ZeroDivisionError" in measure(lambda: 1 / 0).reason
 
 
+def test_the_clock_sees_work_shorter_than_a_tick():
+    assert all(measure(lambda: sum(range(1000))).seconds > 0 for _ in range(3))
+
+
 def test_verdicts():
     own, cut_off = Measurement(Status.ANSWERED, 1), Measurement(Status.CUT_OFF, 4)
     assert [speed_up(cut_off, own).verdict(least) for least in (2, 5)] == ["met", "not shown"]

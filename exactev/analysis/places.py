@@ -1,5 +1,6 @@
 """Points and intervals as places where a stated formula can be resolved."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -16,6 +17,8 @@ from exactev.formula.graph import Node, is_integer, number, walk
 from exactev.formula.resolve import MixedRows, Place, Resolver
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import ANY, MASK_OF, NULL, SIGN_OF, mirrored, possible_signs, range_signs
+
+_MOST_WHOLE_VALUES = 10_000
 
 
 def floor(constant: Node) -> int:
@@ -170,12 +173,15 @@ class OnInterval(Place):
             return True
         if node.rows:
             raise MixedRows
-        line = linear_form(node)
-        if line is None or "infinity" in (self.lower.op, self.upper.op):
-            raise Unable("a formula passes through infinitely many whole numbers, or through unknown ones")
-        ends = [substitute(node, {self.variable: end}) for end in (self.lower, self.upper)]
-        low, high = ends if line[0][self.variable] > 0 else ends[::-1]
-        first, last = floor(low) + 1, ceiling(high) - 1
-        if first <= last:
-            raise Split(scale(1 / line[0][self.variable], subtract(number((first + last) // 2), line[1])))
+        box = float_bounds(self.lower)[0], float_bounds(self.upper)[1]
+        least, most = Program([node], [self.variable]).row_range(*zip(box))
+        if not most - least < _MOST_WHOLE_VALUES:
+            raise Unable("a formula passes through too many whole numbers")
+        first, last = math.ceil(least), math.floor(most)
+        while first <= last:  # asking for a sign splits the interval where it changes
+            middle = (first + last) // 2
+            side = self.sign(subtract(node, number(middle)))
+            if side == 0:
+                return True
+            first, last = (middle + 1, last) if side > 0 else (first, middle - 1)
         return False

@@ -212,7 +212,8 @@ class _Search:
             )
         if "infinity" in (left.op, right.op):
             raise Unable(_NOT_ISOLATED)
-        slopes, found, pending = [self.formula], [], [(left, right)]
+        slopes, pending = [self.formula], [(left, right)]
+        found: list[Node] = []
         for _ in range(_MOST_BALL_PIECES):
             if not pending:
                 return found

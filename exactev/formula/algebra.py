@@ -93,6 +93,7 @@ def linear_combination(constant: Node, terms: Iterable[tuple[fmpq, Node]]) -> No
     return add(number(rational), *others)
 
 
+@kept_on_node
 def negate(node: Node) -> Node:
     return scale(-1, node)
 

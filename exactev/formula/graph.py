@@ -146,7 +146,7 @@ class Node:
 
 
 def number(value: int | fmpq) -> Node:
-    return Node("number", (), fmpq(value))
+    return Node("number", (), value if type(value) is fmpq else fmpq(value))
 
 
 def name(text: str) -> Node:
@@ -168,11 +168,12 @@ def kept_on_node(function: Callable[[Node], _Result]) -> Callable[[Node], _Resul
 
     @wraps(function)
     def remembering(node: Node) -> _Result:
-        if node.derived is None:
-            node.derived = {}
-        if function not in node.derived:
-            node.derived[function] = function(node)
-        return node.derived[function]  # type: ignore[no-any-return]
+        derived = node.derived
+        if derived is None:
+            derived = node.derived = {}
+        if function not in derived:
+            derived[function] = function(node)
+        return derived[function]  # type: ignore[no-any-return]
 
     return remembering
 

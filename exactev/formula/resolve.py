@@ -14,8 +14,20 @@ from exactev.errors import Unable
 from exactev.formula import algebra
 from exactev.formula.algebra import NoValue, add, exp, factors_of, mul, scale, split_exponent, subtract
 from exactev.formula.functions import FUNCTIONS, apply
-from exactev.formula.graph import HALF, INFINITY, MINUS_INFINITY, ONE, PI, RELATIONS, ZERO, Node, is_integer, number
-from exactev.formula.rewrite import restate
+from exactev.formula.graph import (
+    HALF,
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    PI,
+    RELATIONS,
+    ZERO,
+    Node,
+    is_integer,
+    kept_on_node,
+    number,
+)
+from exactev.formula.rewrite import rebuild, restate
 from exactev.formula.rows import halves, middle_row
 from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL, POSITIVE, RELATION_MASKS
 
@@ -83,6 +95,8 @@ class Resolver:
 
     def gap(self, relation: Node) -> Node:
         """The right side less the left."""
+        if not self._values and (plain := _as_polynomial(relation)) is not None:
+            return plain
         left, right = map(self.value, relation.args)
         return _sum([right, _times(-1, left)])
 
@@ -101,7 +115,7 @@ class Resolver:
     def value(self, node: Node) -> Node:
         if not node.args and node.op != "deferred":
             return self._values.get(node.data, node) if node.op == "name" else node
-        result = self._done.get(node)
+        result = self._done.get(node) if self._values else _as_polynomial(node) or self._done.get(node)
         if result is None:
             check_time()
             result = self._done[node] = self._value(node)
@@ -194,7 +208,10 @@ class Resolver:
         if argument.op not in ("mul", "pow", "exp", "gamma", "product", "piecewise", "abs", "min", "max"):
             inner = self.value(argument)
             if inner.op != "infinity":
-                self.place.require(inner, NON_NEGATIVE, "the logarithm of a negative number")
+                allowed = POSITIVE if negligible and inner.names and not inner.rows else NON_NEGATIVE
+                self.place.require(inner, allowed, "the logarithm of a negative number")
+                if allowed == POSITIVE and inner.op in ("name", "add"):
+                    return algebra.log(inner)
         sign, size = self.logarithm(argument, negligible)
         if sign < 0:
             raise NoValue("the logarithm of a negative number")
@@ -281,6 +298,23 @@ class Resolver:
         except MixedRows:
             resolve(middle_row(body, restate))  # if the place must split, let it be near the median
             return [part for half in halves(body, restate) for part in self._over_rows(half, resolve, gather)]
+
+
+@kept_on_node
+def _as_polynomial(node: Node) -> Node | None:
+    """The smooth form of a polynomial, or the gap of a relation between two, which is the same in every place."""
+    if node.op in ("name", "number", "column"):
+        return node
+    is_power = node.op == "pow" and is_integer(node.args[1]) and node.args[1].data > 0
+    if not is_power and node.op not in ("add", "mul", *RELATIONS):
+        return None
+    args = []
+    for argument in node.args:
+        if (smooth := _as_polynomial(argument)) is None:
+            return None
+        args.append(smooth)
+    result = subtract(args[1], args[0]) if node.op in RELATIONS else rebuild(node, args)
+    return node if result == node else result
 
 
 def _simple_first(parts: tuple[Node, ...]) -> list[Node]:

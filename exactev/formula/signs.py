@@ -41,7 +41,7 @@ def possible_signs(node: Node, known: Callable[[Node], int]) -> int:
     if op in ("exp", "pi"):
         return POSITIVE
     told = known(node)
-    return told if told in SIGN_OF else told & _structural_signs(node, known)
+    return told if told in SIGN_OF or op == "name" else told & _structural_signs(node, known)
 
 
 def _has_a_positive_weight(mixture: Node, known: Callable[[Node], int]) -> bool:

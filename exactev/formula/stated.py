@@ -96,7 +96,10 @@ def binomial(top: Node, bottom: Node) -> Node:
     vanishes = any_of(
         all_of(less(bottom, ZERO), whole(bottom)), all_of(less(rest, ZERO), whole(rest), less(MINUS_ONE, top))
     )
-    return piecewise((vanishes, ZERO), (TRUE, divide(factorial(top), mul(factorial(bottom), factorial(rest)))))
+    ordinary = divide(factorial(top), mul(factorial(bottom), factorial(rest)))
+    # Upper negation: binomial(-m, k) = (-1)^k binomial(k + m - 1, k).
+    negated = mul(power(MINUS_ONE, bottom), divide(gamma(negate(rest)), mul(factorial(bottom), gamma(negate(top)))))
+    return piecewise((vanishes, ZERO), (all_of(less(top, ZERO), whole(top), whole(bottom)), negated), (TRUE, ordinary))
 
 
 def piecewise(*cases: tuple[Node, Node]) -> Node:

@@ -26,9 +26,9 @@ from exactev.constants import sign
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, linear_combination, primitive, scale
+from exactev.formula.algebra import NoValue, linear_combination, negate, primitive, scale
 from exactev.formula.forms import linear_form, without_logarithms
-from exactev.formula.graph import ZERO, Node, name, number, walk
+from exactev.formula.graph import ZERO, Node, kept_on_node, name, number, walk
 from exactev.formula.rational import atoms_of, factor, univariate
 from exactev.formula.resolve import MixedRows, Place
 from exactev.formula.signs import (
@@ -75,6 +75,18 @@ class Constraint:
 
 def sign_condition(node: Node, mask: int) -> Node:
     """The stated relation that says that the sign is in the mask."""
+    written = _conditions_written(node)
+    if mask not in written:
+        written[mask] = _sign_condition(node, mask)
+    return written[mask]
+
+
+@kept_on_node
+def _conditions_written(_: Node) -> dict[int, Node]:
+    return {}
+
+
+def _sign_condition(node: Node, mask: int) -> Node:
     if mask in (NULL, NON_ZERO):
         return Node("==" if mask == NULL else "!=", (node, ZERO))
     sides = (ZERO, node) if mask & POSITIVE else (node, ZERO)
@@ -92,11 +104,12 @@ class Cell(Place):
     def __init__(self, integers: frozenset[str] = frozenset()) -> None:
         self.integers = integers
         self.alternatives: list[Node] = []
-        self.ruled_out: list[tuple[Node, Node, int]] = []  # the cell as it was, a formula, and its refused signs
+        self.ruled_out: list[tuple[tuple[Node, ...], Node, int]] = []  # the cell then, a formula, its refused signs
         self._masks: dict[Node, int] = {}  # what defines the cell, for primitive formulas
         self._relations: dict[Node, Node] = {}  # the same, as stated conditions
         self._facts: dict[Node, int] = {}  # what follows from it
         self._spans: dict[str, Span] = {}
+        self._fresh: set[Node] = set()  # the linear formulas whose facts take the present spans into account
         self._inequalities: list[Inequality] = []
         self._has_slanted_sides = False
 
@@ -121,7 +134,7 @@ class Cell(Place):
             self.decide(node, POSITIVE)
             self._define(node, self.signs(node))
         return [
-            Constraint(scale(1 if mask & POSITIVE else -1, node), not mask & NULL) for node, mask in self._masks.items()
+            Constraint(node if mask & POSITIVE else negate(node), not mask & NULL) for node, mask in self._masks.items()
         ]
 
     def span(self, variable: str) -> Span:
@@ -149,7 +162,8 @@ class Cell(Place):
             return ANY
         content, key = primitive(node)
         mask = self._facts.get(key, ANY)
-        if mask not in SIGN_OF and key.op in ("name", "add") and (line := linear_form(key)) is not None:
+        if mask not in SIGN_OF and key not in self._fresh and (line := linear_form(key)) is not None:
+            self._fresh.add(key)
             mask = self._facts[key] = mask & self._signs_on_box(*line)
         return mask if content > 0 else mirrored(mask)
 
@@ -225,7 +239,9 @@ class Cell(Place):
 
     def _narrow(self, node: Node, mask: int, required: bool) -> bool:
         signs = self.structural_signs(node) if node.names else ANY
-        signs = self.signs(node) if agrees(signs, mask) is None else signs
+        is_line = bool(node.names) and linear_form(node) is not None
+        if agrees(signs, mask) is None and (self._has_slanted_sides or not is_line):
+            signs = self.signs(node)
         if not signs:
             raise NoValue("")  # the cell is empty
         verdict = agrees(signs, mask)
@@ -233,16 +249,16 @@ class Cell(Place):
             return verdict
         if node.rows:
             raise MixedRows
-        plain = without_logarithms(node)
+        plain = None if is_line else without_logarithms(node)
         if plain is not None and all(atom.op == "name" or not atom.names for atom in atoms_of(plain)):
             verdict = self._narrow(plain, mask, required)
-        elif (factors := self._factors(node, signs)) is not None:
+        elif not is_line and (factors := self._factors(node, signs)) is not None:
             verdict = self._narrow_product(*factors, mask, required)
         else:
             verdict = required or signs & mask != NULL  # the cell stays the side that has an inside
             others = signs & ~mask if verdict else NULL
             if required:
-                self.ruled_out.append((self.condition(), node, others))
+                self.ruled_out.append((tuple(self._relations.values()), node, others))
             else:
                 self.alternatives.append(stated.all_of(self.condition(), sign_condition(node, others)))
             self._assume(node, signs & ~others)
@@ -251,7 +267,7 @@ class Cell(Place):
 
     def _factors(self, node: Node, signs: int) -> tuple[fmpq, list[tuple[Node, fmpq]]] | None:
         """The factors, unless the formula is best left whole."""
-        if node.op == "add" and (linear_form(node) or sum(1 for _ in walk(node)) > _LARGEST_FACTORED):
+        if node.op == "add" and sum(1 for _ in walk(node)) > _LARGEST_FACTORED:
             return None
         if node.op == "add" and signs in (NON_NEGATIVE, NON_POSITIVE) and self.structural_signs(node) != ANY:
             return None
@@ -314,6 +330,7 @@ class Cell(Place):
         if span is None:
             raise NoValue("")
         self._spans[variable] = span
+        self._fresh.clear()
 
     def is_whole(self, node: Node) -> bool:
         if not node.names:

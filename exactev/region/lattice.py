@@ -19,13 +19,13 @@ _CONNECTIVES = ("and", "or", "not")
 class LatticeCase:
     """`scales` maps a parameter x to (a, b) where x = a j + b for a whole j, which takes x's name in `condition`.
 
-    `punctured` maps a real parameter to a step whose multiples belong to other cases, though `condition` admits them.
+    `punctured` lists (x, a, b) where points with a x + b whole belong to other cases, though `condition` admits them.
     """
 
     condition: Node
     integers: frozenset[str] = frozenset()
     scales: tuple[tuple[str, fmpq, fmpq], ...] = ()
-    punctured: tuple[tuple[str, fmpq], ...] = ()
+    punctured: tuple[tuple[str, fmpq, fmpq], ...] = ()
 
     def originals(self) -> dict[str, Node]:
         return {x: stated.add(stated.mul(number(a), name(x)), number(b)) for x, a, b in self.scales}
@@ -59,14 +59,18 @@ def _split(case: LatticeCase, variable: str, lines: dict[Node, tuple[fmpq, fmpq]
     fineness = lcm(*[int(part.q) for slope, shift in lines.values() for part in (1 / slope, shift / slope)])
     period = lcm(*[int((slope / fineness).q) for slope, _ in lines.values()])
     off_lattice = _decided(case.condition, dict.fromkeys(lines, False))
-    found = [replace(case, condition=off_lattice, punctured=(*case.punctured, (variable, fmpq(1, fineness))))]
+    found = [
+        replace(
+            case, condition=off_lattice, punctured=(*case.punctured, *[(variable, *line) for line in lines.values()])
+        )
+    ]
     residues = {
         int((-shift / slope * fineness).p) % step + multiple * step
         for slope, shift in lines.values()
         for step in (int((slope / fineness).q),)
         for multiple in range(min(period // step, MOST_RESIDUES + 1))
     }
-    for residue in sorted(residues) if off_lattice == FALSE else range(min(period, MOST_RESIDUES + 1)):
+    for residue in sorted(residues):
         start = fmpq(residue, fineness)
         truths = {atom: (slope * start + shift).q == 1 for atom, (slope, shift) in lines.items()}
         scales = () if period == fineness == 1 else ((variable, fmpq(period, fineness), start),)
@@ -81,4 +85,6 @@ def _decided(condition: Node, truths: dict[Node, bool]) -> Node:
     if condition.op not in _CONNECTIVES:
         return condition if condition not in truths else TRUE if truths[condition] else FALSE
     parts = [_decided(part, truths) for part in condition.args]
-    return {"and": stated.all_of, "or": stated.any_of, "not": stated.opposite}[condition.op](*parts)
+    if condition.op == "not":
+        return stated.opposite(parts[0])
+    return (stated.all_of if condition.op == "and" else stated.any_of)(*parts)

@@ -10,6 +10,8 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import INFINITY, ZERO
+from exactev.region.cell import Constraint
+from exactev.region.solutions import Solvable
 from exactev.supremum.changes import in_concave_coordinates
 from exactev.supremum.concave import Concave, concave_domain
 from exactev.supremum.eliminate import Elimination, boundaries
@@ -109,7 +111,7 @@ def _by_eliminating(
     solver: Solver, smooth: Smooth, finder: Callable[[Smooth, str], Stationary | None]
 ) -> list[Candidate] | None:
     problem = smooth.problem
-    plans = []
+    plans: list[tuple[int, int, Stationary, dict[Constraint, Solvable]]] = []
     for variable in smooth.names:
         stationary = None if variable in problem.integers | problem.kept else finder(smooth, variable)
         sides = None if stationary is None else boundaries(smooth, variable)

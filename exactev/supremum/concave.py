@@ -65,6 +65,8 @@ class Concave:
         if not violated:
             return free
         curved = [side for side in self.smooth.constraints if linear_form(side.margin) is None and side not in violated]
+        if not self.smooth.has_continuous_sides():
+            return None
         self.solver.steps.append(self.smooth.step("concave", "concavity"))
         found = self.smooth.on_faces(self.solver, violated + curved, self.smooth.problem.floor)
         return found if all(rival.proved for rival in contenders(found)) else None

@@ -1,5 +1,6 @@
 """The supremum on a curve or surface that cannot be solved for any parameter, by Lagrange's condition."""
 
+import math
 from dataclasses import replace
 from itertools import combinations
 
@@ -16,6 +17,7 @@ from exactev.formula.signs import NULL
 from exactev.region.cell import sign_condition
 from exactev.region.first_cell import first_cell, rest_of
 from exactev.region.solutions import solvable
+from exactev.region.spans import samples
 from exactev.supremum.outcome import Candidate, Problem, Solver, floor_of
 from exactev.supremum.search import Search
 from exactev.supremum.smooth import Smooth
@@ -40,7 +42,26 @@ def on_curve(solver: Solver, problem: Problem, equation: Node) -> list[Candidate
         )
     if first.logarithm is None or first.logarithm[0] <= 0:
         return found
-    return found + _by_lagrange(solver, Smooth(problem, first.cell, first.logarithm[1]), equation)
+    smooth = Smooth(problem, first.cell, first.logarithm[1])
+    if smooth.objective.names:
+        return found + _by_lagrange(solver, smooth, equation)
+    return found + _any_point(solver, smooth, equation)
+
+
+def _any_point(solver: Solver, smooth: Smooth, equation: Node) -> list[Candidate]:
+    """Where f is flat. Cut the curve at some values of a parameter, or else take that parameter's greatest value."""
+    variable = min(equation.names)
+    span = smooth.cell.span(variable)
+    for value in [span.sample(), *samples(span, integer=False)[:12]]:
+        pinned = smooth.on(smooth.cell.condition(), stated.equal(name(variable), value), sign_condition(equation, NULL))
+        if points := [replace(rival, marked=True) for rival in solver.solve(pinned) if rival.attained]:
+            return points[:1]
+    unfloored = replace(smooth.problem, floor=-math.inf)
+    extremes = _by_lagrange(solver, replace(smooth, problem=unfloored, objective=name(variable)), equation)
+    points = [replace(rival, value=smooth.objective, marked=True) for rival in extremes if rival.attained]
+    if extremes and not points:
+        raise Unable("no point of a curve was found inside the region")
+    return points[:1]
 
 
 def parallel_gradients(objective: Node, other: Node, names: tuple[str, ...]) -> list[Node]:
@@ -52,21 +73,15 @@ def parallel_gradients(objective: Node, other: Node, names: tuple[str, ...]) -> 
 
 def _by_lagrange(solver: Solver, smooth: Smooth, equation: Node) -> list[Candidate]:
     """At a maximum inside the cell the two gradients are parallel, or that of the equation is zero."""
-    objective = (
-        smooth.objective if smooth.objective.names else name(min(equation.names))
-    )  # any point serves if f is flat
 
     def equations_of(height: Node, originals: dict[str, Node]) -> list[Node]:
         curve = substitute(equation, originals)
         return [*parallel_gradients(height, curve, smooth.names), curve]
 
     solver.steps.append(smooth.step("search", "branch and bound"))
-    floor = smooth.problem.floor if smooth.objective.names else -float("inf")
-    search = Search(replace(smooth, objective=objective), floor, equations_of, maximises=True)
+    search = Search(smooth, smooth.problem.floor, equations_of, maximises=True)
     search.run()
-    found = [
-        replace(rival, value=rival.value if smooth.objective.names else smooth.objective) for rival in search.summits()
-    ]
+    found = search.summits()
     for side in search.faces():
         face = smooth.face(side)
         condition = stated.all_of(face.condition, sign_condition(equation, NULL))

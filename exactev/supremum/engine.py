@@ -6,10 +6,11 @@ from typing import Any
 
 from exactev.analysis.places import AtPoint, at_point
 from exactev.budget import check_time
+from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, scale
-from exactev.formula.graph import FALSE, MINUS_INFINITY, ONE, Node, name
+from exactev.formula.algebra import NoValue, add, scale
+from exactev.formula.graph import FALSE, MINUS_INFINITY, ONE, Node, name, number
 from exactev.region.lattice import LatticeCase, lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span
@@ -53,13 +54,25 @@ class Engine:
         problem = Problem(case.rescaled(formula), case.condition, names, case.integers)
         for _ in range(_MOST_PUNCTURES):
             found = self.solve(problem)
+            if case.punctured:
+                found = [self._off_the_lattice(problem, case, candidate) for candidate in contenders(found)]
             holes = [hole for candidate in contenders(found) for hole in _punctures_met(candidate, case)]
             if not holes:
                 originals = {variable: at_point({}).value(value) for variable, value in case.originals().items()}
-                found = contenders(found) if case.punctured else found
                 return [candidate.after(*map(Move, originals, originals.values())) for candidate in found]
             problem = problem.also(*holes)
         raise Unable("the best points keep falling on whole numbers that the hypothesis leaves out")
+
+    def _off_the_lattice(self, problem: Problem, case: LatticeCase, candidate: Candidate) -> Candidate:
+        """Another point of the same plateau, if the marked one falls on a point that is left out."""
+        for hole in _punctures_met(candidate, case) if candidate.marked else ():
+            variable, value = hole.args
+            step = 1 / max(abs(slope) for _, slope, _ in case.punctured) / 101
+            for beside in (add(value, number(step)), add(value, number(-step))):
+                for rival in self.solve(problem.also(stated.equal(variable, beside))):
+                    if rival.attained and compare(rival.value, candidate.value) == 0:
+                        return replace(rival, marked=True)
+        return candidate
 
     def solve(self, problem: Problem) -> list[Candidate]:
         check_time()
@@ -113,7 +126,7 @@ class Engine:
     def line(self, problem: Problem) -> Line:
         key = problem.formula, problem.names[0], bool(problem.integers)
         _make_room(self._lines)
-        self._lines[key] = self._lines.pop(key, None) or Line(*key)
+        self._lines[key] = self._lines.pop(key) if key in self._lines else Line(*key)
         return self._lines[key]
 
 
@@ -141,11 +154,11 @@ def _punctures_met(candidate: Candidate, case: LatticeCase) -> list[Node]:
     """Conditions that take out the lattice points on which a candidate of an off-lattice case lies."""
     holes = []
     point = candidate.point() if case.punctured else None
-    for variable, step in case.punctured:
+    for variable, slope, shift in case.punctured:
         move = next(move for move in candidate.moves if move.variable == variable)
         value = move.target if point is None else point[variable]
         if move.side == 0 and value.names:
             raise Unable("it is not known whether a path avoids whole numbers")
-        if move.side == 0 and AtPoint().is_whole(scale(1 / step, value)):
+        if move.side == 0 and AtPoint().is_whole(add(scale(slope, value), number(shift))):
             holes += [stated.unequal(name(variable), value)]
     return holes

@@ -185,7 +185,7 @@ class _Shadow:
 
     def _fenced(self, smooth: Smooth) -> Smooth:
         """The same problem within bounds beyond which f is proved below the level, where such bounds are found."""
-        best = self.engine.solve(self.problem)[0].point()
+        best = self.engine.solve(self.problem)[0].point() or {}
         fences = []
         for variable in smooth.names if best else ():
             centre, span = float(enclose(best[variable])), smooth.cell.span(variable)
@@ -220,7 +220,7 @@ def _walk_to_level(gradient: System, top: Floats, side: int, level: float) -> Fl
             reach = 0.0 if slopes[1:] @ correction > 0.5 else np.clip(reach, -1 - abs(point[0]), 1 + abs(point[0]))
             step = np.concatenate([[side * reach], correction + side * reach * tangent])
             if (abs(step) <= 1e-9 * (abs(point) + 1e-3)).all():
-                return point + step
+                return np.asarray(point + step)
             for _ in range(60):
                 trial = [values[0] for values in gradient.floats((point + step)[None, :])]
                 if trial[2] >= min(height, level) - (2 if reach else 1e-9) and np.isfinite(trial[1]).all():

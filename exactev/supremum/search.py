@@ -167,8 +167,7 @@ class Search:
 
     def _is_lone(self, boxes: _Boxes) -> np.ndarray:
         within = (self._lone.lo <= boxes.lo[:, None, :]) & (boxes.hi[:, None, :] <= self._lone.hi)
-        lone: np.ndarray = within.all(axis=2).any(axis=1)
-        return lone
+        return np.asarray(np.any(within.all(axis=2), axis=1))
 
     def _look_for_roots(self, centres: Floats, heights: Floats, promising: np.ndarray) -> None:
         promising = promising & ~self._is_lone(_Boxes(centres, centres))
@@ -187,7 +186,7 @@ class Search:
 
     def _record(self, point: Floats) -> None:
         here = _Boxes(point[None, :], point[None, :])
-        root = None if self._is_lone(here).any() else self.system.certify(point)
+        root = None if self._is_lone(here)[0] else self.system.certify(point)
         if root is None:
             return
         lo, hi = self.system.lone_boxes(point)

@@ -68,6 +68,12 @@ class Smooth:
         conditions = [limit.condition() for limit in others if limit.margin != side.margin]
         return self.on(*conditions, sign_condition(side.margin, NULL))
 
+    def has_continuous_sides(self) -> bool:
+        """Whether each constraint has a value all over the cell's closure, so that the faces cover its boundary."""
+        parts = [part for side in self.constraints for part in singular_parts(side.margin)]
+        outline = Cell.of_box(self.cell.float_box(self.names)) if parts else self.cell
+        return not any(outline.structural_signs(part) & NULL and part not in self.singular for part in parts)
+
     def on_faces(self, solver: Solver, sides: Iterable[Constraint], floor: float) -> list[Candidate]:
         found: list[Candidate] = []
         for side in sides:

@@ -84,7 +84,7 @@ def _in_cells(engine: Engine, problem: Problem) -> Flaw | None:
         )
         for before, node, signs in cell.ruled_out:
             signs &= NON_ZERO | (NULL if node.names <= problem.integers else 0)
-            doubts += [stated.all_of(before, sign_condition(node, signs), condition)] if signs else []
+            doubts += [stated.all_of(*before, sign_condition(node, signs), condition)] if signs else []
         if first.valueless or (first.logarithm is not None and first.logarithm[0] < 0):
             doubts.append(cell.condition())
         elif first.logarithm is not None and first.logarithm[0] > 0 and not positive:

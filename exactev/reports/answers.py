@@ -178,7 +178,7 @@ def likelihood_set_report(likely: LikelihoodSet, digits: int) -> Report:
         "pieces": [_piece_json(*piece) for piece in pieces],
     }
     subject = likely.subject or likely.variable
-    union = joined(Math(" or ", r" \cup "), [_piece_line(*piece) for piece in pieces])
+    union = joined(Math(" or ", r" \cup "), [piece_line(*piece) for piece in pieces])
     rows: list[Row] = [
         ("Level", [Math("L >= 1/k", r"L \ge 1/k"), " with ", *level.equation(name("k"))]),
         ("Set", [subject, Math(" in ", r" \in "), *union] if pieces else ["empty"]),
@@ -198,7 +198,7 @@ def _piece_json(piece: Any, lower: Figures, upper: Figures) -> dict[str, Any]:
     return {"lower": lower.json, "upper": upper.json, **flags}
 
 
-def _piece_line(piece: Any, lower: Figures, upper: Figures) -> Line:
+def piece_line(piece: Any, lower: Figures, upper: Figures) -> Line:
     if lower.form is not None and lower.form == upper.form:
         return [Math("{", r"\{"), lower.brief, Math("}", r"\}")]
     if piece.integers:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from exactev.formula.graph import Node
-from exactev.writing.latex import decimal_latex, escape_latex, to_latex
+from exactev.writing.latex import decimal_latex, escape_latex, for_pdflatex, to_latex
 from exactev.writing.text import to_text
 
 
@@ -50,7 +50,7 @@ def render(report: Report, output_format: str) -> str:
     if output_format == "latex":
         # The leading {} keeps a row that starts with [ or * from being read as an argument of \\.
         rows = [f"{escape_latex(label) or '{}'} & {_latex_line(line)} \\\\" for label, line in report.rows]
-        return "\n".join([r"\begin{tabular}{ll}", *rows, r"\end{tabular}"])
+        return for_pdflatex("\n".join([r"\begin{tabular}{ll}", *rows, r"\end{tabular}"]))
     width = max(len(label) for label, _ in report.rows) + 2
     return "\n".join(f"{label and label + ':':<{width}}" + "".join(map(_text, line)) for label, line in report.rows)
 

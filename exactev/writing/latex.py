@@ -21,6 +21,8 @@ _ESCAPES = {
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
 }
+_LATIN = re.compile("[À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĹ-ľŁ-ňŌ-ťŨ-űŴ-žȘ-ț–—‘’“”]")
+_SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "±": r"\pm", "×": r"\times", "−": "-", "∞": r"\infty"}
 _FUNCTIONS = {
     **{function: "\\" + function for function in ("log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max")},
     **{f"a{function}": rf"\arc{function}" for function in ("sin", "cos", "tan")},
@@ -40,6 +42,18 @@ def to_latex(node: Node, *, rows: int | None = SHOWN_ROWS) -> str:
 def escape_latex(text: str) -> str:
     """Text that LaTeX's text mode prints as it is."""
     return "".join(_ESCAPES.get(character, character) if character.isprintable() else " " for character in text)
+
+
+def for_pdflatex(latex: str) -> str:
+    """The same LaTeX with only characters that pdflatex has. Any other is named by its code point, as [U+4E2D]."""
+    return re.sub(r"[^\x00-\x7f]", lambda match: _portable(match[0]), unicodedata.normalize("NFC", latex))
+
+
+def _portable(character: str) -> str:
+    if _LATIN.fullmatch(character):
+        return character
+    symbol = _SIGNS.get(character) or _word(character)
+    return f"{{[}}U+{ord(character):04X}]" if symbol.startswith(r"\text") else rf"\ensuremath{{{symbol}}}"
 
 
 def decimal_latex(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Answers for people: worked solutions, notebook displays and plots."""

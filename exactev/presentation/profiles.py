@@ -1,0 +1,59 @@
+"""A profile likelihood as a curve: the engine's suprema at some points, and a smooth line through them."""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from flint import fmpq
+
+from exactev.formula.evaluate import Floats
+from exactev.formula.graph import Node, number
+from exactev.presentation.scene import Stretch
+
+_FIRST_KNOTS, _MOST_KNOTS = 9, 120
+_SECONDS_FOR_REFINING = 3.0
+_TOLERANCE = 0.004  # in the normalised likelihood; about a pixel
+_FLOOR = -30.0
+_RESOLUTION = 4  # decimal places of the stretch's width: short rationals keep the engine quick
+
+
+def trace(height: Callable[[Node], float], part: Stretch, landmarks: Iterable[float], points: Floats) -> Floats:
+    """log L at the points. Each gap between knots is halved until the line foretells the height in its middle."""
+    width = part.upper - part.lower
+    unit = fmpq(1) if part.integers else fmpq(10) ** (math.floor(math.log10(width)) - _RESOLUTION)
+    first, last = math.ceil(part.lower / float(unit)), math.floor(part.upper / float(unit))
+    starts = [*np.linspace(part.lower, part.upper, _FIRST_KNOTS), *landmarks]
+    places = sorted({min(max(round(x / float(unit)), first), last) for x in starts if math.isfinite(x)})
+    known = {place: height(number(place * unit)) for place in places}
+    gaps = list(zip(places, places[1:], strict=False))
+    deadline = time.monotonic() + _SECONDS_FOR_REFINING
+    while gaps and len(known) < _MOST_KNOTS and time.monotonic() < deadline:
+        left, right = gaps.pop(0)
+        if right - left > 1:
+            middle = (left + right) // 2
+            expected = _interpolate(known, np.array([float(middle)]))[0]
+            known[middle] = height(number(middle * unit))
+            if abs(np.exp(expected) - np.exp(known[middle])) > _TOLERANCE:
+                gaps += [(left, middle), (middle, right)]
+    return _interpolate(known, points / float(unit))
+
+
+def _interpolate(known: dict[int, float], points: Floats) -> Floats:
+    """Cubics with the slopes of parabolas, limited so that the line never overshoots its knots."""
+    knots = sorted(place for place, height in known.items() if not math.isnan(height))
+    if len(knots) < 2:
+        return np.full(len(points), np.nan)
+    x, y = np.array(knots, dtype=float), np.maximum([known[place] for place in knots], _FLOOR)
+    chords = np.diff(y) / np.diff(x)
+    before, after = np.append(chords[0], chords), np.append(chords, chords[-1])
+    limit = 3 * np.minimum(abs(before), abs(after)) * (before * after > 0)
+    slopes = np.clip(np.gradient(y, x), -limit, limit)
+    gap = np.clip(np.searchsorted(x, points) - 1, 0, len(x) - 2)
+    width = x[gap + 1] - x[gap]
+    t = np.clip((points - x[gap]) / width, 0, 1)
+    bend = (slopes[gap] - chords[gap]) * (1 - t) - (slopes[gap + 1] - chords[gap]) * t
+    line = y[gap] + width * t * (chords[gap] + (1 - t) * bend)
+    everywhere = sorted(known)
+    undecided = np.interp(points, everywhere, [math.isnan(known[place]) for place in everywhere]) > 0.5
+    return np.where(undecided, np.nan, line)

@@ -11,11 +11,13 @@ from exactev.budget import answering
 from exactev.errors import Undefined
 from exactev.evidence.immutable import Immutable
 from exactev.evidence.value import Value
-from exactev.formula.graph import INFINITY, TRUE, Node
+from exactev.formula import stated
+from exactev.formula.graph import INFINITY, ONE, Node
 from exactev.formula.resolve import Resolver
-from exactev.formula.rewrite import restate, substitute
-from exactev.symbolic.constants import Constants, in_each
+from exactev.symbolic.case import Case
+from exactev.symbolic.constants import Constants
 from exactev.symbolic.merging import Outcome, Rule
+from exactev.symbolic.tabulating import Table, extreme
 from exactev.writing.latex import escape_latex, to_latex
 from exactev.writing.text import to_text
 
@@ -60,24 +62,24 @@ class SymbolicValue(Immutable):
             left = self._constants.without(given)
             if left.names:
                 return self._in_fewer(given, left)
-            outcome = self.rules[self._first_rule(at_point(given))][1]
-            if isinstance(outcome, str):
-                raise Undefined(outcome)
-            logarithm = INFINITY if outcome == INFINITY else at_point(given).likelihood(outcome)[1]
-            return Value.from_log(logarithm, self._timeout)
+            return Value.from_log(_logarithm(at_point(given), self._formula(at_point(given))), self._timeout)
 
-    def _first_rule(self, resolver: Resolver) -> int:
-        return next(place for place, (condition, _) in enumerate(self.rules) if resolver.holds(condition))
+    def _formula(self, resolver: Resolver) -> Node:
+        outcome = next(outcome for condition, outcome in self.rules if resolver.holds(condition))
+        if isinstance(outcome, str):
+            raise Undefined(outcome)
+        return outcome
 
     def _in_fewer(self, given: dict[str, Node], left: Constants) -> SymbolicValue:
-        reached = {place for _, place in in_each(left.cases(), lambda case: self._first_rule(Resolver(case, given)))}
+        table = Table(left.cases())
 
-        def put(node: Node) -> Node:
-            return substitute(node, given, build=restate)
+        def rewritten(case: Case, formula: Node) -> Node:
+            if formula.op in ("min", "max"):
+                return extreme(formula.op, [rewritten(case, part) for part in formula.args])
+            return table.written(case, _logarithm(Resolver(case, given), formula))
 
-        rules = [self.rules[place] for place in sorted(reached)]
-        rules = [(put(condition), each if isinstance(each, str) else put(each)) for condition, each in rules]
-        return SymbolicValue([*rules[:-1], (TRUE, rules[-1][1])], left, self._timeout)
+        rules = table.rules(lambda case: rewritten(case, self._formula(Resolver(case, given))))
+        return SymbolicValue(rules, left, self._timeout)
 
     def __str__(self) -> str:
         return "\n".join(self._lines(to_text, str, "%s  if %s", "%s  otherwise"))
@@ -103,6 +105,19 @@ class SymbolicValue(Immutable):
         return [*lines, (last if lines else "%s") % shown(self.rules[-1][1])]
 
 
+class Complement(SymbolicValue):
+    """1 less another answer."""
+
+    def __init__(self, other: SymbolicValue) -> None:
+        rules = [(where, each if isinstance(each, str) else stated.subtract(ONE, each)) for where, each in other.rules]
+        super().__init__(rules, other._constants, other._timeout)
+        self._other = other
+
+    def subs(self, values: Any = None, /, **keywords: Any) -> Value | SymbolicValue:
+        other = self._other.subs(values, **keywords)
+        return Complement(other) if isinstance(other, SymbolicValue) else 1 - other
+
+
 class SymbolicSupremum(SymbolicValue):
     @property
     def value(self) -> SymbolicValue:
@@ -126,3 +141,7 @@ class SymbolicWeight(SymbolicValue):
     @cached_property
     def denominator(self) -> SymbolicSupremum:
         return self._sides[1]()
+
+
+def _logarithm(resolver: Resolver, formula: Node) -> Node:
+    return INFINITY if formula == INFINITY else resolver.likelihood(formula)[1]

@@ -169,33 +169,23 @@ class Case(Place):
             return Survey(told)
         if (plainer := _without_logarithms(node)) is not None:
             return self.survey(plainer)
-        if (ratio := self._in_logarithms(node)) is not None:
-            return self.survey(ratio)
+        if len(terms := terms_of(node)) == 2 and any(map(_is_symbolic_power, atoms_of(node))):
+            return self._of_sum(terms[0], terms[1], log)  # g - x^n as log g - n log x, as a score has it
         if (parts := _around_a_root(node)) is not None:
-            return self._of_radical(*parts)
+            return self._of_sum(parts[0], parts[1], lambda term: power(term, parts[2]))
         content, key = primitive(node)
         signs = self._proved_signs(key)
         return Survey(signs, None if signs in SIGN_OF else key, 1).times(Survey(MASK_OF[rational_sign(content)]))
 
-    def _in_logarithms(self, node: Node) -> Node | None:
-        """For a difference such as g - x^n, log g - n log x: the form in which a score meets it."""
-        terms = {told_signs(self.facts, term): term for term in terms_of(node)}
-        has_power = any(atom.op == "exp" and _holds_logarithm(atom) for atom in atoms_of(node))
-        if has_power and len(terms_of(node)) == 2 and terms.keys() == {POSITIVE, NEGATIVE}:
-            ratio = subtract(log(terms[POSITIVE]), log(negate(terms[NEGATIVE])))
-            return ratio if _without_logarithms(ratio) is None else None
-        return None
-
-    def _of_radical(self, plain: Node, radical: Node, degree: int) -> Survey:
-        """A sum of two terms of opposite signs has the sign of the one with the larger power."""
-        first, second = self.survey(plain), self.survey(radical)
-        if first.doubt is not None or second.doubt is not None:
-            return Survey(ANY, first.doubt or second.doubt)
-        side, other = SIGN_OF[first.signs], SIGN_OF[second.signs]
-        if side * other >= 0:
-            return Survey(MASK_OF[side or other])
-        excess = subtract(power(scale(side, plain), degree), power(scale(other, radical), degree))
-        return self.survey(excess).times(first)
+    def _of_sum(self, first: Node, second: Node, size: Callable[[Node], Node]) -> Survey:
+        """A sum of two terms of opposite signs has the sign of the one with the larger `size`, a rising function."""
+        one, other = self.survey(first), self.survey(second)
+        if one.doubt is not None or other.doubt is not None:
+            return Survey(ANY, one.doubt or other.doubt)
+        side, other_side = SIGN_OF[one.signs], SIGN_OF[other.signs]
+        if side * other_side >= 0:
+            return Survey(MASK_OF[side or other_side])
+        return self.survey(subtract(size(scale(side, first)), size(scale(other_side, second)))).times(one)
 
     def _proved_signs(self, key: Node) -> int:
         if key not in self._proved:
@@ -208,6 +198,10 @@ class Case(Place):
 
 def _holds_logarithm(node: Node) -> bool:
     return any(part.op == "log" and part.names for part in walk(node))
+
+
+def _is_symbolic_power(node: Node) -> bool:
+    return node.op == "exp" and _holds_logarithm(node)
 
 
 def _without_logarithms(node: Node) -> Node | None:

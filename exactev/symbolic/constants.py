@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from exactev.analysis.places import at_point
 from exactev.errors import InvalidInput
@@ -19,8 +19,6 @@ from exactev.region.first_cell import conjuncts
 from exactev.symbolic.case import Case, explore
 from exactev.symbolic.emptiness import Prover
 from exactev.writing.text import to_text
-
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -59,14 +57,9 @@ class Constants:
         names = tuple(dict.fromkeys(self.names + other.names))
         return Constants(names, stated.all_of(self.domain, other.domain), {**other.symbols, **self.symbols})
 
-    @property
-    def over_reals(self) -> Node:
-        """The domain without what it says of whole numbers. It holds wherever the domain does."""
-        return _over_reals(self.domain)
-
     def cases(self) -> list[Case]:
         """Disjoint cases that cover the domain."""
-        everything, condition = Case(Prover(whole_names(self.domain))), self.over_reals
+        everything, condition = Case(Prover(whole_names(self.domain))), over_reals(self.domain)
         return [case for case, holds in explore(everything, lambda case: Resolver(case).holds(condition)) if holds]
 
     def read_values(self, given: Any, keywords: Mapping[str, Any], timeout: float) -> dict[str, Node]:
@@ -101,19 +94,16 @@ class Constants:
         return left
 
 
-def in_each(cases: list[Case], ask: Callable[[Case], _Result]) -> list[tuple[Case, _Result]]:
-    return [answer for case in cases for answer in explore(case, ask)]
-
-
 def whole_names(condition: Node) -> frozenset[str]:
     """The names that the condition plainly makes whole numbers."""
     wholes = [part.args[0] for part in conjuncts(condition) if part.op == "integer"]
     return frozenset(node.data for node in wholes if node.op == "name")
 
 
-def _over_reals(condition: Node) -> Node:
+def over_reals(condition: Node) -> Node:
+    """The condition without what it says of whole numbers. It holds wherever the condition does."""
     if condition.op in ("and", "or"):
-        return (stated.all_of if condition.op == "and" else stated.any_of)(*map(_over_reals, condition.args))
+        return (stated.all_of if condition.op == "and" else stated.any_of)(*map(over_reals, condition.args))
     return TRUE if condition.op in ("integer", "not") else condition
 
 

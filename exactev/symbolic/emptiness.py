@@ -12,9 +12,10 @@ from flint import fmpq
 
 from exactev.analysis.places import has_whole_coefficients
 from exactev.budget import answering, check_time
-from exactev.errors import Undecided
+from exactev.errors import Unable, Undecided
 from exactev.formula import stated
 from exactev.formula.algebra import primitive, scale, split_coefficient, subtract, terms_of
+from exactev.formula.forms import linear_form
 from exactev.formula.graph import ONE, ZERO, Node, name
 from exactev.formula.rational import atoms_of
 from exactev.formula.rewrite import replace
@@ -31,11 +32,11 @@ from exactev.formula.signs import (
 )
 from exactev.region.cell import sign_condition
 from exactev.supremum.engine import Engine
-from exactev.supremum.outcome import Problem
+from exactev.supremum.outcome import Candidate, Problem
 from exactev.symbolic.samples import Samples
 
 Facts = Mapping[Node, int]  # the signs that each primitive formula may have
-_SECONDS_FOR_A_PROOF = 1.0
+_STEPS_FOR_A_PROOF, _SECONDS_FOR_A_PROOF = 400, 5.0
 
 
 def told_signs(facts: Facts, node: Node) -> int:
@@ -63,12 +64,24 @@ def functions_in(*nodes: Node) -> list[Node]:
     return [atom for atom in atoms_of(*nodes) if atom.names and atom.op != "name"]
 
 
+class _BriefEngine(Engine):
+    """Gives up after a count of steps, so that the form of an answer does not depend on the machine's speed."""
+
+    steps_left = _STEPS_FOR_A_PROOF
+
+    def solve(self, problem: Problem) -> list[Candidate]:
+        self.steps_left -= 1
+        if self.steps_left < 0:
+            raise Unable("a sign takes too many steps to prove")
+        return super().solve(problem)
+
+
 class Prover:
     """`integers` names the constants that are whole numbers."""
 
     def __init__(self, integers: frozenset[str]) -> None:
         self.integers = integers
-        self._engine, self._samples = Engine(), Samples(integers)
+        self._samples = Samples(integers)
         self._verdicts: dict[frozenset[tuple[Node, int]], bool] = {}
 
     def narrowest(self, facts: Facts, solved: Mapping[str, Node], node: Node, signs: int) -> int:
@@ -87,10 +100,12 @@ class Prover:
 
     def rules_out(self, facts: Facts, node: Node, mask: int) -> bool:
         """Whether the facts prove that the sign of a primitive formula is not in the mask."""
-        linked = {**_linked(facts, node.names), node: mask}
-        key = frozenset(linked.items())
+        return any(self._contradicts({**_linked(some, node.names), node: mask}) for some in _selections(facts))
+
+    def _contradicts(self, facts: Facts) -> bool:
+        key = frozenset(facts.items())
         if key not in self._verdicts:
-            self._verdicts[key] = self._is_empty(self._relaxed(linked))
+            self._verdicts[key] = not self._samples.fit(facts) and self._is_empty(self._relaxed(facts))
         return self._verdicts[key]
 
     def _relaxed(self, facts: Facts) -> Node:
@@ -98,10 +113,15 @@ class Prover:
         functions = functions_in(*facts)
         signs = [*facts.items(), *[(atom, told_signs(facts, atom)) for atom in functions]]
         exponentials = [(ONE, ZERO), *[(atom, atom.args[0]) for atom in functions if atom.op == "exp"]]
-        for (first, x), (second, y) in combinations(exponentials, 2):
+        logarithms = [(atom, atom.args[0]) for atom in functions if atom.op == "log"]
+        for (first, x), (second, y) in (*combinations(exponentials, 2), *combinations(logarithms, 2)):
             signs.append((subtract(first, second), told_signs(facts, subtract(x, y))))
         names = {atom: name(f"function {place}") for place, atom in enumerate(functions)}
-        return stated.all_of(*[self._condition(replace(node, names), mask) for node, mask in signs if mask != ANY])
+        conditions = [self._condition(replace(node, names), mask) for node, mask in signs if mask != ANY]
+        for atom in functions:
+            if atom.op == "log" and not functions_in(atom.args[0]):
+                conditions.append(_alike_in_sign(names[atom], subtract(atom.args[0], ONE)))
+        return stated.all_of(*conditions)
 
     def _condition(self, node: Node, mask: int) -> Node:
         whole = with_coprime_coefficients(node)
@@ -112,11 +132,20 @@ class Prover:
     def _is_empty(self, condition: Node) -> bool:
         try:
             with answering(_SECONDS_FOR_A_PROOF):
-                self._engine.steps = []
-                return not self._engine.solve(Problem(ONE, condition, tuple(sorted(condition.names))))
+                return not _BriefEngine().solve(Problem(ONE, condition, tuple(sorted(condition.names))))
         except Undecided:
             check_time()
             return False
+
+
+def _alike_in_sign(*nodes: Node) -> Node:
+    return stated.any_of(*[stated.all_of(*[sign_condition(node, mask) for node in nodes]) for mask in SIGN_OF])
+
+
+def _selections(facts: Facts) -> list[Facts]:
+    """The linear facts with each other fact in turn, and then all. Most proofs need no more, and are far quicker so."""
+    linear = {node: mask for node, mask in facts.items() if linear_form(node) is not None}
+    return [*[linear | {node: facts[node]} for node in reversed(list(facts)) if node not in linear], facts]
 
 
 def _linked(facts: Facts, names: frozenset[str]) -> Facts:

@@ -16,11 +16,11 @@ from exactev.evidence.frame import Frame
 from exactev.evidence.immutable import Immutable
 from exactev.evidence.likelihood import Likelihood
 from exactev.formula import stated
-from exactev.formula.graph import ONE, TRUE, Node
+from exactev.formula.graph import TRUE, Node
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_space
 from exactev.supremum.engine import Engine
-from exactev.symbolic.answers import SymbolicSupremum, SymbolicValue, SymbolicWeight
+from exactev.symbolic.answers import Complement, SymbolicSupremum, SymbolicValue, SymbolicWeight
 from exactev.symbolic.constants import Constants
 from exactev.symbolic.questions import Question
 from exactev.writing.text import to_text
@@ -169,11 +169,7 @@ class SymbolicLikelihood(Immutable):
 
     def necessity(self, hypothesis: Any, *, given: Any = None) -> SymbolicValue:
         """1 - U."""
-        rules = [
-            (condition, outcome if isinstance(outcome, str) else stated.subtract(ONE, outcome))
-            for condition, outcome in self.unlikeliness(hypothesis, given=given).rules
-        ]
-        return SymbolicValue(rules, self._constants.meeting(hypothesis, given), self.timeout)
+        return Complement(self.unlikeliness(hypothesis, given=given))
 
     def _likeliness(self, hypothesis: Any, given: Any, negated: bool) -> SymbolicValue:
         with self._answering():

@@ -7,7 +7,7 @@ from exactev.formula.algebra import add, log, mul, power, scale, subtract
 from exactev.formula.graph import ZERO, Node, number
 from exactev.formula.rational import expand, factor
 from exactev.formula.rewrite import transform
-from exactev.formula.signs import NEGATIVE, POSITIVE, SIGN_OF
+from exactev.formula.signs import NEGATIVE, NULL, POSITIVE, SIGN_OF
 from exactev.symbolic.case import Case
 
 _FACTORED_BITS = 64
@@ -24,7 +24,8 @@ def same(case: Case, first: Node, second: Node) -> bool:
     """Whether two smooth formulas, or infinities, are proved equal throughout the case."""
     if first == second or "infinity" in (first.op, second.op):
         return first == second
-    return normal_form(case, subtract(first, second)) == ZERO
+    gap = normal_form(case, subtract(first, second))
+    return gap == ZERO or (not gap.names and case.signs(gap) == NULL)
 
 
 def _log_of_factors(case: Case, positive: Node) -> Node:

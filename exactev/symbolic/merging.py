@@ -18,7 +18,7 @@ from exactev.formula.algebra import NoValue
 from exactev.formula.graph import INFINITY, TRUE, Node
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import ANY, NEGATIVE, NON_NEGATIVE, NON_POSITIVE, NON_ZERO, NULL, POSITIVE
-from exactev.symbolic.case import Case, explore
+from exactev.symbolic.case import Case, Fork, explore
 from exactev.symbolic.emptiness import functions_in
 from exactev.symbolic.logarithms import same
 from exactev.symbolic.textbook import relation, size
@@ -69,7 +69,12 @@ def _agrees(case: Case, own: Outcome, other: Outcome) -> bool:
         return own == other
 
     def is_equal(part: Case) -> bool:
-        (sign, first), (other_sign, second) = (Resolver(part).likelihood(formula) for formula in (other, own))
+        try:
+            (sign, first), (other_sign, second) = (Resolver(part).likelihood(formula) for formula in (other, own))
+        except Fork as fork:
+            if functions_in(fork.node):  # such as which side of a maximum wins: dear to follow, and seldom of use
+                return False
+            raise
         return sign == other_sign and same(part, first, second)
 
     with suppress(NoValue, Unable):
@@ -105,7 +110,7 @@ def _best_rule(
 ) -> tuple[Sequence[_Test], Outcome]:
     """Best is a short rule after which one formula fewer is needed; failing that, one that settles many cases."""
     needed = _formulas_needed(serves, left)
-    options = []
+    options: list[tuple[tuple[int, ...], int, Sequence[_Test], Outcome]] = []
     for chosen in _conjunctions(cases, tests, serves, left):
         reached, settled = _reached(chosen, left), reduce(and_, [test.must for test in chosen], left)
         outcome = next((outcome for outcome, served in serves.items() if not reached & ~served), None)

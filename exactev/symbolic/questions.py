@@ -1,25 +1,24 @@
 """Suprema and their ratios, case by case."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import reduce
-from operator import or_
+from functools import cached_property
 
-from exactev.errors import Unable, Undefined
+from exactev.errors import Undefined
 from exactev.evidence.frame import Frame
 from exactev.evidence.weight import log_ratio
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, walk
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, walk
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import ANY
-from exactev.supremum.engine import Engine
-from exactev.supremum.outcome import Candidate, Problem
+from exactev.region.cell import sign_condition
+from exactev.supremum.outcome import Candidate
+from exactev.symbolic.candidates import find_candidates
 from exactev.symbolic.case import Case
-from exactev.symbolic.constants import Constants, in_each, whole_names
-from exactev.symbolic.merging import Outcome, Rule, merged
+from exactev.symbolic.constants import Constants, over_reals
+from exactev.symbolic.merging import Rule
 from exactev.symbolic.ranking import Ranking
-from exactev.symbolic.textbook import exponential
+from exactev.symbolic.tabulating import Table, extreme
 
 Ratio = tuple[Sequence[Node], Sequence[Node]]  # the logarithms of which the largest stands above the line, and below
 _UNIT = (ZERO,)
@@ -30,9 +29,8 @@ class Question:
 
     def __init__(self, formula: Node, frame: Frame, constants: Constants, given: Node = TRUE) -> None:
         self.formula, self.frame, self.constants, self.given = formula, frame, constants, given
-        self._engine = Engine()
-        self._cases = constants.cases()
-        self._found: dict[Node, list[Candidate]] = {}
+        self._table = Table(constants.cases())
+        self._found: dict[Node, tuple[Node, list[Candidate]]] = {}
 
     def supremum(self, hypothesis: Node) -> list[Rule]:
         def ratio(case: Case) -> Ratio:
@@ -76,17 +74,19 @@ class Question:
 
         return self._rules(ratio)
 
-    def _solve(self, region: Node) -> list[Candidate]:
-        condition = stated.all_of(self.constants.over_reals, self.frame.space, region)
-        names, kept = self.frame.variables + self.constants.names, frozenset(self.constants.names)
-        integers = whole_names(self.frame.space) - kept
-        return self._engine.solve(Problem(self.formula, condition, names, integers, kept=kept))
-
     def _highest(self, case: Case, *conditions: Node) -> list[Node]:
-        region = stated.all_of(*conditions)
+        region = stated.all_of(self._space, *conditions)
         if region not in self._found:
-            self._found[region] = self._solve(region)
-        return Ranking(case, self.formula, self.frame.variables).highest(self._found[region])
+            self._found[region] = find_candidates(self.formula, region, self.frame.variables, self.constants)
+        formula, candidates = self._found[region]
+        return Ranking(case, formula, self.frame.variables).highest(candidates)
+
+    @cached_property
+    def _space(self) -> Node:
+        """The space and the domain. The constants' signs come first, as the engine cannot derive them all."""
+        signs = [(x, self._table.signs(x)) for x in map(name, self.constants.names)]
+        known = [sign_condition(x, mask) for x, mask in signs if mask != ANY]
+        return stated.all_of(*known, over_reals(self.constants.domain), self.frame.space)
 
     def _whole(self, case: Case) -> list[Node]:
         whole = self._highest(case, self.given)
@@ -97,20 +97,14 @@ class Question:
     def _rules(self, ratio: Callable[[Case], Ratio], *hypotheses: Node) -> list[Rule]:
         fixed = list(self._fixed_parts(self.frame.space, self.given, *hypotheses))
 
-        def outcome(case: Case) -> Outcome:
-            try:
-                for part in fixed:
-                    _check_has_value(case, part)
-                top, bottom = ratio(case)
-                rows = [[self._written(case, log_ratio(above, below)) for below in bottom] for above in top]
-            except Undefined as reason:
-                return str(reason)
-            return _extreme("max", [_extreme("min", row) for row in rows])
+        def outcome(case: Case) -> Node:
+            for part in fixed:
+                _check_has_value(case, part)
+            top, bottom = ratio(case)
+            rows = [[self._table.written(case, log_ratio(above, below)) for below in bottom] for above in top]
+            return extreme("max", [extreme("min", row) for row in rows])
 
-        try:
-            return merged(in_each(self._cases, outcome))
-        except NoValue as reason:
-            raise Unable(f"a case of the constants could be neither solved nor ruled out: {reason}") from None
+        return self._table.rules(outcome)
 
     def _fixed_parts(self, *conditions: Node) -> Iterator[Node]:
         """The largest formulas in the constants alone that the conditions always read."""
@@ -121,25 +115,9 @@ class Question:
 
         return (part for part in walk(*conditions, into=is_opened) if part.op != "piecewise" and not is_opened(part))
 
-    def _written(self, case: Case, logarithm: Node) -> Node:
-        if logarithm.op == "infinity":
-            return INFINITY if logarithm == INFINITY else ZERO
-        return exponential(case, logarithm, self._signs)
-
-    def _signs(self, node: Node) -> int:
-        """Over all cases, so that a value is written alike in each. They choose between equal forms, no more."""
-        with suppress(NoValue):
-            return reduce(or_, [signs for _, signs in in_each(self._cases, lambda case: case.signs(node))], 0)
-        return ANY
-
 
 def _check_has_value(case: Case, node: Node) -> None:
     try:
         Resolver(case).value(node)
     except NoValue as reason:
         raise Undefined(f"a condition has no value: {reason}") from None
-
-
-def _extreme(op: str, formulas: list[Node]) -> Node:
-    distinct = sorted(set(formulas), key=lambda formula: formula.digest)
-    return distinct[0] if len(distinct) == 1 else Node(op, tuple(distinct))

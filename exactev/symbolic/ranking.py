@@ -1,17 +1,19 @@
 """Which of the engine's candidates is the highest in a case."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, permutations
+from typing import NamedTuple
 
 from exactev.asymptotics import limit
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, scale, subtract
+from exactev.formula.algebra import NoValue, add, divide, mul, scale, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import singular_parts
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, name
+from exactev.formula.rational import cancel
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL
@@ -21,7 +23,17 @@ from exactev.symbolic.emptiness import functions_in
 from exactev.symbolic.logarithms import normal_form, same
 
 Point = dict[str, Node]
-_MOST_PATHS = 6
+_MOST_PATHS = 7
+
+
+class Segment(NamedTuple):
+    """One parameter runs from `start` to `end`, upwards if `way` is 1. `point` gives the others as formulas in it."""
+
+    variable: str
+    start: Node
+    end: Node
+    way: int
+    point: Point
 
 
 @dataclass(frozen=True)
@@ -38,18 +50,20 @@ class Ranking:
         live = [rival for rival in candidates if rival.value != MINUS_INFINITY and resolver.holds(rival.where)]
         if any(rival.value == INFINITY and rival.proved and not rival.unsolved for rival in live):
             return [INFINITY]
-        for rival in live:
-            if rival.unsolved:
-                raise Unable(
-                    f"the best {', '.join(rival.unsolved)} has no closed form in the constants; put numbers in"
-                )
-            if not rival.proved:
-                raise Unable("a point of the region's boundary could not be proved a limit of its points")
+        if stuck := next((rival.unsolved for rival in live if rival.unsolved), None):
+            raise Unable(f"the best {', '.join(stuck)} has no closed form in the constants; put numbers in")
+        if all(rival.value != INFINITY for rival in live):
+            live = self._unbeaten(live)
+        if not all(rival.proved for rival in live):
+            raise Unable("the highest point found is not proved to be in the region; put numbers in")
+        return [rival.value for rival in live] or [MINUS_INFINITY]
+
+    def _unbeaten(self, live: list[Candidate]) -> list[Candidate]:
         for beats in (self._equals, self._exceeds, self._is_uphill):
-            for rival in list(live):
+            for rival in sorted(live, key=lambda rival: rival.proved):
                 if any(other is not rival and beats(other, rival) for other in live):
                     live = [other for other in live if other is not rival]
-        return [rival.value for rival in live] or [MINUS_INFINITY]
+        return live
 
     def _equals(self, first: Candidate, second: Candidate) -> bool:
         return same(self.case, first.value, second.value)
@@ -63,19 +77,30 @@ class Ranking:
         return self.case.decide(gap, NON_NEGATIVE)
 
     def _is_uphill(self, top: Candidate, bottom: Candidate) -> bool:
-        """Whether log f never falls along a path from one to the other that moves one parameter at a time."""
+        """Whether log f never falls along some path from one to the other."""
         with suppress(NoValue, Unable):
-            start, end = self._place(bottom), self._place(top)
-            moved = {x: way for x in self.names if (way := self._direction(start[x], end[x])) != 0}
-            for order in islice(permutations(moved), _MOST_PATHS) if None not in moved.values() else ():
+            for path in islice(self._paths(self._place(bottom), self._place(top)), _MOST_PATHS):
                 level: Node | None = bottom.value
-                point = dict(start)
-                for variable in order:
-                    level = level and self._climb(level, point, variable, end[variable], moved[variable] or 0)
-                    point[variable] = end[variable]
+                for segment in path:
+                    level = level and self._climb(level, segment)
                 if level is not None and same(self.case, level, top.value):
                     return True
         return False
+
+    def _paths(self, start: Point, end: Point) -> Iterator[list[Segment]]:
+        """The straight line, if its slopes are numbers; then the paths that move one parameter at a time."""
+        ways = {x: way for x in self.names if (way := self._direction(start[x], end[x]))}
+        if len(ways) > 1 and all(value.op != "infinity" for value in (*start.values(), *end.values())):
+            lead = next(iter(ways))
+            slopes = {x: cancel(divide(subtract(end[x], start[x]), subtract(end[lead], start[lead]))) for x in ways}
+            if not any(slope.names for slope in slopes.values()):
+                line = {x: add(start[x], mul(slopes[x], subtract(name(lead), start[lead]))) for x in ways}
+                yield [Segment(lead, start[lead], end[lead], ways[lead], start | line)]
+        for order in permutations(ways):
+            yield [
+                Segment(x, start[x], end[x], ways[x], start | {done: end[done] for done in order[:step]})
+                for step, x in enumerate(order)
+            ]
 
     def _place(self, candidate: Candidate) -> Point:
         """Where the candidate is, or tends to. It only proposes a path, whose ends are checked."""
@@ -89,17 +114,19 @@ class Ranking:
             raise Unable("a coordinate is not known")
         return point
 
-    def _direction(self, start: Node, end: Node) -> int | None:
+    def _direction(self, start: Node, end: Node) -> int:
         if start == end:
             return 0
         if "infinity" in (start.op, end.op):
             return int(end.data if end.op == "infinity" else -start.data)
-        gap = subtract(end, start)
-        return None if self.case.signs(gap) & NON_ZERO == NON_ZERO else self.case.sign(gap)
+        if self.case.signs(subtract(end, start)) & NON_ZERO == NON_ZERO:
+            raise Unable("the order of two points is not known")
+        return self.case.sign(subtract(end, start))
 
-    def _climb(self, level: Node, point: Point, variable: str, end: Node, way: int) -> Node | None:
+    def _climb(self, level: Node, segment: Segment) -> Node | None:
         """The limit of log f at the end of a segment, if it starts at this level and never falls. Else None."""
-        start, others = point[variable], {x: value for x, value in point.items() if x != variable}
+        variable, start, end, way, point = segment
+        others = {x: value for x, value in point.items() if x != variable}
         if any(value.op == "infinity" for value in others.values()):
             return None
         lower, upper = (start, end)[::way]

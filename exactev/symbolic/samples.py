@@ -28,12 +28,20 @@ class Samples:
     def signs(self, facts: Mapping[Node, int], solved: Mapping[str, Node], node: Node) -> int:
         """The signs, other than zero, that the formula takes at trials which fit the facts and solved equations."""
         names = sorted(node.names.union(*[other.names for other in (*facts, *solved.values())]))
-        points = np.column_stack([self._column(variable, facts) for variable in names])
+        points = self._points(names, facts)
         for place, variable in enumerate(names):
             if variable in solved:
                 points[:, place] = Program([solved[variable]], names).floats(points)[:, 0]
         values = Program([node], names).floats(points[_fit(facts, names, points)])
         return POSITIVE * bool((values > _ROUNDING).any()) | NEGATIVE * bool((values < -_ROUNDING).any())
+
+    def fit(self, facts: Mapping[Node, int]) -> bool:
+        """Whether some trial has these signs."""
+        names = sorted(frozenset().union(*[node.names for node in facts]))
+        return bool(_fit(facts, names, self._points(names, facts)).any())
+
+    def _points(self, names: list[str], facts: Mapping[Node, int]) -> Floats:
+        return np.column_stack([self._column(variable, facts) for variable in names])
 
     def _column(self, variable: str, facts: Mapping[Node, int]) -> Floats:
         own = {node: mask for node, mask in facts.items() if node.names == {variable}}

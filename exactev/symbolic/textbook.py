@@ -12,11 +12,11 @@ from exactev.formula.graph import ONE, ZERO, Node, name, number
 from exactev.formula.rational import Ring, cancel, coefficients, factor
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from exactev.symbolic.case import Case
-from exactev.symbolic.emptiness import common_measure, with_coprime_coefficients
+from exactev.symbolic.emptiness import common_measure, functions_in, with_coprime_coefficients
 from exactev.symbolic.logarithms import normal_form
 
 Signs = Callable[[Node], int]  # the signs that a formula may have in any case
-_MOST_REGROUPED_TERMS = 40
+_MOST_REGROUPED_TERMS, _MOST_REGROUPED_DEGREE = 40, 4
 
 
 def size(node: Node) -> int:
@@ -29,6 +29,8 @@ def relation(node: Node, mask: int) -> Node:
     node = with_coprime_coefficients(node)
     gains = add(*[term for term in terms_of(node) if split_coefficient(term)[0] > 0])
     sides = [subtract(gains, node), gains]
+    if any(atom.op == "log" for atom in functions_in(node)):  # sympy cannot tell log(4) from 2 log(2)
+        sides = [algebra.exp(side) for side in sides]
     if mask in (NULL, NON_ZERO):
         return Node("==" if mask == NULL else "!=", tuple(sorted(sides, key=lambda side: (not side.names, size(side)))))
     return Node("<=" if mask & NULL else "<", tuple(sides if mask & POSITIVE else sides[::-1]))
@@ -42,7 +44,7 @@ def exponential(case: Case, logarithm: Node, signs: Signs) -> Node:
     """
     exponents, rest = _exponents(normal_form(case, logarithm))
     bases = {atom: exponent for atom, exponent in exponents.items() if atom.op == "log" and exponent.names}
-    plain = algebra.exp(add(*[mul(value, atom) for atom, value in exponents.items() if atom not in bases]))
+    plain = _with_fixed_exponents({atom: value for atom, value in exponents.items() if atom not in bases}, signs)
     shapes = [algebra.primitive(exponent)[1] for exponent in bases.values()]
 
     def precedence(atom: Node) -> tuple[bool, int, int]:
@@ -52,6 +54,17 @@ def exponential(case: Case, logarithm: Node, signs: Signs) -> Node:
     ordered = [(atom.args[0], bases[atom]) for atom in sorted(bases, key=precedence)]
     powers = [_power(*pair, signs) for pair in _with_shared_exponents(ordered)]
     return stated.mul(plain, *powers, ONE if rest == ZERO else stated.exp(_tidy(signs, rest)))
+
+
+def _with_fixed_exponents(exponents: dict[Node, Node], signs: Signs) -> Node:
+    logarithm = add(*[mul(value, atom) for atom, value in exponents.items()])
+    degrees = [value.data for atom, value in exponents.items() if atom.names and value.op == "number"]
+    if not degrees or any(atom.op != "log" or value.op != "number" for atom, value in exponents.items()):
+        return algebra.exp(logarithm)
+    unit = common_measure(degrees)
+    if sum(map(abs, degrees)) > _MOST_REGROUPED_DEGREE * unit:
+        return algebra.exp(logarithm)
+    return _power(algebra.exp(scale(1 / unit, logarithm)), number(unit), signs)
 
 
 def _exponents(logarithm: Node) -> tuple[dict[Node, Node], Node]:

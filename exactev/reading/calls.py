@@ -108,7 +108,9 @@ def _falling_factorial(x: Node, count: Node) -> Node:
     rest = subtract(x, count)
     vanishes = stated.all_of(less(rest, ZERO), stated.whole(rest), less(MINUS_ONE, x))
     ratio = divide(stated.factorial(x), stated.factorial(rest))
-    return piecewise((equal(count, ZERO), ONE), (vanishes, ZERO), (TRUE, ratio))
+    at_poles = stated.all_of(less(x, ZERO), stated.whole(x), stated.whole(count), less(ZERO, count))
+    by_binomial = mul(stated.factorial(count), stated.binomial(x, count))
+    return piecewise((equal(count, ZERO), ONE), (vanishes, ZERO), (at_poles, by_binomial), (TRUE, ratio))
 
 
 def _rising_factorial(x: Node, count: Node) -> Node:

@@ -98,6 +98,15 @@ def _sign_condition(node: Node, mask: int) -> Node:
     return Node("<=" if mask & NULL else "<", sides)
 
 
+def _as_polynomial_sign(node: Node) -> Node | None:
+    """A formula of the same sign without logarithms, if it is a polynomial in the names that they held."""
+    plain = without_logarithms(node)
+    logged = {variable for atom in atoms_of(node) if atom.op == "log" for variable in atom.names}
+    if plain is None or any(atom.op != "name" and not logged.isdisjoint(atom.names) for atom in atoms_of(plain)):
+        return None
+    return plain
+
+
 class Cell(Place):
     skips_zeros = True
 
@@ -249,8 +258,8 @@ class Cell(Place):
             return verdict
         if node.rows:
             raise MixedRows
-        plain = None if is_line else without_logarithms(node)
-        if plain is not None and all(atom.op == "name" or not atom.names for atom in atoms_of(plain)):
+        plain = None if is_line else _as_polynomial_sign(node)
+        if plain is not None:
             verdict = self._narrow(plain, mask, required)
         elif not is_line and (factors := self._factors(node, signs)) is not None:
             verdict = self._narrow_product(*factors, mask, required)

@@ -56,7 +56,7 @@ def algebraic_stationary(smooth: Smooth, variable: str) -> Stationary | None:
         return monotone(variable, SIGN_OF[signs])
     if sum(atom.op == "log" and variable in atom.names for atom in atoms_of(*terms)) > _MOST_LOGARITHMS:
         return None
-    if len([atom for atom in atoms_of(score) if variable in atom.names]) > 1:
+    if len([atom for atom in atoms_of(score) if variable in atom.names]) > 1 + bool(smooth.problem.kept):
         return None
     content, factors = factor(score)
     if not content:

@@ -1,0 +1,158 @@
+"""What each answer claims, held against the oracle. Each check yields complaints, as (kind, cause, detail).
+
+"WRONG" comes with a point or an identity that refutes the answer. "unconfirmed" means that the oracle found no
+evidence for a claim that sampling cannot refute, such as a supremum that is approached very slowly.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from tests.campaign.oracle import Found, Oracle, point_text, simplified
+from tests.campaign.precise import ROUNDED_DIGITS, At, NoValue, Unsure, mp, real
+from tests.campaign.sympy_forms import tree_of
+from tests.campaign.trees import primitive
+
+DIGITS = 30
+_SLACK = 1e-29  # on a logarithm
+_CLOSE = 1e-3
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """Bounds on a logarithm. They are `sharp` if they came with an answer, not with `Undecided`."""
+
+    lower: object
+    upper: object
+    sharp: bool
+
+    @classmethod
+    def of(cls, bounds, sharp):
+        if bounds is None:
+            return cls(-mp.inf, mp.inf, False)
+        mp.prec = 1000
+        return cls(*[mp.log(max(mp.mpf(end), 0)) for end in bounds], sharp)
+
+    @property
+    def is_finite(self):
+        return mp.isfinite(self.lower) and mp.isfinite(self.upper)
+
+    def shifted(self, gain):
+        mp.prec = 1000
+        return Enclosure(self.lower + gain, self.upper + gain, self.sharp)
+
+    def meets(self, other):
+        return not (above(self.lower, other.upper) or above(other.lower, self.upper))
+
+    def holds(self, height):
+        return self.meets(Enclosure(height, height, True))
+
+    def __str__(self):
+        return f"log in [{mp.nstr(self.lower, 25)}, {mp.nstr(self.upper, 25)}]"
+
+
+def above(first, second):
+    return first > second and first - second > _SLACK + 1e-55 * min(abs(first), abs(second))
+
+
+def coordinate(value):
+    lower, upper = (mp.convert(end) for end in value.bounds(ROUNDED_DIGITS))
+    mp.prec = 400
+    return Fraction(0) if lower <= 0 <= upper else simplified((lower + upper) / 2)
+
+
+def _witnesses(answer):
+    return [{name: coordinate(value) for name, value in point.items()} for point in answer.maximizers[:6]]
+
+
+def supremum(oracle, enclosure, answer, ask):
+    found, reached = oracle.search(), []
+    if answer is not None:
+        attained = ask(lambda: answer.attained, "attained")
+        points = ask(lambda: _witnesses(answer), "maximizers") if isinstance(attained, bool) else None
+        if isinstance(points, list):
+            yield from _maximizers(oracle, enclosure, attained, points, reached)
+            yield from _attainment(oracle, enclosure, attained, points, found, ask(lambda: answer.approach, "approach"))
+    starts = found[:1] + reached[:1]
+    climbed = [oracle.climb(start, 25, 30) for start in starts]
+    if not reached and enclosure.lower > -mp.inf:
+        yield from _approached(oracle, enclosure, found, climbed)
+    for best in climbed + found:
+        if above(best.height, enclosure.upper) and oracle.is_stable(best):
+            yield "WRONG", "a point beats the supremum", f"{enclosure}, but {best}"
+            return
+
+
+def _maximizers(oracle, enclosure, attained, points, reached):
+    if attained != bool(points):
+        yield "WRONG", "attained and maximizers disagree", f"{attained}, {points}"
+    for point in points:
+        try:
+            height = oracle.height(point, effort=3, snap=True)
+        except NoValue:
+            yield "WRONG", "no value at a maximizer", point_text(point)
+        except Unsure:
+            yield "unconfirmed", "a maximizer is out of the oracle's reach", point_text(point)
+        else:
+            if height is None:
+                yield "WRONG", "a maximizer is outside the hypothesis", point_text(point)
+            elif not enclosure.holds(height):
+                yield "WRONG", "a maximizer has another value", f"{enclosure}, but {Found(height, point)}"
+            else:
+                reached.append(Found(height, point))
+
+
+def _attainment(oracle, enclosure, attained, points, found, approach):
+    """A simple point at the supremum shows that it is attained, unless f only flattens out towards it there."""
+    if found and not attained and approach is None and oracle.is_stable(found[0]):
+        yield "WRONG", "a hypothesis is called empty", str(found[0])
+    simple = [at for at in found if all(len(str(x)) < 6 and abs(x) < 10 for x in at.point.values())]
+    for at in simple if not attained and enclosure.is_finite else ():
+        if enclosure.holds(at.height):
+            yield "unconfirmed", "not attained, yet a point is level with it", f"{approach}; {at}"
+            return
+
+
+def _approached(oracle, enclosure, found, climbed):
+    """With no maximizer to show, some point must come close; to infinity, f must go on rising."""
+    if not found:
+        yield "unconfirmed", "no point of the hypothesis was found", str(enclosure)
+        return
+    goal = enclosure.lower - _CLOSE if enclosure.lower < mp.inf else min(found[0].height + 0.5, 50)
+    for start in [climbed[0], *found[1:8:3]]:
+        climbed.append(oracle.climb(start, 150, 100, goal))
+        if climbed[-1].height >= goal:
+            return
+    best = max(climbed, key=lambda at: at.height)
+    yield "unconfirmed", "no point comes close", f"{enclosure}, best {best}"
+
+
+def ratio(weight, top, bottom):
+    """The conventions: 0/0 = 1, x/0 = oo, finite/oo = 0."""
+    if top.upper == bottom.upper == -mp.inf:
+        expected = Enclosure(mp.zero, mp.zero, True)
+    else:
+        mp.prec = 1000
+        expected = Enclosure(top.lower - bottom.upper, top.upper - bottom.lower, True)
+    if top.lower == bottom.lower == mp.inf or not weight.meets(expected):
+        yield "WRONG", "the weight is not the ratio of the suprema", f"{weight}; {top} over {bottom}"
+
+
+def undefined_weight(problem, top, bottom):
+    if top.upper == bottom.upper == mp.inf:
+        return
+    positive = [at for at in Oracle(problem, problem.given).search() if at.height > -mp.inf]
+    if positive or top.lower > -mp.inf or bottom.lower > -mp.inf:
+        yield "WRONG", "a weight is called undefined", f"{top} over {bottom}"
+
+
+def exact_form(expression, enclosure):
+    if expression.is_infinite:
+        value = mp.inf
+    else:
+        try:
+            value = real(At({}, effort=4, snap=True).value(primitive(tree_of(expression))))
+        except (NoValue, Unsure):
+            yield "unconfirmed", "an exact form is out of the oracle's reach", str(expression)[:200]
+            return
+    if value < 0 or not enclosure.holds(mp.log(value)):
+        yield "WRONG", "the exact form is outside the bounds", f"{str(expression)[:200]}; {enclosure}"

@@ -1,0 +1,81 @@
+"""A slice of the campaign, and proof that its oracle catches planted faults."""
+
+from fractions import Fraction
+
+import pytest
+
+from exactev import Likelihood
+from tests.campaign import trial
+from tests.campaign.precise import At, NoValue, mp, real
+from tests.campaign.problems import Problem, generate
+from tests.campaign.trees import ALWAYS, add, div, exp, interval, log, mul, neg, power, primitive, sub, tree
+
+HALF = Fraction(1, 2)
+COIN = mul(power("x", 9), power(sub(1, "x"), 8))
+HILL = exp(neg(add(power(sub("x", 1), 2), power(sub("y", "x"), 2))))
+
+
+@pytest.mark.parametrize(
+    ("parameters", "index"), [(n, index) for n, count in ((1, 24), (2, 8), (3, 2)) for index in range(count)]
+)
+def test_slice_shows_no_fault(parameters, index):
+    assert trial.run_trial(generate(0, index, parameters), timeout=0.5).faults == []
+
+
+def test_a_seed_and_an_index_fix_the_problem():
+    assert generate(5, 7) == generate(5, 7) != generate(5, 8)
+
+
+def _problem(formula, hypothesis, **space):
+    return Problem("planted", formula, False, space, ALWAYS, hypothesis, None, ALWAYS)
+
+
+BINOMIAL = _problem(COIN, tree("<", "x", HALF), x=interval(0, 1))
+ORDERED = _problem(HILL, tree(">=", "y", add("x", 1)), x=interval(None, None), y=interval(None, None))
+
+
+@pytest.mark.parametrize(
+    ("problem", "typed", "heard", "cause"),
+    [
+        (BINOMIAL, "x < 1/2", "x <= 1/2", "a maximizer is outside the hypothesis"),
+        (BINOMIAL, "x < 1/2", "x < 1/2 - 1e-20", "a point beats the supremum"),
+        (BINOMIAL, "x < 1/2", "x < 0", "a hypothesis is called empty"),
+        (BINOMIAL, "x < 1/2", "x < 0.52", "no point comes close"),
+        (BINOMIAL, "x^9", "(1 + 1e-25)*x^9", "a maximizer has another value"),
+        (BINOMIAL, "x^9", "(x - 1/2)*x^9", "no flaw was found in refused input"),
+        (BINOMIAL, "x^9", "0*x^9", "a space is refused as empty or zero"),
+        (ORDERED, "x + 1", "x + 1.000001", "a point beats the supremum"),
+    ],
+)
+def test_an_engine_that_mishears_is_caught(monkeypatch, problem, typed, heard, cause):
+    assert trial.run_trial(problem, timeout=30).verdict == "exact"
+    faithful = trial.text
+    monkeypatch.setattr(trial, "text", lambda node: faithful(node).replace(typed, heard))
+    monkeypatch.setattr(trial, "sympy_hypothesis", lambda *_: None)
+    assert cause in [note[1] for note in trial.run_trial(problem, timeout=30).notes]
+
+
+@pytest.mark.parametrize(("k", "cause"), [("7.99999", "misses a point"), ("8.00001", "has a point too many")])
+def test_a_wrong_likelihood_set_is_caught(k, cause):
+    f = Likelihood("x^9*(1-x)^8", {"x": "[0, 1]"})
+    whole = trial.claims.Enclosure.of(f.supremum().value.bounds(), sharp=True)
+
+    def causes(level):
+        pieces = trial.level_sets.pieces_of(f.likelihood_set(level))
+        return [why for _, why, _ in trial.level_sets.complaints(BINOMIAL, "x", pieces, whole, 8)]
+
+    assert (causes(8), causes(k)) == ([], [f"a likelihood set {cause}"])
+
+
+def test_a_crash_is_a_fault(monkeypatch):
+    monkeypatch.setattr(Likelihood, "weight", lambda *_: 1 / 0)
+    assert [note[0] for note in trial.run_trial(BINOMIAL, timeout=30).faults] == ["CRASH"]
+
+
+def test_the_oracle_keeps_the_conventions():
+    at_zero = At({"x": Fraction(0)})
+    assert at_zero.value(power("x", "x")) == 1
+    assert at_zero.value(mul("x", log("x"))) == 0
+    assert real(at_zero.value(log("x"))) == -mp.inf
+    with pytest.raises(NoValue):
+        at_zero.value(primitive(div("x", "x")))

@@ -1,0 +1,212 @@
+"""One problem put to the engine through its public interface, with every answer held against the oracle."""
+
+import random
+import time
+import traceback
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from exactev import InvalidInput, Likelihood, Undecided, Undefined
+from tests.campaign import claims, level_sets, refusals
+from tests.campaign.oracle import Oracle
+from tests.campaign.spelling import text
+from tests.campaign.sympy_forms import sympy_hypothesis
+from tests.campaign.trees import ALWAYS, tree
+from tests.campaign.variants import variant
+
+FAULTS = ("WRONG", "CRASH", "HANG", "LATE", "ORACLE")
+_GRACE = 1.0  # seconds past the timeout
+
+
+@dataclass
+class Report:
+    """The weight is exact, certified, undefined, invalid or undecided. A note is (kind, cause, detail)."""
+
+    parameters: int
+    style: str
+    verdict: str = "undecided"
+    notes: list = field(default_factory=list)
+
+    @property
+    def faults(self):
+        return [note for note in self.notes if note[0] in FAULTS]
+
+
+class Hang(BaseException):
+    """Raised by the runner's alarm inside a call that is long past its timeout."""
+
+
+def _frames(error):
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if "/exactev/" in frame.filename]
+    return [f"{frame.filename.split('/exactev/')[-1]}:{frame.lineno} {frame.name}" for frame in frames[::-1]]
+
+
+def _written(condition):
+    return None if condition in (None, ALWAYS) else text(condition)
+
+
+class Asker:
+    """Asks about one problem, and notes what goes wrong with the Python that repeats it."""
+
+    def __init__(self, problem, timeout, report, alarm, stage=""):
+        self.problem, self.timeout, self.report, self.alarm, self.stage = problem, timeout, report, alarm, stage
+        self.call, self.f = "", None
+
+    def note(self, kind, cause, detail=""):
+        self.report.notes.append(
+            (kind, cause, f"{self.problem.source()}{self.call}  # timeout {self.timeout:g}; {detail}")
+        )
+
+    def record(self, complaints):
+        for complaint in complaints:
+            self.note(*complaint)
+
+    @contextmanager
+    def _timed(self):
+        start = time.process_time()
+        self.alarm(self.timeout + 3 * _GRACE)
+        try:
+            yield
+        finally:
+            self.alarm(0)
+            if _GRACE < (late := time.process_time() - start - self.timeout) < 2.9 * _GRACE:
+                self.note("LATE", "past the timeout", f"by {late:.1f} s")
+
+    def ask(self, question, part=""):
+        """The answer, the error that stands for one, or None after a crash. `part` names a lesser question."""
+        try:
+            with self._timed():
+                return question()
+        except Undecided as error:
+            self.note(f"undecided {self.stage or part}".strip(), str(error), part)
+            return error
+        except (InvalidInput, Undefined) as error:
+            return error
+        except (Exception, Hang) as error:
+            frames = _frames(error)
+            kind = "HANG" if isinstance(error, Hang) else "CRASH"
+            self.note(
+                kind, f"{type(error).__name__} in {frames[:1]}", f"{part} {str(error)[:200]} {' < '.join(frames[:7])}"
+            )
+            return None
+
+    def build(self):
+        problem = self.problem
+        make = Likelihood.from_log if problem.is_log else Likelihood
+        space = {name: text(domain) for name, domain in problem.space.items()}
+        self.f = self.ask(
+            lambda: make(text(problem.formula), space, where=_written(problem.where), timeout=self.timeout)
+        )
+        return self.f
+
+    def method(self, name, *arguments, **options):
+        options = {key: value for key, value in (options | {"given": _written(self.problem.given)}).items() if value}
+        self.call = f".{name}({', '.join([*map(repr, arguments), *[f'{k}={v!r}' for k, v in options.items()]])})"
+        return self.ask(lambda: getattr(self.f, name)(*arguments, **options))
+
+    def log_bounds(self, answer):
+        """Bounds on the logarithm of a value, from the value or from its being undecided."""
+        if answer is not None and not isinstance(answer, Exception):
+            value = getattr(answer, "value", answer)
+            answer = self.ask(lambda: value.bounds(claims.DIGITS))
+        if isinstance(answer, Undecided):
+            return claims.Enclosure.of(answer.bounds, sharp=False)
+        return claims.Enclosure.of(answer, sharp=True) if isinstance(answer, tuple) else None
+
+
+def _sides(problem):
+    return problem.first, problem.second or tree("not", problem.first)
+
+
+def _check_supremum(asker, rng, hypothesis):
+    """Bounds on log sup f, or None if the engine refused or failed."""
+    problem = asker.problem
+    in_sympy = sympy_hypothesis(rng, hypothesis, problem.space) if rng.random() < 0.2 else None
+    answer = asker.method("supremum", text(hypothesis) if in_sympy is None else in_sympy)
+    oracle = Oracle(problem, tree("and", hypothesis, problem.given))
+    if isinstance(answer, InvalidInput):
+        asker.report.verdict = "invalid"
+        asker.record(refusals.complaints(problem, str(answer), hypothesis))
+    elif isinstance(answer, Undefined):
+        asker.note("WRONG", "a supremum is never undefined", str(answer))
+    enclosure = asker.log_bounds(answer)
+    if enclosure is not None:
+        asker.record(claims.supremum(oracle, enclosure, answer if enclosure.sharp else None, asker.ask))
+    return enclosure
+
+
+def _check_weight(asker, top, bottom):
+    problem = asker.problem
+    weight = asker.method("weight", *[text(side) for side in (problem.first, problem.second) if side])
+    if isinstance(weight, Undefined):
+        asker.report.verdict = "undefined"
+        asker.record(claims.undefined_weight(problem, top, bottom))
+    elif (enclosure := asker.log_bounds(weight)) is not None:
+        asker.record(claims.ratio(enclosure, top, bottom))
+        if enclosure.sharp and top.sharp and bottom.sharp:
+            exact = asker.ask(lambda: weight.exact, "exact form")
+            is_exact = exact is not None and not isinstance(exact, Exception)
+            asker.report.verdict = "exact" if is_exact else "certified"
+            asker.record(claims.exact_form(exact, enclosure) if is_exact else [])
+
+
+def _check_normalised(asker, rng, top):
+    """Likeliness and a likelihood set, which both divide by the supremum on the whole space."""
+    problem = asker.problem
+    asker.stage = "likelihood set"
+    whole = asker.log_bounds(asker.method("supremum"))
+    if whole is None or not whole.sharp:
+        return
+    likeliness = asker.log_bounds(asker.method("likeliness", text(problem.first)))
+    if likeliness is not None:
+        asker.record(claims.ratio(likeliness, top, whole))
+    k, subject = rng.choice([1, 2, 8, 32, 10**6]), rng.choice(list(problem.space))
+    if len(problem.space) > 1 and rng.random() < 0.3:
+        subject = tree(rng.choice("+-*"), *rng.sample(list(problem.space), 2))
+    answer = asker.method("likelihood_set", k, of=text(subject) if len(problem.space) > 1 else None)
+    if isinstance(answer, Undefined | InvalidInput):
+        if whole.is_finite:
+            asker.note("WRONG", "a likelihood set is refused", str(answer))
+    elif answer is not None and not isinstance(answer, Undecided):
+        pieces = asker.ask(lambda: level_sets.pieces_of(answer))
+        if isinstance(pieces, list):
+            asker.record(level_sets.complaints(problem, subject, pieces, whole, k))
+
+
+def _check_again(asker, expected, gain=0):
+    """Ask a problem whose suprema are known."""
+    if not isinstance(asker.build(), Likelihood):
+        if isinstance(asker.f, InvalidInput):
+            asker.note("unconfirmed", "only a variant is refused", str(asker.f))
+        return
+    for hypothesis, known in zip(_sides(asker.problem), expected, strict=True):
+        enclosure = asker.log_bounds(asker.method("supremum", text(hypothesis)))
+        if enclosure is not None and not enclosure.meets(known.shifted(gain)):
+            asker.note("WRONG", f"another answer: {asker.stage}", f"{enclosure}, against {known.shifted(gain)}")
+        if enclosure is None or not enclosure.sharp:
+            break
+
+
+def run_trial(problem, timeout, alarm=lambda seconds: None):
+    rng = random.Random(problem.source())
+    report = Report(len(problem.space), problem.style)
+    asker = Asker(problem, timeout, report, alarm)
+    if not isinstance(asker.build(), Likelihood):
+        if isinstance(asker.f, InvalidInput):
+            report.verdict = "invalid"
+            asker.record(refusals.complaints(problem, str(asker.f), ALWAYS))
+        return report
+    suprema = []
+    for hypothesis in _sides(problem):
+        suprema.append(_check_supremum(asker, rng, hypothesis))
+        if suprema[-1] is None or not suprema[-1].sharp:
+            return report
+    _check_weight(asker, *suprema)
+    if rng.random() < (0.5, 0.3, 0.15)[len(problem.space) - 1]:
+        _check_normalised(asker, rng, suprema[0])
+    if rng.random() < 0.5:
+        changed, gain = variant(rng, problem)
+        _check_again(Asker(changed, timeout, report, alarm, "variant"), suprema, gain)
+    if rng.random() < 0.3:
+        _check_again(Asker(problem, 10 ** rng.uniform(-3, -1), report, alarm, "hurried"), suprema)
+    return report

@@ -2,10 +2,12 @@
 
 from math import factorial
 
-from flint import arb, fmpq, fmpz
+from flint import arb, ctx, fmpq, fmpz
 
 from exactev.arithmetic.rationals import MAX_EXACT_BITS
 from exactev.errors import Unable
+
+_NEGLIGIBLE_BITS = 1 << 16
 
 
 def ball_power(base: arb, exponent: fmpq) -> arb:
@@ -50,7 +52,10 @@ def rational_ends(value: arb) -> tuple[fmpq, fmpq]:
     """Rationals below and above the ball."""
     if not value.is_finite():
         raise Unable("a number could not be enclosed")
-    centre, radius = exact_rational(value.mid()), exact_rational(value.rad())
+    negligible = two_to(-ctx.prec - _NEGLIGIBLE_BITS)
+    parts = [part if part.is_zero() or abs(part) > negligible else None for part in (value.mid(), value.rad())]
+    centre, radius = (fmpq(0) if part is None else exact_rational(part) for part in parts)
+    radius += 2 * exact_rational(negligible) if any(part is None for part in parts) else 0
     return centre - radius, centre + radius
 
 

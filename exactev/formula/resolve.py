@@ -13,6 +13,7 @@ from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula import algebra
 from exactev.formula.algebra import NoValue, add, exp, factors_of, mul, scale, split_exponent, subtract
+from exactev.formula.distances import as_distances
 from exactev.formula.functions import FUNCTIONS, apply
 from exactev.formula.graph import (
     HALF,
@@ -25,6 +26,7 @@ from exactev.formula.graph import (
     Node,
     is_integer,
     kept_on_node,
+    name,
     number,
 )
 from exactev.formula.rewrite import rebuild, restate
@@ -145,6 +147,9 @@ class Resolver:
             return _times(sign, INFINITY if size == INFINITY else exp(size)) if sign else ZERO
         if op == "log":
             return self._log(args[0], False)
+        if (distances := as_distances(node)) is not None:
+            x = self.value(name(distances.variable))
+            return distances.line(x, lambda knot: self.place.decide(subtract(x, number(knot)), NON_NEGATIVE))
         if op == "total":
             return _sum(self._over_rows(args[0], self.value, _total))
         if op in ("piecewise", "lookup", "min", "max"):

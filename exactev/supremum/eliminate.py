@@ -126,6 +126,8 @@ class Elimination:
         return self._solve(objective, [valid, *conditions], Move(self.variable, point))
 
     def _towards(self, move: Move, valid: Node, met: Constraint | None) -> list[Candidate]:
+        if move.target in self.stationary.beaten_ends:
+            return []
         try:
             conditions = [valid, *[self._holds_near(side, move, side == met) for side in self.sides]]
         except NoValue:

@@ -16,14 +16,16 @@ from exactev.region.solutions import Solution, solvable
 from exactev.supremum.cell_routes import solve_smooth
 from exactev.supremum.curves import on_curve
 from exactev.supremum.joint_sets import with_level_condition
+from exactev.supremum.kinks import with_kinks_last
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, contenders, floor_of
 from exactev.supremum.smooth import Smooth
 
 
 def solve_several(solver: Solver, problem: Problem) -> list[Candidate]:
     """The candidates of each cell. Those where f is zero are left out."""
-    if (at_level := with_level_condition(solver, problem)) is not None:
-        return at_level
+    for shortcut in (with_level_condition, with_kinks_last):
+        if (answer := shortcut(solver, problem)) is not None:
+            return answer
     found: list[Candidate] = []
     pending = [problem]
     while pending:

@@ -6,10 +6,10 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, exp, log, looks_negative, mul, negate, terms_of
 from exactev.formula.derivative import derivative
-from exactev.formula.graph import ZERO, Node, name
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name
 from exactev.formula.rational import atoms_of, coefficients, factor
 from exactev.formula.rewrite import substitute, transform
-from exactev.formula.signs import NON_ZERO, NULL, POSITIVE, SIGN_OF
+from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
 from exactev.region.cell import Cell
 from exactev.region.solutions import Solvable, solvable
 from exactev.supremum.smooth import Smooth
@@ -22,7 +22,8 @@ _EXPONENTIAL = "the exponential"
 class Stationary:
     """The stationary points are roots of `equations`, or the one `summit`, given with its condition and log f there.
 
-    `approaches` holds the sides from which ends can matter: 1 for lower ends, -1 for upper ends.
+    `approaches` holds the sides from which ends can matter: 1 for lower ends, -1 for upper ends. Towards
+    `beaten_ends` log f is known to fall.
     """
 
     variable: str
@@ -31,6 +32,7 @@ class Stationary:
     flat_where_zero: tuple[Node, ...] = ()
     approaches: tuple[int, ...] = (1, -1)
     is_flat: bool = False
+    beaten_ends: tuple[Node, ...] = ()
 
     @property
     def cost(self) -> int:
@@ -91,7 +93,11 @@ def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
             return Stationary(variable)
         best = divide(log(level), rate)
         value = add(mul(a, best), negate(divide(a, rate)), c)
-        return Stationary(variable, summit=(exp(best) if in_logs else best, stated.less(ZERO, level), value))
+        falls_away = smooth.cell.signs(b) == NEGATIVE and smooth.cell.signs(level) == POSITIVE  # concave, with a top
+        ends = (INFINITY, ZERO if in_logs else MINUS_INFINITY) if falls_away else ()
+        return Stationary(
+            variable, summit=(exp(best) if in_logs else best, stated.less(ZERO, level), value), beaten_ends=ends
+        )
     return None
 
 

@@ -1,0 +1,44 @@
+"""Maximising over the other parameters before splitting at the many kinks of one."""
+
+from dataclasses import replace
+
+from exactev.analysis.places import at_point
+from exactev.formula import stated
+from exactev.formula.distances import as_distances
+from exactev.formula.graph import INFINITY, ONE, Node, name, walk
+from exactev.formula.rewrite import replace as replace_parts
+from exactev.formula.rewrite import restate, substitute
+from exactev.supremum.outcome import Candidate, Move, Problem, Solver
+
+_SUM = "the sum of distances"
+
+
+def with_kinks_last(solver: Solver, problem: Problem) -> list[Candidate] | None:
+    """The sum of distances stands as a name of its own while the others are eliminated. None if they cannot be."""
+    sums = [part for part in walk(problem.formula, into=lambda node: node.op != "total") if as_distances(part)]
+    if len(sums) != 1 or problem.kept or problem.integers:
+        return None
+    (variable,) = sums[0].names
+    formula = replace_parts(problem.formula, {sums[0]: name(_SUM)}, build=restate)
+    cases = solver.solve(Problem(formula, problem.condition, (*problem.names, _SUM), kept=frozenset([variable, _SUM])))
+    if any(case.unsolved or any(move.variable == variable for move in case.moves) for case in cases):
+        return None
+    return [candidate for case in cases for candidate in _of_case(solver, case, sums[0], variable)]
+
+
+def _of_case(solver: Solver, case: Candidate, distances: Node, variable: str) -> list[Candidate]:
+    value, where = (substitute(node, {_SUM: distances}, build=restate) for node in (case.value, case.where))
+    found = []
+    for rival in solver.solve(Problem(ONE if value == INFINITY else stated.exp(value), where, (variable,))):
+        point = rival.point()
+        at_rival = Move(_SUM, distances if point is None else at_point(point).value(distances))
+        moves = (*[move for move in case.moves if move.variable != _SUM], at_rival, *rival.moves)
+        found.append(
+            replace(
+                rival,
+                value=INFINITY if value == INFINITY else rival.value,
+                moves=moves,
+                marked=rival.marked or case.marked,
+            )
+        )
+    return found

@@ -21,7 +21,7 @@ LEAST_SPEED_UP = 2
 TOSSES, MOST_SECONDS = 1000, 1
 
 
-def best_time(work, runs=3):
+def best_time(work, runs=5):
     times = []
     for _ in range(runs):
         start = time.process_time()

@@ -11,9 +11,11 @@ from exactev.formula.algebra import NoValue, exp, scale, subtract
 from exactev.formula.graph import MINUS_INFINITY, ZERO, Node, number
 from exactev.formula.resolve import Logarithm, Resolver
 from exactev.formula.rewrite import substitute
+from exactev.reading.names import shorten
 from exactev.region.line import decompose, solve_condition
 from exactev.region.spans import Span, overlap
 from exactev.supremum.piece import Piece
+from exactev.writing.text import to_text
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class Contour:
 
     def of(self, logarithm: Node) -> Node:
         return ZERO if logarithm == MINUS_INFINITY else exp(scale(self.count, subtract(logarithm, self.log_supremum)))
+
+    def __str__(self) -> str:
+        return shorten(to_text(self.formula)) + f" ({self.count} times)" * (self.count > 1)
 
 
 @dataclass(frozen=True)

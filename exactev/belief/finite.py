@@ -44,7 +44,7 @@ class Finite:
         """The mass of the focal sets A for which `counts(A, hypothesis)`."""
         with asking(self.timeout, PROBABILITY):
             subset = self.frame.read(hypothesis)
-            return self.number(self.focal.weight_where(lambda mask: counts(mask, subset)))
+            return self.number(sum([weight for mask, weight in self.focal.weights.items() if counts(mask, subset)]))
 
     def belief(self, hypothesis: Any) -> Any:
         return self.mass_where(hypothesis, lambda mask, subset: mask and mask & subset == mask)

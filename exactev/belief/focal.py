@@ -32,9 +32,6 @@ class FocalSets:
             weights = {mask: weight for mask, weight in weights.items() if weight}
         return FocalSets(weights, total)
 
-    def weight_where(self, wanted: Callable[[int], object]) -> Weight:
-        return sum(weight for mask, weight in self.weights.items() if wanted(mask))
-
     def moved(self, move: Callable[[int], int]) -> "FocalSets":
         """Carry the mass of each set to another."""
         return FocalSets.of(gather((move(mask), weight) for mask, weight in self.weights.items()), self.total)

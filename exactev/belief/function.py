@@ -177,14 +177,14 @@ class BeliefFunction(Immutable):
         if not isinstance(other, BeliefFunction) or type(other._body) is not type(self._body):
             return NotImplemented
         with asking(self._body.timeout):
-            return self is other or self._finite("comparing").equals(other._finite("comparing"))
+            return self._body.equals(*self._alike((other,)))
 
     def __repr__(self) -> str:
         body = self._body
         if isinstance(body, LevelSets):
-            parts = [f"{s.contour.count} x {shorten(to_text(s.contour.formula))}" for s in body.sources[:_SHOWN_SETS]]
+            parts = [str(source.contour) for source in body.sources[:_SHOWN_SETS]]
             parts += ["..."] * (len(body.sources) > _SHOWN_SETS)
-            return f"BeliefFunction({', '.join(parts) or 'vacuous'} on {to_text(body.domain)})"
+            return f"BeliefFunction({' with '.join(parts) or 'vacuous'}, on {to_text(body.domain)})"
         parts = []
         for mask, weight in _in_order(body.focal)[:_SHOWN_SETS]:
             mass = body.number(weight)

@@ -3,7 +3,7 @@
 With each u_i uniform on [0, 1], this is plausibility under Dempster's rule, before the conflict is divided out.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -12,19 +12,17 @@ from exactev.belief.arcs import Arc
 from exactev.belief.front import area_under
 from exactev.errors import Unable
 from exactev.formula.algebra import add, mul, negate
-from exactev.formula.graph import ZERO, Node
+from exactev.formula.graph import Node
 from exactev.integrals import factored_derivative, integral
 
 
-def hitting_chance(arcs: Sequence[Arc], variable: str) -> Node:
-    """The chance for the part of the line that these ascending arcs make up."""
-    if not arcs:
-        return ZERO
-    count = len(arcs[0].formulas)
+def hitting_method(arcs: Sequence[Arc]) -> Callable[[Sequence[Arc], str], Node]:
+    """How to find the chance for any ascending parts of these arcs. One method for all lets equal chances cancel."""
+    count = len(arcs[0].formulas) if arcs else 0
     if all(_has_one_peak(arcs, index) for index in range(count)):
-        return _by_intervals(arcs, variable)
+        return _by_intervals
     if count == 2:
-        return area_under(arcs, variable)
+        return area_under
     raise Unable(
         "Dempster's rule for more than two different likelihoods needs each to have one peak, and one has more; "
         "combine two, or use a finite set of parameter values"

@@ -15,7 +15,7 @@ from typing import Any
 from exactev import constants
 from exactev.asking import PROBABILITY, asking
 from exactev.belief.arcs import Arc, Contour, arcs_of, cut
-from exactev.belief.hitting import hitting_chance
+from exactev.belief.hitting import hitting_method
 from exactev.constants.ties import settle_maxima
 from exactev.errors import InvalidInput, Unable, Undefined
 from exactev.evidence import Likelihood, Value
@@ -23,6 +23,7 @@ from exactev.evidence.hypothesis import Hypothesis
 from exactev.formula import stated
 from exactev.formula.algebra import divide, mul, subtract
 from exactev.formula.graph import INFINITY, ONE, TRUE, ZERO, Node, walk
+from exactev.region.first_cell import conjuncts
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import Span
@@ -107,7 +108,7 @@ class LevelSets:
         return solve_condition(stated.all_of(self.domain, condition), self._variable)
 
     def _chance_in(self, spans: list[Span]) -> Node:
-        return hitting_chance(cut(self._arcs, spans, self._variable), self._variable)
+        return hitting_method(self._arcs)(cut(self._arcs, spans, self._variable), self._variable)
 
     @cached_property
     def _variable(self) -> str:
@@ -147,6 +148,14 @@ class LevelSets:
         if not self._arcs if len(self.sources) > 1 else self.total == ZERO:
             raise Undefined("the conflict is total: no point is possible under all the evidence together")
         return self
+
+    def equals(self, other: LevelSets) -> bool:
+        if set(self.reader.names) != set(other.reader.names):
+            return False
+        mine, theirs = ({source.contour for source in side.sources} for side in (self, other))
+        if mine != theirs or set(conjuncts(self.domain)) != set(conjuncts(other.domain)):
+            raise Unable("these belief functions come from different formulas or spaces; compare their answers instead")
+        return True
 
     def conflict(self, others: Sequence[LevelSets]) -> Value:
         agreement = divide(self.product(others).total, mul(*[part.total for part in (self, *others)]))

@@ -1,6 +1,6 @@
-"""Closed forms: a polynomial times a power, a beta, a gamma or a normal kernel.
+"""Closed forms: a polynomial times a power, a beta, a gamma or a normal kernel; and Cauchy's density.
 
-Each such kernel w satisfies Pearson's equation (s w)' = t w for polynomials s and t, so (R s w)' = (R' s + R t) w.
+Each kernel w satisfies Pearson's equation (s w)' = t w for polynomials s and t, so (R s w)' = (R' s + R t) w.
 Solving for R reduces any polynomial times w to a multiple of w, whose integral is in a short table.
 """
 
@@ -82,6 +82,9 @@ class _Range:
         if read is None:
             return None
         constant, whole = read
+        if whole.exponent.is_zero() and [(base.degree(), count) for base, count in whole.powers] == [(2, -1)]:
+            angle = self._cauchy(whole.powers[0][0])
+            return angle and mul(constant, angle)
         for polynomial, kernel in self._splittings(whole):
             try:
                 return mul(constant, self._integrate(polynomial, kernel))
@@ -160,6 +163,18 @@ class _Range:
         top, unit = root_of(slope), sqrt(number(curvature))
         ends = [end if end.op == "infinity" else mul(unit, _at(_X - top, end)) for end in (self.lower, self.upper)]
         return mul(HALF, sqrt(PI), power(unit, -1), exp(number(exponent(top))), _erf_between(*ends))
+
+    def _cauchy(self, quadratic: fmpq_poly) -> Node | None:
+        """The integral of 1 / quadratic, if that has no real root."""
+        centre = root_of(quadratic.derivative())
+        if quadratic[2] * quadratic(centre) < 0:
+            return None
+        unit = sqrt(number(quadratic[2] / quadratic(centre)))
+        angles = [
+            scale(fmpq(end.data, 2), PI) if end.op == "infinity" else apply("atan", mul(unit, _at(_X - centre, end)))
+            for end in (self.upper, self.lower)
+        ]
+        return scale(1 / quadratic[2], mul(unit, subtract(*angles)))
 
     def _gamma(self, kernel: Kernel) -> Node:
         ((line, count),) = kernel.powers

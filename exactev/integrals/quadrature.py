@@ -16,6 +16,7 @@ from exactev.integrals.tails import Diverges, Tail, tail_toward
 GUARD_BITS = 64
 _GRID, _MOST_ZOOMS = 8, 40
 _EVALUATIONS_PER_BIT = 2000
+_DEGREE_TIMES_BITS = 1 << 23  # no deadline can stop Arb while it computes the nodes of a rule
 
 
 def certified_integral(formula: Node, variable: str, lower: Node, upper: Node) -> Node:
@@ -79,9 +80,9 @@ def _quadrature(formula: Node, lower: arb, upper: arb, bits: int, size: arb) -> 
 
     goal = arb(2) ** -bits
     limit = _EVALUATIONS_PER_BIT * (bits + GUARD_BITS)
-    found = acb.integral(
-        integrand, lower, upper, rel_tol=goal, abs_tol=size * goal, eval_limit=limit, depth_limit=limit, use_heap=True
-    )
+    degree = max(8, min(bits // 2 + 60, _DEGREE_TIMES_BITS // bits))
+    limits = {"deg_limit": degree, "eval_limit": limit, "depth_limit": limit}
+    found = acb.integral(integrand, lower, upper, rel_tol=goal, abs_tol=size * goal, use_heap=True, **limits)
     if failures:
         raise failures[0]
     return found.real

@@ -31,6 +31,7 @@ def test_one_head_and_one_tail():
     assert both.belief("p < 1/4 or 1/2 < p < 1") == Fraction(1, 16) + Fraction(1, 4)
     assert both.belief("p != 1/2") == Fraction(1, 2)
     assert both.condition("p <= 1/2").plausibility(quarter) == Fraction(7, 16) / Fraction(3, 4)
+    assert repr(both.combine(TAIL)) == "BeliefFunction(p with 1 - p (2 times), on 0 <= p <= 1)"
     assert pickle.loads(pickle.dumps(both)).belief(quarter) == Fraction(1, 16)
 
 
@@ -55,7 +56,7 @@ def test_one_support_function_is_the_likeliness_in_any_space():
             assert 0 < same.plausibility(outside) == f.likeliness(outside)
             assert same.belief(hypothesis) == 1 - f.unlikeliness(hypothesis)
         assert function.combine(function).plausibility(outside) == f.likeliness(outside) ** 2
-        assert function.conflict(vacuous) == 0
+        assert function.conflict(vacuous) == 0 and vacuous.combine(function) == function
 
 
 def on_a_grid(formulas, inside, points):
@@ -142,6 +143,8 @@ def test_symmetry_and_shared_integrals_keep_answers_exact():
     assert both.belief("p < 0.3 or 0.6 < p < 0.8").exact == sympy.Rational(1, 25)
     peak, peaks = support("1/(1+(p-1)^2)", "reals"), support("1/((1+(p+3)^2)*(1+(p-4)^2))", "reals")
     assert peak.combine(peaks).belief("p < 0").exact == 0
+    two_peaks, one_peak = support("(1/20+abs(p-9/10))*(1-p)"), support("(1-p)^3/(1+60*(p-1/10)^2)")
+    assert two_peaks.combine(one_peak).belief("p > 0.8").exact == 0
     both = peak.combine(support("1/(1+p^2)", "reals"))
     assert (both.belief("p = 1/2").exact, both.plausibility("p != 1/2").exact) == (0, 1)
 
@@ -161,6 +164,8 @@ def test_what_has_no_answer():
     with pytest.raises(Undecided, match="one peak") as caught:
         HEAD.conflict(TAIL, support("(2*p - 1)^2"))
     assert caught.value.bounds == (0, 1)
+    with pytest.raises(Undecided, match="different formulas"):
+        assert HEAD != TAIL
     with pytest.raises(Undecided, match="whole numbers"):
         support("1/p", "1..oo").combine(support("p*exp(-p)", "1..oo"))
     for invalid in (

@@ -1,4 +1,5 @@
 import pickle
+import time
 
 import mpmath
 import pytest
@@ -59,6 +60,7 @@ CLOSED = [
     ("x^(1/4)*exp(-2*x^3)", "0", "oo"),
     ("(1+x^2)/(3-x)^2", "0", "2"),
     ("x^3/(1+x)^7", "0", "oo"),
+    ("3/(5+2*(x-1)^2)", "-oo", "4"),
     ("x*(exp(-x^2)+3*exp(-(x-2)^2))", "0", "oo"),
 ]
 
@@ -113,7 +115,9 @@ def test_a_ball_that_holds_a_singularity_has_no_value(text):
     assert not evaluate(acb(arb(0, 1.5), arb(0, 2.5))).is_finite()
 
 
-def test_the_deadline_passes_through_arb():
-    slow = integrate("2+sin(1000*x^2)", "0", "1000")
-    with pytest.raises(OutOfTime), budget.answering(0.05):
-        constants.enclose(slow)
+@pytest.mark.parametrize(("text", "bits"), [("2+sin(1000*x^2)", 128), ("1/(1+x^4)", 20_000)])
+def test_the_deadline_passes_through_arb(text, bits):
+    slow, start = integrate(text, "0", "1000"), time.process_time()
+    with pytest.raises(OutOfTime), budget.answering(0.1):
+        constants.enclose(slow, bits)
+    assert time.process_time() - start < 5

@@ -73,7 +73,7 @@ def _sollya_without_start(results: Results) -> list[list[str]]:
         return []
     start = measure(start_sollya)
     net = {
-        name: result | {"Sollya": replace(result["Sollya"], seconds=result["Sollya"].seconds - start.seconds)}
+        name: result | {"Sollya": replace(result["Sollya"], seconds=max(0, result["Sollya"].seconds - start.seconds))}
         for name, result in results.items()
     }
     return [on_each(f"Sollya less its start of {duration(start)}, on each", _ratios(net, "Sollya"), 5)]

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from flint import fmpq
+
 from exactev.analysis.zeros import closed_form_zeros, inside, search_zeros
 from exactev.arithmetic.balls import rational_ends
 from exactev.constants import compare, enclose, sign
@@ -156,6 +158,14 @@ class OnInterval(Place):
             raise MixedRows
         self._signs[node] = self._proved_sign(node)
         return bool(self._signs[node] & mask)
+
+    def is_at_least(self, node: Node, bound: fmpq) -> bool:
+        if node.op != "name":
+            return super().is_at_least(node, bound)
+        point = number(bound)
+        if compare(self.lower, point) < 0 < compare(self.upper, point):
+            raise Split(point)
+        return compare(self.lower, point) >= 0
 
     def _proved_sign(self, node: Node) -> int:
         try:

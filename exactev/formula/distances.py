@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from flint import fmpq
 
@@ -24,6 +24,10 @@ class Distances:
     knots: list[fmpq]
     weights: list[fmpq]
     moments: list[fmpq]
+
+    @property
+    def is_positive(self) -> bool:
+        return len(self.knots) > 1 and all(before < after for before, after in pairwise(self.weights))
 
     def line(self, x: Node, is_at_least: Callable[[fmpq], bool]) -> Node:
         """The sum where x is on a known side of every knot, found by bisection."""

@@ -61,6 +61,13 @@ class Place(ABC):
         if not self.decide(node, mask):
             raise NoValue(reason)
 
+    def is_at_least(self, node: Node, bound: fmpq) -> bool:
+        return (
+            bool(node.data >= bound)
+            if node.op == "number"
+            else self.decide(subtract(node, number(bound)), NON_NEGATIVE)
+        )
+
     def sign(self, node: Node) -> int:
         if node.op == "infinity":
             return int(node.data)
@@ -149,7 +156,7 @@ class Resolver:
             return self._log(args[0], False)
         if (distances := as_distances(node)) is not None:
             x = self.value(name(distances.variable))
-            return distances.line(x, lambda knot: self.place.decide(subtract(x, number(knot)), NON_NEGATIVE))
+            return distances.line(x, lambda knot: self.place.is_at_least(x, knot))
         if op == "total":
             return _sum(self._over_rows(args[0], self.value, _total))
         if op in ("piecewise", "lookup", "min", "max"):

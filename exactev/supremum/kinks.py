@@ -5,9 +5,10 @@ from dataclasses import replace
 from exactev.analysis.places import at_point
 from exactev.formula import stated
 from exactev.formula.distances import as_distances
-from exactev.formula.graph import INFINITY, ONE, Node, name, walk
+from exactev.formula.graph import INFINITY, ONE, TRUE, ZERO, Node, name, walk
 from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate, substitute
+from exactev.region.first_cell import conjuncts
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver
 
 _SUM = "the sum of distances"
@@ -20,9 +21,18 @@ def with_kinks_last(solver: Solver, problem: Problem) -> list[Candidate] | None:
         return None
     (variable,) = sums[0].names
     formula = replace_parts(problem.formula, {sums[0]: name(_SUM)}, build=restate)
-    cases = solver.solve(Problem(formula, problem.condition, (*problem.names, _SUM), kept=frozenset([variable, _SUM])))
+    distances = as_distances(sums[0])
+    known = stated.less(ZERO, name(_SUM)) if distances and distances.is_positive else TRUE
+    cases = solver.solve(
+        Problem(
+            formula, stated.all_of(known, problem.condition), (*problem.names, _SUM), kept=frozenset([variable, _SUM])
+        )
+    )
     if any(case.unsolved or any(move.variable == variable for move in case.moves) for case in cases):
         return None
+    cases = [
+        replace(case, where=stated.all_of(*[part for part in conjuncts(case.where) if part != known])) for case in cases
+    ]
     return [candidate for case in cases for candidate in _of_case(solver, case, sums[0], variable)]
 
 

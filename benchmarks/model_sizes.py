@@ -1,4 +1,4 @@
-"""CPU seconds to state a model and weigh a hypothesis to 10 digits: python benchmarks/model_sizes.py ROWS [MODEL ...]"""
+"""CPU seconds from data to a weight of 10 digits: python benchmarks/model_sizes.py ROWS [MODEL ...]"""
 
 import sys
 import time

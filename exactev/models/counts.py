@@ -9,6 +9,8 @@ from exactev.models.model import NOT_NEGATIVE, POSITIVE, PROBABILITY, Model, bui
 from exactev.models.numbers import Numbers, read_count, read_numbers
 from exactev.models.sample import Sample
 
+_MOST_RISING_FACTORS = 100
+
 
 def trial_sample(k: Numbers, n: Numbers, frequencies: Any, /, **others: Numbers) -> Sample:
     """With the columns k, n and rest = n - k."""
@@ -56,12 +58,22 @@ def negative_binomial(x: Any, r: Any = None, *, counts: Any = None, **options: A
     sample = Sample.of(counts, x=read_numbers("x", x).whole())
     likelihood = formula(
         "exp(rising - factorials) * p^(n*r) * (1 - p)^s",
-        rising=sample.total("loggamma(x + r) - loggamma(r)"),
+        rising=_log_rising_factorials(sample),
         factorials=sample.log_factorials("x"),
         n=sample.size,
         s=sample.sum("x"),
     )
     return build(likelihood, {"r": POSITIVE, "p": PROBABILITY}, {**options, "r": r})
+
+
+def _log_rising_factorials(sample: Sample) -> Node:
+    """The total of log(r (r + 1) ... (r + x - 1)). Written out, its derivative is a rational function."""
+    most = int(sample.extremes("x")[1].p)
+    if most > _MOST_RISING_FACTORS:
+        return sample.total("loggamma(x + r) - loggamma(r)")
+    tally = sample.tally("x")
+    beyond = [sum(count for (x,), count in tally if x > j) for j in range(most)]
+    return stated.add(*[formula("count * log(r + j)", count=count, j=j) for j, count in enumerate(beyond)])
 
 
 def event_sample(x: Numbers, exposure: Numbers, frequencies: Any, /, **others: Numbers) -> tuple[Sample, Node]:

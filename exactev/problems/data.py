@@ -9,7 +9,7 @@ from string import whitespace
 
 from exactev.errors import InvalidInput
 from exactev.models.cells import Cells, loosely, rows_by_label
-from exactev.problems.data_layout import find_delimiter, header_and_body
+from exactev.problems.data_layout import find_delimiter, header_and_body, rows_naming
 from exactev.problems.data_numbers import MARKS, Spelling
 from exactev.problems.data_sources import Source, read_content, source_name, text_rows, workbook_rows
 from exactev.reading.names import did_you_mean, listed, shorten
@@ -74,7 +74,7 @@ def read_table(
     try:
         content = read_content(source, encoding)
         if isinstance(content, bytes):
-            rows = workbook_rows(content, sheet)
+            rows = workbook_rows(content, sheet, lambda found: bool(rows_naming(found, wanted)))
         elif sheet is not None:
             raise InvalidInput("only a workbook has sheets; leave out the sheet")
         else:

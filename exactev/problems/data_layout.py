@@ -43,23 +43,30 @@ def find_delimiter(text: str, wanted: set[str]) -> str | None:
     return min(ranks, key=ranks.__getitem__, default=None)
 
 
+def rows_naming(rows: Sequence[Row], wanted: set[str]) -> list[Row]:
+    """The leading rows that hold every name wanted. Names that are all numbers may be places, and prove nothing."""
+    if all(map(is_number, wanted)):
+        return []
+    return [row for row in _leading(rows) if wanted <= set(map(loosely, row[1]))]
+
+
 def _header(rows: Sequence[Row], wanted: set[str]) -> Row | None:
-    """The row with the names wanted; else the first full row of words, after any title that a blank row sets off."""
+    """The row with the names wanted; else the first full row of words, after any title set off by # or a blank row."""
     width = _usual_width(rows)
-    if not all(map(is_number, wanted)) and (named := [row for row in rows if wanted <= set(map(loosely, row[1]))]):
+    if named := rows_naming(rows, wanted):
         return next((row for row in named if len(row[1]) >= width), named[0])
     full = [row for row in rows if len(row[1]) >= width]
     if all(map(_is_value, full[0][1])):
         return None
     wordy = list(takewhile(lambda row: not any(map(_is_value, filter(None, row[1]))), full))
-    set_off = [row for above, row in pairwise(wordy) if row[0] > above[0] + 1]
+    set_off = [row for above, row in pairwise(wordy) if row[0] > above[0] + 1 or above[1][0].startswith("#")]
     return set_off[-1] if set_off and len(wordy) < len(full) else full[0]
 
 
 def _refuse_numbered_header(first: Row, header: Row | None, wanted: set[str]) -> None:
     """A column asked for by number may be a place or a name."""
     number, cells = header or first
-    counts_up = len(cells) > 1 and cells == [str(place + 1) for place in range(len(cells))]
+    counts_up = len(cells) > 1 and all(text == str(place) for place, text in enumerate(cells, 1))
     if wanted and all(map(is_number, wanted)) and (counts_up or (header and any(map(is_number, cells)))):
         raise InvalidInput(f"row {number} may be the header or data; head each column with a name that is no number")
 
@@ -71,7 +78,7 @@ def header_and_body(rows: list[Row], wanted: set[str]) -> tuple[tuple[str, ...],
         raise InvalidInput("it is empty")
     header = _header(leading, wanted)
     _refuse_numbered_header(leading[0], header, wanted)
-    titles = header[1] if header else [""] * _usual_width(leading)
+    titles = header[1] if header else ("",) * _usual_width(leading)
     names = tuple(title or str(place + 1) for place, title in enumerate(titles))
     below = rows[rows.index(header) + 1 :] if header else rows[rows.index(leading[0]) :]
     body = [row for row in below if row[1]]
@@ -94,7 +101,7 @@ def _check_rows(body: Sequence[Row], width: int) -> None:
             )
     number, cells = body[-1]
     for place, text in enumerate(cells):
-        if _SUMMARY.fullmatch(text) and sum(row[place : place + 1] == [text] for _, row in body) == 1:
+        if _SUMMARY.fullmatch(text) and sum(row[place : place + 1] == (text,) for _, row in body) == 1:
             raise InvalidInput(f"row {number} is labelled {text!r}, so it may be no observation; remove or relabel it")
 
 

@@ -35,10 +35,11 @@ class Spelling:
     columns: Sequence[Sequence[str]]
 
     def __call__(self, cells: Cells) -> Sequence[str]:
-        if self.mark != "," and not self.has_semicolons and not _UNUSUAL.search("".join(cells)):
+        joined = "".join(cells)
+        if self.mark != "," and not self.has_semicolons and not _UNUSUAL.search(joined):
             return list(cells)
         mark = self.mark or _shown_mark([cells]) or _shown_mark(self.columns)
-        if self.mark is None:
+        if self.mark is None and (mark is None or _OTHER[mark] in joined):
             self._refuse_doubt(cells, mark)
         mark = mark or "."
         return [

@@ -4,14 +4,14 @@ import csv
 import io
 import os
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from exactev.errors import InvalidInput
 from exactev.reading.names import listed
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
-Row = tuple[int, list[str]]  # its number in the file, and its cells up to the last that is filled
+Row = tuple[int, tuple[str, ...]]  # its number in the file, and its cells up to the last that is filled
 
 STANDARD_INPUT = "-"
 MAX_BYTES = 1 << 28
@@ -32,20 +32,20 @@ def read_content(source: Source, encoding: str | None) -> str | bytes:
                 content: str | bytes = file.read(MAX_BYTES + 1)
         else:
             content = source.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InvalidInput(f"cannot be read: {error.strerror}") from None
+    except (OSError, ValueError) as error:  # ValueError: a closed file, a null in a path, or an open file's decoding
+        raise InvalidInput(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
     _check_size(len(content))
     if isinstance(content, bytes) and content.startswith(_WORKBOOK):
         return content
     if content[:4] == _OLD_WORKBOOK:
         raise InvalidInput("this is an old or encrypted Excel file; save it as .xlsx or CSV, with no password")
     try:
-        text = content if isinstance(content, str) else content.decode(encoding or "utf-8")
-    except LookupError:
-        raise InvalidInput(f"{encoding!r} is no encoding; give one such as utf-16 or cp1252") from None
+        text: str | None = content if isinstance(content, str) else content.decode(encoding or "utf-8")
     except UnicodeError:
-        text = "\0"
-    if "\0" in text:
+        text = None
+    except (LookupError, ValueError):
+        raise InvalidInput(f"{encoding!r} is no encoding; give one such as utf-16 or cp1252") from None
+    if text is None or "\0" in text:
         raise InvalidInput(
             f"this is not {encoding or 'UTF-8'} text; save it as UTF-8, or name its encoding, "
             "as in --encoding utf-16 or --encoding cp1252"
@@ -58,10 +58,11 @@ def _check_size(size: int) -> None:
         raise InvalidInput(f"it is larger than the limit of {MAX_BYTES >> 20} MiB; leave out the columns not needed")
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def _trimmed(cells: list[str]) -> tuple[str, ...]:
+    """A tuple, which the garbage collector soon stops visiting."""
     while cells and not cells[-1]:
         cells.pop()
-    return cells
+    return tuple(cells)
 
 
 def text_rows(text: str, delimiter: str | None, *, strict: bool = True) -> Iterator[Row]:
@@ -78,7 +79,8 @@ def text_rows(text: str, delimiter: str | None, *, strict: bool = True) -> Itera
         raise InvalidInput(f"row {line}: {error}; check its quotation marks") from None
 
 
-def workbook_rows(content: bytes, sheet: str | None) -> list[Row]:
+def workbook_rows(content: bytes, sheet: str | None, is_wanted: Callable[[list[Row]], bool]) -> list[Row]:
+    """Of the sheet named, else of the only one that is filled, else of the only one that is wanted."""
     try:
         import openpyxl
     except ImportError:
@@ -93,6 +95,7 @@ def workbook_rows(content: bytes, sheet: str | None) -> list[Row]:
         raise
     except Exception as error:  # openpyxl lets through whatever its XML and zip readers raise
         raise InvalidInput(f"this is no readable .xlsx workbook ({error}); save it again, as .xlsx or CSV") from None
+    filled = {title: rows for title, rows in filled.items() if is_wanted(rows)} or filled
     if not pages or len(filled) > 1:
         raise InvalidInput(f"choose one of its sheets with --sheet: {listed(filled or book.sheetnames)}")
     return next(iter(filled.values()), [])

@@ -40,6 +40,7 @@ def column(content, name="extra", hint=True, **options):
         "sep=;\r\n" + CLEAN.replace(",", ";"),
         '"","extra"\n"1","0,7"\n"2","-1,6"\n"3","2"\n',
         "extra\n0,7\n-1,6\n2\n\n",
+        "# Exported\n# by hand\nextra\n0.7\n-1.6\n2\n",
         "extra;\n0,7;\n-1,6;\n2;\n",
         "Sleep\n\nextra\n7e-1\n−1.6\n2\n",
         "\ufeffSleep, 1908;;\r\n;;\r\n Extra ;Group;\r\n0,7;1;\r\n;;\r\n-1,6;1;\r\n2;2;",
@@ -107,6 +108,14 @@ def test_a_first_row_of_data_is_never_lost_as_a_header(content, message):
         column(content, "1")
 
 
+@pytest.mark.parametrize(
+    "options", [{"encoding": "\0"}, {"encoding": "rot13"}, {"delimiter": ";;"}, {"decimal": "x"}, {"sheet": "a"}]
+)
+def test_bad_options(options):
+    with pytest.raises(InvalidInput):
+        column(CLEAN, **options)
+
+
 def workbook(**sheets):
     book, saved = openpyxl.Workbook(), io.BytesIO()
     for title, rows in sheets.items():
@@ -121,8 +130,9 @@ def test_workbooks():
     rows = [["Sleep"], [], [None, "Extra", "group"], [None, 0.7, 1], [None, "-1.6", 1], [], [None, 2, 2]]
     assert column(workbook(data=rows)) == VALUES
     assert column(workbook(notes=[["a"]], data=rows), sheet="Data") == VALUES
-    with pytest.raises(InvalidInput, match="--sheet: notes, data"):
-        column(workbook(notes=[["a"]], data=rows))
+    assert column(workbook(notes=[["a"]], data=rows)) == VALUES
+    with pytest.raises(InvalidInput, match="--sheet: old, new"):
+        column(workbook(old=rows, new=rows))
     with pytest.raises(InvalidInput, match="row 8: the value is missing"):
         column(workbook(data=[*rows, [None, "=1+1", 2]]))
 

@@ -58,6 +58,7 @@ CASES = [
     ),
     ("geometric", (K + 1,), {}, {"p": 0.3}, lambda: stats.geom.logpmf(K + 1, 0.3)),
     ("negative_binomial", (K,), {}, {"r": 2.5, "p": 0.3}, lambda: stats.nbinom.logpmf(K, 2.5, 0.3)),
+    ("negative_binomial", (K * 19,), {}, {"r": 2.5, "p": 0.3}, lambda: stats.nbinom.logpmf(K * 19, 2.5, 0.3)),
     ("negative_binomial", (8, 9), {}, {"p": 0.3}, lambda: stats.nbinom.logpmf(8, 9, 0.3)),
     ("poisson", (K, T), {}, {"rate": 0.3}, lambda: stats.poisson.logpmf(K, 0.3 * T)),
     ("poisson", (K,), {"counts": K}, {"rate": 2}, lambda: K * stats.poisson.logpmf(K, 2)),

@@ -1,13 +1,11 @@
 """Batches of independent problems, answered in order on any executor."""
 
-import hashlib
-import json
 import math
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import closing, suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +13,8 @@ from exactev.budget import DEFAULT_TIMEOUT
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence import Value
 from exactev.evidence.checks import checked_timeout
+from exactev.problems.fingerprints import file_fingerprint, fingerprint
+from exactev.problems.likelihoods import data_files
 from exactev.problems.progress import Progress
 from exactev.problems.references import write_csv
 from exactev.problems.results import Record, ResultsFile, appending, read_results
@@ -78,10 +78,12 @@ class Batch:
 
     def _resume(self, sources: Iterator[Source], file: ResultsFile, output: str | Path) -> Counter[str]:
         counts: Counter[str] = Counter()
+        digest_of = lru_cache(lambda name: file_fingerprint(self._settings.folder / name))
         for record in file.earlier():
-            if record["fingerprint"] != self._fingerprint(next(sources, "no more problems")):
+            is_stale = any(digest_of(name) != digest for name, digest in record.get("data", {}).items())
+            if is_stale or record["fingerprint"] != self._fingerprint(next(sources, "no more problems")):
                 raise InvalidInput(
-                    f"row {record['row']} of {output} answers another problem, or with other settings; "
+                    f"row {record['row']} of {output} answers another problem, or with other data or settings; "
                     "name another output file, or delete this one to start again"
                 )
             counts[record["status"]] += 1
@@ -99,35 +101,21 @@ class Batch:
         outcomes = run_in_order(calls(), limit=self._limit, executor=self._executor, jobs=self._jobs)
         with closing(outcomes):
             for row, outcome in enumerate(outcomes, done + 1):
-                source, fingerprint = waiting.popleft()
+                source, digest = waiting.popleft()
                 if isinstance(outcome, Lost):
                     status = "undecided" if outcome.hung else "crashed"
                     outcome = {**_name(source), "status": status, "reason": outcome.reason, "answers": []}
                 progress.advance()
-                yield {"row": row, "id": str(row), **outcome, "fingerprint": fingerprint}
+                yield {"row": row, "id": str(row), **outcome, "fingerprint": digest}
 
     def _fingerprint(self, source: Any) -> str:
-        try:
-            text = json.dumps([source, self._settings.digits, self._settings.full], default=_plain)
-        except (TypeError, ValueError, RecursionError):  # such a problem is refused in its own row
-            text = "unreadable"
-        return hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+        return fingerprint([source, self._settings.digits, self._settings.full])
 
 
 def _each(problems: Iterable[Source]) -> Iterator[Source]:
     if isinstance(problems, str | Path | Mapping):
         raise InvalidInput("a batch takes a list or other iterable of problems; for a file, pass read_batch(path)")
     return iter(problems)
-
-
-def _plain(value: Any) -> Any:
-    """What stands for a value in a fingerprint: the same in every run, and never abridged."""
-    if isinstance(value, partial):
-        return [value.func, value.args, value.keywords]
-    for method in ("to_dict", "tolist"):
-        if hasattr(value, method):
-            return getattr(value, method)()
-    return getattr(value, "__qualname__", None) or str(value)
 
 
 def _name(source: Any) -> Record:
@@ -137,14 +125,17 @@ def _name(source: Any) -> Record:
 
 
 def _solve(source: Source, settings: Settings) -> Record:
+    data = {}
     try:
         source = source() if callable(source) else source
         validate_problem(source)
+        if files := data_files([source], Path()):
+            data = {"data": {str(file): file_fingerprint(settings.folder / file) for file in files}}
         answers = solve_problem(source, settings)
     except (InvalidInput, Undecided) as error:
         status = "undecided" if isinstance(error, Undecided) else "invalid"
-        return {**_name(source), "status": status, "reason": str(error), "answers": []}
-    return {**_name(source), "status": worst(map(status_of, answers)), "answers": answers}
+        return {**_name(source), "status": status, "reason": str(error), "answers": [], **data}
+    return {**_name(source), "status": worst(map(status_of, answers)), "answers": answers, **data}
 
 
 def results_to_csv(results: str | Path, path: str | Path) -> None:

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -45,8 +45,11 @@ class ResultsFile:
         self._file.truncate(self._end)
 
     def append(self, record: Record) -> None:
-        self._file.write(json.dumps(record).encode() + b"\n")
-        self._file.flush()
+        try:
+            self._file.write(json.dumps(record).encode() + b"\n")
+            self._file.flush()
+        except OSError as error:
+            raise InvalidInput(f"cannot write {self._file.name}: {error.strerror}; run again to resume") from None
 
 
 @contextmanager
@@ -55,9 +58,12 @@ def appending(path: Path) -> Iterator[ResultsFile]:
         file = path.open("a+b")
     except OSError as error:
         raise InvalidInput(f"cannot write {path}: {error.strerror}") from None
-    with file:
+    try:
         _lock(file)
         yield ResultsFile(file)
+    finally:
+        with suppress(OSError):  # only a write that has been reported can still be pending
+            file.close()
 
 
 def _lock(file: BinaryIO) -> None:

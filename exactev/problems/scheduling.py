@@ -71,7 +71,7 @@ class _Schedule:
             elif has_room and (chunk := list(islice(calls, self._size))):
                 self._chunks.append((chunk, self._submit(chunk)))
             elif running:
-                wait(running, return_when=FIRST_COMPLETED)
+                wait(running, 1, FIRST_COMPLETED)  # a task that its executor cancels wakes no one
             else:
                 return
 

@@ -17,7 +17,12 @@ _LONGEST_SHOWN_FORM = 60
 
 
 def _label(entry: Mapping[str, Any]) -> str:
-    return f"{entry['problem']}/{entry['question']}"
+    return _printable(f"{entry['problem']}/{entry['question']}")
+
+
+def _printable(name: str) -> str:
+    """A line break or a terminal's escape code in a name could pass for a verdict."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in name)
 
 
 def _tally(counts: Mapping[str, int]) -> str:
@@ -56,7 +61,10 @@ def batch_report(counts: Counter[str], output: Path) -> Report:
     troubled = (record for record in read_results(output) if record["status"] not in _ANSWERED)
     shown = min(SHOWN_ROWS, sum(count for status, count in counts.items() if status not in _ANSWERED))
     rows: list[Row] = [("Results", [str(output)]), ("Problems", [_tally(counts)])]
-    rows += [(f"Row {record['row']}", [f"{record['id']}: {_trouble(record)}"]) for record in islice(troubled, shown)]
+    rows += [
+        (f"Row {record['row']}", [f"{_printable(record['id'])}: {_trouble(record)}"])
+        for record in islice(troubled, shown)
+    ]
     return Report({"status": worst(counts), "output": str(output), "counts": dict(counts)}, rows)
 
 

@@ -11,7 +11,7 @@ from exactev.evidence import Value
 
 DEFAULT_RTOL = 1e-4
 SHOWN_DIGITS = 12
-_ZERO_DIGITS = 60
+ZERO_DIGITS = 60
 
 
 def read_claim(claimed: Any) -> Value | None:
@@ -29,7 +29,7 @@ def is_infinite(value: Value) -> bool:
 
 def vanishes(value: Value) -> bool:
     """Whether it is 0 to 60 places. A certified root at 0 is often not proved to be exactly 0."""
-    lower, upper = value.bounds(_ZERO_DIGITS)
+    lower, upper = value.bounds(ZERO_DIGITS)
     return bool(lower <= 0 <= upper)
 
 

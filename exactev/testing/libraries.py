@@ -12,9 +12,9 @@ from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
 from exactev.reading import read_rational
 from exactev.reading.names import listed
-from exactev.testing.closeness import DEFAULT_RTOL
+from exactev.testing.closeness import DEFAULT_RTOL, is_infinite
 from exactev.testing.fits import coefficient_names
-from exactev.testing.mle import check_mle
+from exactev.testing.mle import check_mle, no_mle
 from exactev.testing.scipy_conventions import (
     FAMILIES,
     fitted_parameters,
@@ -22,7 +22,7 @@ from exactev.testing.scipy_conventions import (
     in_model_terms,
     parameter_names,
 )
-from exactev.testing.verdicts import Verdict
+from exactev.testing.verdicts import Verdict, judging
 
 # Log-densities at z = (x - loc)/scale, for fits that no ready model states; and whether the support is z >= 0.
 _STANDARD_FORMS = {
@@ -37,6 +37,8 @@ _STANDARD_FORMS = {
     "gumbel_l": ("z - exp(z)", False),
     "t": ("loggamma((df + 1)/2) - loggamma(df/2) - log(df*pi)/2 - (df + 1)/2*log(1 + z^2/df)", False),
 }
+# With shape and loc both free, these have a spike where loc meets the least datum. On a slice it is quickly proved.
+_SPIKES = {"gamma": "a = 1/2", "weibull_min": "c = 1/2", "lognorm": "loc = {least} - exp(-s)"}
 
 
 def scipy_likelihood(
@@ -81,6 +83,7 @@ def _fixed(distribution: Any, held: Mapping[str, Any]) -> dict[str, Any]:
     return {keywords[keyword]: value for keyword, value in held.items() if value is not None}
 
 
+@judging
 def check_scipy_fit(
     distribution: Any,
     data: Any,
@@ -98,6 +101,11 @@ def check_scipy_fit(
     for key, value in held.items():
         if float(claimed[key]) != float(value):
             raise InvalidInput(f"{key} is held at {value}, but the fit has {claimed[key]}; repeat the fit's keywords")
+    if distribution.name in _SPIKES and held.keys() <= {"scale"}:
+        spike = _SPIKES[distribution.name].format(least=min(map(_fraction, data)))
+        top = f.supremum(spike if held else f"{spike} and scale = 1")
+        if is_infinite(top.value):
+            return no_mle(top)
     if not set(f.names) <= claimed.keys():
         claimed = in_model_terms(distribution.name, claimed)
     return check_mle(f, {key: claimed[key] for key in f.names}, rtol=rtol, atol=atol, max_loss=max_loss)

@@ -15,6 +15,7 @@ from exactev.formula.graph import ZERO, Node, name
 from exactev.region.first_cell import conjuncts
 from exactev.testing.closeness import (
     DEFAULT_RTOL,
+    ZERO_DIGITS,
     Tolerance,
     correct_digits,
     digits_text,
@@ -211,7 +212,7 @@ class _Fit:
 
 def _rough(value: Value) -> float:
     """Its size, as a float that may be infinite."""
-    return 0.0 if vanishes(value) else abs(float(value.bounds(17)[1]))
+    return 0.0 if vanishes(value) else abs(float(value.bounds(ZERO_DIGITS)[1]))
 
 
 def _text(point: Mapping[str, Value | None]) -> str:

@@ -15,6 +15,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import count, islice
 
+import numpy as np
 import pytest
 
 from exactev import InvalidInput
@@ -151,6 +152,21 @@ def test_resuming_mends_a_torn_line_and_spoils_no_other_file(tmp_path):
         with pytest.raises(InvalidInput, match="is not row"):
             batch.write(problems, output)
         assert output.read_bytes() == content
+
+
+def test_changed_data_are_not_resumed(tmp_path):
+    column = np.arange(2000)  # printed, its middle would be left out
+    (tmp_path / "x.csv").write_text("x\n1\n2\n")
+    poisson = {"model": "poisson", "questions": [{"ask": "maximum"}]}
+    problems = [{**poisson, "arguments": {"x": column}}, {**poisson, "data": "x.csv", "arguments": {"x": "$x"}}]
+    write = partial(Batch(jobs=1, folder=tmp_path).write, problems, tmp_path / "out.jsonl")
+    assert write() == write() == {"exact": 2}
+    (tmp_path / "x.csv").write_text("x\n1\n3\n")
+    with pytest.raises(InvalidInput, match="row 2 .* other data"):
+        write()
+    column[1000] = 0
+    with pytest.raises(InvalidInput, match="row 1 .* other data"):
+        write()
 
 
 def test_a_table_of_genes(tmp_path, capsys):

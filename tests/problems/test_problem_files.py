@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shutil
 import time
 import tomllib
@@ -14,6 +15,8 @@ from jsonschema import Draft202012Validator
 from exactev import InvalidInput
 from exactev.cli import main
 from exactev.problems import check_file, parsing, references, schema, solve_file, write_references
+from exactev.problems.summaries import claims_report
+from exactev.reports.report import render
 
 STORED = Path(__file__).parent / "files" / "version1.toml"
 DOCUMENT = tomllib.loads(STORED.read_text())
@@ -47,6 +50,12 @@ def test_the_stored_file_of_version_1_still_reads():
     assert answers["coin", "4"]["pieces"][0]["lower"]["decimal"] == "0.292409686695790719614984547168"
     assert Fraction(answers["sleep", "1"]["weight"]["exact"]) == Fraction(6886, 5761) ** 5
     assert answers["3", "2"]["attained"] is False
+
+
+def test_the_example_in_the_manual(save):
+    manual = (Path(__file__).parents[2] / "docs" / "problem-files.md").read_text(encoding="utf-8")
+    path = save(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1], "fits.toml")
+    assert render(claims_report(check_file(path)), "text") in manual
 
 
 def test_the_published_schema_serves_other_validators():

@@ -88,7 +88,8 @@ def test_both_distance_and_loss_count():
     assert check_mle(normal(10**6), 10**6 + 50, max_loss=1250)
     flat = check_mle(normal(1, 10**9), 1.5)
     assert flat.kind is Diagnosis.IMPRECISE
-    assert flat.loss == pytest.approx(1.25e-19)
+    assert flat.loss == pytest.approx(1.25e-19, abs=0)
+    assert check_mle(COIN, "9/17 + 10^(-20)").loss == pytest.approx(17**3 / 144 * 1e-40, rel=1e-9, abs=0)
 
 
 def test_any_of_several_maximizers_passes(case):

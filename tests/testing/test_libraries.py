@@ -104,6 +104,15 @@ def test_scipy_fits_that_cannot_be_stated_are_refused(stats):
         testing.scipy_likelihood(stats.gamma, TIMES, loc=0)
 
 
+@pytest.mark.parametrize("name", ["gamma", "weibull_min", "lognorm"])
+def test_a_fit_with_free_shape_and_loc_has_no_mle(stats, name):
+    distribution = getattr(stats, name)
+    assert check_scipy_fit(distribution, TIMES, distribution.fit(TIMES), timeout=10).kind is Diagnosis.NO_MLE
+    f, point = testing.scipy_likelihood(distribution, TIMES), (1.5, 0.25, 2)
+    height = f.at(dict(zip(f.names, point, strict=True)))
+    assert float(height.log()) == pytest.approx(distribution.logpdf(TIMES, *point).sum(), rel=1e-12)
+
+
 def test_a_censored_weibull_fit_with_no_mle(stats):
     times, censored = [13467, 13760, 12011, 7798, 7928], [True, False, True, True, True]
     fit = stats.weibull_min.fit(stats.CensoredData.right_censored(times, censored), floc=0)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 from exactev.analysis.places import at_point
 from exactev.budget import answering
-from exactev.errors import Undefined
+from exactev.errors import Undecided, Undefined
 from exactev.evidence.immutable import Immutable
 from exactev.evidence.value import Value
 from exactev.formula import stated
@@ -17,6 +18,7 @@ from exactev.formula.resolve import Resolver
 from exactev.symbolic.case import Case
 from exactev.symbolic.constants import Constants
 from exactev.symbolic.merging import Outcome, Rule
+from exactev.symbolic.questions import Question
 from exactev.symbolic.tabulating import Table, extreme
 from exactev.writing.latex import escape_latex, to_latex
 from exactev.writing.text import to_text
@@ -39,6 +41,11 @@ class SymbolicValue(Immutable):
     def constants(self) -> tuple[str, ...]:
         return self._constants.names
 
+    @property
+    def domain(self) -> Node:
+        """The condition on the constants under which the answer is proved."""
+        return self._constants.domain
+
     @cached_property
     def exact(self) -> Any:
         """A sympy expression, Piecewise if cases differ, and nan in a case where the answer is undefined."""
@@ -48,16 +55,20 @@ class SymbolicValue(Immutable):
 
         # A plain symbol is what sympy makes of a name, so that `exact.subs("n", 10)` finds it.
         symbols = {x: self._constants.symbols.get(x, sympy.Symbol(x)) for x in self.constants}
-        with answering(self._timeout):
-            pieces = [
-                (sympy.nan if isinstance(outcome, str) else to_sympy(outcome, symbols), to_sympy(condition, symbols))
-                for condition, outcome in self.rules
-            ]
+        with answering_in_symbols(self._timeout):
+            table, pieces = Table(self._constants.cases()), []
+            for condition, outcome in self.rules:
+                if isinstance(outcome, str):
+                    pieces.append((sympy.nan, to_sympy(condition, symbols)))
+                else:
+                    # sympy puts in one number at a time, also in cases that will not apply, and its Max refuses 0/0.
+                    guarded = stated.all_of(condition, table.guard(outcome))
+                    pieces.append((to_sympy(outcome, symbols), to_sympy(guarded, symbols)))
         return pieces[0][0] if len(pieces) == 1 else sympy.Piecewise(*pieces, evaluate=False)
 
     def subs(self, values: Any = None, /, **keywords: Any) -> Value | SymbolicValue:
         """Put numbers for constants. With all of them set the result is a `Value`."""
-        with answering(self._timeout):
+        with answering_in_symbols(self._timeout):
             given = self._constants.read_values(values, keywords, self._timeout)
             left = self._constants.without(given)
             if left.names:
@@ -119,6 +130,13 @@ class Complement(SymbolicValue):
 
 
 class SymbolicSupremum(SymbolicValue):
+    """`hypothesis` and `given` are the conditions as understood."""
+
+    def __init__(self, question: Question, hypothesis: Node) -> None:
+        with answering_in_symbols(question.frame.timeout):
+            super().__init__(question.supremum(hypothesis), question.constants, question.frame.timeout)
+        self.hypothesis, self.given = hypothesis, question.given
+
     @property
     def value(self) -> SymbolicValue:
         """The answer itself, under the name that it has in a `Supremum`."""
@@ -126,21 +144,29 @@ class SymbolicSupremum(SymbolicValue):
 
 
 class SymbolicWeight(SymbolicValue):
-    """W = sup f on H1 / sup f on H2. The two suprema are worked out on first use."""
+    """W = sup f on H1 / sup f on H2. The two suprema are written out on first use."""
 
-    def __init__(
-        self, rules: Sequence[Rule], constants: Constants, timeout: float, *sides: Callable[[], SymbolicSupremum]
-    ) -> None:
-        super().__init__(rules, constants, timeout)
-        self._sides = sides
+    def __init__(self, question: Question, first: Node, second: Node) -> None:
+        super().__init__(question.weight(first, second), question.constants, question.frame.timeout)
+        self.hypotheses, self.given, self._question = (first, second), question.given, question
 
     @cached_property
     def numerator(self) -> SymbolicSupremum:
-        return self._sides[0]()
+        return SymbolicSupremum(self._question, self.hypotheses[0])
 
     @cached_property
     def denominator(self) -> SymbolicSupremum:
-        return self._sides[1]()
+        return SymbolicSupremum(self._question, self.hypotheses[1])
+
+
+@contextmanager
+def answering_in_symbols(timeout: float) -> Iterator[None]:
+    """One question's deadline. No pair of numbers holds an answer in symbols, so `Undecided` gets no bounds."""
+    try:
+        with answering(timeout):
+            yield
+    except Undecided as undecided:
+        raise Undecided(str(undecided)) from None
 
 
 def _logarithm(resolver: Resolver, formula: Node) -> Node:

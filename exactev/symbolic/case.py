@@ -16,6 +16,7 @@ from exactev.arithmetic.rationals import rational_sign
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula.algebra import (
+    add,
     divide,
     exp,
     log,
@@ -29,7 +30,7 @@ from exactev.formula.algebra import (
     terms_of,
 )
 from exactev.formula.forms import without_logarithms
-from exactev.formula.graph import ZERO, Node, name, walk
+from exactev.formula.graph import ZERO, Node, name, number, walk
 from exactev.formula.rational import Ring, atoms_of, factor
 from exactev.formula.resolve import Place
 from exactev.formula.rewrite import substitute
@@ -105,10 +106,20 @@ class Case(Place):
         if found.atom == unknown and not middle:
             return found.cost, value
         if found.atom == unknown and not told_signs(self.facts, unknown) & NEGATIVE:
-            return found.cost, power(value, fmpq(1, len(middle) + 1))
+            return found.cost, self._root(value, len(middle) + 1)
         return (found.cost, exp(value)) if found.atom == log(unknown) and not middle else None
 
+    def _root(self, node: Node, degree: int) -> Node:
+        """Factor by factor, if none of them can be negative."""
+        content, factors = factor(node)
+        if content <= 0 or any(told_signs(self.facts, base) & NEGATIVE for base, _ in factors):
+            return power(node, fmpq(1, degree))
+        factors += [(number(content.p), fmpq(1)), (number(content.q), fmpq(-1))]
+        return mul(*[power(base, exponent / degree) for base, exponent in factors])
+
     def _is_never_zero(self, node: Node) -> bool:
+        if not node.names:
+            return AtPoint().decide(node, NON_ZERO)
         key = primitive(node)[1]
         return not told_signs(self.facts, key) & NULL or self.prover.rules_out(self.facts, key, NULL)
 
@@ -167,7 +178,7 @@ class Case(Place):
     def _of_factor(self, node: Node) -> Survey:
         if (told := told_signs(self.facts, node)) in SIGN_OF:
             return Survey(told)
-        if (plainer := _without_logarithms(node)) is not None:
+        if (plainer := _plainer(node)) is not None:
             return self.survey(plainer)
         if len(terms := terms_of(node)) == 2 and any(map(_is_symbolic_power, atoms_of(node))):
             return self._of_sum(terms[0], terms[1], log)  # g - x^n as log g - n log x, as a score has it
@@ -204,12 +215,16 @@ def _is_symbolic_power(node: Node) -> bool:
     return node.op == "exp" and _holds_logarithm(node)
 
 
-def _without_logarithms(node: Node) -> Node | None:
-    """A formula of the same sign without logarithms. It holds exp(x), not exp(-x), so that facts about x agree."""
-    options = [scale(side, plain) for side in (1, -1) if (plain := without_logarithms(scale(side, node))) is not None]
-    if not options or _holds_logarithm(options[0]):
-        return None
-    return min(options, key=lambda plain: sum(x.op == "exp" and looks_negative(x.args[0]) for x in atoms_of(plain)))
+def _plainer(node: Node) -> Node | None:
+    """A formula of the same sign without logarithms; or with exp(x) for exp(-x), so that all facts about x agree."""
+    plain = without_logarithms(node)
+    if plain is not None and not _holds_logarithm(plain):
+        return plain
+    exponentials = [atom for atom in functions_in(node) if atom.op == "exp" and not _holds_logarithm(atom)]
+    if len(exponentials) == 1 and looks_negative(exponentials[0].args[0]):
+        turned = add(*[divide(term, exponentials[0]) for term in terms_of(node)])
+        return None if exponentials[0] in walk(turned) else turned
+    return None
 
 
 def _around_a_root(node: Node) -> tuple[Node, Node, int] | None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any, NoReturn
 
 from exactev.budget import DEFAULT_TIMEOUT, answering
@@ -20,7 +19,7 @@ from exactev.formula.graph import TRUE, Node
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_space
 from exactev.supremum.engine import Engine
-from exactev.symbolic.answers import Complement, SymbolicSupremum, SymbolicValue, SymbolicWeight
+from exactev.symbolic.answers import Complement, SymbolicSupremum, SymbolicValue, SymbolicWeight, answering_in_symbols
 from exactev.symbolic.constants import Constants
 from exactev.symbolic.questions import Question
 from exactev.writing.text import to_text
@@ -97,7 +96,7 @@ class SymbolicLikelihood(Immutable):
 
     def subs(self, values: Any = None, /, **keywords: Any) -> Likelihood | SymbolicLikelihood:
         """Put numbers for constants. With all of them set the result is a `Likelihood`."""
-        with answering(self.timeout):
+        with answering_in_symbols(self.timeout):
             given = self._constants.read_values(values, keywords, self.timeout)
             left = self._constants.without(given)
         formula, space = (substitute(node, given, build=restate) for node in (self.formula, self.frame.space))
@@ -106,12 +105,9 @@ class SymbolicLikelihood(Immutable):
 
     @contextmanager
     def _answering(self) -> Iterator[None]:
-        try:
-            with answering(self.timeout):
-                self._check()
-                yield
-        except Undecided as undecided:
-            raise Undecided(str(undecided)) from None  # bounds from an inner step do not hold an answer in symbols
+        with answering_in_symbols(self.timeout):
+            self._check()
+            yield
 
     def _condition(self, hypothesis: Any) -> Node:
         if hypothesis is None:
@@ -143,11 +139,7 @@ class SymbolicLikelihood(Immutable):
     def supremum(self, hypothesis: Any = None, *, given: Any = None) -> SymbolicSupremum:
         """The supremum of f on the hypothesis, or on the whole space."""
         with self._answering():
-            return self._supremum(self._question(given, hypothesis), self._condition(hypothesis))
-
-    def _supremum(self, question: Question, condition: Node) -> SymbolicSupremum:
-        with self._answering():
-            return SymbolicSupremum(question.supremum(condition), question.constants, self.timeout)
+            return SymbolicSupremum(self._question(given, hypothesis), self._condition(hypothesis))
 
     def weight(self, h1: Any, h2: Any = None, *, given: Any = None) -> SymbolicWeight:
         """W = sup f on h1 / sup f on h2, within `given`. `h2` is the complement of `h1` by default."""
@@ -155,9 +147,7 @@ class SymbolicLikelihood(Immutable):
             raise InvalidInput('weight needs a hypothesis, such as "p > c"')
         with self._answering():
             question, first = self._question(given, h1, h2), self._condition(h1)
-            sides = first, stated.opposite(first) if h2 is None else self._condition(h2)
-            suprema = [partial(self._supremum, question, side) for side in sides]
-            return SymbolicWeight(question.weight(*sides), question.constants, self.timeout, *suprema)
+            return SymbolicWeight(question, first, stated.opposite(first) if h2 is None else self._condition(h2))
 
     def likeliness(self, hypothesis: Any, *, given: Any = None) -> SymbolicValue:
         """L = sup f on the hypothesis / sup f, within `given`."""

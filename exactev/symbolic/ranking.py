@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, permutations
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, name
 from exactev.formula.rational import cancel
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
-from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL
+from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NULL
 from exactev.supremum.outcome import Candidate
 from exactev.symbolic.case import Case, Fork, explore
 from exactev.symbolic.emptiness import functions_in
@@ -77,7 +77,11 @@ class Ranking:
         return self.case.decide(gap, NON_NEGATIVE)
 
     def _is_uphill(self, top: Candidate, bottom: Candidate) -> bool:
-        """Whether log f never falls along some path from one to the other."""
+        """Whether log f never falls along some path from one to the other, whichever way round they lie."""
+        verdicts = explore(self.case, lambda part: replace(self, case=part)._has_path(top, bottom))
+        return all(verdict for _, verdict in verdicts)
+
+    def _has_path(self, top: Candidate, bottom: Candidate) -> bool:
         with suppress(NoValue, Unable):
             for path in islice(self._paths(self._place(bottom), self._place(top)), _MOST_PATHS):
                 level: Node | None = bottom.value
@@ -119,8 +123,6 @@ class Ranking:
             return 0
         if "infinity" in (start.op, end.op):
             return int(end.data if end.op == "infinity" else -start.data)
-        if self.case.signs(subtract(end, start)) & NON_ZERO == NON_ZERO:
-            raise Unable("the order of two points is not known")
         return self.case.sign(subtract(end, start))
 
     def _climb(self, level: Node, segment: Segment) -> Node | None:

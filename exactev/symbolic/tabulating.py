@@ -7,8 +7,10 @@ from operator import or_
 from typing import TypeVar
 
 from exactev.errors import Unable, Undefined
+from exactev.formula import stated
 from exactev.formula.algebra import NoValue
-from exactev.formula.graph import INFINITY, ZERO, Node
+from exactev.formula.graph import INFINITY, ZERO, Node, walk
+from exactev.formula.resolve import Resolver
 from exactev.formula.signs import ANY
 from exactev.symbolic.case import Case, explore
 from exactev.symbolic.merging import Outcome, Rule, merged
@@ -48,6 +50,20 @@ class Table:
         if logarithm.op == "infinity":
             return INFINITY if logarithm == INFINITY else ZERO
         return exponential(case, logarithm, self.signs)
+
+    def guard(self, formula: Node) -> Node:
+        """That no power inside a minimum or maximum divides by zero, as far as the domain does not say so already."""
+        extremes = [part for part in walk(formula) if part.op in ("min", "max")]
+        powers = [part.args for part in walk(*extremes) if part.op == "pow"]
+        guards = [
+            stated.any_of(stated.unequal(base, ZERO), *[stated.at_most(ZERO, exponent)] * bool(exponent.names))
+            for base, exponent in powers
+            if base.names and not (exponent.op == "number" and exponent.data > 0)
+        ]
+        return stated.all_of(*filter(self._may_fail, guards))
+
+    def _may_fail(self, condition: Node) -> bool:
+        return any(holds is False for _, holds in self._in_each(lambda case: Resolver(case).holds(condition)))
 
     def _in_each(self, ask: Callable[[Case], _Result]) -> list[tuple[Case, _Result]]:
         return [answer for case in self._cases for answer in explore(case, ask)]

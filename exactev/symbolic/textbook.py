@@ -62,7 +62,8 @@ def _with_fixed_exponents(exponents: dict[Node, Node], signs: Signs) -> Node:
     if not degrees or any(atom.op != "log" or value.op != "number" for atom, value in exponents.items()):
         return algebra.exp(logarithm)
     unit = common_measure(degrees)
-    if sum(map(abs, degrees)) > _MOST_REGROUPED_DEGREE * unit:
+    is_monomial = unit.q == 1 and all(atom.args[0].op != "add" for atom in exponents)
+    if is_monomial or sum(map(abs, degrees)) > _MOST_REGROUPED_DEGREE * unit:
         return algebra.exp(logarithm)
     return _power(algebra.exp(scale(1 / unit, logarithm)), number(unit), signs)
 
@@ -77,6 +78,7 @@ def _exponents(logarithm: Node) -> tuple[dict[Node, Node], Node]:
         line = ring.coefficients(top, atom)
         if len(line) == 2 and set(logarithms).isdisjoint(Ring(line[1], ring.node(bottom)).atoms):
             exponents[atom] = cancel(algebra.divide(line[1], ring.node(bottom)))
+    exponents = {atom: value for atom, value in exponents.items() if value != ZERO}
     return exponents, cancel(subtract(logarithm, add(*[mul(value, atom) for atom, value in exponents.items()])))
 
 

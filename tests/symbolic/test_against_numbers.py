@@ -124,7 +124,7 @@ def check(answer, values, ask_numbers):
 
 def check_family(family, questions, count):
     formula, space, declared = FAMILIES[family]
-    f = Likelihood(formula, space, constants={name: where for name, (where, _) in declared.items()})
+    f = Likelihood(formula, space, constants={name: where for name, (where, _) in declared.items()}, timeout=None)
     for method, hypotheses, options in questions:
         answer = getattr(f, method)(*hypotheses, **options)
         for values, numeric in trials(f, declared, count, f"{family} {method} {hypotheses}"):

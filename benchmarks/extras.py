@@ -32,7 +32,7 @@ def _likeliness_of_low(trials: int) -> Any:
 
 
 def table(size: int) -> tuple[Ask, Any]:
-    values = {label: label for label in range(1, size + 1)}
+    values: dict[Any, int] = {label: label for label in range(1, size + 1)}
     return lambda: Likelihood.from_table(values).weight({1, 2, 3}), Rational(3, size)
 
 

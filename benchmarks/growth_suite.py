@@ -29,6 +29,7 @@ SMALL_PROBLEMS = [
 MANY = 1000
 SAME_COST = 1.5  # leaves room for the noise of timing
 REUSED = MANY / 10  # a tenth of what the questions would cost if each began afresh
+NO_TIMEOUT = 3600  # tracing memory can outlast the default; the harness's own cut-off still holds
 REFERENCE_TOLERANCE = 1e-9
 SECONDS, BYTES = attrgetter("seconds"), attrgetter("peak_bytes")
 
@@ -39,15 +40,17 @@ def _log_suprema(f: Likelihood, hypotheses: list[Any]) -> Answer:
 
 def cauchy_fit(rng: Generator, size: int) -> tuple[Work, float]:
     data = (2 + rng.standard_cauchy(size)).round(6)  # with few decimals, ties would make a large sample cheap
-    return lambda: _log_suprema(models.cauchy(data, scale=1), [None]), references.cauchy_maximum(data)
+    return lambda: _log_suprema(models.cauchy(data, scale=1, timeout=NO_TIMEOUT), [None]), references.cauchy_maximum(
+        data
+    )
 
 
 def logistic_fit(rng: Generator, size: int) -> tuple[Work, float]:
     outcomes, design = families.logistic_sample(rng, size, 4)
     columns = {f"x{index}": design[:, index] for index in range(1, 4)}
-    return lambda: _log_suprema(models.logistic(outcomes, columns), [None]), references.logistic_maximum(
-        outcomes, design
-    )
+    return lambda: _log_suprema(
+        models.logistic(outcomes, columns, timeout=NO_TIMEOUT), [None]
+    ), references.logistic_maximum(outcomes, design)
 
 
 FITS: dict[str, tuple[Callable[[Generator, int], tuple[Work, float]], list[int]]] = {

@@ -1,6 +1,7 @@
 """Concavity read from the structure of a smooth formula, by the rules for sums and compositions."""
 
 from collections.abc import Callable
+from math import prod
 
 from flint import arb_mat, fmpq_mat
 
@@ -40,7 +41,7 @@ def curvature(node: Node, signs: Signs) -> int:
             return shape
         weight = signs(mul(*[factor for factor in node.args if not factor.names]))
         return shape if not weight & NEGATIVE else _flipped(shape) if not weight & POSITIVE else 0
-    if op == "log" and _is_log_convex(node.args[0], signs):
+    if op == "log" and _log_convex_sign(node.args[0], signs) == 1:
         return CONVEX
     if op == "pow":
         return _composed(*_power_shape(node, signs), curvature(node.args[0], signs))
@@ -62,16 +63,16 @@ def _power_shape(node: Node, signs: Signs) -> tuple[int, int]:
     return (1 if exponent > 0 and exponent.p % 2 == 0 else 0), 0
 
 
-def _is_log_convex(node: Node, signs: Signs) -> bool:
-    """Sums and products of log-convex functions are log-convex, by Hoelder's inequality."""
+def _log_convex_sign(node: Node, signs: Signs) -> int:
+    """1 if the formula is log-convex, -1 if its negative is, else 0. Sums and products of log-convex functions are
+    log-convex, by Hoelder's inequality."""
     if not node.names:
-        return not signs(node) & NEGATIVE
+        return 1 if not signs(node) & NEGATIVE else -1 if not signs(node) & POSITIVE else 0
     if node.op in ("add", "mul", "total"):
-        return all(_is_log_convex(argument, signs) for argument in node.args)
-    if node.op in ("exp", "cosh"):
-        needed = CONVEX if node.op == "exp" else AFFINE
-        return curvature(node.args[0], signs) & needed == needed
-    return False
+        parts = [_log_convex_sign(argument, signs) for argument in node.args]
+        return prod(parts) if node.op == "mul" else parts[0] if len(set(parts)) == 1 else 0
+    needed = {"exp": CONVEX, "cosh": AFFINE}.get(node.op)
+    return int(needed is not None and curvature(node.args[0], signs) & needed == needed)
 
 
 def _of_sum(node: Node, signs: Signs) -> int:

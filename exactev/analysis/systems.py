@@ -9,7 +9,7 @@ from exactev.arithmetic.rationals import from_float
 from exactev.constants.root import Root
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import Floats, Program
-from exactev.formula.graph import Node
+from exactev.formula.graph import Node, walk
 
 _INFLATIONS = 5
 _NEWTON_STEPS = 25
@@ -56,8 +56,13 @@ class System:
         bounds: Floats = (Intervals.point(np.eye(self.size)) - matmul(inverse, slopes)).magnitude()
         return bounds
 
-    def newton(self, points: Floats) -> Floats:
-        """The points to which plain Newton steps from these converge."""
+    def spreads(self, point: Floats) -> Floats | None:
+        """For a gradient: how far each coordinate can go from a summit before the objective falls by about 1."""
+        inverse = self._inverse(point)
+        return None if inverse is None or not np.diag(inverse).all() else np.sqrt(abs(np.diag(inverse)))
+
+    def newton(self, points: Floats, units: Floats) -> Floats:
+        """The points to which plain Newton steps from these converge. `units` are the coordinates' natural sizes."""
         done = np.zeros(len(points), dtype=bool)
         for _ in range(_NEWTON_STEPS):
             residuals, jacobians, _ = self.floats(points)
@@ -65,10 +70,21 @@ class System:
             points = points[usable]
             steps = np.linalg.solve(jacobians[usable], residuals[usable][..., None])[..., 0]
             points = points - steps
-            done = (abs(steps) <= 1e-10 * (abs(points) + 1e-3)).all(axis=1)
+            done = (abs(steps) <= 1e-10 * (abs(points) + units)).all(axis=1)
             if done.all():
                 break
         return points[done]
+
+    def scouted(self, point: Floats, lo: Floats, hi: Floats) -> Floats:
+        """A better start for a climb: each coordinate in turn is tried at all scales, and at the middle of the data."""
+        middles = [np.median(part.data.floats) for part in walk(*self.equations) if part.op == "column"]
+        sizes = np.concatenate([10.0 ** np.arange(-15, 16), np.arange(2, 40, 2), middles])
+        for axis in [*range(self.size)] * 3:
+            trials = np.tile(point, (2 * len(sizes) + 1, 1))
+            trials[1:, axis] = np.concatenate([sizes, -sizes])
+            trials = trials[(lo[axis] <= trials[:, axis]) & (trials[:, axis] <= hi[axis])]
+            point = trials[np.argmax(np.nan_to_num(self.floats(trials)[2], nan=-np.inf, posinf=-np.inf))]
+        return point
 
     def climb(self, point: Floats, most_steps: int = 100) -> tuple[Floats, Floats | None]:
         """Damped Newton ascent. Returns where it stopped, and its last step if that was no summit."""
@@ -80,7 +96,8 @@ class System:
             units = 1 / np.sqrt(np.maximum(abs(np.diag(hessian)), 1e-300))
             bends, axes = np.linalg.eigh(np.clip(-hessian * np.outer(units, units), -1e150, 1e150))
             step = units * (axes @ (axes.T @ (units * gradient) / np.maximum(abs(bends), 1e-14)))
-            if gradient @ step < 1e-12 * (1 + abs(height)) and (abs(step) <= 1e-7 * (abs(point) + 1e-3)).all():
+            rise = gradient @ step / (1 + abs(height))
+            if rise < 1e-27 or (rise < 1e-12 and (abs(step) <= 1e-7 * (abs(point) + 1e-3)).all()):
                 return point + step, None
             length = min(1.0, 1e4 * (1 + abs(point).max()) / abs(step).max(initial=1e-300))
             for _ in range(60):
@@ -113,12 +130,11 @@ class System:
             radius = 4 * (shift + spread) + radius
         return None
 
-    def lone_boxes(self, point: Floats) -> tuple[Floats, Floats]:
-        """Nested boxes around a zero, widest first, on which the system is one-to-one if it is smooth there."""
+    def lone_boxes(self, point: Floats, shape: Floats) -> tuple[Floats, Floats]:
+        """Nested boxes of this shape around a zero, widest first, on which the system is one-to-one if it is smooth there."""
         inverse = self._inverse(point)
         if inverse is None:
             return np.empty((0, self.size)), np.empty((0, self.size))
-        shape = np.sqrt(np.maximum(abs(np.diag(inverse)), 1e-3 * abs(inverse).max(axis=1)))
         radii = _REACHES[:, None] * shape
         lo, hi = point - radii, point + radii
         bounds = np.minimum(self._contraction(inverse, self._enclose_jacobian(lo, hi)), 1e100)

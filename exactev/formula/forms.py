@@ -23,7 +23,7 @@ from exactev.formula.functions import apply
 from exactev.formula.graph import ONE, Node, kept_on_node, number, walk
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import rebuild, transform
-from exactev.formula.rows import group_smooth
+from exactev.formula.rows import SMALLEST_SMOOTH_GROUP, group_smooth, unroll
 
 LinearForm = tuple[dict[str, fmpq], Node]
 
@@ -50,6 +50,8 @@ def with_sufficient_statistics(node: Node) -> Node:
         if part.op != "total" or not part.names:
             return part
         body = part.args[0]
+        if body.rows < SMALLEST_SMOOTH_GROUP:
+            return unroll(part)
         inside = walk(body, into=lambda inner: inner.rows)
         if any(inner.op == "pow" and inner.rows and inner.names and inner.args[1].data < 0 for inner in inside):
             return part

@@ -117,7 +117,7 @@ class Concave:
             return [d * (tilt or 1) for d in direction], abs(tilt)
         rough = np.array([[nearest_float(entry) for entry in row] for row in slopes])
         step = self.ascent[1]
-        for guess in (step, self.ascent[0]) if step is not None and step.any() else ():
+        for guess in [vector for vector in (step, self.ascent[0]) if vector is not None and vector.any()]:
             moved = abs(rough @ guess)
             still = [row for row, size in zip(slopes, moved, strict=True) if size <= 1e-5 * moved.max()]
             basis = null_space(still, len(names))

@@ -24,6 +24,8 @@ from exactev.supremum.smooth import Smooth
 MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while it is being split
 LARGEST_BATCH = 4096
 _SMALLEST_BATCH = 96
+_FIRST_CLIMB = 30
+_PATIENCE = 900
 _FARTHEST = 1e150
 _FLAT = "near a point where the likelihood is flat or not smooth"
 _STUCK = "the search could not rule out a higher value {}; bounds on the parameters, or other parameters, may help"
@@ -72,11 +74,11 @@ class Search:
             sides = Intervals(*box[x]).log()
             box[x] = float(sides.lo), float(sides.hi)
         self.start = _Boxes(*(np.array([[box[x][side] for x in names]]) for side in (0, 1)))
-        self._sizes = np.maximum(self.start.hi - self.start.lo, 1e-300) / 2
         self.objective = for_intervals(substitute(smooth.objective, self.originals))
         gradient = [derivative(self.objective, x, shares=True) for x in names]
         equations = [] if equations_of is None else equations_of(self.objective, self.originals)
-        self.system = System(equations, names) if equations else System(gradient, names, self.objective)
+        ascent = System(gradient, names, self.objective)
+        self.system = System(equations, names) if equations else ascent
         self.sides = [side for side in smooth.constraints if side in smooth.soft or _is_linear(side)]
         margins = [substitute(side.margin, self.originals) for side in self.sides]
         checks = self._smoothness_checks(box, [*margins, *equations])
@@ -88,6 +90,35 @@ class Search:
         self.roots: list[Root] = []
         self._lone = _Boxes(np.empty((0, self.size)), np.empty((0, self.size)))
         self._face_heights = np.full(len(margins), -np.inf)
+        self._origin, self._units = np.zeros(self.size), np.ones(self.size)
+        self._take_bearings(ascent)
+
+    def _take_bearings(self, ascent: System) -> None:
+        """Measure boxes from a local summit, in units of its breadth, so that the data's own scale plays no part."""
+        centre = self._centres(self.start)[0]
+        summit, unfinished = ascent.climb(centre, _FIRST_CLIMB)
+        if unfinished is not None:
+            summit, unfinished = ascent.climb(ascent.scouted(centre, self.start.lo[0], self.start.hi[0]), _FIRST_CLIMB)
+        spreads = ascent.spreads(summit) if unfinished is None else None
+        if spreads is not None and (self.start.lo <= summit).all() and (summit <= self.start.hi).all():
+            self._origin, self._units = summit, spreads * np.sqrt(max(self._on_boxes.rows, 4))
+            if self.climbs:
+                self._record(summit)
+        self._units = np.clip(self._units, 1e-300, np.maximum(self.start.hi - self.start.lo, 1e-300)[0] / 2)
+
+    def _centres(self, boxes: _Boxes) -> Floats:
+        """The middle of a bounded side; on an unbounded one, twice as far from the origin as its end."""
+        upwards = (
+            np.maximum(boxes.lo, self._origin) + abs(boxes.lo - self._origin) * (boxes.lo > self._origin) + self._units
+        )
+        downwards = (
+            np.minimum(boxes.hi, self._origin) - abs(boxes.hi - self._origin) * (boxes.hi < self._origin) - self._units
+        )
+        unbounded = np.where(
+            np.isfinite(boxes.lo), upwards, np.where(np.isfinite(boxes.hi), downwards, self._origin - self._units)
+        )
+        middle = np.where(np.isfinite(boxes.hi - boxes.lo), boxes.lo / 2 + boxes.hi / 2, unbounded)
+        return np.asarray(np.clip(middle, boxes.lo, boxes.hi))
 
     def _smoothness_checks(self, box: dict[str, tuple[float, float]], others: list[Node]) -> list[Node]:
         """Formulas that are finite on a box only if log f and the constraints are analytic there."""
@@ -126,17 +157,16 @@ class Search:
             batch, waiting = order[:LARGEST_BATCH], order[LARGEST_BATCH:]
             waiting = waiting[heights[waiting] >= self.floor]
             boxes, bounds, weights = self._sift(queue[batch])
-            troubled += bool((bounds > 1e300).any())
-            if troubled == 6 and on_trouble():
+            before, troubled = troubled, troubled + (10 + len(batch)) * bool((bounds > 1e300).any())
+            if before < _PATIENCE <= troubled and on_trouble():
                 return
-            troubled += troubled == 6
             boxes, bounds = self._split(boxes, bounds, weights)
             queue, heights = queue[waiting].joined(boxes), np.concatenate([heights[waiting], bounds])
 
     def _sift(self, boxes: _Boxes) -> tuple[_Boxes, Floats, Floats]:
         """The boxes that are left, an upper bound on each, and how much each side adds to that bound."""
         whole = Intervals(boxes.lo, boxes.hi)
-        centres = whole.midpoint()
+        centres = self._centres(boxes)
         ranges, samples = self._on_boxes.intervals(boxes.lo, boxes.hi), self._at_points.intervals(centres)
         first, second, third, fourth = self._places
         slopes, margins = ranges[:, first:second], ranges[:, third:fourth]
@@ -175,13 +205,15 @@ class Search:
             return
         centres, heights = centres[promising], heights[promising]
         if not self.climbs:
-            found = self.system.newton(centres[:: max(1, len(centres) // 12)])
+            found = self.system.newton(centres[:: max(1, len(centres) // 12)], 1e-3 * self._units)
         else:
             start = centres[np.argmax(heights)]
             summit, unfinished = self.system.climb(start, 12)
             found = summit[None, :] if unfinished is None else np.empty((0, self.size))
         for point in found:
-            if (self.start.lo - 1e-9 <= point).all() and (point <= self.start.hi + 1e-9).all():
+            if (self.start.lo - 1e-9 * self._units <= point).all() and (
+                point <= self.start.hi + 1e-9 * self._units
+            ).all():
                 self._record(point)
 
     def _record(self, point: Floats) -> None:
@@ -189,7 +221,8 @@ class Search:
         root = None if self._is_lone(here)[0] else self.system.certify(point)
         if root is None:
             return
-        lo, hi = self.system.lone_boxes(point)
+        spreads = self.system.spreads(point) if self.climbs else None
+        lo, hi = self.system.lone_boxes(point, self._units / 4 if spreads is None else spreads)
         inner = np.array([[nearest_float(end) for end in side] for side in root.box])
         usable = np.isfinite(self._checks.intervals(lo, hi).magnitude()).all(axis=1)
         usable &= ((lo < inner[:, 0]) & (inner[:, 1] < hi)).all(axis=1)
@@ -206,20 +239,18 @@ class Search:
         """Halve each box across its most telling side; more than once while the batch is small."""
         while len(boxes):
             widths = boxes.hi - boxes.lo
-            nearest = np.maximum(np.maximum(boxes.lo, -boxes.hi), 0)
-            relative = np.where(
-                np.isfinite(widths), widths / np.minimum(1 + nearest, self._sizes), 4 / np.log2(2 + nearest)
-            )
+            nearest = np.maximum(np.maximum(boxes.lo - self._origin, self._origin - boxes.hi), 0) / self._units
+            relative = np.where(np.isfinite(widths), widths / self._units / (1 + nearest), 4 / np.log2(2 + nearest))
             smear = np.where(widths > 0, spreads * widths, 0)
             # Where the derivative tells nothing, the widest side is cut.
             is_blind = ~np.isfinite(smear).all(axis=1) | (smear.max(axis=1) == 0)
             axis = np.where(is_blind, relative.argmax(axis=1), np.nan_to_num(smear).argmax(axis=1))
             rows = np.arange(len(boxes))
             low, high = boxes.lo[rows, axis], boxes.hi[rows, axis]
-            cut = Intervals(low, high).midpoint()
+            cut = self._centres(boxes)[rows, axis]
             if (abs(cut) > _FARTHEST).any():
                 raise Unable(_STUCK.format("as a parameter goes to an end of its range"))
-            if ((high - low <= 2.0**-42 * np.maximum(abs(cut), 1e-30)) & (high > low)).any():
+            if ((high - low <= 2.0**-42 * np.maximum(abs(cut), 1e-20 * self._units[axis])) & (high > low)).any():
                 raise Unable(_STUCK.format(_FLAT))
             lower, upper = _Boxes(boxes.lo, boxes.hi.copy()), _Boxes(boxes.lo.copy(), boxes.hi)
             lower.hi[rows, axis] = upper.lo[rows, axis] = cut

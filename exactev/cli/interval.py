@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from exactev.cli.arguments import add_given_option, add_text_option
 from exactev.cli.likelihood_options import add_likelihood_options, read_likelihood
+from exactev.cli.presenting import add_presenting_options, check_presenting_options, with_plot
 from exactev.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -25,11 +26,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_text_option(cut_off, "--confidence", "C", "k from the chi-square cut-off at this confidence, such as 0.95")
     add_text_option(group, "--of", "FORMULA", 'the parameter or function of them to profile, such as "p1 - p2"')
     add_given_option(group)
+    add_presenting_options(parser, explains=False)
 
 
 def run(options: Namespace) -> Report:
     from exactev.reports.answers import likelihood_set_report
 
+    check_presenting_options(options)
     likelihood = read_likelihood(options)
     if options.of is None and len(likelihood.names) > 1:
         raise InvalidInput(f"an interval is for one quantity; choose it, as in --of {likelihood.names[0]}")
@@ -37,4 +40,4 @@ def run(options: Namespace) -> Report:
     likely = likelihood.likelihood_set(
         level, support=options.support, confidence=options.confidence, of=options.of, given=options.given
     )
-    return likelihood_set_report(likely, options.digits)
+    return with_plot(likelihood_set_report(likely, options.digits), likelihood, options, levels=[likely.level])

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from exactev.cli.arguments import add_given_option, add_text_option
 from exactev.cli.likelihood_options import add_likelihood_options, read_likelihood
+from exactev.cli.presenting import add_presenting_options, check_presenting_options, with_plot, with_working
+from exactev.cli.symbols import add_constant_options, has_constants, maximum_in_symbols
 
 if TYPE_CHECKING:
     from exactev.reports.report import Report
@@ -19,9 +21,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("question")
     add_text_option(group, "--for", "H", "the hypothesis to search (default: the whole space)", dest="hypothesis")
     add_given_option(group)
+    add_constant_options(parser)
+    add_presenting_options(parser, explains=True)
 
 
 def run(options: Namespace) -> Report:
     from exactev.reports.answers import supremum_report
 
-    return supremum_report(read_likelihood(options).supremum(options.hypothesis, given=options.given), options.digits)
+    if has_constants(options):
+        return maximum_in_symbols(options)
+    check_presenting_options(options)
+    likelihood = read_likelihood(options)
+    supremum = likelihood.supremum(options.hypothesis, given=options.given)
+    report = with_working(supremum_report(supremum, options.digits), supremum, options)
+    return with_plot(report, likelihood, options, hypothesis=options.hypothesis)

@@ -4,10 +4,12 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import TextIO
 
 from exactev.cli.arguments import shield_minus_signs
 from exactev.cli.commands import COMMANDS, build_parser
+from exactev.cli.progress import showing_progress
 from exactev.errors import ExactevError, Undecided, Undefined
 
 ANSWERED, FAILED, INVALID, UNDECIDED, UNDEFINED = 0, 1, 2, 3, 4
@@ -19,6 +21,7 @@ _CODE_OF_STATUS = {  # a command that answers many questions reports the worst s
     "undecided": UNDECIDED,
     "undefined": UNDEFINED,
     "crashed": INTERNAL_ERROR,
+    "unwritable": OUTPUT_ERROR,
 }
 
 
@@ -58,8 +61,13 @@ def _run(options: Namespace) -> tuple[int, str]:
     from exactev.reports.report import render
 
     try:
-        report = COMMANDS[options.command].run(options)
+        with showing_progress() if _wants_progress(options) else nullcontext():
+            report = COMMANDS[options.command].run(options)
         code = _CODE_OF_STATUS.get(report.json.get("status", ""), ANSWERED)
+        for file in report.json.get("files", []):
+            if "reason" in file:
+                _complain(f"no {file['kind']} was written to {file['path']}: {file['reason']}")
+                code = _CODE_OF_STATUS[file["status"]]
     except ExactevError as error:
         code = UNDECIDED if isinstance(error, Undecided) else UNDEFINED if isinstance(error, Undefined) else INVALID
         report = failure_report(error, options.digits)
@@ -68,6 +76,12 @@ def _run(options: Namespace) -> tuple[int, str]:
             if options.format != "json":
                 return code, ""
     return code, render(report, options.format) + "\n"
+
+
+def _wants_progress(options: Namespace) -> bool:
+    """Not for a command that shows its own, nor while the user may be typing the input."""
+    is_typed = "-" in vars(options).values() and sys.stdin is not None and sys.stdin.isatty()
+    return "progress" not in options and not is_typed
 
 
 def _deliver(output: str) -> int | None:

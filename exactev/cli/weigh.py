@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from exactev.cli.arguments import add_given_option, add_text_option
 from exactev.cli.likelihood_options import add_likelihood_options, read_likelihood
+from exactev.cli.presenting import add_presenting_options, check_presenting_options, with_plot, with_working
+from exactev.cli.symbols import add_constant_options, has_constants, weigh_in_symbols
 
 if TYPE_CHECKING:
     from exactev.reports.report import Report
@@ -20,10 +22,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_text_option(group, "--for", "H1", 'the hypothesis, such as "p > 0.2"', dest="hypothesis", required=True)
     add_text_option(group, "--against", "H2", "its rival (default: the complement of H1)")
     add_given_option(group)
+    add_constant_options(parser)
+    add_presenting_options(parser, explains=True)
 
 
 def run(options: Namespace) -> Report:
     from exactev.reports.answers import weight_report
 
-    weight = read_likelihood(options).weight(options.hypothesis, options.against, given=options.given)
-    return weight_report(weight, options.digits)
+    if has_constants(options):
+        return weigh_in_symbols(options)
+    check_presenting_options(options)
+    likelihood = read_likelihood(options)
+    weight = likelihood.weight(options.hypothesis, options.against, given=options.given)
+    report = with_working(weight_report(weight, options.digits), weight, options)
+    return with_plot(report, likelihood, options, hypothesis=options.hypothesis, against=options.against)

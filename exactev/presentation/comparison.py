@@ -30,8 +30,11 @@ def changes_of_variable(supremum: Supremum) -> list[Block]:
     variables = set(supremum.frame.variables)
     moves = dict.fromkeys(move for candidate in supremum.candidates for move in candidate.moves)
     changes = [move for move in moves if move.variable in move.target.names or move.target.names - variables]
-    lines: list[Line] = [[formula(name(m.variable)), " becomes ", formula(m.target)] for m in changes]
-    return [Paragraph(["A change of variable is used: ", *notation.listed(lines, "; "), "."])] if lines else []
+    lines: list[Line] = [
+        [formula(name(m.variable)), " becomes " if m.variable in m.target.names else EQUALS, formula(m.target)]
+        for m in changes
+    ]
+    return [Paragraph(["A change of variable is used below: ", *notation.listed(lines, "; "), "."])] if lines else []
 
 
 def comparison(supremum: Supremum, digits: int) -> list[Block]:

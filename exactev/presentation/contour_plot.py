@@ -1,10 +1,12 @@
 """The plot of a likelihood in two parameters: its contours."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from exactev.errors import InvalidInput
 from exactev.formula.evaluate import Floats
 from exactev.formula.graph import RELATIONS, TRUE, Node, name, walk
 from exactev.formula.rewrite import replace, restate
@@ -22,6 +24,8 @@ _FLOOR = -50.0
 
 def draw_contours(ax: Any, scene: Scene) -> None:
     names = scene.frame.names
+    if not scene.suits_floats:
+        raise InvalidInput(f'log f is too large for contours in floats; plot a profile, as in of="{names[0]}"')
     count = int(np.clip(math.sqrt(_EVALUATIONS / max(1, row_count(scene.likelihood.formula))), *_GRID_RANGE))
     axes = [_axis(scene, variable, count) for variable in names]
     x, y = np.meshgrid(*axes)
@@ -32,8 +36,8 @@ def draw_contours(ax: Any, scene: Scene) -> None:
     for side in scene.sides:
         if scene.weight is not None:
             _shade(ax, scene, side, axes)
-        marks = [(*[point.get(variable, math.nan) for variable in names], a) for point, a in side.places]
-        style.mark(ax, side, marks, style.supremum_label(side))  # type: ignore[arg-type]
+        marks = [(point.get(names[0], math.nan), point.get(names[1], math.nan), a) for point, a in side.places]
+        style.mark(ax, side, marks)
     faint = ax.contour(x, y, heights, _FAINT_LEVELS, colors="#777777", linewidths=0.7, linestyles="solid")
     ax.clabel(faint, fmt=lambda level: f"{math.exp(level):g}", fontsize="x-small")
     for place, level in enumerate(scene.levels):
@@ -47,7 +51,8 @@ def _axis(scene: Scene, variable: str, count: int) -> Floats:
     landmarks = [point.get(variable, math.nan) for side in (scene.whole, *scene.sides) for point, _ in side.places]
     view = window(scene, name(variable), space, landmarks)
     parts = clipped(space or [view], view)
-    return np.unique(np.concatenate([_points(part, count) for part in parts]))
+    gaps = [(left.upper + right.lower) / 2 for left, right in pairwise(parts)]  # so that no contour bridges one
+    return np.unique(np.concatenate([gaps, *[_points(part, count) for part in parts]]))
 
 
 def _points(part: Stretch, count: int) -> Floats:

@@ -16,7 +16,6 @@ from exactev.presentation.view import clipped, window
 from exactev.writing.text import to_text
 
 _CURVE_POINTS, _MOST_STEMS, _MOST_NAMED_LABELS, _LISTED_PIECES = 500, 120, 40, 3
-_LARGEST_FLOAT_LOGARITHM = 1e11  # beyond it, rounding in log f would show in the curve
 _HEADROOM = 1.06
 
 
@@ -32,7 +31,7 @@ def draw_table(ax: Any, scene: Scene) -> None:
             ax.bar(places[chosen], heights[chosen], color=style.colour(side), alpha=0.5)
             style.name_hypothesis(ax, scene, side)
         marks = [(point[variable], math.exp(side.height), attained) for point, attained in side.places]
-        style.mark(ax, side, marks, style.supremum_label(side))
+        style.mark(ax, side, marks)
     for place, level in enumerate(scene.levels):
         ax.axhline(math.exp(level.height), color=style.level_colour(place), label=f"{level.title}: bars that reach it")
     named = slice(None, None, math.ceil(len(labels) / _MOST_NAMED_LABELS))
@@ -74,7 +73,7 @@ class CurvePlot:
         for side in self.scene.sides:
             if self.scene.weight is not None:
                 self._shade(side)
-            style.mark(self.ax, side, self._marks(side), style.supremum_label(side))
+            style.mark(self.ax, side, self._marks(side))
         for place in range(len(self.sets)):
             self._likelihood_set(place)
         if self.view.integers:
@@ -97,7 +96,7 @@ class CurvePlot:
 
     def _heights(self, part: Stretch, points: Floats) -> Floats:
         scene = self.scene
-        if not self.is_profile and abs(scene.log_top) < _LARGEST_FLOAT_LOGARITHM:
+        if not self.is_profile and scene.suits_floats:
             return log_likelihood(scene.likelihood.formula, scene.region, {self.subject.data: points}) - scene.log_top
         if part.lower == part.upper:
             return np.array([scene.profile_height(self.subject, part.point or number(from_float(part.lower)))])
@@ -108,7 +107,7 @@ class CurvePlot:
         style.name_hypothesis(self.ax, self.scene, side, " (not shaded)" * (parts is None))
         for lower, upper, integers, _ in parts or ():
             if lower == upper and not integers:
-                self.ax.axvline(lower, color=style.colour(side), alpha=0.6, lw=2.5, zorder=1)
+                self.ax.axvline(lower, color=style.colour(side), alpha=0.35, lw=5, zorder=1)
             else:
                 reach = 0.5 * integers
                 self.ax.axvspan(lower - reach, upper + reach, color=style.colour(side), alpha=style.SHADE, lw=0)

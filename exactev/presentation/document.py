@@ -13,6 +13,7 @@ from exactev.writing.text import to_text
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{amsmath,amssymb}
+\usepackage[margin=2.5cm]{geometry}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
 \begin{document}"""

@@ -9,7 +9,7 @@ from exactev.budget import answering
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.weight import Grade, Weight
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, walk
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, walk
 from exactev.presentation import notation
 from exactev.presentation.comparison import changes_of_variable, comparison
 from exactev.presentation.document import Block, Display, Heading, Paragraph, check_format, write
@@ -99,8 +99,16 @@ def _shared_steps(first: Supremum, second: Supremum) -> list[Step]:
         return sorted(pieces, key=lambda step: as_float(solve_condition(step.where, step.variables[0])[0].lower))
 
 
+def _own_steps(supremum: Supremum) -> list[Step]:
+    """In several parameters the solver also maximises the constant 1, merely to find a point of a region."""
+    if len(supremum.frame.variables) == 1:
+        return list(supremum.steps)
+    places = {"smooth piece": 0, "separate": 0, "concave": 0, "search": 0, "profile": 1}  # of log f in the formulas
+    return [step for step in supremum.steps if step.kind not in places or step.formulas[places[step.kind]] != ZERO]
+
+
 def _common_start(first: Supremum, second: Supremum) -> list[Step]:
-    pairs = zip(first.steps, second.steps, strict=False)
+    pairs = zip(_own_steps(first), _own_steps(second), strict=False)
     return [step for step, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
 
 
@@ -124,7 +132,7 @@ def _supremum(supremum: Supremum, subject: Math, told: list[Step], digits: int) 
     known = set(told)
     return [
         *changes_of_variable(supremum),
-        *narrate([step for step in supremum.steps if step not in known], digits),
+        *narrate([step for step in _own_steps(supremum) if step not in known], digits),
         *_no_critical_point(supremum),
         *comparison(supremum, digits),
         Display([equation(subject, figures(supremum.value, digits, _SECONDS_FOR_AN_ANSWER))]),

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from exactev.evidence.frame import Frame
 from exactev.evidence.value import Value
 from exactev.formula.graph import FALSE, TRUE, Node, name
-from exactev.presentation.numbers import equation, figures, formula
+from exactev.presentation.numbers import SECONDS_FOR_A_FORM, equation, figures, formula
 from exactev.reports.report import EQUALS, Line, Math, Span, joined
 from exactev.writing.latex import escape_latex, to_latex
 from exactev.writing.text import to_text
@@ -68,4 +68,5 @@ def point(coordinates: Mapping[str, Node], frame: Frame, digits: int) -> Line:
     if frame.labels is not None:
         return [label(frame.label(coordinates))]
     values = ((x, Value(coordinates[x], timeout=frame.timeout)) for x in frame.variables if x in coordinates)
-    return listed((equation(name(x), figures(value, digits)) for x, value in values), ", ")
+    seconds = SECONDS_FOR_A_FORM / max(1, len(coordinates) / 2)
+    return listed((equation(name(x), figures(value, digits, seconds)) for x, value in values), ", ")

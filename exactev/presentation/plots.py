@@ -9,14 +9,15 @@ from typing import Any
 from exactev.budget import answering
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence import Likelihood
-from exactev.formula.graph import Node, name
+from exactev.formula.graph import Node, name, walk
 from exactev.presentation.contour_plot import draw_contours
 from exactev.presentation.curve_plot import CurvePlot, draw_table
 from exactev.presentation.scene import Scene, short_text
 from exactev.reading import read_formula
-from exactev.region.first_cell import conjuncts
 
 FIGURE = {"figsize": (7.2, 4.6), "layout": "constrained"}
+_BELOW = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.5, "frameon": False}
+_LEGEND_CHARACTERS = 90
 
 
 class MissingExtra(InvalidInput, ImportError):
@@ -76,7 +77,9 @@ def _axis_subject(likelihood: Likelihood, hypothesis: Any, of: Any) -> Node | No
     if len(names) == 1:
         return name(names[0])
     if len(likelihood.frame.variables) == 2:
-        return None if _fills_a_plane(likelihood) else name(names[0])
+        equations = [part for part in walk(likelihood.space) if part.op == "=="]  # they leave no area for contours
+        is_listed = any(part.names == {names[0]} for part in equations)
+        return name(names[is_listed]) if equations else None
     mentioned = likelihood.hypothesis(hypothesis).condition.names
     if len(mentioned) != 1:
         raise InvalidInput(
@@ -86,20 +89,16 @@ def _axis_subject(likelihood: Likelihood, hypothesis: Any, of: Any) -> Node | No
     return name(*mentioned)
 
 
-def _fills_a_plane(likelihood: Likelihood) -> bool:
-    return not any(part.op == "==" for part in conjuncts(likelihood.space))
-
-
 def _caption(ax: Any, scene: Scene) -> None:
     if scene.weight is not None:
         with suppress(Undecided):
             text = short_text(scene.weight)
             ax.set_title(f"W {'≈' if '.' in text else '='} {text.replace('oo', '∞')}", parse_math=False)
             ax.set_title(f"{ax.get_title()}: {scene.weight.grade}", parse_math=False)
-    is_alone = len(ax.figure.axes) == 1 and ax.figure.get_layout_engine() is not None
-    below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.5, "frameon": False}
-    legend = ax.legend(
-        fontsize="small", **({**below, "ncols": 3 if scene.weight is not None else 1} if is_alone else {})
-    )
-    for text in legend.get_texts():
+    placing: dict[str, Any] = {}
+    if len(ax.figure.axes) == 1 and ax.figure.get_layout_engine() is not None:  # room will be made below the axes
+        labels = ax.get_legend_handles_labels()[1]
+        is_narrow = sum(sorted(map(len, labels))[-3:]) <= _LEGEND_CHARACTERS
+        placing = {**_BELOW, "ncols": 3 if is_narrow and len(labels) > 3 else 1}
+    for text in ax.legend(fontsize="small", **placing).get_texts():
         text.set_parse_math(False)

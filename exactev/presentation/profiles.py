@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from flint import fmpq
@@ -11,22 +12,21 @@ from exactev.formula.evaluate import Floats
 from exactev.formula.graph import Node, number
 from exactev.presentation.scene import Stretch
 
-_FIRST_KNOTS, _MOST_KNOTS = 9, 120
+_FIRST_KNOTS, _MOST_KNOTS = 9, 160
 _SECONDS_FOR_REFINING = 3.0
-_TOLERANCE = 0.004  # in the normalised likelihood; about a pixel
+_TOLERANCE = 0.002  # in the normalised likelihood; about a pixel
 _FLOOR = -30.0
-_RESOLUTION = 4  # decimal places of the stretch's width: short rationals keep the engine quick
+_RESOLUTION, _ROUNDING = 3, 1e-14
 
 
-def trace(height: Callable[[Node], float], part: Stretch, landmarks: Iterable[float], points: Floats) -> Floats:
+def trace(height: Callable[[Node], float], part: Stretch, landmarks: Sequence[float], points: Floats) -> Floats:
     """log L at the points. Each gap between knots is halved until the line foretells the height in its middle."""
-    width = part.upper - part.lower
-    unit = fmpq(1) if part.integers else fmpq(10) ** (math.floor(math.log10(width)) - _RESOLUTION)
+    unit = fmpq(1) if part.integers else _unit(part, landmarks)
     first, last = math.ceil(part.lower / float(unit)), math.floor(part.upper / float(unit))
     starts = [*np.linspace(part.lower, part.upper, _FIRST_KNOTS), *landmarks]
     places = sorted({min(max(round(x / float(unit)), first), last) for x in starts if math.isfinite(x)})
     known = {place: height(number(place * unit)) for place in places}
-    gaps = list(zip(places, places[1:], strict=False))
+    gaps = list(pairwise(places))
     deadline = time.monotonic() + _SECONDS_FOR_REFINING
     while gaps and len(known) < _MOST_KNOTS and time.monotonic() < deadline:
         left, right = gaps.pop(0)
@@ -34,9 +34,24 @@ def trace(height: Callable[[Node], float], part: Stretch, landmarks: Iterable[fl
             middle = (left + right) // 2
             expected = _interpolate(known, np.array([float(middle)]))[0]
             known[middle] = height(number(middle * unit))
-            if abs(np.exp(expected) - np.exp(known[middle])) > _TOLERANCE:
-                gaps += [(left, middle), (middle, right)]
+            is_off = abs(np.exp(expected) - np.exp(known[middle])) > _TOLERANCE
+            halves = (left, middle), (middle, right)
+            gaps += [(low, high) for low, high in halves if is_off or _is_steep(known[low], known[high])]
     return _interpolate(known, points / float(unit))
+
+
+def _unit(part: Stretch, landmarks: Sequence[float]) -> fmpq:
+    """Knots are multiples of this power of ten: it tells the landmarks apart, and short rationals are quick."""
+    inner = np.unique([part.lower, part.upper, *[x for x in landmarks if part.lower < x < part.upper]])
+    gaps = np.diff(inner)
+    least = gaps.min(where=gaps > _ROUNDING * abs(inner).max(), initial=part.upper - part.lower)
+    return fmpq(10) ** (math.floor(math.log10(least)) - _RESOLUTION)
+
+
+def _is_steep(first: float, second: float) -> bool:
+    """Whether a visible part of the curve changes too much between two knots for one test in the middle to vouch."""
+    low, high = sorted(np.exp([first, second]))
+    return bool(high > _TOLERANCE and (high - low > 0.2 or high > 10 * low))
 
 
 def _interpolate(known: dict[int, float], points: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 
 from exactev.arithmetic.rationals import from_float
 from exactev.budget import answering
-from exactev.errors import Undecided, Undefined
+from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import Hypothesis, Likelihood, LikelihoodSet, Supremum, Value
 from exactev.evidence.cutoff import log_cutoff
 from exactev.formula import stated
@@ -24,6 +24,7 @@ from exactev.supremum.outcome import Candidate
 
 _SECONDS_FOR_A_SET = 5.0
 _SHOWN_DIGITS = 4
+_LARGEST_FLOAT_LOGARITHM = 1e11
 
 
 class Stretch(NamedTuple):
@@ -71,11 +72,17 @@ class Scene:
         self.weight = None if hypothesis is None else likelihood.weight(hypothesis, against, given=self.given)
         suprema = [] if self.weight is None else [("H1", self.weight.numerator), ("H2", self.weight.denominator)]
         self.sides = [self._side(*pair) for pair in suprema] or [self.whole]
+        self._sets: dict[tuple[Node, Node], list[Stretch] | None] = {}
         self._flat = Likelihood.from_graph(ONE, self.frame, check_now=False)
 
     @property
     def log_top(self) -> float:
         return as_float(self._top.logarithm)
+
+    @property
+    def suits_floats(self) -> bool:
+        """Whether log f is small enough for its rounding not to show in a picture."""
+        return abs(self.log_top) < _LARGEST_FLOAT_LOGARITHM
 
     def height(self, supremum: Supremum) -> float:
         if supremum.logarithm == MINUS_INFINITY:
@@ -87,7 +94,13 @@ class Scene:
         with suppress(Undecided):
             winners = supremum.winners
         winners = [winner for winner in winners if winner.attained] or winners
+        if supremum.logarithm == MINUS_INFINITY:  # f is zero throughout, so no point of a whole region stands out
+            winners = [winner for winner in winners if len(self.frame.variables) == 1 and not winner.marked]
         places = [(_coordinates(winner), winner.attained) for winner in winners if winner.moves]
+        if any(attained and any(map(math.isinf, point.values())) for point, attained in places):
+            raise InvalidInput(
+                "a supremum lies beyond the range of floats, so it cannot be drawn; rescale the parameters"
+            )
         return Side(title, supremum, self.height(supremum), places)
 
     def profile_height(self, subject: Node, value: Node) -> float:
@@ -96,18 +109,21 @@ class Scene:
             return self.height(self.likelihood.supremum(at, given=self.given))
         return math.nan
 
-    def likely(self, k: Any, subject: Node) -> list[Stretch] | None:
+    def likely(self, k: Value, subject: Node) -> list[Stretch] | None:
         """The likelihood set, or None if it is undecided."""
-        with suppress(Undecided), answering(_SECONDS_FOR_A_SET):
-            return _stretches(self.likelihood.likelihood_set(k, of=Reading(subject, ()), given=self.given))
-        return None
+        key = k.node, subject
+        if key not in self._sets:
+            self._sets[key] = None
+            with suppress(Undecided), answering(_SECONDS_FOR_A_SET):
+                self._sets[key] = _stretches(self.likelihood.likelihood_set(k, of=Reading(subject), given=self.given))
+        return self._sets[key]
 
     def shadow(self, subject: Node, *conditions: Node) -> list[Stretch] | None:
         """The values that the subject takes where the conditions hold, or None if that is undecided."""
         within = Hypothesis(stated.all_of(self.given.condition, *conditions), self.frame)
         try:
             with answering(_SECONDS_FOR_A_SET):  # a constant likelihood is at its supremum everywhere
-                return _stretches(self._flat.likelihood_set(2, of=Reading(subject, ()), given=within))
+                return _stretches(self._flat.likelihood_set(2, of=Reading(subject), given=within))
         except Undefined:
             return []
         except Undecided:

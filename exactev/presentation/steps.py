@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
 
 from exactev.analysis.zeros import closed_form_zeros, inside
 from exactev.budget import answering
@@ -25,6 +27,9 @@ _LONGEST_COMBINED_SCORE = 120
 
 def narrate(steps: Sequence[Step], digits: int) -> list[Block]:
     distinct = list(dict.fromkeys(steps))
+    for place, (step, following) in enumerate(pairwise(distinct)):
+        if step.kind == "profile" and step.formulas[1:] == following.formulas[:1]:  # the next step shows this log f
+            distinct[place] = replace(step, formulas=step.formulas[:1])
     blocks = [block for step in distinct[:MOST_LISTED] for block in _narrate(step, digits)]
     if left_out := distinct[MOST_LISTED:]:
         kinds = ", ".join(dict.fromkeys(step.kind for step in left_out))
@@ -108,10 +113,10 @@ def _substitute(step: Step) -> list[Block]:
 
 
 def _profile(step: Step) -> list[Block]:
-    variable, (best, objective) = notation.names(step.variables), step.formulas
+    variable, (best, *objectives) = notation.names(step.variables), step.formulas
     return [
         _where(step, ["find the best ", *variable, " for given values of the others, and put it in:"]),
-        Display([[*variable, EQUALS, formula(best)], _log_f(objective)]),
+        Display([[*variable, EQUALS, formula(best)], *map(_log_f, objectives)]),
     ]
 
 

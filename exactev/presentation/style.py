@@ -9,13 +9,13 @@ from exactev.presentation.document import plain
 from exactev.presentation.scene import Scene, Side
 
 CURVE, SHADE = "#222222", 0.13
-_SIDE_COLOURS = {"H1": "#0072B2", "H2": "#D55E00", "maximum": CURVE}  # from Okabe and Ito's colour-blind safe palette
+SIDE_COLOURS = {"H1": "#0072B2", "H2": "#D55E00", "maximum": CURVE}  # from Okabe and Ito's colour-blind safe palette
 _LEVEL_COLOURS = ("#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 _LONGEST_LABEL = 48
 
 
 def colour(side: Side) -> str:
-    return _SIDE_COLOURS[side.title]
+    return SIDE_COLOURS[side.title]
 
 
 def level_colour(place: int) -> str:
@@ -33,7 +33,7 @@ def name_hypothesis(ax: Any, scene: Scene, side: Side, remark: str = "") -> None
     ax.fill([], [], color=colour(side), alpha=2 * SHADE, lw=0, label=f"{side.title}: {shortened(text)}{remark}")
 
 
-def mark(ax: Any, side: Side, points: Sequence[tuple[float, float, bool]], label: str) -> None:
+def mark(ax: Any, side: Side, points: Sequence[tuple[float, float, bool]]) -> None:
     """A dot where the supremum is attained and a ring where it is approached; at infinity, an arrow on the edge."""
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     shown = [point for point in points if not (math.isnan(point[0]) or math.isnan(point[1]))]
@@ -50,11 +50,11 @@ def mark(ax: Any, side: Side, points: Sequence[tuple[float, float, bool]], label
             mfc=colour(side) if attained else "none",
             clip_on=False,
             zorder=5,
-            label=None if place else label,
+            label=None if place else _supremum_label(side),
         )
 
 
-def supremum_label(side: Side) -> str:
+def _supremum_label(side: Side) -> str:
     how = "" if all(attained for _, attained in side.places) else ", not attained"
     return f"{side.title}{how}" if side.title == "maximum" else f"supremum on {side.title}{how}"
 

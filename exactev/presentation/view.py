@@ -5,10 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from exactev.evidence import Value
+from exactev.formula import stated
 from exactev.formula.evaluate import Floats
-from exactev.formula.graph import Node
+from exactev.formula.graph import Node, name
 from exactev.presentation.sampling import log_likelihood
 from exactev.presentation.scene import Scene, Stretch
+from exactev.region.first_cell import conjuncts
 
 _MARGIN = 0.25
 _WIDEST_LEVEL = 32
@@ -18,7 +21,7 @@ _PROBES = 60
 def window(scene: Scene, subject: Node, space: list[Stretch] | None, landmarks: Iterable[float]) -> Stretch:
     """The likelihood sets and the landmarks with a margin, within the space."""
     least, most = (space[0].lower, max(part.upper for part in space)) if space else (-math.inf, math.inf)
-    likely = scene.likely(max([_WIDEST_LEVEL, *[level.k for level in scene.levels]]), subject)
+    likely = scene.likely(max([Value(_WIDEST_LEVEL), *[level.k for level in scene.levels]]), subject)
     ends = [end for part in likely for end in part[:2]] if likely else _probed(scene, subject)
     finite = [x for x in (*ends, *landmarks) if math.isfinite(x)] or [x for x in (least, most) if math.isfinite(x)]
     lower, upper = min(finite, default=0.0), max(finite, default=0.0)
@@ -41,6 +44,8 @@ def _probed(scene: Scene, subject: Node) -> list[float]:
         return []
     top = scene.whole.places[0][0]
     axes = [_around(top.get(variable, math.nan), _PROBES * (3 - len(variables)) ** 3) for variable in variables]
+    is_whole = [stated.whole(name(variable)) in conjuncts(scene.region) for variable in variables]
+    axes = [np.rint(axis) if whole else axis for axis, whole in zip(axes, is_whole, strict=True)]
     points = {variable: grid.ravel() for variable, grid in zip(variables, np.meshgrid(*axes), strict=True)}
     heights = log_likelihood(scene.likelihood.formula, scene.region, points) - scene.log_top
     high = points[of][heights > -math.log(_WIDEST_LEVEL)]

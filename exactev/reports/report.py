@@ -28,6 +28,7 @@ EQUALS, ABOUT = Math(" = ", " = "), Math(" ≈ ", r" \approx ")
 class Report:
     json: dict[str, Any]
     rows: list[Row]
+    appendix: str = ""  # follows the rows, and is in their format already
 
 
 def decimal(text: str) -> Math:
@@ -47,6 +48,10 @@ def render(report: Report, output_format: str) -> str:
     """The report as "text", "json" or "latex"."""
     if output_format == "json":
         return json.dumps(report.json, indent=2)
+    return "\n\n".join(filter(None, [_table(report, output_format), report.appendix]))
+
+
+def _table(report: Report, output_format: str) -> str:
     if output_format == "latex":
         # The leading {} keeps a row that starts with [ or * from being read as an argument of \\.
         rows = [f"{escape_latex(label) or '{}'} & {_latex_line(line)} \\\\" for label, line in report.rows]

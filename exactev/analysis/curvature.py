@@ -7,11 +7,21 @@ from flint import arb_mat, fmpq_mat
 
 from exactev.arithmetic.linear import is_positive_semidefinite
 from exactev.constants import enclose
-from exactev.formula.algebra import add, factors_of, mul, scale, split_coefficient, split_exponent, subtract, terms_of
+from exactev.formula.algebra import (
+    add,
+    factors_of,
+    mul,
+    negate,
+    scale,
+    split_coefficient,
+    split_exponent,
+    subtract,
+    terms_of,
+)
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node
 from exactev.formula.rational import cancel
-from exactev.formula.signs import NEGATIVE, POSITIVE
+from exactev.formula.signs import NEGATIVE, POSITIVE, one_minus_exp
 
 CONVEX, CONCAVE, AFFINE = 1, 2, 3
 Signs = Callable[[Node], int]
@@ -43,6 +53,11 @@ def curvature(node: Node, signs: Signs) -> int:
         return shape if not weight & NEGATIVE else _flipped(shape) if not weight & POSITIVE else 0
     if op == "log" and _log_convex_sign(node.args[0], signs) == 1:
         return CONVEX
+    if op == "log" and (complement := one_minus_exp(node.args[0])) is not None and complement[0] > 0:
+        # log(1 - exp(-t)) is concave and increasing in t, and also in log t.
+        weight, rate = split_coefficient(negate(complement[1]))
+        in_logs = rate.op == "exp" and weight > 0 and curvature(rate.args[0], signs) & CONCAVE
+        return CONCAVE if in_logs else curvature(negate(complement[1]), signs) & CONCAVE
     if op == "pow":
         return _composed(*_power_shape(node, signs), curvature(node.args[0], signs))
     if op in FUNCTIONS:

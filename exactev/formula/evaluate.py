@@ -23,6 +23,7 @@ from exactev.formula.graph import ENCLOSED_LEAVES, MINUS_ONE, Node, walk
 
 Floats = NDArray[np.float64]
 Operation = Callable[..., Any]
+_Step = tuple[int, Operation, list[int], list[int]]  # where to, how, from where, and what is then no longer needed
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _COSTLY_ROWS = 2000
 
@@ -89,7 +90,9 @@ def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
         if value is None:
             if node.rows:
                 check_time()
-            value = done[node] = _on_balls(node, [visit(argument) for argument in node.args])
+            value = _on_balls(node, [visit(argument) for argument in node.args])
+            if node.rows < _COSTLY_ROWS or node.op != "mul":  # long products are many, and seldom wanted again
+                done[node] = value
         return value
 
     check_time()
@@ -195,7 +198,7 @@ class Program:
         self._outputs = [self._places[output] for output in outputs]
         self._inputs = [(self._places[node], self.names.index(node.data)) for node in self._nodes if node.op == "name"]
         self.rows = max([node.rows for node in self._nodes] + [1])
-        self._compiled: dict[Operation, tuple[list[Any], list[tuple[int, Operation, list[int]]]]] = {}
+        self._compiled: dict[Operation, tuple[list[Any], list[_Step]]] = {}
 
     def _run(self, inputs: Sequence[Any], constant: Operation, operation: Operation) -> list[Any]:
         if constant not in self._compiled:
@@ -206,26 +209,29 @@ class Program:
             values[place] = inputs[index]
         check_time()
         costly = self.rows > _COSTLY_ROWS or len(steps) > _COSTLY_ROWS
-        for place, run, args in steps:
+        for place, run, args, spent in steps:
             values[place] = run(*[values[argument] for argument in args])
             if costly:
                 check_time()
+                for argument in spent:
+                    values[argument] = None
         return [values[place] for place in self._outputs]
 
-    def _compile(
-        self, constant: Operation, operation: Operation
-    ) -> tuple[list[Any], list[tuple[int, Operation, list[int]]]]:
+    def _compile(self, constant: Operation, operation: Operation) -> tuple[list[Any], list[_Step]]:
         fixed: list[Any] = [None] * len(self._nodes)
-        steps = []
+        steps: list[_Step] = []
         for place, node in enumerate(self._nodes):
             if not _is_computed(node):
                 fixed[place] = constant(node)
             elif node.op != "name":
                 args = [self._places[argument] for argument in node.args]
                 if node.names:
-                    steps.append((place, operation(node), args))
+                    steps.append((place, operation(node), args, []))
                 else:
                     fixed[place] = operation(node)(*[fixed[argument] for argument in args])
+        last_use = {argument: step for step in steps for argument in step[2]} if self.rows > _COSTLY_ROWS else {}
+        for argument in last_use.keys() - self._outputs:
+            last_use[argument][3].append(argument)
         return fixed, steps
 
     def _batches(self, count: int) -> list[slice]:

@@ -20,7 +20,7 @@ from exactev.formula.algebra import (
     total,
 )
 from exactev.formula.functions import apply
-from exactev.formula.graph import ONE, Node, kept_on_node, number, walk
+from exactev.formula.graph import MINUS_ONE, ONE, Node, kept_on_node, number, walk
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import rebuild, transform
 from exactev.formula.rows import SMALLEST_SMOOTH_GROUP, group_smooth, unroll
@@ -111,8 +111,6 @@ def for_intervals(node: Node) -> Node:
 
 
 def _tightened(node: Node) -> Node:
-    if node.op == "add":
-        return _with_erfc(node)
     if node.op != "log":
         return node
     coefficient, argument = split_coefficient(node.args[0])
@@ -132,19 +130,22 @@ def _as_exponent(term: Node) -> Node | None:
     return log(term) if coefficient > 0 and (rest.op == "exp" or rest == ONE) else None
 
 
-def _with_erfc(node: Node) -> Node:
-    """c + d erf(x) is c erfc(-x) if c = d, and c erfc(x) if c = -d; c - c/2 erfc(x) is c/2 erfc(-x)."""
-    if len(node.args) != 2:
+def as_product(node: Node) -> Node:
+    """The complement of a logistic or normal probability as a product, whose sign and shape are plain."""
+    if node.op != "add" or len(node.args) != 2 or not node.names:
         return node
-    parts = {rest.op: (coefficient, rest) for coefficient, rest in map(split_coefficient, node.args)}
-    if "number" not in parts:
+    (constant, one), (weight, rest) = sorted(map(split_coefficient, node.args), key=lambda pair: pair[1] != ONE)
+    if one != ONE:
         return node
-    constant = parts["number"][0]
-    if "erf" in parts and abs(parts["erf"][0]) == abs(constant):
-        return mul(number(constant), apply("erfc", mul(number(-parts["erf"][0] / constant), parts["erf"][1].args[0])))
-    if "erfc" in parts and 2 * parts["erfc"][0] == -constant:
-        return mul(number(constant / 2), apply("erfc", negate(parts["erfc"][1].args[0])))
-    return node
+    if rest.op in ("erf", "tanh") and abs(weight) == abs(constant):
+        x = scale(-weight / constant, rest.args[0])
+        return scale(
+            constant, apply("erfc", x) if rest.op == "erf" else scale(2, power(add(ONE, exp(scale(2, x))), -1))
+        )
+    if rest.op == "erfc" and 2 * weight == -constant:
+        return scale(constant / 2, apply("erfc", negate(rest.args[0])))
+    is_quotient = any(part.op == "pow" and part.args[1] == MINUS_ONE for part in factors_of(rest))
+    return factored(node) if is_quotient and all(atom.op == "exp" for atom in atoms_of(rest)) else node
 
 
 @kept_on_node

@@ -14,6 +14,7 @@ from exactev.errors import Unable
 from exactev.formula import algebra
 from exactev.formula.algebra import NoValue, add, exp, factors_of, mul, scale, split_exponent, subtract
 from exactev.formula.distances import as_distances
+from exactev.formula.forms import as_product
 from exactev.formula.functions import FUNCTIONS, apply
 from exactev.formula.graph import (
     HALF,
@@ -104,7 +105,7 @@ class Resolver:
 
     def gap(self, relation: Node) -> Node:
         """The right side less the left."""
-        if not self._values and (plain := _as_polynomial(relation)) is not None:
+        if not self._values and (plain := as_polynomial(relation)) is not None:
             return plain
         left, right = map(self.value, relation.args)
         return _sum([right, _times(-1, left)])
@@ -124,7 +125,7 @@ class Resolver:
     def value(self, node: Node) -> Node:
         if not node.args and node.op != "deferred":
             return self._values.get(node.data, node) if node.op == "name" else node
-        result = self._done.get(node) if self._values else _as_polynomial(node) or self._done.get(node)
+        result = self._done.get(node) if self._values else as_polynomial(node) or self._done.get(node)
         if result is None:
             check_time()
             result = self._done[node] = self._value(node)
@@ -139,7 +140,7 @@ class Resolver:
     def _value(self, node: Node) -> Node:
         op, args = node.op, node.args
         if op == "add":
-            return _sum([self.value(term) for term in args])
+            return as_product(_sum([self.value(term) for term in args]))
         if op == "mul":
             return self._product([self.value(factor) for factor in args])
         if op == "pow" and is_integer(args[1]) and self.value(args[0]).op != "infinity":
@@ -313,7 +314,7 @@ class Resolver:
 
 
 @kept_on_node
-def _as_polynomial(node: Node) -> Node | None:
+def as_polynomial(node: Node) -> Node | None:
     """The smooth form of a polynomial, or the gap of a relation between two, which is the same in every place."""
     if node.op in ("name", "number", "column"):
         return node
@@ -322,7 +323,7 @@ def _as_polynomial(node: Node) -> Node | None:
         return None
     args = []
     for argument in node.args:
-        if (smooth := _as_polynomial(argument)) is None:
+        if (smooth := as_polynomial(argument)) is None:
             return None
         args.append(smooth)
     result = subtract(args[1], args[0]) if node.op in RELATIONS else rebuild(node, args)

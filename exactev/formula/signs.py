@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from flint import fmpq
+
 from exactev.arithmetic.rationals import rational_sign
-from exactev.formula.algebra import add, factors_of, mul, primitive, scale
+from exactev.formula.algebra import add, factors_of, mul, primitive, scale, split_coefficient
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node
 
@@ -44,6 +46,16 @@ def possible_signs(node: Node, known: Callable[[Node], int]) -> int:
     return told if told in SIGN_OF or op == "name" else told & _structural_signs(node, known)
 
 
+def one_minus_exp(node: Node) -> tuple[fmpq, Node] | None:
+    """c and u, if the formula is c - c exp(u)."""
+    if node.op == "add" and len(node.args) == 2:
+        for constant, other in (node.args, node.args[::-1]):
+            weight, rest = split_coefficient(other)
+            if constant.op == "number" and rest.op == "exp" and weight == -constant.data:
+                return constant.data, rest.args[0]
+    return None
+
+
 def _has_a_positive_weight(mixture: Node, known: Callable[[Node], int]) -> bool:
     """Whether terms that are not negative cannot all be zero, as with the weights w and 1 - w of two densities."""
     weights = [
@@ -60,6 +72,8 @@ def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
         floats = node.data.floats
         exact = [MASK_OF[rational_sign(node.data.values[row])] for row in (floats == 0).nonzero()[0]]
         return sum({*exact, NEGATIVE if floats.min() < 0 else 0, POSITIVE if floats.max() > 0 else 0})
+    if (complement := one_minus_exp(node)) is not None:
+        return product_signs(MASK_OF[rational_sign(complement[0])], mirrored(possible_signs(complement[1], known)))
     if op in ("add", "mul"):
         mask = NULL if op == "add" else POSITIVE
         for argument in node.args:

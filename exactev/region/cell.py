@@ -87,15 +87,13 @@ def _conditions_written(_: Node) -> dict[int, Node]:
 
 
 def _sign_condition(node: Node, mask: int) -> Node:
-    if mask in (NULL, NON_ZERO):
-        return Node("==" if mask == NULL else "!=", (node, ZERO))
-    sides = (ZERO, node) if mask & POSITIVE else (node, ZERO)
+    sides = (ZERO, node) if mask in (POSITIVE, NON_NEGATIVE) else (node, ZERO)
     line = linear_form(node)
     if line is not None and len(line[0]) == 1:  # as name < constant, which the line reads at once
         ((variable, slope),) = line[0].items()
         sides = scale(-1 / slope, line[1]), name(variable)
-        sides = sides if (slope > 0) == bool(mask & POSITIVE) else sides[::-1]
-    return Node("<=" if mask & NULL else "<", sides)
+        sides = sides if mask not in (NULL, NON_ZERO) and (slope > 0) == bool(mask & POSITIVE) else sides[::-1]
+    return Node({NULL: "==", NON_ZERO: "!="}.get(mask, "<=" if mask & NULL else "<"), sides)
 
 
 def _as_polynomial_sign(node: Node) -> Node | None:

@@ -7,8 +7,11 @@ from exactev.analysis.places import KnownZeros, OnInterval, Split, at_point
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
+from exactev.formula.forms import linear_form
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, RELATIONS, Node
-from exactev.formula.resolve import Resolver
+from exactev.formula.resolve import Resolver, as_polynomial
+from exactev.formula.signs import RELATION_MASKS
+from exactev.region.cell import sign_condition
 from exactev.region.spans import LINE, Span, complement, hull, intersection, overlap, union
 
 MOST_PIECES = 20_000
@@ -60,10 +63,17 @@ def solve_condition(condition: Node, variable: str, within: Span = LINE, integer
             if spans and not is_plain(part):
                 spans = intersection([spans, solve_condition(part, variable, hull(spans), integer)])
         return spans
+    condition = _isolated(condition)
     if is_plain(condition):
         return [common for span in _plain_spans(condition) if (common := overlap(span, within))]
     parts = decompose(lambda resolver: resolver.holds(condition), variable, within, integer)
     return union([part for part, verdict in parts if verdict is True])
+
+
+def _isolated(condition: Node) -> Node:
+    """A linear relation with the variable alone on one side."""
+    gap = as_polynomial(condition) if condition.op in RELATIONS and not is_plain(condition) else None
+    return sign_condition(gap, RELATION_MASKS[condition.op]) if gap and gap.names and linear_form(gap) else condition
 
 
 def is_plain(condition: Node) -> bool:

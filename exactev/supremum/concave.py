@@ -32,6 +32,7 @@ from exactev.supremum.stationary import monotone
 
 Direction = list[fmpq]
 _STEPS_BEFORE_DOUBT = 24
+_TOLERANCES = [fmpq(1, 10**digits) for digits in (1, 2, 4, 8, 16)]  # the simplest direction that works is the one shown
 
 
 def concave_domain(smooth: Smooth) -> Smooth | None:
@@ -55,7 +56,7 @@ class Concave:
         if not self.is_constrained:
             return None
         try:
-            free = self.solver.solve(replace(self.domain.problem, floor=-np.inf))
+            free = self.solver.solve(self.domain.problem, self.domain)
         except Unable:
             return None
         point = free[0].point() if len(free) == 1 and free[0].attained and not free[0].marked else None
@@ -121,10 +122,11 @@ class Concave:
             moved = abs(rough @ guess)
             still = [row for row, size in zip(slopes, moved, strict=True) if size <= 1e-5 * moved.max()]
             basis = null_space(still, len(names))
-            for tolerance in (fmpq(1, 20), fmpq(1, 10**4), fmpq(1, 10**12)) if basis else ():
+            for tolerance in _TOLERANCES if basis else ():
                 weights = {free: _near(guess[free] / abs(guess).max(), tolerance) for free in basis}
                 direction = [sum(weights[free] * basis[free][place] for free in basis) for place in range(len(names))]
-                if any(direction) and self._rises_forever(direction):
+                pushes = (rough @ [nearest_float(share) for share in direction]) * (rough @ guess)
+                if (pushes[moved > 1e-5 * moved.max()] > 0).all() and self._rises_forever(direction):
                     return direction, 1
         return None
 
@@ -206,4 +208,4 @@ def _linear_part(node: Node) -> Node:
 
 def _near(value: float, tolerance: fmpq) -> fmpq:
     exact = from_float(value)
-    return simplest_between(exact - tolerance * abs(exact), exact + tolerance * abs(exact))
+    return simplest_between(exact - tolerance, exact + tolerance)

@@ -123,6 +123,10 @@ class Elimination:
             return []
         if met is None:
             self.solver.steps.append(Step("profile", (self.variable,), (point, objective), valid, "reduction"))
+        else:
+            self.solver.steps.append(
+                Step("substitute", (self.variable,), (point,), sign_condition(met.margin, NULL), "reduction")
+            )
         return self._solve(objective, [valid, *conditions], Move(self.variable, point))
 
     def _towards(self, move: Move, valid: Node, met: Constraint | None) -> list[Candidate]:

@@ -15,9 +15,11 @@ from exactev.region.lattice import LatticeCase, lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span
 from exactev.supremum.bounds import outline
+from exactev.supremum.cell_routes import solve_smooth
 from exactev.supremum.line import Line
 from exactev.supremum.outcome import Candidate, Move, Problem, Step, contenders
 from exactev.supremum.several import solve_several
+from exactev.supremum.smooth import Smooth
 from exactev.supremum.windows import by_windows, one_for_each_family, one_period
 
 _DEEPEST = 60
@@ -74,7 +76,7 @@ class Engine:
                         return replace(rival, marked=True)
         return candidate
 
-    def solve(self, problem: Problem) -> list[Candidate]:
+    def solve(self, problem: Problem, smooth: Smooth | None = None) -> list[Candidate]:
         check_time()
         if problem.condition == FALSE:
             return []
@@ -88,7 +90,7 @@ class Engine:
         start = len(self.steps)
         self._depth += 1
         try:
-            found = self._route(problem)
+            found = self._route(problem) if smooth is None else solve_smooth(self, smooth)
         except Unable as reason:
             _make_room(self._failed)
             self._failed[problem] = str(reason)
@@ -96,6 +98,8 @@ class Engine:
         finally:
             self._depth -= 1
         found = contenders(found) if self._depth else found
+        if problem.formula == ONE:  # looking for any point is no part of the working
+            del self.steps[start:]
         _make_room(self._solved)
         self._solved[problem] = found, self.steps[start:]
         return found

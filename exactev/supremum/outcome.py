@@ -5,13 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from exactev.constants.enclosure import float_bounds
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import MINUS_INFINITY, TRUE, Node
 from exactev.formula.rewrite import substitute
+
+if TYPE_CHECKING:
+    from exactev.supremum.smooth import Smooth
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,8 @@ class Solver(Protocol):
 
     steps: list[Step]
 
-    def solve(self, problem: Problem) -> list[Candidate]: ...
+    def solve(self, problem: Problem, smooth: Smooth | None = None) -> list[Candidate]:
+        """`smooth` may say what the problem comes to, if it is known to be one cell."""
 
 
 def contenders(candidates: Iterable[Candidate]) -> list[Candidate]:

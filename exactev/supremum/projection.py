@@ -63,6 +63,12 @@ def _of_case(engine: Engine, problem: Problem, case: Candidate, variable: str, l
         return solve_condition(case.where, variable) if case.value == INFINITY else []
     if not case.unsolved:
         return level_set(engine, part, level)
+    if wholes := sorted(part.integers - {variable}):
+        values = whole_parts(projection(engine, part, name(wholes[0]), level))
+        if sum(map(whole_count, values)) > _MOST_LISTED:
+            raise Unable(_UNSEARCHABLE)
+        pins = [point.condition(name(wholes[0])) for span in values for point in whole_points(span)]
+        return [span for pin in pins for span in projection(engine, part.also(pin), name(variable), level)]
     shadow = _Shadow(engine, part, name(variable), level)
     smooth = shadow.smooth()
     if smooth is None or variable not in smooth.objective.names:

@@ -88,6 +88,7 @@ class Search:
         self._at_points = Program([self.objective, *feasibility], names)
         self._places = np.cumsum([1, self.size, len(equations), len(margins)])
         self.roots: list[Root] = []
+        self._rounds = 0
         self._lone = _Boxes(np.empty((0, self.size)), np.empty((0, self.size)))
         self._face_heights = np.full(len(margins), -np.inf)
         self._origin, self._units = np.zeros(self.size), np.ones(self.size)
@@ -100,9 +101,10 @@ class Search:
         if unfinished is not None:
             summit, unfinished = ascent.climb(ascent.scouted(centre, self.start.lo[0], self.start.hi[0]), _FIRST_CLIMB)
         spreads = ascent.spreads(summit) if unfinished is None else None
-        if spreads is not None and (self.start.lo <= summit).all() and (summit <= self.start.hi).all():
-            self._origin, self._units = summit, spreads * np.sqrt(max(self._on_boxes.rows, 4))
-            if self.climbs:
+        if spreads is not None:
+            self._origin = np.clip(summit, self.start.lo[0], self.start.hi[0])
+            self._units = spreads * np.sqrt(max(self._on_boxes.rows, 4))
+            if self.climbs and (self._origin == summit).all():
                 self._record(summit)
         self._units = np.clip(self._units, 1e-300, np.maximum(self.start.hi - self.start.lo, 1e-300)[0] / 2)
 
@@ -201,15 +203,18 @@ class Search:
 
     def _look_for_roots(self, centres: Floats, heights: Floats, promising: np.ndarray) -> None:
         promising = promising & ~self._is_lone(_Boxes(centres, centres))
-        if not promising.any():
+        self._rounds += 1
+        is_due = self._rounds % 4 == 0 or not self.climbs or heights[promising].max(initial=-np.inf) >= self.floor
+        if not (promising.any() and is_due):
             return
         centres, heights = centres[promising], heights[promising]
         if not self.climbs:
             found = self.system.newton(centres[:: max(1, len(centres) // 12)], 1e-3 * self._units)
         else:
-            start = centres[np.argmax(heights)]
-            summit, unfinished = self.system.climb(start, 12)
-            found = summit[None, :] if unfinished is None else np.empty((0, self.size))
+            summit, unfinished = self.system.climb(centres[np.argmax(heights)], 12)
+            height = self.system.floats(summit[None, :])[2][0]
+            matters = unfinished is None and height >= self.floor - 1e-6 * (1 + abs(height))
+            found = summit[None, :] if matters else np.empty((0, self.size))
         for point in found:
             if (self.start.lo - 1e-9 * self._units <= point).all() and (
                 point <= self.start.hi + 1e-9 * self._units

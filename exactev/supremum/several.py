@@ -5,12 +5,14 @@ from dataclasses import replace
 from exactev.analysis.places import has_whole_coefficients
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.forms import with_sufficient_statistics, without_common_factors, without_logarithms
+from exactev.formula.algebra import scale, subtract
+from exactev.formula.forms import linear_form, with_sufficient_statistics, without_common_factors, without_logarithms
 from exactev.formula.graph import INFINITY, TRUE, Node, name
+from exactev.formula.resolve import as_polynomial
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL, POSITIVE
 from exactev.region.cell import Surface, sign_condition
-from exactev.region.first_cell import FirstCell, first_cell, rest_of
+from exactev.region.first_cell import FirstCell, conjuncts, first_cell, rest_of
 from exactev.region.line import solve_condition
 from exactev.region.solutions import Solution, solvable
 from exactev.supremum.cell_routes import solve_smooth
@@ -23,7 +25,7 @@ from exactev.supremum.smooth import Smooth
 
 def solve_several(solver: Solver, problem: Problem) -> list[Candidate]:
     """The candidates of each cell. Those where f is zero are left out."""
-    for shortcut in (with_level_condition, with_kinks_last):
+    for shortcut in (with_level_condition, _by_linear_equation, with_kinks_last):
         if (answer := shortcut(solver, problem)) is not None:
             return answer
     found: list[Candidate] = []
@@ -60,18 +62,36 @@ def _on_surface(solver: Solver, problem: Problem, first: FirstCell) -> list[Cand
     solved = _solved(problem, first, first.equation)
     if solved is None:
         return on_curve(solver, replace(problem, condition=rest_of(first)), first.equation)
-    variable, solutions = solved
+    return _substituted(solver, replace(problem, condition=rest_of(first)), first.equation, *solved)
+
+
+def _by_linear_equation(solver: Solver, problem: Problem) -> list[Candidate] | None:
+    """A linear equation in the condition is solved at once, before any cell is read."""
+    parts = conjuncts(problem.condition)
+    for part in parts:
+        gap = as_polynomial(part) if part.op == "==" else None
+        line = None if gap is None else linear_form(gap)
+        free = [] if line is None else [x for x in reversed(problem.names) if x in line[0] and x not in problem.kept]
+        free = [x for x in free if x not in problem.integers or len(line[0]) == 1] if line else []
+        if gap is not None and line is not None and free:
+            value = subtract(name(free[0]), scale(1 / line[0][free[0]], gap))
+            rest = replace(problem, condition=stated.all_of(*[other for other in parts if other is not part]))
+            return _substituted(solver, rest, gap, free[0], [(value, TRUE)])
+    return None
+
+
+def _substituted(
+    solver: Solver, problem: Problem, equation: Node, variable: str, solutions: list[Solution]
+) -> list[Candidate]:
     found: list[Candidate] = []
     for value, valid in solutions:
         if variable in problem.integers and not has_whole_coefficients(value, problem.integers):
             valid = stated.all_of(valid, stated.whole(value))
         formula, condition = (
-            substitute(node, {variable: value}, build=restate) for node in (problem.formula, rest_of(first))
+            substitute(node, {variable: value}, build=restate) for node in (problem.formula, problem.condition)
         )
         smaller = problem.without(variable, formula, stated.all_of(valid, condition))
-        solver.steps.append(
-            Step("substitute", (variable,), (value,), sign_condition(first.equation, NULL), "reduction")
-        )
+        solver.steps.append(Step("substitute", (variable,), (value,), sign_condition(equation, NULL), "reduction"))
         for candidate in solver.solve(replace(smaller, floor=floor_of(found, problem.floor))):
             if variable in problem.kept:
                 candidate = replace(

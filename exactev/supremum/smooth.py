@@ -1,5 +1,6 @@
 """A smooth problem: log f on one cell, and the faces of that cell."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,11 +15,10 @@ from exactev.formula.algebra import NoValue, add, primitive, scale
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import balls
 from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts
-from exactev.formula.graph import ZERO, Node
+from exactev.formula.graph import Node
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
 from exactev.region.cell import Cell, Constraint, sign_condition
-from exactev.region.first_cell import first_cell
 from exactev.supremum.outcome import Candidate, Problem, Solver, Step, floor_of
 
 
@@ -118,16 +118,16 @@ class Smooth:
     @cached_property
     def domain(self) -> "Smooth | None":
         """The objective on all of its domain around the cell, if that is a polyhedron."""
-        conditions = []
+        cell = Cell()
         for part in self.singular:
-            if Cell().signs(part) & NULL:
-                side = self.cell.signs(part)
-                if side & NULL or part.rows or linear_form(part) is None:
+            if linear_form(part) is None:
+                if Cell().signs(part) & NULL:
                     return None
-                conditions.append(sign_condition(part, side))
-        condition = stated.all_of(*conditions)
-        found = first_cell(stated.exp(ZERO), condition, frozenset())
-        return None if found.logarithm is None else Smooth(self.on(condition), found.cell, self.objective)
+            elif (side := self.cell.signs(part)) & NULL:
+                return None
+            else:
+                cell.require(part, side, "")
+        return Smooth(replace(self.on(cell.condition()), floor=-math.inf), cell, self.objective)
 
 
 def _side(node: Node, point: Mapping[str, Node]) -> int:

@@ -1,38 +1,47 @@
 """python -m tests.campaign --seed S --count N --jobs J; add --index I to repeat one problem."""
 
 import argparse
-import itertools
+import math
 import sys
 import time
 
-from tests.campaign.problems import generate
+from tests.campaign.problems import STYLES, generate
 from tests.campaign.runner import run
 from tests.campaign.summary import summary
 from tests.campaign.trial import FAULTS, run_trial
 
 
-def main():
+def _options():
     parser = argparse.ArgumentParser(prog="python -m tests.campaign", description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--timeout", type=float, default=3, help="CPU seconds for each question")
-    parser.add_argument("--minutes", type=float, default=float("inf"), help="start no problem after this long")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="start no problem after this long")
     parser.add_argument("--parameters", type=int, choices=(1, 2, 3), help="only problems of this size")
+    parser.add_argument("--style", choices=STYLES, help="only problems of this style")
     parser.add_argument("--index", type=int, help="only this problem, with all its notes")
-    parser.add_argument("--verbose", action="store_true", help="print all notes, not only faults")
-    options = parser.parse_args()
-    run_trial(generate(0, 0, 1), 1)  # loads what the engine imports on first use, once for all processes
+    parser.add_argument("--verbose", action="store_true", help="print every undecided question too")
+    return parser.parse_args()
+
+
+def _problems(options):
     end = time.monotonic() + 60 * options.minutes
-    indices = itertools.takewhile(lambda _: time.monotonic() < end, range(options.count))
-    is_single = options.index is not None
+    for index in range(options.count) if options.index is None else [options.index]:
+        if time.monotonic() > end:
+            return
+        yield index, generate(options.seed, index, options.parameters, options.style)
+
+
+def main():
+    options = _options()
+    run_trial(generate(0, 0, 1), 1)  # loads what the engine imports on first use, once for all processes
+    is_verbose = options.verbose or options.index is not None
     reports = []
-    for index, report in run(
-        options.seed, [options.index] if is_single else indices, options.jobs, options.timeout, options.parameters
-    ):
+    for index, report in run(_problems(options), options.jobs, options.timeout):
         reports.append(report)
         for kind, cause, detail in report.notes:
-            if kind in (*FAULTS, "unconfirmed") or is_single or (options.verbose and kind != "undecided hurried"):
+            if kind in (*FAULTS, "unconfirmed") or (is_verbose and kind != "undecided hurried"):
                 print(f"{kind} | {options.seed}/{index} | {report.parameters} | {cause} | {detail}", flush=True)
     print(summary(reports))
     return int(any(report.faults for report in reports))

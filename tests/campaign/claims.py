@@ -4,6 +4,7 @@
 evidence for a claim that sampling cannot refute, such as a supremum that is approached very slowly.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -73,8 +74,8 @@ def supremum(oracle, enclosure, answer, ask):
             yield from _maximizers(oracle, enclosure, attained, points, reached)
             yield from _attainment(oracle, enclosure, attained, points, found, ask(lambda: answer.approach, "approach"))
     starts = found[:1] + reached[:1]
-    climbed = [oracle.climb(start, 25, 30) for start in starts]
-    if not reached and enclosure.lower > -mp.inf:
+    climbed = [oracle.climb(start, 8, 30) for start in starts]
+    if not reached and enclosure.sharp and enclosure.lower > -mp.inf:
         yield from _approached(oracle, enclosure, found, climbed)
     for best in climbed + found:
         if above(best.height, enclosure.upper) and oracle.is_stable(best):
@@ -87,18 +88,27 @@ def _maximizers(oracle, enclosure, attained, points, reached):
         yield "WRONG", "attained and maximizers disagree", f"{attained}, {points}"
     for point in points:
         try:
-            height = oracle.height(point, effort=3, snap=True)
-        except NoValue:
-            yield "WRONG", "no value at a maximizer", point_text(point)
-        except Unsure:
-            yield "unconfirmed", "a maximizer is out of the oracle's reach", point_text(point)
+            cause, height = _fault_at(oracle, enclosure, point, snap=False)
+            kind = "WRONG"
+        except Unsure:  # taking a doubtful sum as zero can confirm a maximizer, but not refute it
+            cause, height, kind = "a maximizer is out of the oracle's reach", None, "unconfirmed"
+            with suppress(Unsure):
+                cause, height = _fault_at(oracle, enclosure, point, snap=True)
+        if cause is None:
+            reached.append(Found(height, point))
         else:
-            if height is None:
-                yield "WRONG", "a maximizer is outside the hypothesis", point_text(point)
-            elif not enclosure.holds(height):
-                yield "WRONG", "a maximizer has another value", f"{enclosure}, but {Found(height, point)}"
-            else:
-                reached.append(Found(height, point))
+            yield kind, cause, f"{enclosure}; {point_text(point) if height is None else Found(height, point)}"
+
+
+def _fault_at(oracle, enclosure, point, snap):
+    """What is wrong with a maximizer, if anything, and log f there."""
+    try:
+        height = oracle.height(point, effort=4, snap=snap)
+    except NoValue:
+        return "no value at a maximizer", None
+    if height is None:
+        return "a maximizer is outside the hypothesis", None
+    return (None if enclosure.holds(height) else "a maximizer has another value"), height
 
 
 def _attainment(oracle, enclosure, attained, points, found, approach):

@@ -123,7 +123,7 @@ def product_of_densities(rng, roles):
         family = rng.choice(list(FAMILIES.values()))
         arguments = _arguments(rng, family, roles, wanted)
         if set(arguments) & (wanted or set(roles)):
-            factors += _sample(rng, family, arguments.copy, 5)
+            factors += _sample(rng, family, arguments.copy, rng.choice([5, 5, 5, 5, 20]))
             wanted -= set(arguments)
     return factors
 

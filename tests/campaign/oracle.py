@@ -4,6 +4,7 @@ import random
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from tests.campaign import floats
 from tests.campaign.precise import At, NoValue, Unsure, mp, real
 from tests.campaign.trees import add, edges, names_in, neg, primitive, walk
 
-_SAMPLES, _ELITE, _BROOD, _ROUNDS = 3000, 12, 30, 22
+_SAMPLES, _ELITE, _BROOD, _ROUNDS = 2000, 12, 40, 14
 _MOST_LANDMARKS = 24
 _HAIR = Fraction(1, 10**33)
 
@@ -109,7 +110,17 @@ class Oracle:
         offsets = rng.choice([-1, 1], count) * 10 ** rng.uniform(-13, 13, count)
         between = first + (second - first) * rng.random(count)
         wide = first + rng.normal(0, 4, count)
-        kinds = [first, first + offsets, between, between, wide, wide, np.rint(wide * 6) / 6, wide * 10]
+        kinds = [
+            first,
+            first + offsets,
+            between,
+            between,
+            wide,
+            wide,
+            np.rint(wide * 3) / 3,
+            np.rint(between * 6) / 6,
+            wide * 10,
+        ]
         values = np.choose(rng.integers(len(kinds), size=count), kinds)
         if name not in self.continuous and name not in self.integers:
             return first
@@ -145,17 +156,22 @@ class Oracle:
     def _evolve(self, curve=None, solved=None):
         """Multistart: the best samples each keep the best of their random neighbours, at shrinking distances."""
         settle = (lambda points: points) if curve is None else lambda points: self._project(points, curve, solved)
-        points = settle(self.sample(_SAMPLES))
-        order = np.argsort(-self._heights(points))
+        points = samples = settle(self.sample(_SAMPLES))
+        first_heights = self._heights(samples)
+        order = np.argsort(-first_heights)
         starts = order[np.rint(np.geomspace(1, _SAMPLES // 10, _ELITE)).astype(int) - 1]
         points = {name: column[starts] for name, column in points.items()}
         for turn in range(_ROUNDS):
-            size = 10 ** self.rng.uniform(-2 - turn / 3, 0.5, _ELITE * _BROOD)
+            size = 10 ** self.rng.uniform(-2 - turn / 2, 0.5, _ELITE * _BROOD)
             brood = settle({name: self._mutate(name, column, size) for name, column in points.items()})
             best = self._heights(brood).reshape(_ELITE, _BROOD).argmax(axis=1) + np.arange(_ELITE) * _BROOD
             points = {name: column[best] for name, column in brood.items()}
         heights = self._heights(points)
-        return [self.exact(points, place) for place in np.argsort(-heights) if heights[place] > -np.inf]
+        distinct = {f"{heights[place]:.7g}": place for place in np.argsort(heights) if heights[place] > -np.inf}
+        places = list(distinct.values())[::-1] if len(distinct) > 1 else np.flatnonzero(heights > -np.inf)
+        yield from (self.exact(points, place) for place in places)
+        # Rounding may have misled every climb.
+        yield from (self.exact(samples, place) for place in np.flatnonzero(first_heights > -np.inf)[:20])
 
     def _mutate(self, name, parents, size):
         old = np.repeat(parents, _BROOD)
@@ -169,14 +185,14 @@ class Oracle:
     def search(self):
         """Points that were checked in mpmath, the highest first."""
         with np.errstate(all="ignore"):
-            points = self._evolve()
+            found, points = list(islice(filter(None, map(self.visit, self._evolve())), 5)), []
             for curve in self.curves:
                 name = self.random.choice(self._movable(curve) or sorted(names_in(curve)))
-                for point in self._evolve(curve, name)[:5]:
+                for point in islice(self._evolve(curve, name), 2):
                     points += [point, *self._around(curve, point, name)]
         if len(self.names) == 1:
             points += [{name: mark} for name, marks in self.landmarks.items() for mark in marks]
-        return sorted(filter(None, map(self.visit, points)), key=lambda found: -found.height)
+        return sorted([*found, *filter(None, map(self.visit, points))], key=lambda at: -at.height)
 
     def _around(self, curve, point, name):
         """The point moved onto the curve, and just off it to either side."""
@@ -238,7 +254,17 @@ class Oracle:
         offsets = rng.choice([-1, 1], count) * 10 ** rng.uniform(-13, 13, count)
         between = first + (second - first) * rng.random(count)
         wide = first + rng.normal(0, 4, count)
-        kinds = [first, first + offsets, between, between, wide, wide, np.rint(wide * 6) / 6, wide * 10]
+        kinds = [
+            first,
+            first + offsets,
+            between,
+            between,
+            wide,
+            wide,
+            np.rint(wide * 3) / 3,
+            np.rint(between * 6) / 6,
+            wide * 10,
+        ]
         values = np.choose(rng.integers(len(kinds), size=count), kinds)
         if name not in self.continuous and name not in self.integers:
             return first
@@ -274,17 +300,22 @@ class Oracle:
     def _evolve(self, curve=None, solved=None):
         """Multistart: the best samples each keep the best of their random neighbours, at shrinking distances."""
         settle = (lambda points: points) if curve is None else lambda points: self._project(points, curve, solved)
-        points = settle(self.sample(_SAMPLES))
-        order = np.argsort(-self._heights(points))
+        points = samples = settle(self.sample(_SAMPLES))
+        first_heights = self._heights(samples)
+        order = np.argsort(-first_heights)
         starts = order[np.rint(np.geomspace(1, _SAMPLES // 10, _ELITE)).astype(int) - 1]
         points = {name: column[starts] for name, column in points.items()}
         for turn in range(_ROUNDS):
-            size = 10 ** self.rng.uniform(-2 - turn / 3, 0.5, _ELITE * _BROOD)
+            size = 10 ** self.rng.uniform(-2 - turn / 2, 0.5, _ELITE * _BROOD)
             brood = settle({name: self._mutate(name, column, size) for name, column in points.items()})
             best = self._heights(brood).reshape(_ELITE, _BROOD).argmax(axis=1) + np.arange(_ELITE) * _BROOD
             points = {name: column[best] for name, column in brood.items()}
         heights = self._heights(points)
-        return [self.exact(points, place) for place in np.argsort(-heights) if heights[place] > -np.inf]
+        distinct = {f"{heights[place]:.7g}": place for place in np.argsort(heights) if heights[place] > -np.inf}
+        places = list(distinct.values())[::-1] if len(distinct) > 1 else np.flatnonzero(heights > -np.inf)
+        yield from (self.exact(points, place) for place in places)
+        # Rounding may have misled every climb.
+        yield from (self.exact(samples, place) for place in np.flatnonzero(first_heights > -np.inf)[:20])
 
     def _mutate(self, name, parents, size):
         old = np.repeat(parents, _BROOD)
@@ -298,14 +329,14 @@ class Oracle:
     def search(self):
         """Points that were checked in mpmath, the highest first."""
         with np.errstate(all="ignore"):
-            points = self._evolve()
+            found, points = list(islice(filter(None, map(self.visit, self._evolve())), 5)), []
             for curve in self.curves:
                 name = self.random.choice(self._movable(curve) or sorted(names_in(curve)))
-                for point in self._evolve(curve, name)[:5]:
+                for point in islice(self._evolve(curve, name), 2):
                     points += [point, *self._around(curve, point, name)]
         if len(self.names) == 1:
             points += [{name: mark} for name, marks in self.landmarks.items() for mark in marks]
-        return sorted(filter(None, map(self.visit, points)), key=lambda found: -found.height)
+        return sorted([*found, *filter(None, map(self.visit, points))], key=lambda at: -at.height)
 
     def _around(self, curve, point, name):
         """The point moved onto the curve, and just off it to either side."""

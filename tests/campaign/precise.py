@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 
 import mpmath
 
@@ -23,8 +24,13 @@ class Unsure(Exception):
     """The oracle cannot tell at this precision."""
 
 
+@lru_cache(maxsize=4096)
+def _rounded(numerator, denominator, precision):
+    return mp.mpf(numerator) / denominator
+
+
 def real(x):
-    return mp.mpf(x.numerator) / x.denominator if isinstance(x, Fraction) else x
+    return _rounded(x.numerator, x.denominator, mp.prec) if type(x) is Fraction else x
 
 
 def _bits(x):
@@ -51,10 +57,10 @@ class At:
     """
 
     def __init__(self, point, effort=1, snap=False):
-        rounded = any(not isinstance(x, Fraction) for x in point.values())
-        size = max([_bits(x) for x in point.values() if isinstance(x, Fraction)], default=0)
+        rounded = any(type(x) is not Fraction for x in point.values())
+        size = max([_bits(x) for x in point.values() if type(x) is Fraction], default=0)
         self.point, self.snap, self.known = point, snap or rounded, {}
-        self.precision = effort * (400 + 2 * size)
+        self.precision = effort * (320 + size)
         self.noise = 3 * ROUNDED_DIGITS - 20 if rounded else self.precision - 60
 
     def value(self, node):
@@ -78,8 +84,8 @@ class At:
         return special[op](*values) if op in special else self._function(op, *values)
 
     def sum(self, *terms):
-        exact = sum((term for term in terms if isinstance(term, Fraction)), Fraction(0))
-        rounded = [term for term in terms if not isinstance(term, Fraction)]
+        exact = sum((term for term in terms if type(term) is Fraction), Fraction(0))
+        rounded = [term for term in terms if type(term) is not Fraction]
         if not rounded:
             return exact
         total = mp.fsum([real(exact), *rounded])
@@ -94,7 +100,7 @@ class At:
 
     def whole(self, x):
         """x as an int, or None."""
-        if isinstance(x, Fraction):
+        if type(x) is Fraction:
             return int(x) if x.denominator == 1 else None
         if not mp.isfinite(x) or mp.mag(x) > self.noise - 40:
             raise Unsure
@@ -110,22 +116,22 @@ class At:
             if exponent < 0:
                 raise NoValue
             return Fraction(0)
-        count = self.whole(exponent) if base < 0 or isinstance(exponent, Fraction) else None
+        count = self.whole(exponent) if base < 0 or type(exponent) is Fraction else None
         if count is None and base < 0:
             raise NoValue
-        if count is not None and isinstance(base, Fraction) and _bits(base) * abs(count) < _LARGEST_EXACT_BITS:
+        if count is not None and type(base) is Fraction and _bits(base) * abs(count) < _LARGEST_EXACT_BITS:
             return base**count
         if count is not None and abs(count) < 1000:
             return real(base) ** count
         return self._function("exp", real(exponent) * mp.log(abs(real(base)))) * (-1 if base < 0 and count % 2 else 1)
 
     def _function(self, op, x):
-        if isinstance(x, Fraction) and (op, x) in _EXACT:
+        if type(x) is Fraction and (op, x) in _EXACT:
             return Fraction(_EXACT[op, x])
         if op == "exp" and real(x) == -mp.inf:
             return Fraction(0)
         if mp.isinf(real(x)) or (
-            op in _GROWING and mp.mag(real(x)) > min(_LARGEST_ARGUMENT_BITS, self.precision - 200)
+            op in _GROWING and mp.mag(real(x)) > min(_LARGEST_ARGUMENT_BITS, self.precision - 160)
         ):
             raise Unsure
         if op in ("gamma", "rgamma", "loggamma") and (count := self.whole(x) if x < 200 else None) is not None:
@@ -142,7 +148,7 @@ class At:
         result = (_OWN.get(op) or getattr(mp, op.lower()))(real(x))
         if isinstance(result, mp.mpc) or (mp.isinf(result) and op != "log"):
             raise NoValue
-        if op in ("sin", "cos") or (op == "log" and x != 0 and not isinstance(x, Fraction)):
+        if op in ("sin", "cos") or (op == "log" and x != 0 and type(x) is not Fraction):
             return self._unless_noise(result, 1 if op == "log" else abs(real(x)))
         return result if result != 0 else Fraction(0)
 
@@ -173,8 +179,8 @@ class At:
 
 
 def _product(*factors):
-    exact = math.prod((factor for factor in factors if isinstance(factor, Fraction)), start=Fraction(1))
-    rounded = [factor for factor in factors if not isinstance(factor, Fraction)]
+    exact = math.prod((factor for factor in factors if type(factor) is Fraction), start=Fraction(1))
+    rounded = [factor for factor in factors if type(factor) is not Fraction]
     if exact == 0 or not rounded:
         return exact
     product = mp.fprod([real(exact), *rounded])

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from tests.campaign import densities
+from tests.campaign.corners import Corners
 from tests.campaign.formulas import Formulas, proportion, rational, tiny
 from tests.campaign.spelling import text
 from tests.campaign.trees import ALWAYS, MINUS_INFINITY, PI, RELATIONS, add, div, interval, log, mul, power, sub, tree
 
+STYLES = {"densities": 30, "mixture": 7, "regression": 10, "arbitrary": 33, "peaks": 5, "corners": 15}
 _BRACKETS = ["[]", "[]", "()", "[)", "(]"]
 _ORDERS = ["<", "<=", ">", ">="]
 
@@ -157,14 +159,16 @@ def _formula(rng, style, roles, is_log):
         "mixture": densities.mixture,
         "regression": densities.regression,
     }
-    formula = formulas.peaks() if style == "peaks" else mul(*makers[style](rng, roles))
+    shapes = {"peaks": formulas.peaks, "corners": Corners(rng, roles).formula}
+    formula = shapes[style]() if style in shapes else mul(*makers[style](rng, roles))
     return _logarithm(formula) if is_log else formula
 
 
-def generate(seed, index, parameters=None):
+def generate(seed, index, parameters=None, style=None):
+    """`parameters` and `style` are drawn too, unless they are given."""
     rng = random.Random(f"{seed}/{index}")
     count = rng.choices([1, 2, 3], [6, 3, 1])[0]
-    style = rng.choices(["densities", "mixture", "regression", "arbitrary", "peaks"], [35, 8, 12, 40, 5])[0]
+    style = style or rng.choices(list(STYLES), list(STYLES.values()))[0]
     choices = ["any", "any", "any", "positive"] if style == "regression" else ["unit", "positive", "any"]
     roles = {name: rng.choice(choices) for name in "xyz"[: parameters or count]}
     is_log = rng.random() < 0.25
@@ -174,7 +178,7 @@ def generate(seed, index, parameters=None):
         is_log,
         {name: _domain(rng, role) for name, role in roles.items()},
         _of_several(rng, roles) if len(roles) > 1 and rng.random() < 0.12 else ALWAYS,
-        _hypothesis(rng, roles),
+        Corners(rng, roles).hypothesis() if style == "corners" else _hypothesis(rng, roles),
         _hypothesis(rng, roles) if rng.random() < 0.15 else None,
         _hypothesis(rng, roles, 0) if rng.random() < 0.08 else ALWAYS,
     )

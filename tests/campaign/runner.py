@@ -1,6 +1,7 @@
 """Runs each trial in a process of its own, so that a hang or an abort costs one problem and is reported."""
 
 import faulthandler
+import gc
 import multiprocessing
 import re
 import resource
@@ -10,7 +11,6 @@ import time
 import traceback
 from multiprocessing.connection import wait
 
-from tests.campaign.problems import generate
 from tests.campaign.spelling import text
 from tests.campaign.trial import Hang, Report, run_trial
 
@@ -65,13 +65,14 @@ def _collect(pipe, process, problem, last_words):
             process.join()
 
 
-def run(seed, indices, jobs, timeout, parameters=None):
-    """Yields (index, report) as trials finish."""
+def run(problems, jobs, timeout):
+    """Takes (index, problem), and yields (index, report) as trials finish."""
+    gc.freeze()  # or each process would copy the pages of all that it inherits
     context = multiprocessing.get_context("fork")
-    waiting, running = iter(indices), {}
+    waiting, running = iter(problems), {}
     while True:
-        while len(running) < jobs and (index := next(waiting, None)) is not None:
-            problem = generate(seed, index, parameters)
+        while len(running) < jobs and (entry := next(waiting, None)) is not None:
+            index, problem = entry
             receiver, sender = context.Pipe(duplex=False)
             last_words = tempfile.TemporaryFile("w+")  # noqa: SIM115 (closed when the trial is collected)
             process = context.Process(target=_work, args=(problem, timeout, sender, last_words), daemon=True)

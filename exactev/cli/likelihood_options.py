@@ -34,7 +34,8 @@ def add_likelihood_options(parser: ArgumentParser) -> None:
     add_model_options(parser)
 
 
-def read_likelihood(options: Namespace) -> Likelihood:
+def read_likelihood(options: Namespace, **declared: Any) -> Likelihood:
+    """`declared` holds `constants` and `assuming`, for an answer in symbols."""
     if options.model is not None:
         return read_model(options, _model_arguments(options))
     if stray := [key for key in MODEL_OPTIONS if getattr(options, key) is not None]:
@@ -48,7 +49,7 @@ def read_likelihood(options: Namespace) -> Likelihood:
 
     build = Likelihood.from_log if options.log else Likelihood
     space = read_space_text(", ".join(options.space))
-    return build(formula, space, where=_conjunction(options.where or []), timeout=options.timeout)
+    return build(formula, space, where=_conjunction(options.where or []), timeout=options.timeout, **declared)
 
 
 def _model_arguments(options: Namespace) -> dict[str, Any]:

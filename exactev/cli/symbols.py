@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from exactev.reports.report import Report
     from exactev.symbolic import SymbolicLikelihood
 
-_NEEDING_NUMBERS = ("model", "explain", "plot")
+_NEEDING_NUMBERS = ("model", "explain", "handout", "plot", "of")
 
 
 def add_constant_options(parser: ArgumentParser) -> None:

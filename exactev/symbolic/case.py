@@ -216,15 +216,21 @@ def _is_symbolic_power(node: Node) -> bool:
 
 
 def _plainer(node: Node) -> Node | None:
-    """A formula of the same sign without logarithms; or with exp(x) for exp(-x), so that all facts about x agree."""
+    """A formula of the same sign without logarithms, or with its exponential turned."""
     plain = without_logarithms(node)
     if plain is not None and not _holds_logarithm(plain):
         return plain
+    parts = turned_exponential(node)
+    return parts[1] if parts else None
+
+
+def turned_exponential(node: Node) -> tuple[Node, Node] | None:
+    """a + b exp(-x) as the factors exp(-x) and a exp(x) + b, so that all facts and formulas in x agree."""
     exponentials = [atom for atom in functions_in(node) if atom.op == "exp" and not _holds_logarithm(atom)]
-    if len(exponentials) == 1 and looks_negative(exponentials[0].args[0]):
-        turned = add(*[divide(term, exponentials[0]) for term in terms_of(node)])
-        return None if exponentials[0] in walk(turned) else turned
-    return None
+    if len(exponentials) != 1 or not looks_negative(exponentials[0].args[0]):
+        return None
+    turned = add(*[divide(term, exponentials[0]) for term in terms_of(node)])
+    return None if exponentials[0] in walk(turned) else (exponentials[0], turned)
 
 
 def _around_a_root(node: Node) -> tuple[Node, Node, int] | None:

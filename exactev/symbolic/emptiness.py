@@ -33,6 +33,7 @@ from exactev.formula.signs import (
 from exactev.region.cell import sign_condition
 from exactev.supremum.engine import Engine
 from exactev.supremum.outcome import Candidate, Problem
+from exactev.supremum.smooth import Smooth
 from exactev.symbolic.samples import Samples
 
 Facts = Mapping[Node, int]  # the signs that each primitive formula may have
@@ -69,11 +70,11 @@ class _BriefEngine(Engine):
 
     steps_left = _STEPS_FOR_A_PROOF
 
-    def solve(self, problem: Problem) -> list[Candidate]:
+    def solve(self, problem: Problem, smooth: Smooth | None = None) -> list[Candidate]:
         self.steps_left -= 1
         if self.steps_left < 0:
             raise Unable("a sign takes too many steps to prove")
-        return super().solve(problem)
+        return super().solve(problem, smooth)
 
 
 class Prover:

@@ -8,7 +8,7 @@ from exactev.formula.graph import ZERO, Node, number
 from exactev.formula.rational import expand, factor
 from exactev.formula.rewrite import transform
 from exactev.formula.signs import NEGATIVE, NULL, POSITIVE, SIGN_OF
-from exactev.symbolic.case import Case
+from exactev.symbolic.case import Case, turned_exponential
 
 _FACTORED_BITS = 64
 
@@ -33,6 +33,9 @@ def _log_of_factors(case: Case, positive: Node) -> Node:
     terms, unsure = [], []
     sign = 1 if content > 0 else -1
     for base, exponent in factors:
+        if base.op == "add" and exponent.q == 1 and (parts := turned_exponential(base)) is not None:
+            terms.append(scale(exponent, log(parts[0])))
+            base = parts[1]
         signs = case.signs(base)
         if exponent.q != 1 or (base.op in ("mul", "pow") and signs == POSITIVE):
             terms.append(scale(exponent, _log_of_factors(case, base)))

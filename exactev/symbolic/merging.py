@@ -56,8 +56,9 @@ def merged(answers: Sequence[tuple[Case, Outcome]]) -> list[Rule]:
     return [*rules, (TRUE, last)]
 
 
-def _length(outcome: Outcome) -> int:
-    return 0 if isinstance(outcome, str) else size(outcome)
+def _length(outcome: Outcome) -> tuple[int, int]:
+    """With a tie-break that does not depend on the order in which cases were met."""
+    return (0, 0) if isinstance(outcome, str) else (size(outcome), outcome.digest)
 
 
 def _bits(truths: Sequence[bool]) -> int:
@@ -118,7 +119,8 @@ def _best_rule(
             is_last = _formulas_needed(serves, left & ~settled) < needed
             length = sum(size(test.node) for test in chosen)
             count = -settled.bit_count()
-            rank = (0, len(chosen), length, count) if is_last else (1, count, len(chosen), length)
+            order = list(serves).index(outcome)
+            rank = (0, len(chosen), length, order, count) if is_last else (1, count, len(chosen), length, order)
             options.append((rank, len(options), chosen, outcome))
     if not options:
         raise Unable("the cases of the answer cannot be told apart by conditions that always have a value")

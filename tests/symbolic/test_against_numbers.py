@@ -136,4 +136,4 @@ def check_family(family, questions, count):
 def test_numbers_put_in_give_the_numeric_answer(family):
     """Each family meets the first question, and one of the others in turn."""
     place = list(FAMILIES).index(family)
-    check_family(family, [QUESTIONS[0], QUESTIONS[1 + place % (len(QUESTIONS) - 1)]], 6)
+    check_family(family, [QUESTIONS[0], QUESTIONS[-1 - place % (len(QUESTIONS) - 1)]], 6)

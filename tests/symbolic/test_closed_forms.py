@@ -103,7 +103,7 @@ def test_the_t_statistic():
 
 def test_the_uniform():
     f = Likelihood(Piecewise((t**-n, t >= m), (0, True)), {t: POSITIVE}, constants={n: "1..oo", m: POSITIVE})
-    assert f.weight(t > 1).exact.doit() == Piecewise((m**n, m <= 1), (oo, True))
+    assert f.weight(t > 1).exact.doit() == Piecewise((oo, m > 1), (m**n, True))
 
 
 def test_a_whole_parameter_stops_at_the_next_whole_number():
@@ -120,6 +120,13 @@ def test_a_logit_gives_the_same_weight_as_a_probability(one_sided):
     weight = f.weight("t > 0")
     for count in range(4):
         assert weight.subs(n=3, k=count) == one_sided.subs(n=3, k=count, c="1/2")
+
+
+def test_a_hypothesis_on_the_log_odds_needs_no_minimum():
+    f = Likelihood("p^a * (1 - p)^b", {"p": "(0, 1)"}, constants={"a": POSITIVE, "b": POSITIVE, "c": "reals"})
+    weight = f.weight("log(p / (1 - p)) > c")
+    assert not weight.exact.has(sympy.Min, sympy.Max)
+    assert weight.subs(a=2, b=1, c=0) == 1 / weight.subs(a=1, b=2, c=0) == Rational(32, 27)
 
 
 def test_two_rates_need_no_maximum():

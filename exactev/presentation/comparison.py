@@ -22,7 +22,7 @@ from exactev.supremum.outcome import Candidate, Move
 
 _TENDS = Math(" -> ", r" \to ")
 _MOST_EQUATIONS = 4
-_KINDS = {"end": "end of the range", "point": "", "zero": "", "limit": ""}
+_KINDS = {"end": "end of the range", "plateau": "f is constant along here", "point": "", "zero": "", "limit": ""}
 
 
 def changes_of_variable(supremum: Supremum) -> list[Block]:

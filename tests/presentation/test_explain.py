@@ -59,6 +59,7 @@ def test_the_working_runs_from_the_log_likelihood_to_the_grade(coin):
         ("1/sqrt(x)", "(0, 1]", "x > 1/2", ["f -> oo", "unbounded", "over infinity is 0", "for H2 over H1"]),
         ("x", "[0, 1]", "x <= 1", ["empty set is 0", "W = oo", "over 0 is infinite"]),
         ("2 + sin(x)", "reals", "x > 0", ["period 2*pi", "x = pi/2", "one point of many", "W = 1", "weak"]),
+        ("min(x, 1)", "[0, 2]", "x > 1", ["zero throughout", "one point of many", "W = 1"]),
         ("1", "[0, 1]", "x > 1/2", ["constant", "W = 1"]),
         ("x^513000*(1-x)^487000", "[0, 1]", "x != 1/2", ["x = 513/1000", "(513/1000)^513000 ≈ 6.428029628e+146"]),
     ],

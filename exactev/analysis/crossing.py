@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from flint import fmpq
 
+from exactev.analysis.poles import infinite_limit
 from exactev.arithmetic.balls import rational_ends
 from exactev.arithmetic.rationals import from_float
 from exactev.asymptotics import limit
@@ -13,10 +14,9 @@ from exactev.constants import compare, enclose, sign
 from exactev.constants.enclosure import float_bounds, rational_between
 from exactev.constants.root import Root
 from exactev.errors import Unable
-from exactev.formula.algebra import split_coefficient, terms_of
 from exactev.formula.evaluate import Program, balls
-from exactev.formula.forms import linear_form, regularity_checks, singular_parts
-from exactev.formula.graph import MINUS_INFINITY, Node, number
+from exactev.formula.forms import regularity_checks, singular_parts
+from exactev.formula.graph import Node, number
 from exactev.formula.rewrite import substitute
 
 _LARGE = 1e300
@@ -34,25 +34,12 @@ def is_regular_at(formula: Node, variable: str, point: Node) -> bool:
     return all(value.is_finite() for value in balls(parts, {variable: enclose(point, 64)}))
 
 
-def _falls_at(formula: Node, variable: str, end: Node) -> bool:
-    """The commonest limit, seen at once: positive multiples of logarithms of lines, one of which is zero at the end."""
-    if end.op != "number":
-        return False
-    heights = []
-    for weight, term in map(split_coefficient, terms_of(formula)):
-        line = linear_form(term.args[0]) if term.op == "log" and weight > 0 else None
-        if term.names and (line is None or line[1].op != "number"):
-            return False
-        heights += [line[0][variable] * end.data + line[1].data] if term.names and line else []
-    return 0 in heights
-
-
 def end_value(formula: Node, variable: str, end: Node, side: int) -> Node:
     """The limit at an end of an interval on which the formula is analytic: from above if `side` is 1."""
     if variable not in formula.names:
         return formula
-    if _falls_at(formula, variable, end):
-        return MINUS_INFINITY
+    if (infinite := infinite_limit(formula, variable, end, side)) is not None:
+        return infinite
     if is_regular_at(formula, variable, end):
         return substitute(formula, {variable: end})
     return limit(formula, variable, end, side)

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from flint import fmpq
 
-from exactev.analysis.zeros import closed_form_zeros, inside, search_zeros
+from exactev.analysis.zeros import between, closed_form_zeros, inside, search_zeros
 from exactev.arithmetic.balls import rational_ends
 from exactev.constants import compare, enclose, sign
 from exactev.constants.enclosure import float_bounds, rational_between, rising_bits
@@ -102,23 +101,23 @@ class Split(Exception):
         self.point = point
 
 
-@dataclass
 class KnownZeros:
-    """Zeros already found, each list with the interval that it covers (None for the whole line)."""
+    """The zeros of each formula on the last interval where they were sought, which later ones mostly lie in."""
 
-    found: dict[Node, list[tuple[tuple[Node, Node] | None, list[Node]]]] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self._found: dict[Node, tuple[Node, Node, list[Node]]] = {}
+        self._closed_forms: dict[Node, list[Node] | None] = {}
 
     def between(self, node: Node, variable: str, lower: Node, upper: Node) -> list[Node]:
-        records = self.found.setdefault(node, [])
-        for covered, zeros in records:
-            if covered is None or (compare(covered[0], lower) <= 0 <= compare(covered[1], upper)):
-                return inside(zeros, lower, upper)
-        exact = closed_form_zeros(node, variable)
-        if exact is not None:
-            records.append((None, exact))
-            return inside(exact, lower, upper)
-        records.append(((lower, upper), search_zeros(node, variable, lower, upper)))
-        return records[-1][1]
+        record = self._found.get(node)
+        if record is not None and compare(record[0], lower) <= 0 <= compare(record[1], upper):
+            return between(record[2], lower, upper)
+        if node not in self._closed_forms:
+            self._closed_forms[node] = closed_form_zeros(node, variable)
+        exact = self._closed_forms[node]
+        zeros = search_zeros(node, variable, lower, upper) if exact is None else inside(exact, lower, upper)
+        self._found[node] = lower, upper, zeros
+        return zeros
 
 
 class OnInterval(Place):

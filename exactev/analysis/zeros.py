@@ -1,5 +1,6 @@
 """All zeros of a formula on an open interval where it is analytic: in closed form, else by an interval search."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ from exactev.formula.algebra import NoValue
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import Floats, Program, ball
 from exactev.formula.forms import for_intervals
-from exactev.formula.graph import Node, number
+from exactev.formula.graph import Node, number, walk
 from exactev.formula.rewrite import substitute
 
 MOST_BOXES = 20_000
@@ -55,7 +56,15 @@ def inside(points: list[Node], lower: Node, upper: Node) -> list[Node]:
     return [x for place, x in enumerate(ordered) if not place or compare(ordered[place - 1], x)]
 
 
+def between(ascending: list[Node], lower: Node, upper: Node) -> list[Node]:
+    """The same, for points that are in order already."""
+    key = cmp_to_key(compare)
+    return ascending[bisect_right(ascending, key(lower), key=key) : bisect_left(ascending, key(upper), key=key)]
+
+
 def closed_form_zeros(formula: Node, variable: str) -> list[Node] | None:
+    if any(part.names and (part.op == "polygamma" or (part.rows and part.op == "exp")) for part in walk(formula)):
+        return None
     with suppress(Unable, NoValue):
         return zero_candidates(formula, variable)
     return None

@@ -1,6 +1,5 @@
 """Equal forms of a smooth formula that suit one method better."""
 
-from collections.abc import Callable
 from functools import reduce
 
 from flint import fmpq
@@ -62,18 +61,15 @@ def with_sufficient_statistics(node: Node) -> Node:
     return transform(node, summed, within=lambda part: part.names)
 
 
-def without_common_factors(node: Node, is_positive: Callable[[Node], bool]) -> Node:
-    """Take the positive factors that all terms share out of each logarithm of a sum."""
-
-    def split(part: Node) -> Node:
-        if part.op != "log" or part.args[0].op != "add":
-            return part
-        first, *others = [factors_of(term) for term in part.args[0].args]
-        shared = [x for x in first if x.names and all(x in factors for factors in others) and is_positive(x)]
-        rest = [mul(*[x for x in factors if x not in shared]) for factors in (first, *others)] if shared else []
-        return add(*map(log, shared), log(add(*rest))) if shared else part
-
-    return transform(node, split, within=lambda part: part.names)
+@kept_on_node
+def with_shared_factors_out(node: Node) -> Node:
+    if node.op != "add":
+        return node
+    first, *others = map(factors_of, node.args)
+    shared = [part for part in first if part.names and all(part in factors for factors in others)]
+    if not shared:
+        return node
+    return mul(*shared, add(*[mul(*[part for part in factors if part not in shared]) for factors in (first, *others)]))
 
 
 def simplified(node: Node) -> Node:
@@ -132,7 +128,7 @@ def _as_exponent(term: Node) -> Node | None:
 
 def as_product(node: Node) -> Node:
     """The complement of a logistic or normal probability as a product, whose sign and shape are plain."""
-    if node.op != "add" or len(node.args) != 2 or not node.names:
+    if node.op != "add" or len(node.args) != 2:
         return node
     (constant, one), (weight, rest) = sorted(map(split_coefficient, node.args), key=lambda pair: pair[1] != ONE)
     if one != ONE:
@@ -145,7 +141,7 @@ def as_product(node: Node) -> Node:
     if rest.op == "erfc" and 2 * weight == -constant:
         return scale(constant / 2, apply("erfc", negate(rest.args[0])))
     is_quotient = any(part.op == "pow" and part.args[1] == MINUS_ONE for part in factors_of(rest))
-    return factored(node) if is_quotient and all(atom.op == "exp" for atom in atoms_of(rest)) else node
+    return factored(node) if is_quotient and node.names and all(atom.op == "exp" for atom in atoms_of(rest)) else node
 
 
 @kept_on_node

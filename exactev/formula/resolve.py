@@ -12,9 +12,19 @@ from flint import fmpq
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula import algebra
-from exactev.formula.algebra import NoValue, add, exp, factors_of, mul, scale, split_exponent, subtract
+from exactev.formula.algebra import (
+    NoValue,
+    add,
+    exp,
+    factors_of,
+    mul,
+    scale,
+    split_coefficient,
+    split_exponent,
+    subtract,
+)
 from exactev.formula.distances import as_distances
-from exactev.formula.forms import as_product
+from exactev.formula.forms import as_product, with_shared_factors_out
 from exactev.formula.functions import FUNCTIONS, apply
 from exactev.formula.graph import (
     HALF,
@@ -195,7 +205,10 @@ class Resolver:
         best = node.args[0]
         for other in node.args[1:]:
             if self.value(best) != self.value(other):
-                gap = _sum([self.value(best), _times(-1, self.value(other))])
+                sides = [self.value(best), self.value(other)]
+                if all(weight > 0 and rest.op == "exp" for weight, rest in map(split_coefficient, sides)):
+                    sides = [algebra.log(side) for side in sides]
+                gap = _sum([sides[0], _times(-1, sides[1])])
                 best = best if self._decide(gap, NON_NEGATIVE) == (node.op == "max") else other
         return best
 
@@ -219,7 +232,7 @@ class Resolver:
 
     def _log(self, argument: Node, negligible: bool) -> Node:
         if argument.op not in ("mul", "pow", "exp", "gamma", "product", "piecewise", "abs", "min", "max"):
-            inner = self.value(argument)
+            inner = with_shared_factors_out(self.value(argument))
             if inner.op != "infinity":
                 allowed = POSITIVE if negligible and inner.names and not inner.rows else NON_NEGATIVE
                 self.place.require(inner, allowed, "the logarithm of a negative number")
@@ -249,7 +262,7 @@ class Resolver:
         if op == "abs":
             sign, size = self.logarithm(args[0], negligible)
             return abs(sign), size
-        return self._size(self.value(node), negligible)
+        return self._size(with_shared_factors_out(self.value(node)), negligible)
 
     def _exponent(self, node: Node) -> Node:
         """The value of a log-likelihood, leaving out the points where one of its terms is -oo."""

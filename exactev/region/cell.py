@@ -26,11 +26,12 @@ from exactev.constants import sign
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, linear_combination, negate, primitive, scale
-from exactev.formula.forms import linear_form, without_logarithms
+from exactev.formula.algebra import NoValue, linear_combination, negate, primitive, scale, subtract
+from exactev.formula.forms import linear_form, singular_parts, without_logarithms
 from exactev.formula.graph import ZERO, Node, kept_on_node, name, number, walk
 from exactev.formula.rational import atoms_of, factor, univariate
 from exactev.formula.resolve import MixedRows, Place
+from exactev.formula.rewrite import substitute
 from exactev.formula.signs import (
     ANY,
     MASK_OF,
@@ -49,6 +50,7 @@ from exactev.region.spans import LINE, Span, overlap
 
 _LARGEST_FACTORED = 200
 _UNIVARIATE_DEGREE = 12
+_MOST_CUTS = 20
 
 
 class Surface(Exception):
@@ -256,6 +258,8 @@ class Cell(Place):
             return verdict
         if node.rows:
             raise MixedRows
+        if not is_line and (verdict := self._narrow_along_line(node, mask)) is not None:
+            return verdict
         plain = None if is_line else _as_polynomial_sign(node)
         if plain is not None:
             verdict = self._narrow(plain, mask, required)
@@ -271,6 +275,36 @@ class Cell(Place):
             self._assume(node, signs & ~others)
         self._learn(node, signs & (mask if verdict else ~mask))
         return verdict
+
+    def _narrow_along_line(self, node: Node, mask: int) -> bool | None:
+        """A transcendental formula in one name cuts that name's span, so that the cell keeps flat sides."""
+        if len(node.names) != 1 or all(atom.op == "name" or not atom.names for atom in atoms_of(node)):
+            return None
+        (variable,) = node.names
+        zeros = KnownZeros()
+        for _ in range(_MOST_CUTS):
+            span = self.span(variable)
+            interval = OnInterval(variable, span.lower, span.upper, zeros)
+            try:
+                if span.is_point or any(interval.sign(part) != self.known_sign(part) for part in singular_parts(node)):
+                    return None
+                inner = interval.sign(node)
+                ends = [
+                    end
+                    for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open))
+                    if not is_open
+                ]
+                for end in ends:
+                    if sign(substitute(node, {variable: end})) != inner:
+                        raise Split(end)
+            except Split as split:
+                self.sign(subtract(name(variable), split.point))
+                continue
+            except (Unable, NoValue):
+                return None
+            self._learn(node, MASK_OF[inner])
+            return bool(MASK_OF[inner] & mask)
+        return None
 
     def _factors(self, node: Node, signs: int) -> tuple[fmpq, list[tuple[Node, fmpq]]] | None:
         """The factors, unless the formula is best left whole."""

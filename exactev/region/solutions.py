@@ -7,8 +7,9 @@ from flint import fmpq
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, exp, negate, power, scale, subtract
+from exactev.formula.forms import linear_form
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import TRUE, ZERO, Node, name
+from exactev.formula.graph import TRUE, ZERO, Node, name, number
 from exactev.formula.rational import Ring, atoms_of, cancel, factored
 from exactev.formula.signs import NON_NEGATIVE, NON_ZERO
 from exactev.region.cell import Cell, sign_condition
@@ -23,6 +24,7 @@ class Solvable:
     variable: str
     atom: Node
     coefficients: tuple[Node, ...]
+    is_exact: bool = True  # whether the polynomial is the formula itself, and not just its numerator
 
     @property
     def cost(self) -> int:
@@ -60,6 +62,9 @@ class Solvable:
 
 
 def solvable(equation: Node, variable: str) -> Solvable | None:
+    if (line := linear_form(equation)) is not None and variable in line[0]:
+        slope = line[0][variable]
+        return Solvable(variable, name(variable), (subtract(equation, scale(slope, name(variable))), number(slope)))
     atoms = [atom for atom in atoms_of(equation) if variable in atom.names]
     if len(atoms) != 1:
         return None
@@ -72,17 +77,19 @@ def solvable(equation: Node, variable: str) -> Solvable | None:
             return None
     try:
         ring = Ring(equation)
-        coefficients = ring.coefficients(ring.fraction(equation)[0], atom)
+        top, bottom = ring.fraction(equation)
+        coefficients = ring.coefficients(top, atom)
     except Unable:
         return None
     if len(coefficients) in (2, 3) or (len(coefficients) > 3 and all(part == ZERO for part in coefficients[1:-1])):
-        return Solvable(variable, atom, tuple(coefficients))
+        return Solvable(variable, atom, tuple(coefficients), bottom.is_one())
     return None
 
 
 def _roots(coefficients: list[Node]) -> list[Solution]:
     degree = len(coefficients) - 1
-    ratio = cancel(negate(divide(coefficients[0], coefficients[-1])))
+    ratio = negate(divide(coefficients[0], coefficients[-1]))
+    ratio = ratio if linear_form(ratio) else cancel(ratio)
     if degree == 1:
         return [(ratio, TRUE)]
     if all(part == ZERO for part in coefficients[1:-1]):

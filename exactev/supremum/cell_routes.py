@@ -43,7 +43,9 @@ def solve_smooth(solver: Solver, smooth: Smooth) -> list[Candidate]:
     concave = None if domain is None else Concave(solver, smooth, domain)
     routes: list[Callable[[], list[Candidate] | None]] = [
         lambda: concave.by_relaxing() if concave else None,
-        lambda: _by_eliminating(solver, smooth, algebraic_stationary),
+        lambda: _by_eliminating(
+            solver, smooth, algebraic_stationary, concave is not None and not concave.is_constrained
+        ),
         lambda: concave.by_newton() if concave else None,
         lambda: _by_eliminating(solver, smooth, exponential_stationary),
         lambda: (
@@ -108,7 +110,7 @@ def _separately(solver: Solver, smooth: Smooth, groups: list[frozenset[str]]) ->
 
 
 def _by_eliminating(
-    solver: Solver, smooth: Smooth, finder: Callable[[Smooth, str], Stationary | None]
+    solver: Solver, smooth: Smooth, finder: Callable[[Smooth, str], Stationary | None], is_concave_domain: bool = False
 ) -> list[Candidate] | None:
     problem = smooth.problem
     plans: list[tuple[int, int, Stationary, dict[Constraint, Solvable]]] = []
@@ -121,7 +123,7 @@ def _by_eliminating(
                 break
     if not plans or (min(plans)[2].cost >= _DEAR_ELIMINATION and len(set(smooth.names) - problem.kept) > 2):
         return None
-    return Elimination(solver, smooth, *min(plans)[2:]).run()
+    return Elimination(solver, smooth, *min(plans)[2:]).run(is_concave_domain=is_concave_domain)
 
 
 def _by_search(solver: Solver, smooth: Smooth) -> list[Candidate]:

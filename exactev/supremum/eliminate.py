@@ -18,7 +18,6 @@ from exactev.formula.algebra import NoValue, scale
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import simplified
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, ONE, TRUE, ZERO, Node, name
-from exactev.formula.rational import coefficients
 from exactev.formula.resolve import Place
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL, POSITIVE
@@ -49,7 +48,7 @@ def boundaries(smooth: Smooth, variable: str) -> dict[Constraint, Solvable] | No
     for constraint in smooth.constraints:
         if variable in constraint.margin.names:
             roots = solvable(constraint.margin, variable)
-            if roots is None or roots.atom.op != "name" or coefficients(constraint.margin, variable) is None:
+            if roots is None or roots.atom.op != "name" or not roots.is_exact:
                 return None
             found[constraint] = roots
     return found
@@ -63,7 +62,8 @@ class Elimination:
         self.variable = stationary.variable
         self.floor = smooth.problem.floor
 
-    def run(self) -> list[Candidate]:
+    def run(self, *, is_concave_domain: bool = False) -> list[Candidate]:
+        """On the whole domain of a concave function, a stationary point needs no comparing with the ends."""
         cell = self.smooth.cell
         summits = self.stationary.points(cell)
         ends = [(side, *root) for side, roots in self.sides.items() for root in roots.solutions(cell)]
@@ -73,7 +73,7 @@ class Elimination:
             found += offered
             self.floor = floor_of(offered, self.floor)
             constant = not self.smooth.objective.names and not self.smooth.problem.kept
-            if constant and any(candidate.attained for candidate in offered):
+            if (constant or (is_concave_domain and summits)) and any(candidate.attained for candidate in offered):
                 break
         if not self.stationary.is_flat:
             return found
@@ -132,12 +132,14 @@ class Elimination:
     def _towards(self, move: Move, valid: Node, met: Constraint | None) -> list[Candidate]:
         if move.target in self.stationary.beaten_ends:
             return []
-        try:
-            conditions = [valid, *[self._holds_near(side, move, side == met) for side in self.sides]]
-        except NoValue:
-            return []
-        if FALSE in conditions:
-            return []
+        conditions = [valid]
+        for side in sorted(self.sides, key=lambda side: side != met):
+            try:
+                conditions.append(self._holds_near(side, move, side == met))
+            except NoValue:
+                return []
+            if conditions[-1] == FALSE:
+                return []
         objective = self.smooth.objective
         if self.variable in objective.names:
             with suppress(Unable, NoValue):
@@ -152,7 +154,7 @@ class Elimination:
 
     def _holds_near(self, side: Constraint, move: Move, is_root: bool) -> Node:
         """The constraint holds close to the end just when the first of these terms that is not zero is positive."""
-        polynomial = coefficients(side.margin, self.variable) or []
+        polynomial = self.sides[side].coefficients
         if move.target.op == "infinity":
             terms = [scale(move.target.data**degree, part) for degree, part in enumerate(polynomial)][::-1]
         else:

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from exactev.analysis.places import AtPoint, floor
+from exactev.analysis.places import AtPoint, ceiling, floor
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import negate
 from exactev.formula.graph import Node, name, number
 from exactev.region.spans import whole_count, whole_points
 from exactev.supremum.outcome import Candidate, Solver, contenders, floor_of
@@ -36,33 +35,35 @@ def by_branching(solver: Solver, smooth: Smooth) -> list[Candidate]:
 
 def _relaxed(solver: Solver, smooth: Smooth) -> list[Candidate]:
     found: list[Candidate] = []
-    pending = [replace(smooth.on(smooth.cell.condition()), integers=frozenset())]
+    pending = [(replace(smooth.on(smooth.cell.condition()), integers=frozenset()), frozenset[str]())]
     for _ in range(_MOST_BRANCHES):
         if not pending:
             return found
-        problem = replace(pending.pop(), floor=floor_of(found, smooth.problem.floor))
+        problem, pinned = pending.pop()
+        problem = replace(problem, floor=floor_of(found, smooth.problem.floor))
         best = [rival for rival in solver.solve(problem) if float_bounds(rival.value)[1] >= problem.floor]
-        fractions = [pair for candidate in contenders(best) for pair in _fractions(candidate, smooth.problem.integers)]
-        if not fractions:
+        cuts = [cut for candidate in contenders(best) if (cut := _cut(candidate, smooth.problem.integers - pinned))]
+        if not cuts:
             found += best
             continue
-        variable, below = fractions[0]
-        pending.append(problem.also(stated.at_most(number(below + 1), name(variable))))
-        pending.append(problem.also(stated.at_most(name(variable), number(below))))
+        variable, value = cuts[0]
+        below, above = floor(value), ceiling(value)
+        if below == above:
+            pending.append((problem.also(stated.equal(name(variable), number(below))), pinned | {variable}))
+            below, above = below - 1, above + 1
+        pending.append((problem.also(stated.at_most(number(above), name(variable))), pinned))
+        pending.append((problem.also(stated.at_most(name(variable), number(below))), pinned))
     raise Unable("branching on whole numbers did not end")
 
 
-def _fractions(candidate: Candidate, integers: frozenset[str]) -> list[tuple[str, int]]:
-    """The parameters that should be whole and are not, each with the whole number to branch after."""
+def _cut(candidate: Candidate, integers: frozenset[str]) -> tuple[str, Node] | None:
+    """A parameter and a value to branch at, unless the candidate is a point of the region with whole values."""
     point = candidate.point()
-    fixed: dict[str, Node] = point or {m.variable: m.target for m in candidate.moves if not (m.side or m.target.names)}
-    strays = [(x, floor(fixed[x])) for x in sorted(integers) if x in fixed and not AtPoint().is_whole(fixed[x])]
-    ends = [
-        m
-        for m in candidate.moves
-        if m.variable in integers and m.side and not m.target.names and m.target.op != "infinity"
-    ]
-    strays += [(m.variable, floor(m.target) if m.side > 0 else -floor(negate(m.target)) - 1) for m in ends]
-    if not strays and (candidate.outside or not integers <= fixed.keys()):
+    fixed = point or {move.variable: move.target for move in candidate.moves if not move.target.names}
+    values = [(x, fixed[x]) for x in sorted(integers) if x in fixed and fixed[x].op != "infinity"]
+    strays = [(x, value) for x, value in values if not AtPoint().is_whole(value)]
+    if not integers or (candidate.attained and point is not None and not strays):
+        return None
+    if not values:
         raise Unable("the supremum over real values is only approached, which says too little about whole numbers")
-    return strays
+    return (strays or values)[0]

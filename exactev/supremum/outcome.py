@@ -79,6 +79,12 @@ class Candidate:
         """With the coordinates that were eliminated before this candidate was found."""
         return replace(self, moves=(*moves, *self.moves))
 
+    def limit_point(self) -> dict[str, Node] | None:
+        """The point that the path tends to, if it is finite."""
+        if any(move.target.op == "infinity" for move in self.moves):
+            return None
+        return replace(self, moves=tuple(Move(move.variable, move.target) for move in self.moves)).point()
+
     def point(self) -> dict[str, Node] | None:
         """The coordinates, or None where a limit is needed to reach them."""
         point: dict[str, Node] = {}

@@ -7,7 +7,7 @@ import numpy as np
 
 from exactev.analysis.crossing import end_value
 from exactev.analysis.places import floor
-from exactev.analysis.zeros import Incumbent, closed_form_zeros, inside, search_zeros
+from exactev.analysis.zeros import Incumbent, between, closed_form_zeros, inside, search_zeros
 from exactev.constants import compare
 from exactev.constants.equations import Throughout
 from exactev.constants.identities import shift_gammas
@@ -77,7 +77,7 @@ class Piece:
                 with suppress(Unable):
                     self._searched = self._search(self.span, None)
         known = self._searched if self._solved is None else self._solved
-        return self._search(span, incumbent) if known is None else inside(known, span.lower, span.upper)
+        return self._search(span, incumbent) if known is None else between(known, span.lower, span.upper)
 
     def _search(self, span: Span, incumbent: Incumbent | None) -> list[Node]:
         try:

@@ -6,11 +6,11 @@ from exactev.analysis.places import has_whole_coefficients
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import scale, subtract
-from exactev.formula.forms import linear_form, with_sufficient_statistics, without_common_factors, without_logarithms
+from exactev.formula.forms import linear_form, with_sufficient_statistics, without_logarithms
 from exactev.formula.graph import INFINITY, TRUE, Node, name
 from exactev.formula.resolve import as_polynomial
 from exactev.formula.rewrite import restate, substitute
-from exactev.formula.signs import NULL, POSITIVE
+from exactev.formula.signs import NULL
 from exactev.region.cell import Surface, sign_condition
 from exactev.region.first_cell import FirstCell, conjuncts, first_cell, rest_of
 from exactev.region.line import solve_condition
@@ -53,8 +53,7 @@ def _in_cell(solver: Solver, problem: Problem, first: FirstCell) -> list[Candida
         return _on_surface(solver, problem, first)
     if first.logarithm is None or first.logarithm[0] <= 0:
         return []
-    objective = without_common_factors(first.logarithm[1], lambda part: first.cell.structural_signs(part) == POSITIVE)
-    return solve_smooth(solver, Smooth(problem, first.cell, with_sufficient_statistics(objective)))
+    return solve_smooth(solver, Smooth(problem, first.cell, with_sufficient_statistics(first.logarithm[1])))
 
 
 def _on_surface(solver: Solver, problem: Problem, first: FirstCell) -> list[Candidate]:

@@ -88,12 +88,14 @@ class Smooth:
         point = candidate.point()
         if not any(limit.strict for limit in self.soft):
             return candidate
-        if point is None:
-            return replace(candidate, proved=candidate.proved and self.cell.is_polyhedron_with_points())
-        if not self.violated(point):
+        if point is not None and not self.violated(point):
+            return replace(candidate, outside=False, proved=True)
+        is_flat = self.cell.is_polyhedron_with_points()
+        if point is None and is_flat:
             return candidate
-        reachable = self.cell.is_polyhedron_with_points() or (not candidate.outside and self._has_way_in(point))
-        return replace(candidate, outside=True, proved=candidate.proved and reachable and self.is_continuous_at(point))
+        end = point or candidate.limit_point()
+        reachable = end is not None and self.is_continuous_at(end) and (is_flat or self._has_way_in(end))
+        return replace(candidate, outside=point is not None, proved=reachable)
 
     def is_continuous_at(self, point: Mapping[str, Node]) -> bool:
         at = {variable: enclose(value) for variable, value in point.items()}
@@ -104,13 +106,15 @@ class Smooth:
 
     def _has_way_in(self, point: Mapping[str, Node]) -> bool:
         """Whether some direction raises every constraint that is tight at the point."""
+        if any(_side(limit.margin, point) < 0 for limit in self.constraints) or not self.has_continuous_sides():
+            return False
         try:
             slopes = [[substitute(derivative(side, x), point) for x in self.names] for side in self.tight_at(point)]
         except NoValue:
             return False
         rough = np.array([[float(enclose(slope)) for slope in row] for row in slopes])
-        if not np.isfinite(rough).all():
-            return False
+        if not slopes or not np.isfinite(rough).all():
+            return not slopes
         direction = np.linalg.lstsq(rough, np.linalg.norm(rough, axis=1))[0]
         rises = [add(*[scale(from_float(d), slope) for d, slope in zip(direction, row, strict=True)]) for row in slopes]
         return all(enclose(rise) > 0 for rise in rises)

@@ -17,7 +17,8 @@ from exactev.region.cell import sign_condition
 from exactev.region.first_cell import conjuncts, first_cell, rest_of
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
-from exactev.region.spans import samples, whole_parts
+from exactev.region.spans import LINE, samples, whole_parts
+from exactev.supremum.bounds import outline
 from exactev.supremum.engine import Engine
 from exactev.supremum.outcome import Problem
 
@@ -88,8 +89,10 @@ def _in_cells(engine: Engine, problem: Problem) -> Flaw | None:
         if first.valueless or (first.logarithm is not None and first.logarithm[0] < 0):
             doubts.append(cell.condition())
         elif first.logarithm is not None and first.logarithm[0] > 0 and not positive:
-            positive = (not problem.integers and cell.is_polyhedron_with_points()) or any(
-                _points(engine, problem, cell.condition())
+            positive = (
+                (not problem.integers and cell.is_polyhedron_with_points())
+                or _is_positive_at_sample(problem)
+                or any(_points(engine, problem, cell.condition()))
             )
     for doubt in doubts:
         with suppress(Unable):
@@ -115,6 +118,12 @@ def _points(engine: Engine, problem: Problem, condition: Node) -> Iterator[Point
         if point is None or candidate.outside:
             raise Unable("no point of the region was found")
         yield {variable: point[variable] for variable in problem.names}
+
+
+def _is_positive_at_sample(problem: Problem) -> bool:
+    spans = {variable: outline(problem, variable) or LINE for variable in problem.names}
+    point = {variable: span.sample(variable in problem.integers) for variable, span in spans.items()}
+    return bool(at_point(point).holds(problem.condition)) and _is_positive(problem, point)
 
 
 def _is_positive(problem: Problem, point: Point) -> bool:

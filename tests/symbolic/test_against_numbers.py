@@ -119,6 +119,7 @@ def check(answer, values, ask_numbers):
         return
     expected = float(getattr(expected, "value", expected))
     assert float(answer.subs(values)) == pytest.approx(expected, rel=1e-12, abs=0), values
+    through_sympy = sympy.expand_log(through_sympy)  # or log(4) - 2 log(2) rounds to a tiny number, not to 0
     assert float(through_sympy) == pytest.approx(expected, rel=1e-12, abs=0), values
 
 

@@ -122,6 +122,7 @@ class _Search:
             if round_number == _ROUNDS_BEFORE_SERIES:
                 lo, hi = self._settle_ends(lo, hi)
             narrow = hi - lo <= 2.0**-44 * np.maximum(np.minimum(abs(lo), abs(hi)), 1e-280)
+            narrow &= round_number >= _ROUNDS_BEFORE_SERIES
             self.stubborn += zip(lo[narrow], hi[narrow], strict=True)
             lo, hi = lo[~narrow], hi[~narrow]
             if not len(lo) or 4 * len(lo) > MOST_BOXES:
@@ -185,7 +186,7 @@ class _Search:
 
     def _split(self, lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
         """Into more parts when the batch is small, as a small batch costs as much as one box."""
-        parts = int(np.clip(600 / (len(lo) * self.on_boxes.rows**0.8), 2, 32))
+        parts = int(np.clip(600 / (len(lo) * self.on_boxes.effort**0.8), 2, 32))
         at_end = (lo <= self.inner_lo) | (hi >= self.inner_hi)
         edges = [_even_cuts(lo[~at_end], hi[~at_end], parts)]
         for low, high in zip(lo[at_end], hi[at_end], strict=True):

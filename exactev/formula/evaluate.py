@@ -26,6 +26,7 @@ Operation = Callable[..., Any]
 _Step = tuple[int, Operation, list[int], list[int]]  # where to, how, from where, and what is then no longer needed
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _COSTLY_ROWS = 2000
+_DEAR_OPS = ("loggamma", "polygamma", "gamma", "erf", "erfc", "logerfc")
 
 
 def _each(function: Callable[[arb], arb], value: Any) -> Any:
@@ -198,6 +199,7 @@ class Program:
         self._outputs = [self._places[output] for output in outputs]
         self._inputs = [(self._places[node], self.names.index(node.data)) for node in self._nodes if node.op == "name"]
         self.rows = max([node.rows for node in self._nodes] + [1])
+        self.effort = self.rows * (1 if all(node.op not in _DEAR_OPS for node in self._nodes) else 8)  # of one box
         self._compiled: dict[Operation, tuple[list[Any], list[_Step]]] = {}
 
     def _run(self, inputs: Sequence[Any], constant: Operation, operation: Operation) -> list[Any]:

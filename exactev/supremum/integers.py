@@ -48,11 +48,11 @@ def _relaxed(solver: Solver, smooth: Smooth) -> list[Candidate]:
             continue
         variable, value = cuts[0]
         below, above = floor(value), ceiling(value)
-        if below == above:
+        is_whole = below == above
+        pending.append((problem.also(stated.at_most(number(above + is_whole), name(variable))), pinned))
+        pending.append((problem.also(stated.at_most(name(variable), number(below - is_whole))), pinned))
+        if is_whole:
             pending.append((problem.also(stated.equal(name(variable), number(below))), pinned | {variable}))
-            below, above = below - 1, above + 1
-        pending.append((problem.also(stated.at_most(number(above), name(variable))), pinned))
-        pending.append((problem.also(stated.at_most(name(variable), number(below))), pinned))
     raise Unable("branching on whole numbers did not end")
 
 

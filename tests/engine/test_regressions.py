@@ -1,0 +1,92 @@
+"""Regressions typed out in their usual spellings: proved global without a search, or proved to have no maximum."""
+
+import pytest
+
+from exactev import Likelihood
+from tests.engine.truth import assert_certified, assert_exact, assert_supremum, mp, stationary_point
+
+OVERLAPPING = [(1, 0), (2, 1), (3, 0), (4, 1), (5, 1)]
+COMPLETE = [(1, 0), (2, 0), (3, 1), (4, 1)]
+QUASI_COMPLETE = [(1, 0), (2, 0), (3, 0), (3, 1), (4, 1)]
+LOGIT, PROBIT, CLOGLOG = "1/(1+exp(-U))", "(1+erf(U/sqrt(2)))/2", "1-exp(-exp(U))"
+COEFFICIENTS = {"a": "reals", "b": "reals"}
+
+
+def binary(chance, data, predictor="a+b*X", space=COEFFICIENTS):
+    rows = [f"({chance})" if y else f"(1-({chance}))" for _, y in data]
+    return Likelihood(
+        "*".join(
+            row.replace("U", f"({predictor})").replace("X", f"({x})") for row, (x, _) in zip(rows, data, strict=True)
+        ),
+        space,
+    )
+
+
+def poisson(data):
+    return Likelihood.from_log("+".join(f"{y}*(a+b*{x})-exp(a+b*{x})" for x, y in data), COEFFICIENTS)
+
+
+def fit(chance, start):
+    def at(a, b):
+        return mp.fprod(chance(a + b * x) if y else 1 - chance(a + b * x) for x, y in OVERLAPPING)
+
+    point = stationary_point(lambda a, b: mp.log(at(a, b)), start)
+    return at(*point), [point]
+
+
+@pytest.mark.parametrize(
+    ("spellings", "chance", "start"),
+    [
+        ([LOGIT, "exp(U)/(1+exp(U))", "(1+tanh(U/2))/2"], mp.sigmoid, (-2.6, 1.1)),
+        ([PROBIT, "erfc(-U/sqrt(2))/2", "1-erfc(U/sqrt(2))/2"], mp.ncdf, (-1.7, 0.7)),
+        ([CLOGLOG], lambda u: -mp.expm1(-mp.exp(u)), (-2.3, 0.75)),
+    ],
+)
+def test_a_binary_regression_needs_no_search(spellings, chance, start):
+    truth = fit(chance, start)
+    for spelling in spellings:
+        found = binary(spelling, OVERLAPPING).supremum()
+        assert_supremum(found, *truth, assert_certified)
+        assert "branch and bound" not in found.method
+
+
+def test_a_poisson_regression_is_its_saturated_fit_when_that_is_log_linear():
+    found = poisson([(0, 2), (1, 4), (2, 8)]).supremum()
+    assert_supremum(found, "2**2*4**4*8**8*exp(-14)", [("log(2)", "log(2)")], assert_certified)
+
+
+@pytest.mark.parametrize("chance", [LOGIT, PROBIT])
+@pytest.mark.parametrize(("data", "value"), [(COMPLETE, 1), (QUASI_COMPLETE, "1/4"), ([(1, 1), (2, 1), (3, 1)], 1)])
+def test_separated_data_have_no_maximum(chance, data, value):
+    found = binary(chance, data).supremum()
+    assert_supremum(found, value, [])
+    assert "oo" in found.approach and "'" not in found.approach
+
+
+def test_a_weight_exists_where_the_maximum_does_not():
+    f = binary(LOGIT, QUASI_COMPLETE)
+    assert_exact(f.weight("b > 0"), "(1/4) / ((2/5)**2 * (3/5)**3)")
+    (slopes,) = f.likelihood_set(8, of="b").pieces
+    assert slopes.upper == float("inf") and slopes.upper_open and not slopes.lower_open
+
+
+def test_zero_counts_separate_a_poisson_regression():
+    assert_supremum(poisson([(0, 0), (1, 0), (2, 3)]).supremum(), "27*exp(-3)", [])
+
+
+def test_collinear_columns_make_a_ridge_of_the_same_height():
+    found = binary(LOGIT, OVERLAPPING, "a+b*X+2*c*X", dict.fromkeys("abc", "reals")).supremum()
+    value, [(_, slope)] = fit(mp.sigmoid, (-2.6, 1.1))
+    assert_certified(found.value, value)
+    assert found.attained and not found.isolated
+    assert_certified(found.maximizers[0]["b"] + 2 * found.maximizers[0]["c"], slope)
+
+
+def test_two_groups_are_solved_exactly():
+    found = binary(LOGIT, [(0, 1), (0, 0), (0, 0), (1, 1), (1, 1), (1, 0)]).supremum()
+    assert_supremum(found, "16/729", [("-log(2)", "log(4)")])
+
+
+def test_symmetric_data_have_an_intercept_of_exactly_zero():
+    found = binary(LOGIT, [(-3, 0), (-2, 0), (-1, 1), (1, 0), (2, 1), (3, 1)]).supremum()
+    assert found.maximizers[0]["a"] == 0

@@ -46,6 +46,7 @@ def solve_smooth(solver: Solver, smooth: Smooth) -> list[Candidate]:
         lambda: _by_eliminating(
             solver, smooth, algebraic_stationary, concave is not None and not concave.is_constrained
         ),
+        lambda: concave.without_curved_sides() if concave else None,
         lambda: concave.by_newton() if concave else None,
         lambda: _by_eliminating(solver, smooth, exponential_stationary),
         lambda: (

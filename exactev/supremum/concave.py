@@ -1,38 +1,31 @@
 """Concave problems: a stationary point is the global maximum, and a direction that never falls shows there is none."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from flint import fmpq
 
-from exactev.analysis.curvature import AFFINE, curvature, is_concave
+from exactev.analysis.curvature import is_concave
 from exactev.analysis.systems import System
-from exactev.arithmetic.linear import null_space
-from exactev.arithmetic.rationals import from_float, nearest_float, simplest_between
-from exactev.asymptotics import limit
-from exactev.constants import enclose, sign
+from exactev.constants import enclose
+from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, scale, subtract, terms_of
-from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats
+from exactev.formula.algebra import add, scale
+from exactev.formula.evaluate import Floats, Program
 from exactev.formula.forms import linear_form
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, Node, name, walk
+from exactev.formula.graph import ONE, Node, name
 from exactev.formula.rewrite import restate, substitute
-from exactev.formula.rows import rows_of, unroll
-from exactev.formula.signs import ANY
+from exactev.formula.rows import unroll
 from exactev.region.first_cell import first_cell
 from exactev.supremum.eliminate import Elimination, boundaries
 from exactev.supremum.members import at_sample
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver, contenders
+from exactev.supremum.recession import Direction, endless_direction
 from exactev.supremum.smooth import Smooth
 from exactev.supremum.stationary import monotone
 
-Direction = list[fmpq]
 _STEPS_BEFORE_DOUBT = 24
-_TOLERANCES = [fmpq(1, 10**digits) for digits in (1, 2, 4, 8, 16)]  # the simplest direction that works is the one shown
 
 
 def concave_domain(smooth: Smooth) -> Smooth | None:
@@ -72,6 +65,23 @@ class Concave:
         found = self.smooth.on_faces(self.solver, violated + curved, self.smooth.problem.floor)
         return found if all(rival.proved for rival in contenders(found)) else None
 
+    def without_curved_sides(self) -> list[Candidate] | None:
+        """The supremum within the flat sides alone, if the curved ones hold all around the point where it is."""
+        flat = [side for side in self.smooth.constraints if linear_form(side.margin) is not None]
+        curved = [side.margin for side in self.smooth.constraints if side not in flat]
+        if not curved:
+            return None
+        found = self.solver.solve(self.smooth.on(*[side.condition() for side in flat]))
+        box = np.array(list(self.smooth.cell.float_box(self.smooth.names).values()))
+        for point in [rival.limit_point() for rival in found]:
+            if point is None:
+                return None
+            near = np.array([float_bounds(point[variable]) for variable in self.smooth.names])
+            near = np.clip(near + 1e-9 * (1 + abs(near)) * [-1, 1], box[:, :1], box[:, 1:])
+            if (Program(curved, self.smooth.names).intervals(near[None, :, 0], near[None, :, 1]).lo <= 0).any():
+                return None
+        return found
+
     @cached_property
     def system(self) -> System:
         return System.gradient_of(self.smooth.tight, self.smooth.names)
@@ -108,41 +118,8 @@ class Concave:
         return [Candidate(substitute(self.smooth.tight, point), moves, "critical point")]
 
     def endless_direction(self) -> tuple[Direction, int] | None:
-        """A direction along which log f is constant (0) or strictly rising (1) from every point of its domain."""
-        names, slopes = self.smooth.names, self._slopes()
-        if slopes is None:
-            return None
-        linear = [derivative(_linear_part(self.smooth.tight), variable) for variable in names]
-        for direction in null_space(slopes, len(names)).values():
-            tilt = sign(add(*[scale(d, slope) for d, slope in zip(direction, linear, strict=True)]))
-            return [d * (tilt or 1) for d in direction], abs(tilt)
-        rough = np.array([[nearest_float(entry) for entry in row] for row in slopes])
-        step = self.ascent[1]
-        for guess in [vector for vector in (step, self.ascent[0]) if vector is not None and vector.any()]:
-            moved = abs(rough @ guess)
-            still = [row for row, size in zip(slopes, moved, strict=True) if size <= 1e-5 * moved.max()]
-            basis = null_space(still, len(names))
-            for tolerance in _TOLERANCES if basis else ():
-                weights = {free: _near(guess[free] / abs(guess).max(), tolerance) for free in basis}
-                direction = [sum(weights[free] * basis[free][place] for free in basis) for place in range(len(names))]
-                pushes = (rough @ [nearest_float(share) for share in direction]) * (rough @ guess)
-                if (pushes[moved > 1e-5 * moved.max()] > 0).all() and self._rises_forever(direction):
-                    return direction, 1
-        return None
-
-    def _slopes(self) -> list[list[fmpq]] | None:
-        """The rational gradients of the affine forms through which the nonlinear terms depend on the parameters."""
-        objective, names = self.smooth.tight, self.smooth.names
-        nonlinear = subtract(objective, _linear_part(objective))
-        rows = []
-        for form in walk(nonlinear, into=lambda node: not _is_affine(node)):
-            if form.names and _is_affine(form):
-                slopes = [derivative(form, variable) for variable in names]
-                columns = [list(rows_of(slope)) if slope.rows else [slope] * max(form.rows, 1) for slope in slopes]
-                if any(entry.op != "number" for entries in columns for entry in entries):
-                    return None
-                rows += [[entry.data for entry in row] for row in zip(*columns, strict=True)]
-        return rows
+        point, step = self.ascent
+        return endless_direction(self.domain, self.start, [point] if step is None else [step, point])
 
     def _sheared(self, direction: Direction) -> tuple[str, int, dict[str, Node]]:
         """Coordinates in which the direction is that of one parameter: its name, its way, and the old in the new."""
@@ -168,23 +145,6 @@ class Concave:
             objective,
         )
 
-    def _rises_forever(self, direction: Direction) -> bool:
-        """A concave function that is bounded below along a ray never falls along it."""
-        names = self.smooth.names
-
-        def slope(node: Node) -> Node:
-            return add(*[scale(share, derivative(node, x)) for x, share in zip(names, direction, strict=True)])
-
-        if any(sign(slope(side.margin)) < 0 for side in self.domain.constraints):
-            return False
-        lead = names[0]
-        with suppress(Unable, NoValue):
-            # All parallel rays of a concave function have one slope at infinity, so one ray decides.
-            ray = {x: add(self.start[x], scale(share, name(lead))) for x, share in zip(names, direction, strict=True)}
-            if limit(substitute(self.smooth.objective, ray), lead, INFINITY, -1) != MINUS_INFINITY:
-                return sign(substitute(slope(self.smooth.objective), self.start)) > 0
-        return False
-
     def _along(self, direction: Direction, rise: int) -> list[Candidate] | None:
         lead, way, change = self._sheared(direction)
         sheared = self._in_sheared(self.smooth, change)
@@ -196,16 +156,3 @@ class Concave:
         if sheared.cell.alternatives:
             raise Unable("the sides of the region could not be followed along a direction")
         return [candidate.after(*[Move(*pair) for pair in change.items()]) for candidate in found]
-
-
-def _is_affine(node: Node) -> bool:
-    return curvature(node, lambda _: ANY) == AFFINE
-
-
-def _linear_part(node: Node) -> Node:
-    return add(*filter(_is_affine, terms_of(node)))
-
-
-def _near(value: float, tolerance: fmpq) -> fmpq:
-    exact = from_float(value)
-    return simplest_between(exact - tolerance, exact + tolerance)

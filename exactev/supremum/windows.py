@@ -14,12 +14,13 @@ from exactev.formula.derivative import derivative
 from exactev.formula.graph import PI, Node, number, walk
 from exactev.formula.rewrite import rebuild, transform
 from exactev.region.line import solve_condition
-from exactev.region.spans import Span, complement, hull, overlap, union
-from exactev.supremum.bounds import RoughBounds, float_span
+from exactev.region.spans import LINE, Span, complement, hull, overlap, union
+from exactev.supremum.bounds import RoughBounds, float_span, outline
 from exactev.supremum.outcome import Candidate, Problem, Step, floor_of
 
 _WAVES = ("sin", "cos", "tan")
 _WIDENINGS = 7
+_FEW_PERIODS = 50  # in a span this short every maximizer is listed
 OnSpan = Callable[[Span], list[Candidate]]
 
 
@@ -60,6 +61,9 @@ def one_period(problem: Problem) -> tuple[Span, Node] | None:
     for ratio in ratios:
         unit = unit.gcd(ratio.data)
     period = divide(scale(2 * AtPoint().sign(slopes[0]) / unit, PI), slopes[0])
+    bounds = float_span(outline(problem, variable) or LINE)
+    if bounds[1] - bounds[0] < _FEW_PERIODS * float_bounds(period)[0]:
+        return None
     spans = [span for part, found in repeating.items() if found is None for span in solve_condition(part, variable)]
     ends = [Span.point(end) for span in spans for end in (span.lower, span.upper) if end.op != "infinity"]
     core = hull(union(ends or [Span.point(number(0))]))

@@ -14,12 +14,13 @@ from exactev.formula.algebra import (
     power,
     scale,
     split_coefficient,
+    split_exponent,
     subtract,
     terms_of,
     total,
 )
 from exactev.formula.functions import apply
-from exactev.formula.graph import MINUS_ONE, ONE, Node, kept_on_node, number, walk
+from exactev.formula.graph import ONE, Node, kept_on_node, number, walk
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import rebuild, transform
 from exactev.formula.rows import SMALLEST_SMOOTH_GROUP, group_smooth, unroll
@@ -127,7 +128,7 @@ def _as_exponent(term: Node) -> Node | None:
 
 
 def as_product(node: Node) -> Node:
-    """The complement of a logistic or normal probability as a product, whose sign and shape are plain."""
+    """The complement of a probability that is a quotient, a tanh or an erf, as a product, whose sign and shape are plain."""
     if node.op != "add" or len(node.args) != 2:
         return node
     (constant, one), (weight, rest) = sorted(map(split_coefficient, node.args), key=lambda pair: pair[1] != ONE)
@@ -140,8 +141,14 @@ def as_product(node: Node) -> Node:
         )
     if rest.op == "erfc" and 2 * weight == -constant:
         return scale(constant / 2, apply("erfc", negate(rest.args[0])))
-    is_quotient = any(part.op == "pow" and part.args[1] == MINUS_ONE for part in factors_of(rest))
-    return factored(node) if is_quotient and node.names and all(atom.op == "exp" for atom in atoms_of(rest)) else node
+    powers = [split_exponent(part) for part in factors_of(rest) if part.names]
+    is_quotient = any(base.op == "add" and exponent == -1 for base, exponent in powers)
+    is_plain = all(part.op != "pow" or abs(part.args[1].data) == 1 for part in walk(rest, into=lambda x: x.op != "exp"))
+    return (
+        factored(node)
+        if is_quotient and is_plain and all(x.op in ("exp", "name", "column") for x in atoms_of(rest))
+        else node
+    )
 
 
 @kept_on_node

@@ -1,4 +1,4 @@
-"""The reference cases, each answered as sharply as it needs: exact, certified, or honest (undecided, with true bounds)."""
+"""The reference cases, each as sharp as it needs: exact, certified, or honest (undecided, with true bounds)."""
 
 import json
 from pathlib import Path

@@ -69,6 +69,7 @@ def test_known(formula, space, options, pieces):
         ("exp(-x)", POSITIVE, sympy.Interval.Lopen(0, sympy.log(8))),
         ("1/n", {"n": "3..oo"}, sympy.Range(3, 25)),
         ("1", {"n": "integers"}, sympy.Integers),
+        ("n^2", {"n": "{1/2, 1, 5/2}"}, sympy.FiniteSet(1, sympy.Rational(5, 2))),
     ],
 )
 def test_as_set(formula, space, expected):

@@ -13,13 +13,9 @@ COEFFICIENTS = {"a": "reals", "b": "reals"}
 
 
 def binary(chance, data, predictor="a+b*X", space=COEFFICIENTS):
-    rows = [f"({chance})" if y else f"(1-({chance}))" for _, y in data]
-    return Likelihood(
-        "*".join(
-            row.replace("U", f"({predictor})").replace("X", f"({x})") for row, (x, _) in zip(rows, data, strict=True)
-        ),
-        space,
-    )
+    success = chance.replace("U", f"({predictor})")
+    rows = [(f"({success})" if y else f"(1-({success}))").replace("X", f"({x})") for x, y in data]
+    return Likelihood("*".join(rows), space)
 
 
 def poisson(data):

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from exactev import Likelihood
+from exactev import Likelihood, Value
 from exactev.analysis import zeros
 from exactev.errors import Unable
-from exactev.region.spans import Span
 from exactev.supremum import cell_routes
 from exactev.supremum.piece import Piece
 from exactev.supremum.search import Search
+from exactev.writing.decimals import outward_mpf
 from tests.engine.truth import REALS, SQUARE, assert_certified, assert_supremum, real
 
 
@@ -74,7 +74,7 @@ def test_elimination_agrees_with_the_search(seed, monkeypatch):
 def drop_candidates(kind):
     def plant(monkeypatch):
         offer = Piece.candidates
-        monkeypatch.setattr(Piece, "candidates", lambda *all: [one for one in offer(*all) if one.kind != kind])
+        monkeypatch.setattr(Piece, "candidates", lambda *given: [one for one in offer(*given) if one.kind != kind])
 
     return plant
 
@@ -82,7 +82,7 @@ def drop_candidates(kind):
 def close_open_ends(monkeypatch):
     offer = Piece.candidates
 
-    def closed(piece, span: Span, *rest):
+    def closed(piece, span, *rest):
         return offer(piece, replace(span, lower_open=span.lower == piece.span.lower), *rest)
 
     monkeypatch.setattr(Piece, "candidates", closed)
@@ -111,9 +111,6 @@ def test_a_planted_fault_is_caught(plant, formula, space, hypothesis, value, poi
 
 
 def test_a_planted_inward_rounding_is_caught(monkeypatch):
-    from exactev.evidence import value
-
-    outward = value.outward_mpf
-    monkeypatch.setattr(value, "outward_mpf", lambda ball: outward(ball.mid()))
+    monkeypatch.setattr("exactev.evidence.value.outward_mpf", lambda ball: outward_mpf(ball.mid()))
     with pytest.raises(AssertionError, match="misses"):
-        assert_certified(value.Value("pi"), "pi")
+        assert_certified(Value("pi"), "pi")

@@ -15,7 +15,8 @@ from exactev.formula.algebra import negate, scale, subtract
 from exactev.formula.evaluate import Program
 from exactev.formula.forms import linear_form
 from exactev.formula.graph import Node, is_integer, number, walk
-from exactev.formula.resolve import MixedRows, Place, Resolver
+from exactev.formula.place import MixedRows, Place
+from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import ANY, MASK_OF, NULL, SIGN_OF, mirrored, possible_signs, range_signs
 

@@ -17,7 +17,7 @@ _REACHES = 2.0 ** -np.arange(-2, 26, 0.5)
 
 
 class System:
-    """Equations in as many names. If they are the gradient of `objective`, floats climb it rather than seek any zero."""
+    """Equations in as many names. If they are the gradient of `objective`, floats can climb it."""
 
     def __init__(self, equations: Sequence[Node], names: Sequence[str], objective: Node | None = None) -> None:
         self.equations, self.names, self.size = list(equations), list(names), len(names)
@@ -131,7 +131,7 @@ class System:
         return None
 
     def lone_boxes(self, point: Floats, shape: Floats) -> tuple[Floats, Floats]:
-        """Nested boxes of this shape around a zero, widest first, on which the system is one-to-one if it is smooth there."""
+        """Boxes of this shape around a zero, widest first, where the system is one-to-one if it is smooth."""
         inverse = self._inverse(point)
         if inverse is None:
             return np.empty((0, self.size)), np.empty((0, self.size))

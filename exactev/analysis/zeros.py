@@ -7,22 +7,23 @@ from dataclasses import dataclass, field
 from functools import cmp_to_key
 
 import numpy as np
-from flint import arb, fmpq
+from flint import fmpq
 
-from exactev.analysis.crossing import crossing, crossings, end_value
+from exactev.analysis.crossing import crossing
+from exactev.analysis.cuts import subdivided
+from exactev.analysis.rolle import NOT_ISOLATED, zeros_by_rolle
 from exactev.analysis.waves import wave_zeros
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.asymptotics import settled_sign
-from exactev.budget import precision
-from exactev.constants import compare, enclose, sign
+from exactev.constants import compare, sign
 from exactev.constants.enclosure import float_bounds, rational_between
 from exactev.constants.equations import Throughout, zero_candidates
 from exactev.constants.identities import vanishes
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats, Program, ball
+from exactev.formula.evaluate import Floats, Program
 from exactev.formula.forms import for_intervals
 from exactev.formula.graph import Node, number, walk
 from exactev.formula.rewrite import substitute
@@ -31,9 +32,6 @@ MOST_BOXES = 20_000
 MOST_ROUNDS = 60
 MOST_ZEROS = 2000
 _ROUNDS_BEFORE_SERIES = 3
-_HIGHEST_DERIVATIVE = 7
-_MOST_BALL_PIECES = 400
-_NOT_ISOLATED = "the zeros of a formula could not be isolated; there may be infinitely many"
 
 
 @dataclass
@@ -104,15 +102,15 @@ class _Search:
         else:
             self.stubborn.append((self.outer_lo, self.outer_hi))
         if len(self.monotone) > MOST_ZEROS * 10 or len(runs := _merged(self.monotone)) > MOST_ZEROS:
-            raise Unable(_NOT_ISOLATED)
+            raise Unable(NOT_ISOLATED)
         found = [zero for low, high, _ in runs for zero in self._monotone_zeros(low, high)]
         clusters = _merged([(low, high, True) for low, high in self.stubborn], gap=1e-9)
         if len(clusters) > 50:
-            raise Unable(_NOT_ISOLATED)
+            raise Unable(NOT_ISOLATED)
         for low, high, _ in clusters:
             left = self.ends[1] if low <= self.inner_lo else number(from_float(low))
             right = self.ends[-1] if high >= self.inner_hi else number(from_float(high))
-            found += self._by_rolle(left, right)
+            found += self._in_cluster(left, right)
         return found
 
     def _subdivide(self) -> None:
@@ -185,21 +183,13 @@ class _Search:
         return None
 
     def _split(self, lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
-        """Into more parts when the batch is small, as a small batch costs as much as one box."""
-        parts = int(np.clip(600 / (len(lo) * self.on_boxes.effort**0.8), 2, 32))
-        at_end = (lo <= self.inner_lo) | (hi >= self.inner_hi)
-        edges = [_even_cuts(lo[~at_end], hi[~at_end], parts)]
-        for low, high in zip(lo[at_end], hi[at_end], strict=True):
-            edges.append(_end_cuts(low, high, low <= self.inner_lo, high >= self.inner_hi, max(parts, 6))[None, :])
-        lo = np.concatenate([cuts[:, :-1].ravel() for cuts in edges])
-        hi = np.concatenate([cuts[:, 1:].ravel() for cuts in edges])
-        return lo[lo < hi], hi[lo < hi]
+        return subdivided(lo, hi, (self.inner_lo, self.inner_hi), self.on_boxes.effort)
 
     def _monotone_zeros(self, low: float, high: float) -> list[Node]:
         ends = [number(from_float(low)), number(from_float(high))]
         values = self.at_points.intervals(np.array([[low], [high]]))[:, 0]
         signs = [
-            1 if values.lo[place] > 0 else -1 if values.hi[place] < 0 else self._sign_at(self.tight, end)
+            1 if values.lo[place] > 0 else -1 if values.hi[place] < 0 else self._sign_at(end)
             for place, end in enumerate(ends)
         ]
         if signs[0] * signs[1] < 0:
@@ -207,11 +197,11 @@ class _Search:
             return [crossing(equation, self.variable, ends[0], ends[1], signs[0] < 0, self.at_points)]
         return [end for end, side in zip(ends, signs, strict=True) if side == 0]
 
-    def _sign_at(self, formula: Node, point: Node) -> int:
-        return sign(substitute(formula, {self.variable: point}))
+    def _sign_at(self, point: Node) -> int:
+        return sign(substitute(self.tight, {self.variable: point}))
 
-    def _by_rolle(self, left: Node, right: Node) -> list[Node]:
-        """The zeros in a closed stretch that floats cannot resolve, from a derivative that has none there."""
+    def _in_cluster(self, left: Node, right: Node) -> list[Node]:
+        """The zeros in a closed stretch that floats cannot resolve."""
         if left == self.ends[1] or right == self.ends[-1]:
             middle = rational_between(left, right)
             edges = [
@@ -221,53 +211,8 @@ class _Search:
                 end if edge is None else number(edge) for end, edge in zip((left, right), edges, strict=True)
             )
         if "infinity" in (left.op, right.op):
-            raise Unable(_NOT_ISOLATED)
-        slopes, pending = [self.formula], [(left, right)]
-        found: list[Node] = []
-        for _ in range(_MOST_BALL_PIECES):
-            if not pending:
-                return found
-            left, right = pending.pop()
-            order = self._order_without_zero(slopes, left, right)
-            if order is None:
-                middle = number(_arb_cut(left, right))
-                pending += [(left, middle), (middle, right)]
-            elif order:
-                found += self._descend(slopes[:order], left, right)
-        raise Unable(_NOT_ISOLATED)
-
-    def _order_without_zero(self, slopes: list[Node], left: Node, right: Node) -> int | None:
-        bits = 192 + 2 * max(end.data.height_bits() if end.op == "number" else 0 for end in (left, right))
-        with precision(bits):
-            span = enclose(left, bits).union(enclose(right, bits))
-            for order in range(_HIGHEST_DERIVATIVE + 1):
-                if order == len(slopes):
-                    slopes.append(derivative(slopes[-1], self.variable))
-                value = ball(slopes[order], {self.variable: span})
-                if not value.is_finite():
-                    return None
-                if not value.contains(0):
-                    return order
-        return None
-
-    def _descend(self, slopes: list[Node], left: Node, right: Node) -> list[Node]:
-        """Each derivative is monotone between the zeros of the next."""
-        turns: list[Node] = []
-        signs = [1, 1]
-        for formula in reversed(slopes):
-            at_ends = [sign(end_value(formula, self.variable, end, side)) for end, side in ((left, 1), (right, -1))]
-            signs = [at_ends[0], *[self._sign_at(formula, turn) for turn in turns], at_ends[1]]
-            turns = crossings(formula, self.variable, [left, *turns, right], signs)
-        return turns + [end for end, side in ((left, signs[0]), (right, signs[-1])) if side == 0]
-
-
-def _arb_cut(left: Node, right: Node) -> fmpq:
-    """A rational near the middle: of the exponents, where the ends differ by orders of magnitude."""
-    if left.op == right.op == "number" and left.data * right.data > 0:
-        sizes = [arb(abs(end.data)).log() / arb(2).log() for end in (left, right)]
-        if abs(sizes[0] - sizes[1]) > 8:
-            return (1 if left.data > 0 else -1) * fmpq(2) ** round(float(sizes[0] + sizes[1]) / 2)
-    return rational_between(left, right)
+            raise Unable(NOT_ISOLATED)
+        return zeros_by_rolle(self.formula, self.variable, left, right)
 
 
 def _by_mean_value(natural: Intervals, at_centre: Intervals, change: Intervals, usable: np.ndarray) -> Intervals:
@@ -283,31 +228,3 @@ def _merged(boxes: list[tuple[float, float, bool]], gap: float = 0.0) -> list[tu
         else:
             runs.append((low, high, kind))
     return runs
-
-
-def _even_cuts(lo: Floats, hi: Floats, parts: int) -> Floats:
-    """Cuts of finite boxes, one row each: even, or geometric where the ends differ by orders of magnitude."""
-    shares = np.linspace(0, 1, parts + 1)
-    low, high = lo[:, None], hi[:, None]
-    ratio = high / low
-    cuts = np.where(
-        (ratio > 1e3) | ((ratio > 0) & (ratio < 1e-3)), low * ratio**shares, low * (1 - shares) + high * shares
-    )
-    cuts = np.maximum.accumulate(np.clip(np.where(np.isfinite(cuts), cuts, low / 2 + high / 2), low, high), axis=1)
-    cuts[:, 0], cuts[:, -1] = lo, hi
-    return cuts
-
-
-def _end_cuts(low: float, high: float, at_lower: bool, at_upper: bool, parts: int) -> Floats:
-    """Cuts of a box at an end of the interval, crowding towards that end."""
-    growth = 4.0 ** np.arange(1, parts // 2 + 1)
-    if np.isfinite(low) and np.isfinite(high):
-        width = high / 2 - low / 2
-        cuts = [_even_cuts(np.array([low]), np.array([high]), parts // 2)[0]]
-        cuts += [low + width / growth] * int(at_lower) + [high - width / growth] * int(at_upper)
-    else:
-        start = low if np.isfinite(low) else high if np.isfinite(high) else 0.0
-        reach = max(1.0, abs(start)) * np.concatenate([[0.0, 0.25, 1.0], growth])
-        cuts = [start + reach, start - reach]
-    points = np.concatenate([*cuts, [low, high]])
-    return np.unique(points[(low <= points) & (points <= high)])

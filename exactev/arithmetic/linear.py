@@ -68,7 +68,7 @@ def _combined(first: Inequality, second: Inequality, variable: str) -> Inequalit
 
 
 def null_space(rows: Sequence[Sequence[fmpq]], width: int) -> dict[int, list[fmpq]]:
-    """A basis of the vectors orthogonal to the rows: for each free coordinate, the one that is 1 there and 0 at the rest."""
+    """A basis of the vectors orthogonal to the rows, each 1 at its own free coordinate and 0 at the others."""
     matrix = fmpq_mat(len(rows), width, [entry for row in rows for entry in row])
     reduced, rank = (matrix.transpose() * matrix).rref()
     pivots = {next(place for place in range(width) if reduced[row, place]): row for row in range(rank)}

@@ -8,8 +8,9 @@ from exactev import constants
 from exactev.analysis.zeros import inside
 from exactev.constants.enclosure import rational_between
 from exactev.formula.algebra import NoValue, exp, scale, subtract
+from exactev.formula.extended import Logarithm
 from exactev.formula.graph import MINUS_INFINITY, ZERO, Node, number
-from exactev.formula.resolve import Logarithm, Resolver
+from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
 from exactev.reading.names import shorten
 from exactev.region.line import decompose, solve_condition

@@ -20,7 +20,7 @@ from exactev.formula.algebra import (
     total,
 )
 from exactev.formula.functions import apply
-from exactev.formula.graph import ONE, Node, kept_on_node, number, walk
+from exactev.formula.graph import ONE, RELATIONS, Node, is_integer, kept_on_node, number, walk
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import rebuild, transform
 from exactev.formula.rows import SMALLEST_SMOOTH_GROUP, group_smooth, unroll
@@ -41,6 +41,23 @@ def linear_form(node: Node) -> LinearForm | None:
         else:
             constants.append(term)
     return slopes, add(*constants)
+
+
+@kept_on_node
+def as_polynomial(node: Node) -> Node | None:
+    """The smooth form of a polynomial, or the gap of a relation between two, which is the same in every place."""
+    if node.op in ("name", "number", "column"):
+        return node
+    is_power = node.op == "pow" and is_integer(node.args[1]) and node.args[1].data > 0
+    if not is_power and node.op not in ("add", "mul", *RELATIONS):
+        return None
+    args = []
+    for argument in node.args:
+        if (smooth := as_polynomial(argument)) is None:
+            return None
+        args.append(smooth)
+    result = subtract(args[1], args[0]) if node.op in RELATIONS else rebuild(node, args)
+    return node if result == node else result
 
 
 def with_sufficient_statistics(node: Node) -> Node:
@@ -128,7 +145,7 @@ def _as_exponent(term: Node) -> Node | None:
 
 
 def as_product(node: Node) -> Node:
-    """The complement of a probability that is a quotient, a tanh or an erf, as a product, whose sign and shape are plain."""
+    """1 less a quotient, a tanh or an erf, as a product, whose sign and shape are plain."""
     if node.op != "add" or len(node.args) != 2:
         return node
     (constant, one), (weight, rest) = sorted(map(split_coefficient, node.args), key=lambda pair: pair[1] != ONE)

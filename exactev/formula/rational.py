@@ -183,7 +183,7 @@ def numerator(node: Node) -> Node:
 
 
 def cancel(node: Node) -> Node:
-    """One quotient of multiplied-out polynomials in the atoms, in lowest terms. Returned as it is if that is too large."""
+    """One quotient of multiplied-out polynomials in the atoms, in lowest terms, unless that is too large."""
     if not _is_opened(node) or node.op == "number":
         return node
     try:
@@ -207,7 +207,7 @@ def expand(node: Node) -> Node:
 
 
 def factor(node: Node) -> tuple[fmpq, list[tuple[Node, fmpq]]]:
-    """A rational and powers of factors, irreducible in the atoms where that is affordable, whose product is the node."""
+    """The formula as a rational times powers of factors, irreducible in the atoms where that is affordable."""
     content = fmpq(1)
     found: list[tuple[Node, fmpq]] = []
     for base, exponent in map(split_exponent, factors_of(node)):

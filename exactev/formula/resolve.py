@@ -3,11 +3,8 @@
 Every convention lives here: 0^0 = 1, log 0 = -oo, 0 log 0 = 0, and no value for a division by zero.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import TypeVar
-
-from flint import fmpq
 
 from exactev.budget import check_time
 from exactev.errors import Unable
@@ -24,7 +21,8 @@ from exactev.formula.algebra import (
     subtract,
 )
 from exactev.formula.distances import as_distances
-from exactev.formula.forms import as_product, with_shared_factors_out
+from exactev.formula.extended import VANISHING, Logarithm, extended_sum, extended_total, multiplied, row_product, times
+from exactev.formula.forms import as_polynomial, as_product, with_shared_factors_out
 from exactev.formula.functions import FUNCTIONS, apply
 from exactev.formula.graph import (
     HALF,
@@ -36,53 +34,16 @@ from exactev.formula.graph import (
     ZERO,
     Node,
     is_integer,
-    kept_on_node,
     name,
     number,
 )
-from exactev.formula.rewrite import rebuild, restate
+from exactev.formula.place import MixedRows, Place
+from exactev.formula.rewrite import restate
 from exactev.formula.rows import halves, middle_row
 from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL, POSITIVE, RELATION_MASKS
 
-Logarithm = tuple[int, Node]  # the sign of a value, and the logarithm of its size
-VANISHING: Logarithm = 0, MINUS_INFINITY
 _Result = TypeVar("_Result")
 _AT_INFINITY = {"atan": mul(HALF, PI), "tanh": ONE, "erf": ONE, "sinh": INFINITY, "asinh": INFINITY}
-
-
-class MixedRows(Exception):
-    """The rows of a formula over columns are not known to agree in sign."""
-
-
-class Place(ABC):
-    """Where a formula is resolved. A place may narrow itself, or raise to be split, in order to answer."""
-
-    skips_zeros = False  # whether points where the likelihood is plainly zero may be left out
-
-    @abstractmethod
-    def decide(self, node: Node, mask: int) -> bool:
-        """Whether the sign of a smooth formula is in the mask. The answer holds throughout the place."""
-
-    @abstractmethod
-    def is_whole(self, node: Node) -> bool:
-        """Whether a smooth formula is a whole number. The answer holds throughout the place."""
-
-    def require(self, node: Node, mask: int, reason: str) -> None:
-        """Raise `NoValue` unless the sign is in the mask."""
-        if not self.decide(node, mask):
-            raise NoValue(reason)
-
-    def is_at_least(self, node: Node, bound: fmpq) -> bool:
-        return (
-            bool(node.data >= bound)
-            if node.op == "number"
-            else self.decide(subtract(node, number(bound)), NON_NEGATIVE)
-        )
-
-    def sign(self, node: Node) -> int:
-        if node.op == "infinity":
-            return int(node.data)
-        return 1 if self.decide(node, POSITIVE) else -1 if self.decide(node, NEGATIVE) else 0
 
 
 class Resolver:
@@ -118,7 +79,7 @@ class Resolver:
         if not self._values and (plain := as_polynomial(relation)) is not None:
             return plain
         left, right = map(self.value, relation.args)
-        return _sum([right, _times(-1, left)])
+        return extended_sum([right, times(-1, left)])
 
     def _decide(self, node: Node, mask: int) -> bool:
         if node.op == "infinity":
@@ -150,7 +111,7 @@ class Resolver:
     def _value(self, node: Node) -> Node:
         op, args = node.op, node.args
         if op == "add":
-            return as_product(_sum([self.value(term) for term in args]))
+            return as_product(extended_sum([self.value(term) for term in args]))
         if op == "mul":
             return self._product([self.value(factor) for factor in args])
         if op == "pow" and is_integer(args[1]) and self.value(args[0]).op != "infinity":
@@ -162,21 +123,21 @@ class Resolver:
             return algebra.power(self.value(args[0]), args[1].data) if self.place.sign(self.value(args[0])) else ZERO
         if op in ("pow", "exp", "gamma", "product"):
             sign, size = self.logarithm(node)
-            return _times(sign, INFINITY if size == INFINITY else exp(size)) if sign else ZERO
+            return times(sign, INFINITY if size == INFINITY else exp(size)) if sign else ZERO
         if op == "log":
             return self._log(args[0], False)
         if (distances := as_distances(node)) is not None:
             x = self.value(name(distances.variable))
             return distances.line(x, lambda knot: self.place.is_at_least(x, knot))
         if op == "total":
-            return _sum(self._over_rows(args[0], self.value, _total))
+            return extended_sum(self._over_rows(args[0], self.value, extended_total))
         if op in ("piecewise", "lookup", "min", "max"):
             return self.value(self._branch(node))
         if op == "deferred":
             return self.value(node.data.resolve([self._finite(argument) for argument in args], self.place))
         if op == "abs":
             inner = self.value(args[0])
-            return _times(1 if self._decide(inner, NON_NEGATIVE) else -1, inner)
+            return times(1 if self._decide(inner, NON_NEGATIVE) else -1, inner)
         return self._function(node) if op in FUNCTIONS else Node(op, tuple(map(self._finite, args)), node.data)
 
     def _product(self, factors: list[Node]) -> Node:
@@ -184,7 +145,7 @@ class Resolver:
             return mul(*factors)
         result = INFINITY
         for factor in factors:
-            result = _times(self.place.sign(factor), result)
+            result = times(self.place.sign(factor), result)
         return result
 
     def _branch(self, node: Node) -> Node:
@@ -208,7 +169,7 @@ class Resolver:
                 sides = [self.value(best), self.value(other)]
                 if all(weight > 0 and rest.op == "exp" for weight, rest in map(split_coefficient, sides)):
                     sides = [algebra.log(side) for side in sides]
-                gap = _sum([sides[0], _times(-1, sides[1])])
+                gap = extended_sum([sides[0], times(-1, sides[1])])
                 best = best if self._decide(gap, NON_NEGATIVE) == (node.op == "max") else other
         return best
 
@@ -216,7 +177,7 @@ class Resolver:
         op, facts = node.op, FUNCTIONS[node.op]
         inner = self.value(node.args[0])
         if inner.op == "infinity" and op in _AT_INFINITY:
-            return _times(inner.data, _AT_INFINITY[op])
+            return times(inner.data, _AT_INFINITY[op])
         if inner.op == "infinity" and op == "erfc":
             return number(1 - inner.data)
         inner = self._finite(node.args[0])
@@ -247,9 +208,9 @@ class Resolver:
         """The sign and the logarithm of the size, factor by factor. If `negligible`, its zeros may be left out."""
         op, args = node.op, node.args
         if op == "mul":
-            return _multiplied([self.logarithm(factor, negligible) for factor in _simple_first(args)])
+            return multiplied([self.logarithm(factor, negligible) for factor in _simple_first(args)])
         if op == "product":
-            return _multiplied(self._over_rows(args[0], lambda body: self.logarithm(body, negligible), _row_product))
+            return multiplied(self._over_rows(args[0], lambda body: self.logarithm(body, negligible), row_product))
         if op == "exp":
             exponent = self._exponent(args[0]) if negligible else self.value(args[0])
             return VANISHING if exponent == MINUS_INFINITY else (1, exponent)
@@ -267,9 +228,9 @@ class Resolver:
     def _exponent(self, node: Node) -> Node:
         """The value of a log-likelihood, leaving out the points where one of its terms is -oo."""
         if node.op == "add":
-            return _sum([self._exponent(term) for term in _simple_first(node.args)])
+            return extended_sum([self._exponent(term) for term in _simple_first(node.args)])
         if node.op == "mul" and len(node.args) == 2 and node.args[0].op == "number" and node.args[0].data > 0:
-            return _times(node.args[0].data, self._exponent(node.args[1]))
+            return times(node.args[0].data, self._exponent(node.args[1]))
         return self._log(node.args[0], True) if node.op == "log" else self.value(node)
 
     def _size(self, smooth: Node, negligible: bool) -> Logarithm:
@@ -283,7 +244,7 @@ class Resolver:
             if sign == 0:
                 return VANISHING
             parts.append((sign if exponent.p % 2 else 1, scale(exponent, algebra.log(scale(sign, base)))))
-        return _multiplied(parts)
+        return multiplied(parts)
 
     def _power(self, base: Node, exponent: Node, negligible: bool) -> Logarithm:
         if exponent == ZERO:
@@ -326,51 +287,6 @@ class Resolver:
             return [part for half in halves(body, restate) for part in self._over_rows(half, resolve, gather)]
 
 
-@kept_on_node
-def as_polynomial(node: Node) -> Node | None:
-    """The smooth form of a polynomial, or the gap of a relation between two, which is the same in every place."""
-    if node.op in ("name", "number", "column"):
-        return node
-    is_power = node.op == "pow" and is_integer(node.args[1]) and node.args[1].data > 0
-    if not is_power and node.op not in ("add", "mul", *RELATIONS):
-        return None
-    args = []
-    for argument in node.args:
-        if (smooth := as_polynomial(argument)) is None:
-            return None
-        args.append(smooth)
-    result = subtract(args[1], args[0]) if node.op in RELATIONS else rebuild(node, args)
-    return node if result == node else result
-
-
 def _simple_first(parts: tuple[Node, ...]) -> list[Node]:
     """What log(s) settles about s spares log(s^2 + x^2) a split."""
     return sorted(parts, key=lambda part: len(part.names))
-
-
-def _times(factor: fmpq | int, node: Node) -> Node:
-    if node.op != "infinity":
-        return scale(factor, node)
-    return ZERO if factor == 0 else INFINITY if factor * node.data > 0 else MINUS_INFINITY
-
-
-def _sum(terms: list[Node]) -> Node:
-    infinite = {term for term in terms if term.op == "infinity"}
-    if len(infinite) > 1:
-        raise NoValue("the difference of two infinite values")
-    return infinite.pop() if infinite else add(*terms)
-
-
-def _total(body: Node, rows: int) -> Node:
-    return body if body.op == "infinity" else algebra.total(body, rows)
-
-
-def _row_product(body: Logarithm, rows: int) -> Logarithm:
-    return body[0] ** (2 - rows % 2), _total(body[1], rows)
-
-
-def _multiplied(factors: list[Logarithm]) -> Logarithm:
-    signs = [sign for sign, _ in factors]
-    if 0 in signs:
-        return VANISHING
-    return (-1) ** signs.count(-1), _sum([size for _, size in factors])

@@ -4,10 +4,6 @@ Asked for a sign that varies, a cell narrows itself to one answer and notes the 
 alternatives together always cover what it was, less the points that a `require` ruled out.
 """
 
-from contextlib import suppress
-from dataclasses import dataclass
-from math import isfinite
-
 from flint import fmpq
 
 from exactev.analysis.places import (
@@ -16,26 +12,22 @@ from exactev.analysis.places import (
     OnInterval,
     Split,
     agrees,
-    constant_signs,
     has_whole_coefficients,
-    row_signs,
 )
-from exactev.arithmetic.linear import Inequality, attainable_signs
-from exactev.arithmetic.rationals import from_float, rational_sign
+from exactev.arithmetic.linear import attainable_signs
+from exactev.arithmetic.rationals import rational_sign
 from exactev.constants import sign
-from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, linear_combination, negate, primitive, scale, subtract
+from exactev.formula.algebra import NoValue, negate, primitive, subtract
 from exactev.formula.forms import linear_form, singular_parts, without_logarithms
-from exactev.formula.graph import ZERO, Node, kept_on_node, name, number, walk
-from exactev.formula.rational import atoms_of, factor, univariate
-from exactev.formula.resolve import MixedRows, Place
+from exactev.formula.graph import Node, name, walk
+from exactev.formula.place import MixedRows, Place
+from exactev.formula.rational import atoms_of, factor
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import (
     ANY,
     MASK_OF,
-    NEGATIVE,
     NON_NEGATIVE,
     NON_POSITIVE,
     NON_ZERO,
@@ -43,13 +35,12 @@ from exactev.formula.signs import (
     POSITIVE,
     SIGN_OF,
     mirrored,
-    possible_signs,
     product_signs,
 )
-from exactev.region.spans import LINE, Span, overlap
+from exactev.region.constraint import Constraint, sign_condition
+from exactev.region.knowledge import Knowledge
 
 _LARGEST_FACTORED = 200
-_UNIVARIATE_DEGREE = 12
 _MOST_CUTS = 20
 
 
@@ -58,44 +49,6 @@ class Surface(Exception):
 
     def __init__(self, equation: Node) -> None:
         self.equation = equation
-
-
-@dataclass(frozen=True)
-class Constraint:
-    """`margin` is positive, or not negative unless `strict`."""
-
-    margin: Node
-    strict: bool
-
-    @property
-    def signs(self) -> int:
-        return POSITIVE if self.strict else NON_NEGATIVE
-
-    def condition(self) -> Node:
-        return sign_condition(self.margin, self.signs)
-
-
-def sign_condition(node: Node, mask: int) -> Node:
-    """The stated relation that says that the sign is in the mask."""
-    written = _conditions_written(node)
-    if mask not in written:
-        written[mask] = _sign_condition(node, mask)
-    return written[mask]
-
-
-@kept_on_node
-def _conditions_written(_: Node) -> dict[int, Node]:
-    return {}
-
-
-def _sign_condition(node: Node, mask: int) -> Node:
-    sides = (ZERO, node) if mask in (POSITIVE, NON_NEGATIVE) else (node, ZERO)
-    line = linear_form(node)
-    if line is not None and len(line[0]) == 1:  # as name < constant, which the line reads at once
-        ((variable, slope),) = line[0].items()
-        sides = scale(-1 / slope, line[1]), name(variable)
-        sides = sides if mask not in (NULL, NON_ZERO) and (slope > 0) == bool(mask & POSITIVE) else sides[::-1]
-    return Node({NULL: "==", NON_ZERO: "!="}.get(mask, "<=" if mask & NULL else "<"), sides)
 
 
 def _as_polynomial_sign(node: Node) -> Node | None:
@@ -107,32 +60,16 @@ def _as_polynomial_sign(node: Node) -> Node | None:
     return plain
 
 
-class Cell(Place):
+class Cell(Knowledge, Place):
     skips_zeros = True
 
     def __init__(self, integers: frozenset[str] = frozenset()) -> None:
+        super().__init__()
         self.integers = integers
         self.alternatives: list[Node] = []
         self.ruled_out: list[tuple[tuple[Node, ...], Node, int]] = []  # the cell then, a formula, its refused signs
         self._masks: dict[Node, int] = {}  # what defines the cell, for primitive formulas
         self._relations: dict[Node, Node] = {}  # the same, as stated conditions
-        self._facts: dict[Node, int] = {}  # what follows from it
-        self._spans: dict[str, Span] = {}
-        self._fresh: set[Node] = set()  # the linear formulas whose facts take the present spans into account
-        self._inequalities: list[Inequality] = []
-        self._has_slanted_sides = False
-
-    @staticmethod
-    def of_box(box: dict[str, tuple[float, float]]) -> "Cell":
-        """A closed box, for reading signs only."""
-        cell = Cell()
-        for variable, sides in box.items():
-            ends = [
-                number(from_float(end)) if isfinite(end) else infinity
-                for end, infinity in zip(sides, (LINE.lower, LINE.upper), strict=True)
-            ]
-            cell._spans[variable] = Span(ends[0], ends[1], not isfinite(sides[0]), not isfinite(sides[1]))
-        return cell
 
     def condition(self) -> Node:
         return stated.all_of(*self._relations.values())
@@ -146,15 +83,6 @@ class Cell(Place):
             Constraint(node if mask & POSITIVE else negate(node), not mask & NULL) for node, mask in self._masks.items()
         ]
 
-    def span(self, variable: str) -> Span:
-        return self._spans.get(variable, LINE)
-
-    def float_box(self, names: frozenset[str] | tuple[str, ...]) -> dict[str, tuple[float, float]]:
-        spans = {variable: self.span(variable) for variable in names}
-        return {
-            variable: (float_bounds(span.lower)[0], float_bounds(span.upper)[1]) for variable, span in spans.items()
-        }
-
     def is_polyhedron_with_points(self) -> bool:
         """Whether the cell is proved convex, with flat sides, and not empty (over the reals)."""
         lines = [linear_form(node) for node in self._masks]
@@ -163,81 +91,6 @@ class Cell(Place):
         return NON_ZERO not in self._masks.values() and (
             not self._has_slanted_sides or bool(attainable_signs(self._inequalities, {}, fmpq(0)))
         )
-
-    def _known(self, node: Node) -> int:
-        if not node.names:
-            return constant_signs(node)
-        if node.rows or node.op == "mul":
-            return ANY
-        content, key = primitive(node)
-        mask = self._facts.get(key, ANY)
-        if mask not in SIGN_OF and key not in self._fresh and (line := linear_form(key)) is not None:
-            self._fresh.add(key)
-            mask = self._facts[key] = mask & self._signs_on_box(*line)
-        return mask if content > 0 else mirrored(mask)
-
-    def _signs_on_box(self, slopes: dict[str, fmpq], constant: Node) -> int:
-        mask = ANY
-        if self._spans.keys().isdisjoint(slopes):
-            return mask
-        for direction, beyond in ((1, NEGATIVE), (-1, POSITIVE)):
-            spans = [(slope, self.span(variable)) for variable, slope in slopes.items()]
-            ends = [
-                (slope, *((span.lower, span.lower_open) if direction * slope > 0 else (span.upper, span.upper_open)))
-                for slope, span in spans
-            ]
-            if all(end.op != "infinity" for _, end, _ in ends):
-                side = direction * sign(linear_combination(constant, [(slope, end) for slope, end, _ in ends]))
-                if side >= 0:
-                    mask &= ~(beyond | (NULL if side > 0 or any(is_open for _, _, is_open in ends) else 0))
-        return mask
-
-    def structural_signs(self, node: Node) -> int:
-        """A quick part of `signs`."""
-        return possible_signs(node, self._known)
-
-    def signs(self, node: Node) -> int:
-        """The signs that the formula may have on the cell, found without narrowing it."""
-        if not node.names and not node.rows:
-            return MASK_OF[AtPoint().sign(node)]
-        mask = self.structural_signs(node)
-        if mask in SIGN_OF:
-            return mask
-        line = linear_form(node)
-        if line is not None:
-            mask &= self._signs_on_polyhedron(*line, mask)
-            self._learn(node, mask)
-            return mask
-        if len(node.names) == 1 and not node.rows:
-            mask &= self._signs_on_span(node, *node.names)
-        return mask if mask in SIGN_OF else mask & row_signs(node, self.float_box(node.names))
-
-    def _signs_on_polyhedron(self, slopes: dict[str, fmpq], constant: Node, mask: int) -> int:
-        if not self._has_slanted_sides or constant.op != "number":
-            return mask
-        found = attainable_signs(self._inequalities, slopes, constant.data)
-        return mask if found is None else sum(MASK_OF[sign] for sign in found)
-
-    def _signs_on_span(self, node: Node, variable: str) -> int:
-        fraction = univariate(node, variable, _UNIVARIATE_DEGREE)
-        span = self.span(variable)
-        if fraction is not None and fraction[1].degree() == 0 and not span.is_point:
-            with suppress(Split, Unable):
-                inside = MASK_OF[OnInterval(variable, span.lower, span.upper, KnownZeros()).sign(node)]
-                ends = [
-                    end
-                    for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open))
-                    if not is_open
-                ]
-                return inside | (NULL if any(end.op != "number" or not fraction[0](end.data) for end in ends) else 0)
-        return ANY
-
-    def known_sign(self, node: Node) -> int:
-        """The sign, if it is known without narrowing the cell."""
-        mask = self.signs(node)
-        if mask not in SIGN_OF:
-            raise Unable("a sign varies on the region")
-        return SIGN_OF[mask]
 
     def decide(self, node: Node, mask: int) -> bool:
         return self._narrow(node, mask, required=False)
@@ -341,11 +194,6 @@ class Cell(Place):
             wanted = (wanted & NULL) | (NON_ZERO if wanted & POSITIVE else 0)
         return self._narrow(base, wanted, required)
 
-    def _learn(self, node: Node, mask: int) -> tuple[Node, int]:
-        content, key = primitive(node)
-        self._facts[key] = self._facts.get(key, ANY) & (mask if content > 0 else mirrored(mask))
-        return key, self._facts[key]
-
     def _define(self, key: Node, mask: int) -> None:
         self._masks[key], self._relations[key] = mask, sign_condition(key, mask)
 
@@ -355,23 +203,8 @@ class Cell(Place):
             raise Surface(key)
         self._define(key, mask)
         line = linear_form(key)
-        if line is None or mask == NON_ZERO:
-            return
-        direction, strict = (1 if mask & POSITIVE else -1), not mask & NULL
-        if line[1].op == "number":
-            slopes = {variable: direction * slope for variable, slope in line[0].items()}
-            self._inequalities.append((slopes, direction * line[1].data, strict))
-        if len(line[0]) > 1:
-            self._has_slanted_sides = True
-            return
-        ((variable, slope),) = line[0].items()
-        end = scale(-1 / slope, line[1])
-        side = Span(end, LINE.upper, strict, True) if direction * slope > 0 else Span(LINE.lower, end, True, strict)
-        span = overlap(self.span(variable), side)
-        if span is None:
-            raise NoValue("")
-        self._spans[variable] = span
-        self._fresh.clear()
+        if line is not None and mask != NON_ZERO:
+            self._bound(line, mask)
 
     def is_whole(self, node: Node) -> bool:
         if not node.names:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
+from exactev.formula.extended import Logarithm
 from exactev.formula.graph import RELATIONS, Node
-from exactev.formula.resolve import Logarithm, Resolver
+from exactev.formula.resolve import Resolver
 from exactev.formula.signs import NULL, RELATION_MASKS
 from exactev.region.cell import Cell, Surface
 

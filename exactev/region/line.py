@@ -7,11 +7,11 @@ from exactev.analysis.places import KnownZeros, OnInterval, Split, at_point
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
-from exactev.formula.forms import linear_form
+from exactev.formula.forms import as_polynomial, linear_form
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, RELATIONS, Node
-from exactev.formula.resolve import Resolver, as_polynomial
+from exactev.formula.resolve import Resolver
 from exactev.formula.signs import RELATION_MASKS
-from exactev.region.cell import sign_condition
+from exactev.region.constraint import sign_condition
 from exactev.region.spans import LINE, Span, complement, hull, intersection, overlap, union
 
 MOST_PIECES = 20_000

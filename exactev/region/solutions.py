@@ -12,7 +12,8 @@ from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import TRUE, ZERO, Node, name, number
 from exactev.formula.rational import Ring, atoms_of, cancel, factored
 from exactev.formula.signs import NON_NEGATIVE, NON_ZERO
-from exactev.region.cell import Cell, sign_condition
+from exactev.region.cell import Cell
+from exactev.region.constraint import sign_condition
 
 Solution = tuple[Node, Node]  # a value of the name, and the condition under which it is one
 

@@ -10,7 +10,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import INFINITY, ZERO
-from exactev.region.cell import Constraint
+from exactev.region.constraint import Constraint
 from exactev.region.solutions import Solvable
 from exactev.supremum.changes import in_concave_coordinates
 from exactev.supremum.concave import Concave, concave_domain

@@ -14,7 +14,7 @@ from exactev.formula.evaluate import ball
 from exactev.formula.graph import Node, name
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
-from exactev.region.cell import sign_condition
+from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import first_cell, rest_of
 from exactev.region.solutions import solvable
 from exactev.region.spans import samples

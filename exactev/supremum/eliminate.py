@@ -18,10 +18,10 @@ from exactev.formula.algebra import NoValue, scale
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import simplified
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, ONE, TRUE, ZERO, Node, name
-from exactev.formula.resolve import Place
+from exactev.formula.place import Place
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL, POSITIVE
-from exactev.region.cell import Constraint, sign_condition
+from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.solutions import Solvable, solvable
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, floor_of
 from exactev.supremum.smooth import Smooth

@@ -9,8 +9,9 @@ from exactev.analysis.places import at_point
 from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
+from exactev.formula.extended import Logarithm
 from exactev.formula.graph import MINUS_INFINITY, Node
-from exactev.formula.resolve import Logarithm, Resolver
+from exactev.formula.resolve import Resolver
 from exactev.region.line import decompose
 from exactev.region.spans import Span, overlap, whole_count, whole_parts, whole_points
 from exactev.supremum.outcome import Candidate, Move, Step, floor_of

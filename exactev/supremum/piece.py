@@ -90,9 +90,8 @@ class Piece:
         return substitute(self.objective, {self.variable: point})
 
     def limit(self, end: Node, side: int) -> Node:
-        if end in (self.span.lower, self.span.upper):
-            return end_value(self.objective, self.variable, end, side)
-        return self.value(end)
+        own = self.span.lower if side > 0 else self.span.upper
+        return end_value(self.objective, self.variable, own, side) if compare(end, own) == 0 else self.value(end)
 
     def _at(self, point: Node, kind: str, marked: bool = False) -> Candidate:
         return Candidate(self.value(point), (Move(self.variable, point),), kind, marked)

@@ -132,7 +132,7 @@ class _Shadow:
         return [part for part in spans if self._reaches_at(part.sample())]
 
     def _equations(self, objective: Node, subject: Node) -> list[Node]:
-        """At an end of the shadow that comes from inside the cell, f is at the level and touches a contour of the subject."""
+        """At an end of the shadow from inside the cell, the level's contour touches one of the subject."""
         return [*parallel_gradients(objective, subject, self.problem.names), subtract(objective, self.level)]
 
     def if_concave(self, smooth: Smooth) -> list[Span] | None:

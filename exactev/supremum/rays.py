@@ -54,7 +54,7 @@ def _diverges(objective: Node, variable: str, end: Node, side: int) -> bool:
 
 
 def _points(solver: Solver, smooth: Smooth) -> Iterator[dict[str, Node]]:
-    """Points of the cell: any one, then some with a parameter moved, or on an observation as unbounded densities need."""
+    """Points of the cell: any one, then some with a parameter moved, or put on an observation."""
     anchors: dict[str, Counter[Node]] = {variable: Counter() for variable in smooth.names}
     pending = [unroll(smooth.objective)] if row_count(smooth.objective) <= _MOST_ROWS else []
     while pending:

@@ -17,7 +17,8 @@ from exactev.formula.forms import for_intervals, linear_form, regularity_checks,
 from exactev.formula.graph import ZERO, Node, name
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL, POSITIVE
-from exactev.region.cell import Cell, Constraint
+from exactev.region.constraint import Constraint
+from exactev.region.knowledge import Knowledge
 from exactev.supremum.outcome import Candidate, Move
 from exactev.supremum.smooth import Smooth
 
@@ -124,7 +125,7 @@ class Search:
 
     def _smoothness_checks(self, box: dict[str, tuple[float, float]], others: list[Node]) -> list[Node]:
         """Formulas that are finite on a box only if log f and the constraints are analytic there."""
-        outline = Cell.of_box(box)
+        outline = Knowledge.of_box(box)
         parts = [part for node in (self.objective, *others) for part in singular_parts(node)]
         return regularity_checks([part for part in dict.fromkeys(parts) if outline.structural_signs(part) & NULL])
 

@@ -6,12 +6,12 @@ from exactev.analysis.places import has_whole_coefficients
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import scale, subtract
-from exactev.formula.forms import linear_form, with_sufficient_statistics, without_logarithms
+from exactev.formula.forms import as_polynomial, linear_form, with_sufficient_statistics, without_logarithms
 from exactev.formula.graph import INFINITY, TRUE, Node, name
-from exactev.formula.resolve import as_polynomial
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL
-from exactev.region.cell import Surface, sign_condition
+from exactev.region.cell import Surface
+from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import FirstCell, conjuncts, first_cell, rest_of
 from exactev.region.line import solve_condition
 from exactev.region.solutions import Solution, solvable

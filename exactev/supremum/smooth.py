@@ -18,7 +18,9 @@ from exactev.formula.forms import for_intervals, linear_form, regularity_checks,
 from exactev.formula.graph import Node
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
-from exactev.region.cell import Cell, Constraint, sign_condition
+from exactev.region.cell import Cell
+from exactev.region.constraint import Constraint, sign_condition
+from exactev.region.knowledge import Knowledge
 from exactev.supremum.outcome import Candidate, Problem, Solver, Step, floor_of
 
 
@@ -71,7 +73,7 @@ class Smooth:
     def has_continuous_sides(self) -> bool:
         """Whether each constraint has a value all over the cell's closure, so that the faces cover its boundary."""
         parts = [part for side in self.constraints for part in singular_parts(side.margin)]
-        outline = Cell.of_box(self.cell.float_box(self.names)) if parts else self.cell
+        outline = Knowledge.of_box(self.cell.float_box(self.names)) if parts else self.cell
         return not any(outline.structural_signs(part) & NULL and part not in self.singular for part in parts)
 
     def on_faces(self, solver: Solver, sides: Iterable[Constraint], floor: float) -> list[Candidate]:

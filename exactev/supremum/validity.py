@@ -13,7 +13,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add
 from exactev.formula.graph import ONE, Node, number, walk
 from exactev.formula.signs import NON_ZERO, NULL
-from exactev.region.cell import sign_condition
+from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import conjuncts, first_cell, rest_of
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition

@@ -31,8 +31,8 @@ from exactev.formula.algebra import (
 )
 from exactev.formula.forms import without_logarithms
 from exactev.formula.graph import ZERO, Node, name, number, walk
+from exactev.formula.place import Place
 from exactev.formula.rational import Ring, atoms_of, factor
-from exactev.formula.resolve import Place
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import ANY, MASK_OF, NEGATIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF, mirrored, product_signs
 from exactev.region.solutions import solvable

@@ -30,7 +30,7 @@ from exactev.formula.signs import (
     mirrored,
     possible_signs,
 )
-from exactev.region.cell import sign_condition
+from exactev.region.constraint import sign_condition
 from exactev.supremum.engine import Engine
 from exactev.supremum.outcome import Candidate, Problem
 from exactev.supremum.smooth import Smooth

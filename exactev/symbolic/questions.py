@@ -11,7 +11,7 @@ from exactev.formula.algebra import NoValue
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, walk
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import ANY
-from exactev.region.cell import sign_condition
+from exactev.region.constraint import sign_condition
 from exactev.supremum.outcome import Candidate
 from exactev.symbolic.candidates import find_candidates
 from exactev.symbolic.case import Case

@@ -1,0 +1,46 @@
+"""Where to cut the boxes of a search along one parameter."""
+
+import numpy as np
+
+from exactev.formula.evaluate import Floats
+
+
+def subdivided(lo: Floats, hi: Floats, inner: tuple[float, float], effort: int) -> tuple[Floats, Floats]:
+    """Into more parts when the batch is small, as a small batch costs as much as one box. A box that reaches past
+    `inner` is at an end of the interval."""
+    parts = int(np.clip(600 / (len(lo) * effort**0.8), 2, 32))
+    at_end = (lo <= inner[0]) | (hi >= inner[1])
+    edges = [_even_cuts(lo[~at_end], hi[~at_end], parts)]
+    for low, high in zip(lo[at_end], hi[at_end], strict=True):
+        edges.append(_end_cuts(low, high, low <= inner[0], high >= inner[1], max(parts, 6))[None, :])
+    lo = np.concatenate([cuts[:, :-1].ravel() for cuts in edges])
+    hi = np.concatenate([cuts[:, 1:].ravel() for cuts in edges])
+    return lo[lo < hi], hi[lo < hi]
+
+
+def _even_cuts(lo: Floats, hi: Floats, parts: int) -> Floats:
+    """Cuts of finite boxes, one row each: even, or geometric where the ends differ by orders of magnitude."""
+    shares = np.linspace(0, 1, parts + 1)
+    low, high = lo[:, None], hi[:, None]
+    ratio = high / low
+    cuts = np.where(
+        (ratio > 1e3) | ((ratio > 0) & (ratio < 1e-3)), low * ratio**shares, low * (1 - shares) + high * shares
+    )
+    cuts = np.maximum.accumulate(np.clip(np.where(np.isfinite(cuts), cuts, low / 2 + high / 2), low, high), axis=1)
+    cuts[:, 0], cuts[:, -1] = lo, hi
+    return cuts
+
+
+def _end_cuts(low: float, high: float, at_lower: bool, at_upper: bool, parts: int) -> Floats:
+    """Cuts of a box at an end of the interval, crowding towards that end."""
+    growth = 4.0 ** np.arange(1, parts // 2 + 1)
+    if np.isfinite(low) and np.isfinite(high):
+        width = high / 2 - low / 2
+        cuts = [_even_cuts(np.array([low]), np.array([high]), parts // 2)[0]]
+        cuts += [low + width / growth] * int(at_lower) + [high - width / growth] * int(at_upper)
+    else:
+        start = low if np.isfinite(low) else high if np.isfinite(high) else 0.0
+        reach = max(1.0, abs(start)) * np.concatenate([[0.0, 0.25, 1.0], growth])
+        cuts = [start + reach, start - reach]
+    points = np.concatenate([*cuts, [low, high]])
+    return np.unique(points[(low <= points) & (points <= high)])

@@ -14,7 +14,7 @@ from exactev.errors import Unable
 from exactev.formula.algebra import negate, scale, subtract
 from exactev.formula.evaluate import Program
 from exactev.formula.forms import linear_form
-from exactev.formula.graph import Node, is_integer, number, walk
+from exactev.formula.graph import ZERO, Node, is_integer, kept_on_node, number, walk
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
@@ -121,6 +121,13 @@ class KnownZeros:
         return zeros
 
 
+@kept_on_node
+def _zero_of(line: Node) -> Node:
+    slopes, constant = linear_form(line) or ({}, ZERO)
+    (slope,) = slopes.values()
+    return scale(-1 / slope, constant)
+
+
 class OnInterval(Place):
     """An open interval of one variable. If `integer`, only its whole numbers matter to `is_whole`."""
 
@@ -137,7 +144,7 @@ class OnInterval(Place):
         if line is None:
             return ANY
         slope = line[0][self.variable]
-        zero = scale(-1 / slope, line[1])
+        zero = _zero_of(node)
         side = 1 if compare(zero, self.lower) <= 0 else -1 if compare(zero, self.upper) >= 0 else 0
         self._signs[node] = ANY if side == 0 else MASK_OF[side] if slope > 0 else mirrored(MASK_OF[side])
         return self._signs[node]
@@ -148,11 +155,13 @@ class OnInterval(Place):
     def decide(self, node: Node, mask: int) -> bool:
         if not node.names:
             return AtPoint().decide(node, mask)
-        signs = self.structural_signs(node)
+        signs = self._signs.get(node, ANY)
+        signs = signs if signs in SIGN_OF else self.structural_signs(node)
         if node.rows and signs not in SIGN_OF:
             signs &= row_signs(node, {self.variable: (float_bounds(self.lower)[0], float_bounds(self.upper)[1])})
         verdict = agrees(signs, mask)
         if verdict is not None:
+            self._signs[node] = signs
             return verdict
         if node.rows:
             raise MixedRows

@@ -61,7 +61,9 @@ def between(ascending: list[Node], lower: Node, upper: Node) -> list[Node]:
 
 
 def closed_form_zeros(formula: Node, variable: str) -> list[Node] | None:
-    if any(part.names and (part.op == "polygamma" or (part.rows and part.op == "exp")) for part in walk(formula)):
+    if formula.has("polygamma", "total") and any(
+        part.names and (part.op == "polygamma" or (part.rows and part.op == "exp")) for part in walk(formula)
+    ):
         return None
     with suppress(Unable, NoValue):
         return zero_candidates(formula, variable)

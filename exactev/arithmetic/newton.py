@@ -4,12 +4,14 @@ from collections.abc import Callable, Sequence
 
 from flint import arb, arb_mat, ctx, fmpq
 
-from exactev.arithmetic.balls import ball_sign, rational_ends, two_to
+from exactev.arithmetic.balls import ball_sign, exact_rational, rational_ends, two_to
 from exactev.budget import check_time, precision
 from exactev.errors import Unable
 
 GUARD_BITS = 32
 _MOST_STALLS = 8
+_LEAP_BITS = 126  # enough for thirty digits
+_LEAP_STEPS = 16
 
 
 class Bracket:
@@ -24,6 +26,8 @@ class Bracket:
         """A ball around the zero, about `bits` bits narrower than the size of the first bracket's ends."""
         working = bits + GUARD_BITS
         stalls = 0
+        if self._best[0] == 0:
+            self._leap(function, slope)
         while self._best[0] < bits:
             check_time()
             with precision(working):
@@ -37,6 +41,23 @@ class Bracket:
                 if stalls > _MOST_STALLS:
                     raise Unable("a zero could not be narrowed")
         return self._best[1]
+
+    def _leap(self, function: Callable[[arb], arb], slope: Callable[[arb], arb]) -> None:
+        """Plain Newton steps are far cheaper than proved ones. Two signs then prove where they ended."""
+        with precision(_LEAP_BITS + GUARD_BITS):
+            lower, upper = arb(self.lower), arb(self.upper)
+            margin, point = self._scale * two_to(-_LEAP_BITS), ((lower + upper) / 2).mid()
+            for _ in range(_LEAP_STEPS if upper - lower > self._scale * two_to(-_LEAP_BITS // 3) else 0):
+                value = function(point)
+                lower, upper = (lower, point) if (value > 0) == self._rising else (point, upper)
+                step = value / slope(point)
+                if abs(step) < margin:
+                    before, after = ((point + side * 2 * margin).mid() for side in (-1, 1))
+                    low, high = (before, after) if self._rising else (after, before)
+                    if arb(self.lower) < before and after < arb(self.upper) and function(low) < 0 < function(high):
+                        self.lower, self.upper = exact_rational(before), exact_rational(after)
+                    return
+                point = (point - step if lower < point - step < upper else (lower + upper) / 2).mid()
 
     def _step(self, function: Callable[[arb], arb], slope: Callable[[arb], arb], at_centre: bool) -> None:
         # Off centre after a stall, as the centre may be the zero itself, where no precision shows a sign.

@@ -53,6 +53,8 @@ def _term(coefficient: fmpq, rest: Node) -> Node:
 def add(*summands: Node) -> Node:
     if len(summands) == 1:
         return summands[0]
+    if len(summands) == 2 and summands[0].op == summands[1].op == "number":
+        return number(summands[0].data + summands[1].data)
     collected: dict[Node, tuple[fmpq, Node | None]] = {}
     for summand in summands:
         for term in terms_of(summand):
@@ -99,7 +101,9 @@ def negate(node: Node) -> Node:
 
 
 def subtract(left: Node, right: Node) -> Node:
-    return left if right == ZERO else add(left, negate(right))
+    if right.op == "number" and (left.op == "number" or not right.data):
+        return number(left.data - right.data) if right.data else left
+    return add(left, negate(right))
 
 
 def mul(*multiplicands: Node) -> Node:

@@ -182,11 +182,7 @@ def _float_constant(node: Node) -> Any:
 def _is_computed(node: Node) -> bool:
     if node.names or not node.args:
         return bool(node.names)
-    return node.rows > 0 or any(map(_is_only_for_intervals, walk(node)))
-
-
-def _is_only_for_intervals(node: Node) -> bool:
-    return node.op in ("hull", "abs", "gamma", "min")
+    return node.rows > 0 or node.has("hull", "abs", "gamma", "min")  # these have only an interval form
 
 
 class Program:

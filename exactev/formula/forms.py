@@ -76,7 +76,7 @@ def with_sufficient_statistics(node: Node) -> Node:
             return part
         return total(cancel(body), body.rows)
 
-    return transform(node, summed, within=lambda part: part.names)
+    return transform(node, summed, within=lambda part: part.names and part.has("total"))
 
 
 @kept_on_node
@@ -97,7 +97,7 @@ def simplified(node: Node) -> Node:
         is_nonlinear_log = part.op == "log" and not part.rows and linear_form(part.args[0]) is None
         return log(factored(part.args[0])) if is_nonlinear_log and _is_algebraic(part.args[0]) else part
 
-    terms = terms_of(transform(node, factored_log, within=lambda part: part.names))
+    terms = terms_of(transform(node, factored_log, within=lambda part: part.names and part.has("log")))
     rational = [term for term in terms if term.names and _is_algebraic(term)]
     return add(cancel(add(*rational)), *[term for term in terms if term not in rational])
 
@@ -121,7 +121,7 @@ def _is_algebraic(node: Node) -> bool:
 @kept_on_node
 def for_intervals(node: Node) -> Node:
     """Group like terms into rows, and use the operations that have tight bounds and do not overflow."""
-    return group_smooth(transform(node, _tightened, within=lambda part: part.names))
+    return group_smooth(transform(node, _tightened, within=lambda part: part.names and part.has("exp", "erfc")))
 
 
 def _tightened(node: Node) -> Node:
@@ -194,6 +194,8 @@ def regularity_checks(parts: list[Node]) -> list[Node]:
 
 def without_logarithms(node: Node) -> Node | None:
     """A formula of the same sign, if this one is a few small rational multiples of logarithms plus a rest."""
+    if not node.has("log"):
+        return None
     logs = [(c, rest.args[0]) for c, rest in map(split_coefficient, terms_of(node)) if rest.op == "log" and rest.names]
     unit = reduce(fmpq.gcd, [c for c, _ in logs], fmpq(0))
     if not logs or node.rows or sum(abs(c / unit) for c, _ in logs) > 12:

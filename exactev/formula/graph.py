@@ -35,8 +35,10 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, wraps
+from functools import cache, partial, wraps
+from itertools import count
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -47,6 +49,7 @@ from numpy.typing import NDArray
 from exactev.arithmetic.rationals import nearest_float
 
 _Result = TypeVar("_Result")
+_OP_BITS: dict[str, int] = defaultdict(map(partial(pow, 2), count()).__next__)  # a new bit for each new operation
 _NO_NAMES: frozenset[str] = frozenset()
 ROW_OPS = ("total", "product")
 RELATIONS = ("<", "<=", "==", "!=")
@@ -96,13 +99,13 @@ class Node:
     `names` holds the parameters mentioned, and `rows` the length of any column not yet summed over (else 0).
     """
 
-    __slots__ = ("args", "data", "derived", "digest", "names", "op", "rows")
+    __slots__ = ("_ops", "args", "data", "derived", "digest", "names", "op", "rows")
 
     def __init__(self, op: str, args: tuple[Node, ...] = (), data: Any = None) -> None:
         self.op = op
         self.args = args
         self.data = data
-        names, rows = _NO_NAMES, 0
+        names, rows, ops = _NO_NAMES, 0, _OP_BITS[op]
         if op == "number":
             digest = hash((2 * int(data.p), int(data.q)))  # doubled, as hash(-1) == hash(-2)
         elif op == "name":
@@ -111,6 +114,7 @@ class Node:
             digest = _text_digest(op) if data is None else hash((_text_digest(op), data))
             for argument in args:
                 digest = hash((digest, argument.digest))
+                ops |= argument._ops
                 if not argument.names <= names:
                     names = names | argument.names if names else argument.names
                 rows = rows or argument.rows
@@ -118,10 +122,15 @@ class Node:
                 rows = len(data)
             elif op in ROW_OPS:
                 rows = 0
+        self._ops: int = ops
         self.digest: int = digest
         self.names: frozenset[str] = names
         self.rows: int = rows
         self.derived: dict[object, Any] | None = None
+
+    def has(self, *ops: str) -> bool:
+        """Whether any of these operations occurs in the formula, without walking it."""
+        return any(self._ops & _OP_BITS[op] for op in ops)
 
     def __hash__(self) -> int:
         return self.digest

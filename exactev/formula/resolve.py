@@ -126,7 +126,7 @@ class Resolver:
             return times(sign, INFINITY if size == INFINITY else exp(size)) if sign else ZERO
         if op == "log":
             return self._log(args[0], False)
-        if (distances := as_distances(node)) is not None:
+        if op == "total" and (distances := as_distances(node)) is not None:
             x = self.value(name(distances.variable))
             return distances.line(x, lambda knot: self.place.is_at_least(x, knot))
         if op == "total":
@@ -197,8 +197,8 @@ class Resolver:
             if inner.op != "infinity":
                 allowed = POSITIVE if negligible and inner.names and not inner.rows else NON_NEGATIVE
                 self.place.require(inner, allowed, "the logarithm of a negative number")
-                if allowed == POSITIVE and inner.op in ("name", "add"):
-                    return algebra.log(inner)
+                if inner.op in ("name", "add", "number"):
+                    return algebra.log(inner) if self.place.decide(inner, POSITIVE) else MINUS_INFINITY
         sign, size = self.logarithm(argument, negligible)
         if sign < 0:
             raise NoValue("the logarithm of a negative number")

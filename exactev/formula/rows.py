@@ -49,12 +49,19 @@ def _slice(node: Node, start: int, stop: int, build: Rebuild) -> Node:
 
 def unroll(node: Node) -> Node:
     """Write out each total of a smooth formula term by term."""
-    return transform(node, lambda part: algebra.add(*rows_of(part.args[0])) if part.op == "total" else part)
+    return transform(
+        node,
+        lambda part: algebra.add(*rows_of(part.args[0])) if part.op == "total" else part,
+        within=lambda part: part.has("total"),
+    )
 
 
 def row_count(node: Node) -> int:
     """The most rows that any total or product in the formula has."""
-    return max((part.args[0].rows for part in walk(node) if part.op in ROW_OPS), default=0)
+    return max(
+        (part.args[0].rows for part in walk(node, into=lambda part: part.has(*ROW_OPS)) if part.op in ROW_OPS),
+        default=0,
+    )
 
 
 def group_stated(node: Node) -> Node:

@@ -72,7 +72,7 @@ def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
         floats = node.data.floats
         exact = [MASK_OF[rational_sign(node.data.values[row])] for row in (floats == 0).nonzero()[0]]
         return sum({*exact, NEGATIVE if floats.min() < 0 else 0, POSITIVE if floats.max() > 0 else 0})
-    if (complement := one_minus_exp(node)) is not None:
+    if op == "add" and (complement := one_minus_exp(node)) is not None:
         return product_signs(MASK_OF[rational_sign(complement[0])], mirrored(possible_signs(complement[1], known)))
     if op in ("add", "mul"):
         mask = NULL if op == "add" else POSITIVE

@@ -54,8 +54,10 @@ class Surface(Exception):
 def _as_polynomial_sign(node: Node) -> Node | None:
     """A formula of the same sign without logarithms, if it is a polynomial in the names that they held."""
     plain = without_logarithms(node)
+    if plain is None:
+        return None
     logged = {variable for atom in atoms_of(node) if atom.op == "log" for variable in atom.names}
-    if plain is None or any(atom.op != "name" and not logged.isdisjoint(atom.names) for atom in atoms_of(plain)):
+    if any(atom.op != "name" and not logged.isdisjoint(atom.names) for atom in atoms_of(plain)):
         return None
     return plain
 

@@ -36,7 +36,7 @@ class LatticeCase:
 
 def lattice_cases(condition: Node) -> list[LatticeCase]:
     atoms: dict[str, dict[Node, tuple[fmpq, fmpq]]] = {}
-    for part in walk(condition, into=lambda node: node.op in _CONNECTIVES):
+    for part in walk(condition, into=lambda node: node.op in _CONNECTIVES and node.has("integer")):
         if part.op == "integer" and (line := _line(part.args[0])) is not None:
             atoms.setdefault(line[0], {})[part] = line[1:]
     cases = [LatticeCase(condition)]

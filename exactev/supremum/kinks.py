@@ -16,7 +16,11 @@ _SUM = "the sum of distances"
 
 def with_kinks_last(solver: Solver, problem: Problem) -> list[Candidate] | None:
     """The sum of distances stands as a name of its own while the others are eliminated. None if they cannot be."""
-    sums = [part for part in walk(problem.formula, into=lambda node: node.op != "total") if as_distances(part)]
+    sums = [
+        part
+        for part in walk(problem.formula, into=lambda node: node.op != "total" and node.has("abs"))
+        if as_distances(part)
+    ]
     if len(sums) != 1 or problem.kept or problem.integers:
         return None
     (variable,) = sums[0].names

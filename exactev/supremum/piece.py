@@ -36,7 +36,10 @@ class Piece:
 
     @cached_property
     def score(self) -> Node:
-        return derivative(shift_gammas(self.objective, _SHORT_GAMMA_SHIFT), self.variable)
+        has_gammas = self.objective.has("loggamma")
+        return derivative(
+            shift_gammas(self.objective, _SHORT_GAMMA_SHIFT) if has_gammas else self.objective, self.variable
+        )
 
     @cached_property
     def _solved(self) -> list[Node] | None:

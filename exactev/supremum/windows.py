@@ -47,7 +47,8 @@ def _slope(wave: Node, variable: str) -> Node | None:
 def one_period(problem: Problem) -> tuple[Span, Node] | None:
     """A window and a period, if beyond the window both f and the region repeat what is in it."""
     variable = problem.names[0]
-    slopes = _frequencies(problem.formula, variable)
+    is_wavy = problem.formula.has(*_WAVES) or problem.condition.has(*_WAVES)
+    slopes = _frequencies(problem.formula, variable) if is_wavy else None
     if slopes is None or problem.integers:
         return None
     relations = [part for part in walk(problem.condition, into=_is_connective) if not _is_connective(part)]

@@ -94,7 +94,6 @@ class _Search:
             self.tight = derivative(objective[0], variable, shares=True)
         self.on_boxes = Program([self.tight, derivative(self.tight, variable), *objective], [variable])
         self.at_points = Program([self.tight, *objective], [variable])
-        self.unsettled_sides = {1, -1}
         self.monotone: list[tuple[float, float, bool]] = []
         self.stubborn: list[tuple[float, float]] = []
 

@@ -72,7 +72,7 @@ class Engine:
             step = 1 / max(abs(slope) for _, slope, _ in case.punctured) / 101
             for beside in (add(value, number(step)), add(value, number(-step))):
                 for rival in self.solve(problem.also(stated.equal(variable, beside))):
-                    if rival.attained and compare(rival.value, candidate.value) == 0:
+                    if rival.attained == candidate.attained and compare(rival.value, candidate.value) == 0:
                         return replace(rival, marked=True)
         return candidate
 
@@ -117,7 +117,9 @@ class Engine:
 
         if (repeating := one_period(problem)) is not None:
             self.steps.append(Step("period", problem.names, repeating[1:], problem.condition, "periodicity"))
-            return one_for_each_family(contenders(on_span(repeating[0])), repeating[1])
+            return one_for_each_family(
+                contenders([rival for span in repeating[0] for rival in on_span(span)]), repeating[1]
+            )
         try:
             return on_span(LINE)
         except Unable:

@@ -7,8 +7,9 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
-from exactev.region.spans import whole_count, whole_points
-from exactev.supremum.outcome import Candidate, Solver, contenders, floor_of
+from exactev.region.spans import whole_count, whole_parts, whole_points
+from exactev.supremum.bounds import outline
+from exactev.supremum.outcome import Candidate, Problem, Solver, contenders, floor_of
 from exactev.supremum.smooth import Smooth
 
 _FEW = 6
@@ -16,21 +17,25 @@ _MOST_LISTED = 5000
 _MOST_BRANCHES = 2000
 
 
+def by_listing(solver: Solver, problem: Problem, most: int = _MOST_LISTED) -> list[Candidate] | None:
+    """One problem for each value of the whole-number parameter that has the fewest, if those are few enough."""
+    spans = {
+        x: whole_parts([span] if (span := outline(problem, x)) else []) for x in sorted(problem.integers - problem.kept)
+    }
+    counts = {variable: sum(map(whole_count, parts)) for variable, parts in spans.items()}
+    shortest = min(counts, key=counts.__getitem__, default=None)
+    if shortest is None or counts[shortest] > most:
+        return None
+    found: list[Candidate] = []
+    for point in [point for span in spans[shortest] for point in whole_points(span)]:
+        pinned = replace(problem.also(point.condition(name(shortest))), floor=floor_of(found, problem.floor))
+        found = contenders(found + solver.solve(pinned))
+    return found
+
+
 def by_branching(solver: Solver, smooth: Smooth) -> list[Candidate]:
-    spans = {variable: smooth.cell.span(variable).whole_part() for variable in sorted(smooth.problem.integers)}
-    counts = {variable: 0 if span is None else whole_count(span) for variable, span in spans.items()}
-    shortest = min(counts, key=counts.__getitem__)
-    if counts[shortest] > _FEW:
-        try:
-            return _relaxed(solver, smooth)
-        except Unable:
-            if counts[shortest] > _MOST_LISTED:
-                raise
-    span = spans[shortest]
-    values = [] if span is None else [point.lower for point in whole_points(span)]
-    return solver.solve(
-        smooth.on(smooth.cell.condition(), stated.any_of(*[stated.equal(name(shortest), v) for v in values]))
-    )
+    listed = by_listing(solver, smooth.on(smooth.cell.condition()), _FEW)
+    return _relaxed(solver, smooth) if listed is None else listed
 
 
 def _relaxed(solver: Solver, smooth: Smooth) -> list[Candidate]:
@@ -63,6 +68,11 @@ def _cut(candidate: Candidate, integers: frozenset[str]) -> tuple[str, Node] | N
     values = [(x, fixed[x]) for x in sorted(integers) if x in fixed and fixed[x].op != "infinity"]
     strays = [(x, value) for x, value in values if not AtPoint().is_whole(value)]
     if not integers or (candidate.attained and point is not None and not strays):
+        return None
+    # Along whole numbers a limit is the same, if one parameter goes to infinity and no other moves with it.
+    limits = [move for move in candidate.moves if move.side]
+    is_straight = len(limits) == 1 and not candidate.outside and not any(move.target.names for move in candidate.moves)
+    if is_straight and not strays and (limits[0].variable not in integers or limits[0].target.op == "infinity"):
         return None
     if not values:
         raise Unable("the supremum over real values is only approached, which says too little about whole numbers")

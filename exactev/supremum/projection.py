@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from exactev.analysis.places import at_point
 from exactev.analysis.systems import System
 from exactev.analysis.zeros import inside
 from exactev.arithmetic.rationals import from_float
@@ -14,7 +15,7 @@ from exactev.constants import compare, enclose, sign
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import subtract
+from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import Floats
 from exactev.formula.forms import linear_form
@@ -24,16 +25,18 @@ from exactev.formula.rewrite import restate, substitute
 from exactev.region.first_cell import conjuncts, first_cell
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span, complement, intersection, union, whole_count, whole_parts, whole_points
+from exactev.supremum.bounds import outline
 from exactev.supremum.concave import Concave, concave_domain
 from exactev.supremum.curves import parallel_gradients
 from exactev.supremum.engine import Engine
 from exactev.supremum.levels import level_set
-from exactev.supremum.outcome import Candidate, Problem
+from exactev.supremum.outcome import Candidate, Problem, contenders
 from exactev.supremum.search import Search
 from exactev.supremum.smooth import Smooth
 
 _SUBJECT = "the subject"
 _UNSEARCHABLE = "the profile has no closed form, and its region is not of a kind that can be searched"
+_FEW = 8
 _MOST_LISTED = 2000
 _FENCE_REACHES = (4, 32, 1024)
 
@@ -42,6 +45,8 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
     """The values of the subject, a stated formula, at which the supremum of log f is at least the level."""
     if subject.op == "name" and problem.names == (subject.data,):
         return level_set(engine, problem, level)
+    if (points := _few_points(engine, problem, level)) is not None:
+        return _images(subject, points)
     variable = subject.data if subject.op == "name" else _SUBJECT
     named = problem
     if subject.op != "name":
@@ -56,6 +61,30 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
     return union(_in_own_coordinates(engine, problem, subject, level))
 
 
+def _few_points(engine: Engine, problem: Problem, level: Node) -> list[dict[str, Node]] | None:
+    """The level set itself, where it is just the maximizers or a few whole numbers."""
+    if len(problem.names) == 1 and problem.integers:
+        spans = whole_parts(level_set(engine, problem, level))
+        if sum(map(whole_count, spans)) <= _MOST_LISTED:
+            return [{problem.names[0]: point.lower} for span in spans for point in whole_points(span)]
+    with suppress(Unable):
+        rivals = contenders(engine.solve(problem))
+        is_top = any(rival.value == level for rival in rivals) and all(compare(x.value, level) == 0 for x in rivals)
+        if is_top and all(rival.attained and not rival.marked for rival in rivals):
+            return [rival.point() or {} for rival in rivals]
+    return None
+
+
+def _images(subject: Node, points: list[dict[str, Node]]) -> list[Span]:
+    try:
+        values = [at_point(point).value(subject) for point in points]
+    except NoValue:
+        raise Unable("the profiled function has no value at a point of the likelihood set") from None
+    if any(value.op == "infinity" for value in values):
+        raise Unable("the profiled function is infinite at a point of the likelihood set")
+    return union(map(Span.point, values))
+
+
 def _of_case(engine: Engine, problem: Problem, case: Candidate, variable: str, level: Node) -> list[Span]:
     names = (variable, *case.unsolved)
     part = Problem(stated.exp(case.value), case.where, names, problem.integers & set(names))
@@ -64,7 +93,9 @@ def _of_case(engine: Engine, problem: Problem, case: Candidate, variable: str, l
     if not case.unsolved:
         return level_set(engine, part, level)
     if wholes := sorted(part.integers - {variable}):
-        values = whole_parts(projection(engine, part, name(wholes[0]), level))
+        values = whole_parts([outline(part, wholes[0]) or LINE])
+        if sum(map(whole_count, values)) > _FEW:
+            values = whole_parts(projection(engine, replace(part, integers=frozenset()), name(wholes[0]), level))
         if sum(map(whole_count, values)) > _MOST_LISTED:
             raise Unable(_UNSEARCHABLE)
         pins = [point.condition(name(wholes[0])) for span in values for point in whole_points(span)]

@@ -17,6 +17,7 @@ from exactev.region.line import solve_condition
 from exactev.region.solutions import Solution, solvable
 from exactev.supremum.cell_routes import solve_smooth
 from exactev.supremum.curves import on_curve
+from exactev.supremum.integers import by_listing
 from exactev.supremum.joint_sets import with_level_condition
 from exactev.supremum.kinks import with_kinks_last
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, contenders, floor_of
@@ -28,6 +29,15 @@ def solve_several(solver: Solver, problem: Problem) -> list[Candidate]:
     for shortcut in (with_level_condition, _by_linear_equation, with_kinks_last):
         if (answer := shortcut(solver, problem)) is not None:
             return answer
+    try:
+        return _cell_by_cell(solver, problem)
+    except Unable:
+        if (listed := by_listing(solver, problem)) is None:
+            raise
+        return listed
+
+
+def _cell_by_cell(solver: Solver, problem: Problem) -> list[Candidate]:
     found: list[Candidate] = []
     pending = [problem]
     while pending:

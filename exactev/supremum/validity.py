@@ -21,6 +21,7 @@ from exactev.region.spans import LINE, samples, whole_parts
 from exactev.supremum.bounds import outline
 from exactev.supremum.engine import Engine
 from exactev.supremum.outcome import Problem
+from exactev.supremum.windows import one_period
 
 Point = dict[str, Node]
 _MOST_CELLS = 200
@@ -55,7 +56,10 @@ def find_flaw(engine: Engine, formula: Node, space: Node, names: tuple[str, ...]
 
 def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
     line = engine.line(problem)
-    spans = solve_condition(problem.condition, line.variable, integer=line.integer)
+    windows = (one_period(problem) or ([LINE],))[0]
+    spans = [
+        span for window in windows for span in solve_condition(problem.condition, line.variable, window, line.integer)
+    ]
     spans = whole_parts(spans) if line.integer else spans
     positive = False
     for span in spans:

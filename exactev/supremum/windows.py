@@ -11,10 +11,10 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula.algebra import add, divide, scale, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.graph import PI, Node, number, walk
+from exactev.formula.graph import PI, ZERO, Node, number, walk
 from exactev.formula.rewrite import rebuild, transform
 from exactev.region.line import solve_condition
-from exactev.region.spans import LINE, Span, complement, hull, overlap, union
+from exactev.region.spans import LINE, Span, complement, overlap, union
 from exactev.supremum.bounds import RoughBounds, float_span, outline
 from exactev.supremum.outcome import Candidate, Problem, Step, floor_of
 
@@ -44,8 +44,8 @@ def _slope(wave: Node, variable: str) -> Node | None:
     return None if slope.names or slope.rows else at_point({}).value(slope)
 
 
-def one_period(problem: Problem) -> tuple[Span, Node] | None:
-    """A window and a period, if beyond the window both f and the region repeat what is in it."""
+def one_period(problem: Problem) -> tuple[list[Span], Node] | None:
+    """Windows and a period, if beyond the windows both f and the region repeat what is in them."""
     variable = problem.names[0]
     is_wavy = problem.formula.has(*_WAVES) or problem.condition.has(*_WAVES)
     slopes = _frequencies(problem.formula, variable) if is_wavy else None
@@ -66,10 +66,9 @@ def one_period(problem: Problem) -> tuple[Span, Node] | None:
     if bounds[1] - bounds[0] < _FEW_PERIODS * float_bounds(period)[0]:
         return None
     spans = [span for part, found in repeating.items() if found is None for span in solve_condition(part, variable)]
-    ends = [Span.point(end) for span in spans for end in (span.lower, span.upper) if end.op != "infinity"]
-    core = hull(union(ends or [Span.point(number(0))]))
+    ends = [end for span in spans for end in (span.lower, span.upper) if end.op != "infinity"] or [ZERO]
     reach = scale(fmpq(9, 8), period)
-    return Span(subtract(core.lower, reach), add(core.upper, reach), False, False), period
+    return union([Span(subtract(end, reach), add(end, reach), False, False) for end in ends]), period
 
 
 def _is_connective(node: Node) -> bool:

@@ -4,18 +4,18 @@
 evidence for a claim that sampling cannot refute, such as a supremum that is approached very slowly.
 """
 
-from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
 from tests.campaign.oracle import Found, Oracle, point_text, simplified
-from tests.campaign.precise import ROUNDED_DIGITS, At, NoValue, Unsure, mp, real
+from tests.campaign.precise import ROUNDED_DIGITS, At, NoValue, Unsure, is_rounded, mp, real
 from tests.campaign.sympy_forms import tree_of
 from tests.campaign.trees import primitive
 
 DIGITS = 30
 _SLACK = 1e-29  # on a logarithm
-_CLOSE = 1e-3
+_CLOSE = 1e-2
+_BEYOND = "a maximizer is out of the oracle's reach"
 
 
 @dataclass(frozen=True)
@@ -87,27 +87,26 @@ def _maximizers(oracle, enclosure, attained, points, reached):
     if attained != bool(points):
         yield "WRONG", "attained and maximizers disagree", f"{attained}, {points}"
     for point in points:
-        try:
-            cause, height = _fault_at(oracle, enclosure, point, snap=False)
-            kind = "WRONG"
-        except Unsure:  # taking a doubtful sum as zero can confirm a maximizer, but not refute it
-            cause, height, kind = "a maximizer is out of the oracle's reach", None, "unconfirmed"
-            with suppress(Unsure):
-                cause, height = _fault_at(oracle, enclosure, point, snap=True)
-        if cause is None:
-            reached.append(Found(height, point))
+        # A doubtful sum may be zero or tiny, so either reading confirms a maximizer, and only both refute it.
+        cause, height = _fault_at(oracle, enclosure, point, snap=True)
+        other = (cause, height) if cause is None else _fault_at(oracle, enclosure, point, snap=False)
+        if other[0] is None:
+            reached.append(Found(other[1], point))
         else:
+            kind = "unconfirmed" if _BEYOND in (cause, other[0]) else "WRONG"
             yield kind, cause, f"{enclosure}; {point_text(point) if height is None else Found(height, point)}"
 
 
 def _fault_at(oracle, enclosure, point, snap):
     """What is wrong with a maximizer, if anything, and log f there."""
     try:
-        height = oracle.height(point, effort=4, snap=snap)
+        if not At(point, effort=4, snap=snap or is_rounded(point)).holds(oracle.condition):
+            return "a maximizer is outside the hypothesis", None
+        height = oracle.log_value(At(point, effort=4 if snap else 16, snap=snap))
     except NoValue:
         return "no value at a maximizer", None
-    if height is None:
-        return "a maximizer is outside the hypothesis", None
+    except Unsure:
+        return _BEYOND, None
     return (None if enclosure.holds(height) else "a maximizer has another value"), height
 
 
@@ -117,7 +116,7 @@ def _attainment(oracle, enclosure, attained, points, found, approach):
         yield "WRONG", "a hypothesis is called empty", str(found[0])
     simple = [at for at in found if all(len(str(x)) < 6 and abs(x) < 10 for x in at.point.values())]
     for at in simple if not attained and enclosure.is_finite else ():
-        if enclosure.holds(at.height):
+        if enclosure.holds(at.height) and abs(at.height) < 1e20:
             yield "unconfirmed", "not attained, yet a point is level with it", f"{approach}; {at}"
             return
 

@@ -4,7 +4,7 @@ import random
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
@@ -54,11 +54,13 @@ class Oracle:
         with np.errstate(all="ignore"):
             self.landmarks = {x: self._landmarks(x, [e for e in everything if names_in(e) == {x}]) for x in self.names}
 
-    def height(self, point, effort=1, snap=False):
-        """log f at a point where the condition holds, else None. A negative f counts as zero."""
-        at = At(point, effort, snap)
-        if not at.holds(self.condition):
-            return None
+    def height(self, point, effort=1):
+        """log f at a point where the condition holds, else None."""
+        at = At(point, effort)
+        return self.log_value(at) if at.holds(self.condition) else None
+
+    def log_value(self, at):
+        """A negative f counts as zero."""
         value = real(at.value(self.formula))
         return value if self.is_log else mp.log(value) if value > 0 else -mp.inf
 
@@ -188,14 +190,30 @@ class Oracle:
     def search(self):
         """Points that were checked in mpmath, the highest first."""
         with np.errstate(all="ignore"):
-            found, points = list(islice(filter(None, map(self.visit, self._evolve())), 5)), []
+            found, points = list(islice(filter(None, map(self._visit_or_beside, self._evolve())), 5)), []
             for curve in self.curves:
-                name = self.random.choice(self._movable(curve) or sorted(names_in(curve)))
-                for point in islice(self._evolve(curve, name), 2):
-                    points += [point, *self._around(curve, point, name)]
+                names = self._movable(curve) or sorted(names_in(curve))
+                for name in names if curve in self.equations else [self.random.choice(names)]:
+                    for point in islice(self._evolve(curve, name), 2):
+                        points += [point, *self._around(curve, point, name)]
         if len(self.names) == 1:
             points += [{name: mark} for name, marks in self.landmarks.items() for mark in marks]
         return sorted([*found, *filter(None, map(self.visit, points))], key=lambda at: -at.height)
+
+    def _visit_or_beside(self, point):
+        """Floats cannot tell an open end from a closed one, so a point on a landmark may need moving off it."""
+        options = [
+            [
+                x,
+                *[
+                    _fraction(x) + side * _HAIR
+                    for side in (1, -1)
+                    if name in self.continuous and x in self.landmarks[name]
+                ],
+            ]
+            for name, x in point.items()
+        ]
+        return next(filter(None, (self.visit(dict(zip(point, at, strict=True))) for at in product(*options))), None)
 
     def _around(self, curve, point, name):
         """The point moved onto the curve, and just off it to either side."""

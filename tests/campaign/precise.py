@@ -50,18 +50,23 @@ _OWN = {
 }
 
 
+def is_rounded(point):
+    return any(type(x) is not Fraction for x in point.values())
+
+
 class At:
     """Evaluates at a point whose coordinates are Fractions or rounded mpf.
 
-    A sum that cancels down to rounding error is `Unsure`, unless `snap` says to take it as zero, as on a curve.
+    A sum that cancels down to rounding error is `Unsure`, unless `snap` says to take it as zero. That is the
+    default at a rounded point, which stands for one on a curve.
     """
 
-    def __init__(self, point, effort=1, snap=False):
-        rounded = any(type(x) is not Fraction for x in point.values())
+    def __init__(self, point, effort=1, snap=None):
+        rounded = is_rounded(point)
         size = max([_bits(x) for x in point.values() if type(x) is Fraction], default=0)
-        self.point, self.snap, self.known = point, snap or rounded, {}
+        self.point, self.snap, self.known = point, rounded if snap is None else snap, {}
         self.precision = effort * (320 + size)
-        self.noise = 3 * ROUNDED_DIGITS - 20 if rounded else self.precision - 60
+        self.noise = 3 * ROUNDED_DIGITS - 20 if rounded and self.snap else self.precision - 60
 
     def value(self, node):
         if not isinstance(node, tuple):

@@ -11,7 +11,7 @@ from tests.campaign import claims, level_sets, refusals
 from tests.campaign.oracle import Oracle
 from tests.campaign.spelling import text
 from tests.campaign.sympy_forms import sympy_hypothesis
-from tests.campaign.trees import ALWAYS, tree
+from tests.campaign.trees import ALWAYS, names_in, tree
 from tests.campaign.variants import variant
 
 FAULTS = ("WRONG", "CRASH", "HANG", "LATE", "ORACLE")
@@ -187,6 +187,15 @@ def _check_again(asker, expected, gain=0):
             break
 
 
+def _check_profile(asker, name, top):
+    """A hypothesis about one parameter has the same supremum on that parameter's profile."""
+    asker.stage = "profile"
+    asker.call = f".profile({name!r}).supremum({text(asker.problem.first)!r})"
+    enclosure = asker.log_bounds(asker.ask(lambda: asker.f.profile(name).supremum(text(asker.problem.first))))
+    if enclosure is not None and not enclosure.meets(top):
+        asker.note("WRONG", "another answer: profile", f"{enclosure}, against {top}")
+
+
 def run_trial(problem, timeout, alarm=lambda seconds: None):
     rng = random.Random(problem.source())
     report = Report(len(problem.space), problem.style)
@@ -204,6 +213,8 @@ def run_trial(problem, timeout, alarm=lambda seconds: None):
     _check_weight(asker, *suprema)
     if rng.random() < (0.5, 0.3, 0.15)[len(problem.space) - 1]:
         _check_normalised(asker, rng, suprema[0])
+    if len(problem.space) > len(names := names_in(problem.first)) == 1 and problem.given == ALWAYS:
+        _check_profile(asker, *names, suprema[0])
     if rng.random() < 0.5:
         changed, gain = variant(rng, problem)
         _check_again(Asker(changed, timeout, report, alarm, "variant"), suprema, gain)

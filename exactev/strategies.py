@@ -11,17 +11,14 @@ from functools import reduce
 from itertools import permutations, product
 from typing import Any
 
-try:
-    from hypothesis import strategies as st
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        "random search needs the hypothesis library: install the extra exactev[laws]", name="hypothesis"
-    ) from error
-
-from exactev import frames
 from exactev.belief import BeliefFunction
+from exactev.common.extras import needing_extra
+from exactev.common.subsets import Prior, Subset, letters, partition_by, prior_from
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
+
+with needing_extra("laws", "a random search"):
+    from hypothesis import strategies as st
 
 __all__ = [
     "Recipe",
@@ -82,8 +79,8 @@ class Recipe:
 
 def tables(*, min_points: int = 1, max_points: int = 6, zeros: bool = True) -> st.SearchStrategy[dict[Any, Fraction]]:
     """Arguments for `Likelihood.from_table`, labelled a, b, c, ..."""
-    labels = frames.letters(max_points)
-    if len(frames.letters(min_points)) > max_points:
+    labels = letters(max_points)
+    if len(letters(min_points)) > max_points:
         raise InvalidInput(f"min_points={min_points} exceeds max_points={max_points}: lower it")
     value = st.builds(Fraction, st.integers(0 if zeros else 1, 12), st.integers(1, 12))
     values = st.lists(value, min_size=min_points, max_size=max_points).filter(any)
@@ -124,10 +121,10 @@ def likelihoods(parameters: int | None = None) -> st.SearchStrategy[Likelihood]:
     return tables().map(Likelihood.from_table) if parameters == 0 else recipes(parameters).map(Recipe.likelihood)
 
 
-def subsets(frame: Sequence[Hashable]) -> st.SearchStrategy[frames.Subset]:
+def subsets(frame: Sequence[Hashable]) -> st.SearchStrategy[Subset]:
     """Subsets of a frame, the empty one and the whole included."""
     chosen = st.lists(st.booleans(), min_size=len(frame), max_size=len(frame))
-    return chosen.map(lambda flags: frames.Subset((x for x, flag in zip(frame, flags, strict=True) if flag), frame))
+    return chosen.map(lambda flags: Subset((x for x, flag in zip(frame, flags, strict=True) if flag), frame))
 
 
 def conditions(names: Sequence[str], *, cuts: Sequence[object] = CUTS) -> st.SearchStrategy[str]:
@@ -152,7 +149,7 @@ def partitions(f: Likelihood, *, cuts: Sequence[object] = CUTS) -> st.SearchStra
     labels = f.labels
     if labels is not None:
         cells = st.lists(st.integers(0, len(labels) - 1), min_size=len(labels), max_size=len(labels))
-        return cells.map(lambda numbers: frames.partition_by(numbers, labels))
+        return cells.map(lambda numbers: partition_by(numbers, labels))
 
     def split(cutters: list[Any]) -> tuple[Any, ...]:
         cells = (reduce(operator.and_, sides) for sides in product(*((H, ~H) for H in cutters)))
@@ -161,10 +158,10 @@ def partitions(f: Likelihood, *, cuts: Sequence[object] = CUTS) -> st.SearchStra
     return st.lists(hypotheses(f, cuts=cuts), min_size=1, max_size=2).map(split)
 
 
-def priors(frame: Sequence[Hashable]) -> st.SearchStrategy[frames.Prior]:
+def priors(frame: Sequence[Hashable]) -> st.SearchStrategy[Prior]:
     """Positive masses on each label, summing to 1."""
     weights = st.lists(st.integers(1, 12), min_size=len(frame), max_size=len(frame))
-    return weights.map(lambda drawn: frames.prior_from(drawn, frame))
+    return weights.map(lambda drawn: prior_from(drawn, frame))
 
 
 def belief_functions(frame: Sequence[Hashable] = ("a", "b", "c")) -> st.SearchStrategy[BeliefFunction]:

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 from exactev.bayes.posterior import Posterior
 from exactev.bayes.prior import Prior
+from exactev.common.arguments import hypothesis_list
+from exactev.common.tables import Table, cell
 from exactev.errors import Undecided, Undefined
 from exactev.evidence import Likelihood, Value
 from exactev.evidence.hypothesis import Hypothesis
-from exactev.tables import Table, cell, hypothesis_list
 
 HEADINGS = ["hypothesis", "W", "Bayes factor", "posterior odds", ""]
 Nesting = tuple[int, int]

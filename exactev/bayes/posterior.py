@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from exactev.asking import PROBABILITY, RATIO, asking
 from exactev.bayes.measure import Density, Measure, Point
 from exactev.bayes.prior import Prior
+from exactev.common.asking import PROBABILITY, RATIO, asking
 from exactev.errors import InvalidInput, Undefined
 from exactev.evidence import Likelihood, Value
 from exactev.evidence.building import read_point

@@ -14,7 +14,7 @@ from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
 from exactev.evidence.hypothesis import Hypothesis
 from exactev.formula.graph import Node
-from exactev.reading.names import listed
+from exactev.reading.names import is_sympy, listed
 
 Point = dict[str, Node]
 MOST_LABELS = 100_000
@@ -61,7 +61,12 @@ class Discernment:
             return self.mask(hypothesis.frame.labels_in(hypothesis.condition))
         if isinstance(hypothesis, str) or not isinstance(hypothesis, Iterable):
             raise InvalidInput(f"a hypothesis is a set of labels: write {{{hypothesis!r}}} for that one label")
-        return self.mask(members(hypothesis))
+        return self.mask(map(self._label, members(hypothesis)))
+
+    def _label(self, member: Any) -> Hashable:
+        """Symbols match by name, since sympy's FiniteSet("a") holds a Symbol."""
+        is_symbol = is_sympy(member) and member.is_Symbol and member not in self._places
+        return member.name if is_symbol else member  # type: ignore[no-any-return]
 
     def subset(self, mask: int) -> tuple[Hashable, ...]:
         return tuple(self.labels[place] for place in places(mask))

@@ -8,11 +8,12 @@ from typing import Any
 
 from flint import fmpq
 
-from exactev.asking import PROBABILITY, asking
 from exactev.belief.discernment import Discernment
 from exactev.belief.focal import FocalSets
 from exactev.belief.masses import Symbols, is_zero, joined_symbols, read_mass, without_zeros
+from exactev.belief.symbolic_mass import SymbolicMass
 from exactev.belief.weights import Weight, in_proportion, node_of
+from exactev.common.asking import PROBABILITY, asking
 from exactev.errors import Undefined
 from exactev.evidence import Value
 from exactev.formula.algebra import divide
@@ -28,7 +29,7 @@ class Finite:
     timeout: float
 
     def number(self, weight: Weight, total: Weight | None = None) -> Any:
-        """A weight as a share of the total: a Value, or a sympy expression if any mass was symbolic."""
+        """A weight as a share of the total: a Value, or a SymbolicMass if any mass was symbolic."""
         total = self.focal.total if total is None else total
         if isinstance(weight, int) and isinstance(total, int):
             node = number(fmpq(weight, total))
@@ -38,7 +39,7 @@ class Finite:
             return Value(node, timeout=self.timeout)
         from exactev.writing.to_sympy import to_sympy
 
-        return to_sympy(cancel(node), self.symbols)
+        return SymbolicMass(to_sympy(cancel(node), self.symbols))
 
     def mass_where(self, hypothesis: Any, counts: Callable[[int, int], object]) -> Any:
         """The mass of the focal sets A for which `counts(A, hypothesis)`."""

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-from exactev.asking import PROBABILITY, asking
 from exactev.belief.consonant import MOST_LISTED_POINTS, finite_support
 from exactev.belief.discernment import Discernment
 from exactev.belief.finite import Finite
 from exactev.belief.focal import FocalSets, places
 from exactev.belief.levels import LevelSets
 from exactev.belief.masses import by_inversion, from_masses
+from exactev.belief.symbolic_mass import SymbolicMass
 from exactev.budget import DEFAULT_TIMEOUT
+from exactev.common.asking import PROBABILITY, asking
+from exactev.common.tables import cell
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood, Value
 from exactev.evidence.checks import checked_timeout
 from exactev.evidence.immutable import Immutable
 from exactev.reading.names import kind_of, shorten
-from exactev.tables import cell
 from exactev.writing.text import to_text
 
 RULES = ("dempster", "unnormalised", "disjunctive", "yager")
@@ -28,7 +29,7 @@ _SHOWN_SETS = 12
 class BeliefFunction(Immutable):
     """Masses on sets of labels, such as `{("a",): "2/5", ("a", "b"): "3/5"}`.
 
-    Without `frame`, the frame is the labels mentioned. Answers are Values, or sympy expressions for symbolic masses.
+    Without `frame`, the frame is the labels mentioned. Answers are Values, or SymbolicMasses if masses hold symbols.
     """
 
     _body: Finite | LevelSets
@@ -153,7 +154,7 @@ class BeliefFunction(Immutable):
             return -agreement.log()
         import sympy
 
-        return sympy.oo if agreement == 0 else -sympy.log(agreement)
+        return SymbolicMass(sympy.oo if agreement == 0 else -sympy.log(agreement))
 
     def condition(self, hypothesis: Any) -> BeliefFunction:
         """Dempster's conditioning: combination with certainty in the hypothesis."""

@@ -13,9 +13,9 @@ from functools import cached_property, cmp_to_key
 from typing import Any
 
 from exactev import constants
-from exactev.asking import PROBABILITY, asking
 from exactev.belief.arcs import Arc, Contour, arcs_of, cut
 from exactev.belief.hitting import hitting_method
+from exactev.common.asking import PROBABILITY, asking
 from exactev.constants.ties import settle_maxima
 from exactev.errors import InvalidInput, Unable, Undefined
 from exactev.evidence import Likelihood, Value

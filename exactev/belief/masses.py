@@ -11,6 +11,7 @@ from typing import Any
 from exactev import constants
 from exactev.belief.discernment import Discernment, members
 from exactev.belief.focal import FocalSets, gather, moebius_inverse
+from exactev.belief.symbolic_mass import SymbolicMass
 from exactev.belief.weights import Weight, in_proportion, node_of
 from exactev.constants.identities import vanishes
 from exactev.errors import InvalidInput, Undecided
@@ -33,6 +34,7 @@ def read_mass(given: Any, symbols: Symbols) -> Node:
     """A smooth formula. The symbols that it holds are added to `symbols`."""
     if type(given) in (int, Fraction):
         return number(read_rational(given))
+    given = given.exact if isinstance(given, SymbolicMass) else given
     if is_sympy(given) and given.free_symbols:
         own = {canonical_name(symbol): symbol for symbol in given.free_symbols}
         if len(own) < len(given.free_symbols):

@@ -8,9 +8,11 @@ from operator import mul
 from typing import Any, NamedTuple
 
 from exactev import constants
-from exactev.asking import asking
 from exactev.belief.consonant import table_of
 from exactev.belief.function import BeliefFunction
+from exactev.common.arguments import hypothesis_list
+from exactev.common.asking import asking
+from exactev.common.tables import Table, cell
 from exactev.errors import InvalidInput, Unable, Undecided
 from exactev.evidence import Likelihood, Value
 from exactev.evidence.hypothesis import Hypothesis
@@ -18,7 +20,6 @@ from exactev.formula import algebra, stated
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node
 from exactev.supremum.engine import Engine
 from exactev.supremum.outcome import contenders
-from exactev.tables import Table, cell, hypothesis_list
 
 HEADINGS = ["hypothesis", "pooled Bel", "combined Bel", "pooled Pl", "combined Pl"]
 VERDICTS = {

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 DEFAULT_DIGITS, MOST_DIGITS = 15, 100_000
-DEFAULT_TIMEOUT = 30.0
+DEFAULT_TIMEOUT = 30.0  # as in exactev.budget, whose import would slow --help
 
 
 def shield_minus_signs(arguments: Sequence[str]) -> list[str]:

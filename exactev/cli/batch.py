@@ -7,13 +7,13 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 from exactev.cli.problem_options import path
+from exactev.cli.table_options import add_table_options, table_settings
 from exactev.errors import InvalidInput
 
 if TYPE_CHECKING:
     from exactev.reports.report import Report
 
 EXAMPLE = "exactev batch gene.toml --table genes.csv --output results.jsonl --csv results.csv"
-_MARKS = {"point": ".", "comma": ","}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,10 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--full", action="store_true", help="give each weight with its grade and its two suprema")
     table = parser.add_argument_group("table")
     table.add_argument("--table", type=path, metavar="PATH", help="run FILE's one problem on each row, as $column")
-    table.add_argument("--decimal", choices=_MARKS, help="the table's decimal mark, if it is in doubt")
-    table.add_argument("--delimiter", metavar="CHARACTER", help="between the table's cells, if it is in doubt")
-    table.add_argument("--encoding", metavar="NAME", help="of the table (default: UTF-8)")
-    table.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    add_table_options(table)
     group = parser.add_argument_group("running")
     group.add_argument("--jobs", type=int, metavar="N", help="processes (default: one for each core)")
     group.add_argument("--dask", metavar="ADDRESS", help="run on the Dask cluster that has this scheduler")
@@ -77,7 +74,6 @@ def _problems(options: Namespace) -> Any:
     template, *others = read_problems(options.file)
     if others:
         raise InvalidInput(f"with --table, {options.file} must hold one problem, not {len(others) + 1}")
-    reading = {key: getattr(options, key) for key in ("delimiter", "encoding", "sheet")}
-    table = read_table(options.table, columns=columns_in(template), decimal=_MARKS.get(options.decimal), **reading)
+    table = read_table(options.table, columns=columns_in(template), **table_settings(options))
     with in_file(options.file), at("problems", 0):
         return TableProblems(template, table)

@@ -6,9 +6,11 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from exactev.cli.arguments import add_text_option, text
+from exactev.cli.likelihood_options import read_sets, typed_likelihood
 from exactev.errors import InvalidInput
 
 if TYPE_CHECKING:
+    from exactev.evidence import Likelihood
     from exactev.reports.report import Report
 
 EXAMPLE = 'exactev combine "p" "1-p" --space "p in {0.3, 0.9}" --for "p = 0.9" --for "p = 0.3"'
@@ -33,16 +35,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> Report:
     from exactev.belief import compare_pooling
-    from exactev.evidence import Likelihood
-    from exactev.reading import read_space_text
     from exactev.reports.pooling import pooling_report
 
-    space = read_space_text(", ".join(options.space))
-    build = Likelihood.from_log if options.log else Likelihood
+    space = read_sets(options.space)
 
     def read(formula: str, role: str) -> Likelihood:
         try:
-            return build(formula, space, timeout=options.timeout)
+            return typed_likelihood(formula, space, options)
         except InvalidInput as error:
             raise InvalidInput(f"{role}: {error}") from None
 

@@ -42,23 +42,29 @@ def read_likelihood(options: Namespace, **declared: Any) -> Likelihood:
         raise InvalidInput(f"--{stray[0]} needs a model, as in --model normal; `exactev models` lists them")
     if not options.space:
         raise InvalidInput('there is no default space; give the range of each parameter, as in --space "p in [0,1]"')
-    formula = _formula(options)
+    formula, space = _formula(options), read_sets(options.space)
+    return typed_likelihood(formula, space, options, where=_conjunction(options.where or []), **declared)
 
+
+def typed_likelihood(formula: str, space: dict[str, str], options: Namespace, **settings: Any) -> Likelihood:
     from exactev.evidence import Likelihood
-    from exactev.reading import read_space_text
 
     build = Likelihood.from_log if options.log else Likelihood
-    space = read_space_text(", ".join(options.space))
-    return build(formula, space, where=_conjunction(options.where or []), timeout=options.timeout, **declared)
+    return build(formula, space, timeout=options.timeout, **settings)
+
+
+def read_sets(uses: list[str]) -> dict[str, str]:
+    """The set of each name, from every use of an option such as --space."""
+    from exactev.reading import read_space_text
+
+    return read_space_text(", ".join(uses))
 
 
 def _model_arguments(options: Namespace) -> dict[str, Any]:
-    from exactev.reading import read_space_text
-
     arguments = {
         "density": None if options.formula is options.formula_file is None else _formula(options),
         "log": options.log or None,
-        "space": options.space and read_space_text(", ".join(options.space)),
+        "space": options.space and read_sets(options.space),
         "where": _conjunction(options.where or []),
     }
     return {key: value for key, value in arguments.items() if value is not None}

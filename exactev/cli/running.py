@@ -10,7 +10,7 @@ from typing import TextIO
 from exactev.cli.arguments import shield_minus_signs
 from exactev.cli.commands import COMMANDS, build_parser
 from exactev.cli.progress import showing_progress
-from exactev.errors import ExactevError, Undecided, Undefined
+from exactev.errors import ExactevError
 
 ANSWERED, FAILED, INVALID, UNDECIDED, UNDEFINED = 0, 1, 2, 3, 4
 INTERNAL_ERROR, OUTPUT_ERROR = 70, 74  # as in sysexits.h
@@ -69,8 +69,8 @@ def _run(options: Namespace) -> tuple[int, str]:
                 _complain(f"no {file['kind']} was written to {file['path']}: {file['reason']}")
                 code = _CODE_OF_STATUS[file["status"]]
     except ExactevError as error:
-        code = UNDECIDED if isinstance(error, Undecided) else UNDEFINED if isinstance(error, Undefined) else INVALID
         report = failure_report(error, options.digits)
+        code = _CODE_OF_STATUS[report.json["status"]]
         if code == INVALID:
             _complain(f"error: {error}")
             if options.format != "json":

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, cast
 
 from exactev.cli.arguments import add_text_option, text
-from exactev.cli.likelihood_options import read_likelihood
+from exactev.cli.likelihood_options import read_likelihood, read_sets
 from exactev.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -45,11 +45,9 @@ def maximum_in_symbols(options: Namespace) -> Report:
 
 
 def _read(options: Namespace) -> SymbolicLikelihood:
-    from exactev.reading import read_space_text
-
     if options.constants is None:
         raise InvalidInput('--assuming is a condition on constants; declare them, as in --constants "n in 1..oo"')
     if clash := next((key for key in _NEEDING_NUMBERS if getattr(options, key, None)), None):
         raise InvalidInput(f"--{clash} needs numbers; leave it out, or leave out --constants")
-    constants = read_space_text(", ".join(options.constants))
+    constants = read_sets(options.constants)
     return cast("SymbolicLikelihood", read_likelihood(options, constants=constants, assuming=options.assuming))

@@ -11,7 +11,8 @@ from itertools import combinations_with_replacement, islice, product
 from random import Random
 from typing import Any
 
-from exactev import frames
+from exactev.common import subsets
+from exactev.common.arguments import check_count
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
 from exactev.laws.conjecture import Counterexample, Kind, Outcome, assume, kinds_of, outcome
@@ -20,9 +21,9 @@ from exactev.laws.verdicts import Check, check_at_most
 
 VALUES = (Fraction(1), Fraction(1, 2), Fraction(1, 4), Fraction(0))
 _LISTS: dict[Kind, Callable[..., Iterable[Any]]] = {
-    Kind.HYPOTHESIS: frames.all_subsets,
-    Kind.PARTITION: frames.all_partitions,
-    Kind.PRIOR: frames.simple_priors,
+    Kind.HYPOTHESIS: subsets.all_subsets,
+    Kind.PARTITION: subsets.all_partitions,
+    Kind.PRIOR: subsets.simple_priors,
 }
 
 
@@ -138,7 +139,7 @@ def _tables(points: int) -> Iterator[dict[Any, Fraction]]:
     """Tables that start at 1 and never rise. Those with zeros or ties come last, as the less telling examples."""
     rows = [(VALUES[0], *rest) for rest in combinations_with_replacement(VALUES, points - 1)]
     for row in sorted(rows, key=lambda row: (row.count(Fraction(0)), -len(set(row)))):
-        yield dict(zip(frames.letters(points), row, strict=True))
+        yield dict(zip(subsets.letters(points), row, strict=True))
 
 
 def find_counterexample(
@@ -158,10 +159,9 @@ def find_counterexample(
     tried, within `max_cases`, then `examples` random ones. `likelihoods` is one Likelihood, or a strategy, to use in
     their place; `hypotheses` is a list to choose from for it.
     """
-    frames.letters(points)
-    for name, count in ("max_cases", max_cases), ("examples", examples):
-        if not isinstance(count, int) or count < 0:
-            raise InvalidInput(f"{name} must be a whole number from 0, not {count!r}")
+    subsets.letters(points)
+    check_count("max_cases", max_cases, 0)
+    check_count("examples", examples, 0)
     if hypotheses is not None and (likelihoods is None or not isinstance(hypotheses, list | tuple) or not hypotheses):
         raise InvalidInput("hypotheses must be a non-empty list, and needs likelihoods= to say what they are about")
     searcher = _Searcher(conjecture, kinds_of(conjecture), hypotheses, max_cases)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from exactev.errors import InvalidInput, Undecided
+from exactev.common.arguments import check_count
+from exactev.errors import Undecided
 from exactev.evidence import Value
 
 DIGITS = 30
@@ -84,8 +85,7 @@ class Judge:
     """Compares values. A tie that cannot be proved is taken to hold, and remembered as a doubt."""
 
     def __init__(self, digits: int) -> None:
-        if not isinstance(digits, int) or digits < 1:
-            raise InvalidInput(f"digits must be a positive integer, not {digits!r}")
+        check_count("digits", digits, 1)
         self.digits = digits
         self.in_doubt = False
 

@@ -47,7 +47,10 @@ def call_model(name: str, given: Given) -> Model:
         else:
             _set_once(arguments, key, _switch(key, value) if key in _SWITCHES else value)
     if missing := [key for key, each in known.items() if each.default is each.empty and key not in arguments]:
-        raise InvalidInput(f"{model.__name__} needs {', '.join(missing)}; `exactev models {name}` shows its arguments")
+        raise InvalidInput(
+            f"{model.__name__} needs {', '.join(missing)}; give a column, or one number for all rows "
+            f"(--values {missing[0]}=...). `exactev models {name}` shows its arguments"
+        )
     return model(**arguments)
 
 

@@ -58,6 +58,9 @@ class Cells:
             shown = f" ({shorten(str(entry))})" if str(entry) else ""
             raise self.fault(index, f"the value is missing{shown}; fill it in, or remove the row")
 
+    def are_words(self) -> bool:
+        return all(isinstance(entry, str) and not NUMBER_LIKE.match(entry) for entry in self)
+
     def repeated(self, count: int) -> Cells:
         return replace(self, entries=list(self.entries) * count)
 

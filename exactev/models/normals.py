@@ -8,7 +8,7 @@ from flint import fmpq
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
-from exactev.models.cells import as_cells, is_column, levels, named_columns, suffixes
+from exactev.models.cells import Cells, as_cells, is_column, levels, named_columns, suffixes
 from exactev.models.model import (
     POSITIVE,
     PROBABILITY,
@@ -125,6 +125,8 @@ def two_normals(
     summaries = _from_summaries([x, y, group], n, mean, sd, 2)
     if summaries is None and (y is None) == (group is None):
         raise InvalidInput("give the second sample as y, or give each x its label in group=")
+    if isinstance(y, Cells) and y.are_words():
+        raise InvalidInput(f"{y.name} holds no numbers; if it labels the groups, give it as group=")
     if summaries is None:
         summaries = list(_by_label(x, group, None).values()) if y is None else [_from_data("x", x), _from_data("y", y)]
     if len(summaries) != 2:

@@ -10,7 +10,7 @@ from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import ZERO, Node, name, number
 from exactev.formula.rewrite import restate, substitute
-from exactev.models.cells import NUMBER_LIKE, TRUTH_WORDS, Cells, as_cells, levels, named_columns
+from exactev.models.cells import TRUTH_WORDS, Cells, as_cells, levels, named_columns
 from exactev.models.counts import event_sample, log_binomials, trial_sample
 from exactev.models.model import POSITIVE, REAL, Model, build, check_parameter_count, formula, opposed
 from exactev.models.normals import normal_density
@@ -59,7 +59,7 @@ class _Design(NamedTuple):
 
 def _coded(label: str, cells: Cells) -> dict[str, Numbers]:
     """A column of words is an indicator for each label but the first; yes and no are 1 and 0."""
-    if not all(isinstance(entry, str) and not NUMBER_LIKE.match(entry) for entry in cells):
+    if not cells.are_words():
         return {label: read_numbers(label, cells)}
     if all(entry.lower() in TRUTH_WORDS for entry in cells):
         return {label: read_flags(label, cells)}

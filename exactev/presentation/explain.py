@@ -13,12 +13,11 @@ from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, walk
 from exactev.presentation import notation
 from exactev.presentation.comparison import changes_of_variable, comparison
 from exactev.presentation.document import Block, Display, Heading, Paragraph, check_format, write
-from exactev.presentation.notation import W
 from exactev.presentation.numbers import DIGITS, equation, figures
 from exactev.presentation.sampling import as_float
 from exactev.presentation.steps import narrate
 from exactev.region.line import solve_condition
-from exactev.reports.report import ABOUT, Line, Math
+from exactev.reports.report import ABOUT, SUPREMUM, Line, Math, W
 from exactev.supremum.outcome import Step
 from exactev.writing.latex import decimal_latex
 
@@ -66,7 +65,7 @@ def working(answer: Weight | Supremum, digits: int) -> list[Block]:
         *_problem(answer),
         Paragraph(["Find the supremum of ", notation.F, " on ", *hypothesis, "."]),
         Heading(["The supremum"]),
-        *_supremum(answer, Math("sup f", r"\sup f"), [], digits),
+        *_supremum(answer, SUPREMUM, [], digits),
     ]
 
 

@@ -11,7 +11,7 @@ from exactev.writing.latex import escape_latex, to_latex
 from exactev.writing.text import to_text
 
 MOST_LISTED = 12
-F, LOG_F, W = Math("f", "f"), Math("log f", r"\log f"), Math("W", "W")
+F, LOG_F = Math("f", "f"), Math("log f", r"\log f")
 COMMA = Math(", ", r",\ ")
 _DOTS = Math("...", r"\ldots")
 

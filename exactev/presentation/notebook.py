@@ -7,10 +7,9 @@ from exactev.errors import Undecided
 from exactev.evidence import Hypothesis, Likelihood, LikelihoodSet, SetPiece, Supremum, Value, Weight
 from exactev.presentation import notation
 from exactev.presentation.comparison import path
-from exactev.presentation.document import in_math_mode
 from exactev.presentation.numbers import DIGITS, brief, equation, figures, formula
 from exactev.reports.answers import piece_line
-from exactev.reports.report import EQUALS, Line, Math
+from exactev.reports.report import EQUALS, SUPREMUM, Line, Math, W, in_math_mode
 
 _GLANCE_SECONDS = 1.0
 _SHOWN_POINTS = 4
@@ -30,10 +29,10 @@ def _line(shown: object) -> Line | None:
         case Weight():
             return _weight(shown)
         case Value():
-            line = equation(notation.W, figures(shown))
+            line = equation(W, figures(shown))
             return line[2:] if line[1] == EQUALS else line[1:]
         case Supremum():
-            return [*equation(Math("sup f", r"\sup f"), figures(shown.value)), *_location(shown)]
+            return [*equation(SUPREMUM, figures(shown.value)), *_location(shown)]
         case Likelihood():
             return _likelihood(shown)
         case LikelihoodSet():
@@ -45,7 +44,7 @@ def _line(shown: object) -> Line | None:
 
 def _weight(weight: Weight) -> Line:
     first, second = (notation.condition(side.hypothesis, side.frame) for side in (weight.numerator, weight.denominator))
-    return [*equation(notation.W, figures(weight)), _GAP, "for ", *first, " against ", *second]
+    return [*equation(W, figures(weight)), _GAP, "for ", *first, " against ", *second]
 
 
 def _location(supremum: Supremum) -> Line:

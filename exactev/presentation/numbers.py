@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from flint import fmpq, fmpq_poly, fmpz
+from flint import fmpq_poly
 
 from exactev.arithmetic.rationals import bit_size
 from exactev.budget import answering
@@ -11,43 +11,18 @@ from exactev.constants.algebraic import in_radicals
 from exactev.errors import Undecided
 from exactev.evidence.value import Value
 from exactev.formula import stated
-from exactev.formula.algebra import factors_of
-from exactev.formula.graph import ENCLOSED_LEAVES, ZERO, Node, name, number, walk
+from exactev.formula.graph import ENCLOSED_LEAVES, ZERO, Node, name, walk
 from exactev.formula.rational import from_univariate
 from exactev.formula.rewrite import restate, transform
 from exactev.reports.report import ABOUT, EQUALS, Line, Span, decimal
 from exactev.reports.values import Figures
+from exactev.writing.factoring import factored
 from exactev.writing.text import to_text
 
 DIGITS = 10
 SECONDS_FOR_A_FORM = 0.3
 _LONGEST_NUMBER, _LONGEST_FORMULA = 160, 1000  # characters
-_SHORT_RATIONAL, _LONGEST_EXPANDED = 20, 50  # between these lengths a rational is shown both factored and whole
-_SEARCHED_BITS, _TRIED_BITS = 4096, 1 << 18
-_SMOOTH_BITS, _TRIAL_PRIMES = 20, 3000
-
-
-def factored(form: Node) -> Node:
-    """The same constant, with each long rational factor as a product of powers where that is shorter."""
-    parts = [_as_powers(factor.data) if factor.op == "number" else [factor] for factor in factors_of(form)]
-    factors = tuple(factor for part in parts for factor in part)
-    return factors[0] if len(factors) == 1 else Node("mul", factors)
-
-
-def _as_powers(value: fmpq) -> list[Node]:
-    if bit_size(value) > _TRIED_BITS or len(str(value)) <= _SHORT_RATIONAL:
-        return [number(value)]
-    powers = [*_factors(abs(value.p)), *[(base, -count) for base, count in _factors(value.q)]]
-    if sum(len(f"{base}^{abs(count)}*") for base, count in powers) > 0.75 * len(str(value)):
-        return [number(value)]
-    return [number(-1)] * (value < 0) + [Node("pow", (number(base), number(count))) for base, count in powers]
-
-
-def _factors(whole: fmpz) -> list[tuple[fmpz, int]]:
-    """Only small primes are looked for, so the last factor may be composite."""
-    if whole.bit_length() <= _SEARCHED_BITS:
-        return list(whole.factor_smooth(_SMOOTH_BITS, proved=0))
-    return list(whole.factor(trial_limit=_TRIAL_PRIMES))
+_LONGEST_EXPANDED = 50  # up to this length, a rational that is shown factored is shown whole too
 
 
 def fits(node: Node, characters: int = _LONGEST_FORMULA) -> bool:
@@ -101,7 +76,7 @@ def equation(subject: Span, known: Figures) -> Line:
     return replace(known, form=form, exact=to_text(form)).equation(subject)
 
 
-def brief(known: Figures, longest: int = 2 * _SHORT_RATIONAL) -> Span:
+def brief(known: Figures, longest: int = 40) -> Span:
     """The exact form if that is short, else the decimal."""
     form = readable_form(known)
     return form if form is not None and fits(form, longest) else decimal(known.decimal)

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from exactev.budget import answering
+from exactev.common.extras import needing_extra
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence import Likelihood
 from exactev.formula.graph import Node, name, walk
@@ -20,15 +21,9 @@ _BELOW = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.
 _LEGEND_CHARACTERS = 90
 
 
-class MissingExtra(InvalidInput, ImportError):
-    """An optional dependency is not installed."""
-
-
 def matplotlib_module(module: str) -> Any:
-    try:
+    with needing_extra("plot", "a plot"):
         return import_module(f"matplotlib.{module}")
-    except ImportError as error:
-        raise MissingExtra(f'plots need matplotlib ({error}); install it with: pip install "exactev[plot]"') from None
 
 
 def plot(

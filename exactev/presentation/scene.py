@@ -16,10 +16,10 @@ from exactev.evidence.cutoff import log_cutoff
 from exactev.formula import stated
 from exactev.formula.algebra import subtract
 from exactev.formula.graph import MINUS_INFINITY, ONE, Node, number
-from exactev.presentation.document import plain
 from exactev.presentation.numbers import brief, figures
 from exactev.presentation.sampling import Sample, as_float
 from exactev.reading import Reading
+from exactev.reports.report import plain
 from exactev.supremum.outcome import Candidate
 
 _SECONDS_FOR_A_SET = 5.0

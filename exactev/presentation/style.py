@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactev.presentation import notation
-from exactev.presentation.document import plain
 from exactev.presentation.scene import Scene, Side
+from exactev.reports.report import plain
 
 CURVE, SHADE = "#222222", 0.13
 SIDE_COLOURS = {"H1": "#0072B2", "H2": "#D55E00", "maximum": CURVE}  # from Okabe and Ito's colour-blind safe palette

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from exactev.errors import Undecided
 from exactev.formula.graph import TRUE, Node, name
-from exactev.reports.report import Line, Math, Report, Row, joined, labelled
+from exactev.reports.report import SUPREMUM, Line, Math, Report, Row, W, joined, labelled
 from exactev.reports.values import LONGEST_MAIN_FORM, Figures
 from exactev.writing.text import to_text
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 SHOWN_MAXIMIZERS = 10
 _Part = TypeVar("_Part")
-_SUPREMUM, _LOG_SUPREMUM = Math("sup f", r"\sup f"), Math("log sup f", r"\log \sup f")
+_LOG_SUPREMUM = Math("log sup f", r"\log \sup f")
 
 
 class _Extras:
@@ -65,7 +65,7 @@ def weight_report(weight: Weight, digits: int) -> Report:
         ("For", _hypothesis_line(weight.numerator.hypothesis)),
         ("Against", _hypothesis_line(weight.denominator.hypothesis)),
         *_given_rows(weight.numerator.given),
-        ("Weight", figures.equation(Math("W", "W"), LONGEST_MAIN_FORM)),
+        ("Weight", figures.equation(W, LONGEST_MAIN_FORM)),
         *_equation_rows(Math("log W", r"\log W"), logarithm),
         ("Grade", [grade or "undecided"]),
         ("Answer", figures.proof),
@@ -81,7 +81,7 @@ def _side(supremum: Supremum, digits: int) -> Report:
     figures = extras.figures("supremum", lambda: supremum.value)
     location = _location(supremum, extras)
     json = {"supremum": figures and figures.json, **location.json}
-    return extras.report(json, _equation_rows(_SUPREMUM, figures) + location.rows)
+    return extras.report(json, _equation_rows(SUPREMUM, figures) + location.rows)
 
 
 def _as_one(label: str, rows: list[Row]) -> list[Row]:
@@ -104,7 +104,7 @@ def supremum_report(supremum: Supremum, digits: int) -> Report:
     rows: list[Row] = [
         ("For", _hypothesis_line(supremum.hypothesis)),
         *_given_rows(supremum.given),
-        ("Supremum", figures.equation(_SUPREMUM, LONGEST_MAIN_FORM)),
+        ("Supremum", figures.equation(SUPREMUM, LONGEST_MAIN_FORM)),
         *_equation_rows(_LOG_SUPREMUM, logarithm),
         *labelled("Where", [line for _, line in location.rows]),
         ("Answer", figures.proof),

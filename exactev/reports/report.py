@@ -1,8 +1,9 @@
-"""A report, and its three formats."""
+"""Lines of prose and mathematics, a report made of them, and its three formats."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from exactev.formula.graph import Node
@@ -22,6 +23,7 @@ Line = list[Span]
 Row = tuple[str, Line]
 
 EQUALS, ABOUT = Math(" = ", " = "), Math(" ≈ ", r" \approx ")
+W, SUPREMUM = Math("W", "W"), Math("sup f", r"\sup f")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,26 @@ def joined(separator: Span, lines: Iterable[Line]) -> Line:
     return [span for line in lines for span in (separator, *line)][1:]
 
 
+def plain(line: Line) -> str:
+    return "".join(to_text(s) if isinstance(s, Node) else s.text if isinstance(s, Math) else s for s in line)
+
+
+def in_math_mode(line: Line) -> str:
+    """LaTeX for use between dollar signs."""
+    return "".join(
+        to_latex(s) if isinstance(s, Node) else s.latex if isinstance(s, Math) else rf"\text{{{escape_latex(s)}}}"
+        for s in line
+    )
+
+
+def mixed(line: Line, escape: Callable[[str], str], style: str = "") -> str:
+    """Prose, with each run of mathematics between dollar signs."""
+    runs = [(is_prose, list(run)) for is_prose, run in groupby(line, key=lambda span: isinstance(span, str))]
+    return "".join(
+        escape(plain(run)) if is_prose else f"${style}{in_math_mode(run).strip()}$" for is_prose, run in runs
+    )
+
+
 def render(report: Report, output_format: str) -> str:
     """The report as "text", "json" or "latex"."""
     if output_format == "json":
@@ -54,26 +76,7 @@ def render(report: Report, output_format: str) -> str:
 def _table(report: Report, output_format: str) -> str:
     if output_format == "latex":
         # The leading {} keeps a row that starts with [ or * from being read as an argument of \\.
-        rows = [f"{escape_latex(label) or '{}'} & {_latex_line(line)} \\\\" for label, line in report.rows]
+        rows = [f"{escape_latex(label) or '{}'} & {mixed(line, escape_latex)} \\\\" for label, line in report.rows]
         return for_pdflatex("\n".join([r"\begin{tabular}{ll}", *rows, r"\end{tabular}"]))
     width = max(len(label) for label, _ in report.rows) + 2
-    return "\n".join(f"{label and label + ':':<{width}}" + "".join(map(_text, line)) for label, line in report.rows)
-
-
-def _text(span: Span) -> str:
-    if isinstance(span, Node):
-        return to_text(span)
-    return span if isinstance(span, str) else span.text
-
-
-def _latex_line(line: Line) -> str:
-    written, in_math = [], False
-    for span in line:
-        if in_math == isinstance(span, str):
-            written.append("$")
-            in_math = not in_math
-        if isinstance(span, str):
-            written.append(escape_latex(span))
-        else:
-            written.append(to_latex(span) if isinstance(span, Node) else span.latex)
-    return "".join(written) + "$" * in_math
+    return "\n".join(f"{label and label + ':':<{width}}" + plain(line) for label, line in report.rows)

@@ -3,19 +3,19 @@
 from typing import Any
 
 from exactev.formula.graph import TRUE, Node
-from exactev.reports.report import EQUALS, Line, Math, Report, Row, labelled
+from exactev.reports.report import EQUALS, SUPREMUM, Line, Math, Report, Row, W, labelled
 from exactev.symbolic.answers import SymbolicSupremum, SymbolicValue, SymbolicWeight
 from exactev.writing.text import to_text
 
 
 def weight_report(weight: SymbolicWeight) -> Report:
     first, second = weight.hypotheses
-    return _report(weight, "weight", Math("W", "W"), {"for": first, "against": second, "given": weight.given})
+    return _report(weight, "weight", W, {"for": first, "against": second, "given": weight.given})
 
 
 def supremum_report(supremum: SymbolicSupremum) -> Report:
     conditions = {"for": supremum.hypothesis, "given": supremum.given}
-    return _report(supremum, "supremum", Math("sup f", r"\sup f"), conditions)
+    return _report(supremum, "supremum", SUPREMUM, conditions)
 
 
 def _report(answer: SymbolicValue, key: str, subject: Math, conditions: dict[str, Node]) -> Report:

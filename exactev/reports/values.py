@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from flint import fmpz
-
 from exactev.errors import Undecided
 from exactev.formula.graph import Node, is_integer
 from exactev.reports.report import ABOUT, EQUALS, Line, Span, decimal
+from exactev.writing.decimals import terminating
+from exactev.writing.factoring import factored
 from exactev.writing.text import to_text
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Figures:
             form = value.closed_form
         except Undecided as error:
             unsettled = str(error)
-        if form is not None and _is_decimal_of(form, rounded):
+        if form is not None and "e" not in rounded and terminating(form, rounded):
             lower = upper = rounded
         return cls(form, None if form is None else to_text(form, rows=None), rounded, lower, upper, unsettled)
 
@@ -73,17 +73,11 @@ class Figures:
         if self.form is None or self.exact is None:
             return [subject, *rounded]
         if len(self.exact) > longest:
+            if len(to_text(short := factored(self.form), rows=None)) <= longest:
+                return [subject, EQUALS, short, *rounded]
             return [subject, *rounded, " (the long exact form is in the JSON format)"]
         if self.form.op == "infinity" or (is_integer(self.form) and "e" not in self.decimal):
             rounded = []
         elif self.lower == self.upper and "e" not in self.decimal and "." in self.decimal:
             rounded = [EQUALS, decimal(self.decimal.rstrip("0").rstrip("."))]
         return [subject, EQUALS, self.form, *rounded]
-
-
-def _is_decimal_of(form: Node, text: str) -> bool:
-    """Whether the text, in plain notation, is exactly this number."""
-    if form.op != "number" or "e" in text:
-        return False
-    whole, _, fraction = text.partition(".")
-    return bool(form.data * fmpz(10) ** len(fraction) == fmpz(whole + fraction))

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 from exactev.analysis.places import at_point
-from exactev.budget import answering
-from exactev.errors import Undecided, Undefined
+from exactev.common.asking import asking
+from exactev.errors import InvalidInput, Undefined
 from exactev.evidence.immutable import Immutable
 from exactev.evidence.value import Value
 from exactev.formula import stated
@@ -55,7 +54,7 @@ class SymbolicValue(Immutable):
 
         # A plain symbol is what sympy makes of a name, so that `exact.subs("n", 10)` finds it.
         symbols = {x: self._constants.symbols.get(x, sympy.Symbol(x)) for x in self.constants}
-        with answering_in_symbols(self._timeout):
+        with asking(self._timeout):
             table, pieces = Table(self._constants.cases()), []
             for condition, outcome in self.rules:
                 if isinstance(outcome, str):
@@ -68,12 +67,16 @@ class SymbolicValue(Immutable):
 
     def subs(self, values: Any = None, /, **keywords: Any) -> Value | SymbolicValue:
         """Put numbers for constants. With all of them set the result is a `Value`."""
-        with answering_in_symbols(self._timeout):
+        with asking(self._timeout):
             given = self._constants.read_values(values, keywords, self._timeout)
             left = self._constants.without(given)
             if left.names:
                 return self._in_fewer(given, left)
             return Value.from_log(_logarithm(at_point(given), self._formula(at_point(given))), self._timeout)
+
+    def explain(self, format: str = "text") -> NoReturn:
+        """Not answered in symbols."""
+        raise InvalidInput("the working needs numbers; put them into the likelihood with `subs`, and ask that")
 
     def _formula(self, resolver: Resolver) -> Node:
         outcome = next(outcome for condition, outcome in self.rules if resolver.holds(condition))
@@ -133,7 +136,7 @@ class SymbolicSupremum(SymbolicValue):
     """`hypothesis` and `given` are the conditions as understood."""
 
     def __init__(self, question: Question, hypothesis: Node) -> None:
-        with answering_in_symbols(question.frame.timeout):
+        with asking(question.frame.timeout):
             super().__init__(question.supremum(hypothesis), question.constants, question.frame.timeout)
         self.hypothesis, self.given = hypothesis, question.given
 
@@ -157,16 +160,6 @@ class SymbolicWeight(SymbolicValue):
     @cached_property
     def denominator(self) -> SymbolicSupremum:
         return SymbolicSupremum(self._question, self.hypotheses[1])
-
-
-@contextmanager
-def answering_in_symbols(timeout: float) -> Iterator[None]:
-    """One question's deadline. No pair of numbers holds an answer in symbols, so `Undecided` gets no bounds."""
-    try:
-        with answering(timeout):
-            yield
-    except Undecided as undecided:
-        raise Undecided(str(undecided)) from None
 
 
 def _logarithm(resolver: Resolver, formula: Node) -> Node:

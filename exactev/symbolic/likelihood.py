@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from exactev.budget import DEFAULT_TIMEOUT, answering
+from exactev.common.asking import asking
 from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import building
 from exactev.evidence.checks import check_assumptions, check_hypothesis, check_likelihood, checked_timeout
@@ -19,7 +20,7 @@ from exactev.formula.graph import TRUE, Node
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_space
 from exactev.supremum.engine import Engine
-from exactev.symbolic.answers import Complement, SymbolicSupremum, SymbolicValue, SymbolicWeight, answering_in_symbols
+from exactev.symbolic.answers import Complement, SymbolicSupremum, SymbolicValue, SymbolicWeight
 from exactev.symbolic.constants import Constants
 from exactev.symbolic.questions import Question
 from exactev.writing.text import to_text
@@ -96,7 +97,7 @@ class SymbolicLikelihood(Immutable):
 
     def subs(self, values: Any = None, /, **keywords: Any) -> Likelihood | SymbolicLikelihood:
         """Put numbers for constants. With all of them set the result is a `Likelihood`."""
-        with answering_in_symbols(self.timeout):
+        with asking(self.timeout):
             given = self._constants.read_values(values, keywords, self.timeout)
             left = self._constants.without(given)
         formula, space = (substitute(node, given, build=restate) for node in (self.formula, self.frame.space))
@@ -105,7 +106,7 @@ class SymbolicLikelihood(Immutable):
 
     @contextmanager
     def _answering(self) -> Iterator[None]:
-        with answering_in_symbols(self.timeout):
+        with asking(self.timeout):
             self._check()
             yield
 

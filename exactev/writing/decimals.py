@@ -6,9 +6,11 @@ from flint import arb, fmpq, fmpz
 
 from exactev.arithmetic.rationals import MAX_EXACT_BITS
 from exactev.budget import precision
+from exactev.formula.graph import Node
 
 GUARD_BITS = 64
 SMALLEST_PLAIN_EXPONENT = -5
+_LONGEST_EXPONENT = 4  # characters; a longer one is not multiplied out
 
 
 def decimal_text(ball: arb, digits: int, rounding: int = 0) -> str:
@@ -20,6 +22,17 @@ def decimal_text(ball: arb, digits: int, rounding: int = 0) -> str:
         return str(float(point))
     mantissa, exponent = _round(point, digits, rounding)
     return ("-" if mantissa < 0 else "") + _place_point(str(abs(mantissa)), exponent)
+
+
+def terminating(form: Node, decimal: str) -> str | None:
+    """The decimal without its last zeros, if it is exactly the number."""
+    figures, mark, exponent = decimal.partition("e")
+    if form.op != "number" or len(exponent) > _LONGEST_EXPONENT:
+        return None
+    whole, _, fraction = figures.partition(".")
+    if form.data * fmpq(10) ** (len(fraction) - int(exponent or 0)) != fmpz(whole + fraction):
+        return None
+    return f"{whole}.{fraction}".rstrip("0").rstrip(".") + mark + exponent
 
 
 def outward_mpf(ball: arb) -> tuple[Any, Any]:

@@ -63,6 +63,20 @@ def test_symbolic_masses():
     assert sympy.expand(simple.weight_of_conflict(BeliefFunction({"y": 1}))) == w
 
 
+def test_a_symbolic_answer_has_an_exact_form_as_any_other():
+    function = BeliefFunction({"x": a, ("x", "y"): 1 - a})
+    belief = function.belief({"x"})
+    assert belief.exact is a and belief.subs({a: sympy.Rational(1, 4)}).exact == sympy.Rational(1, 4)
+    assert (1 - belief, 1 / belief, belief * belief, a + belief) == (1 - a, 1 / a, a**2, 2 * a)
+    assert sum(function.masses.values()) == 1 and belief == function.mass({"x"}) != function.plausibility({"y"})
+    assert FIRST.discount(belief).belief({"x"}) == FIRST.discount(a).belief({"x"})
+
+
+def test_a_sympy_set_names_labels():
+    assert FIRST.belief(sympy.FiniteSet("x")) == FIRST.belief({"x"})
+    assert BeliefFunction({a: "1/3", "a": "2/3"}).belief({a}).exact == sympy.Rational(1, 3)
+
+
 def test_irrational_masses():
     root = sympy.sqrt(2) / 2
     first, second = (BeliefFunction({label: root, ("x", "y"): 1 - root}) for label in "xy")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from exactev import Likelihood, Undefined
 from exactev.belief import BeliefFunction
-from exactev.frames import all_subsets
+from exactev.common.subsets import all_subsets
 from exactev.strategies import belief_functions
 
 FRAME = ("a", "b", "c", "d")

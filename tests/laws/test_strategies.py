@@ -9,25 +9,26 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from exactev import InvalidInput, frames, strategies
+from exactev import InvalidInput, strategies
+from exactev.common.subsets import Subset, all_partitions, all_subsets, letters
 
 seeded = settings(max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 
 
 @pytest.mark.parametrize(("points", "bell"), [(1, 1), (2, 2), (3, 5), (4, 15), (5, 52)])
 def test_every_subset_and_partition_is_listed_once(points, bell):
-    frame = frames.letters(points)
-    subsets, partitions = list(frames.all_subsets(frame)), list(frames.all_partitions(frame))
+    frame = letters(points)
+    subsets, partitions = list(all_subsets(frame)), list(all_partitions(frame))
     assert len(subsets) == len(set(subsets)) == 2**points
     assert len(partitions) == len({frozenset(cells) for cells in partitions}) == bell
 
 
 def test_subsets_keep_their_frame():
-    A, B = frames.Subset("ab", "abc"), frames.Subset("bc", "abc")
+    A, B = Subset("ab", "abc"), Subset("bc", "abc")
     complements = [~H for H in (A & B, A | B, A - B, A ^ B)]
     assert complements == [{"a", "c"}, set(), {"b", "c"}, {"b"}]
     assert ~pickle.loads(pickle.dumps(A)) == {"c"}
-    assert repr(frames.Subset("ca", "abc")) == "{'a', 'c'}"
+    assert repr(Subset("ca", "abc")) == "{'a', 'c'}"
 
 
 @seeded

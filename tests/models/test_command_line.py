@@ -79,3 +79,10 @@ def test_models_lists_them_all(exactev):
 def test_the_example_of_each_model_is_answered(exactev, model):
     example = exactev(f"models {model} --format json").json["example"]
     assert exactev(example.removeprefix("exactev ") + " --timeout 10").code == 0
+
+
+def test_a_column_of_labels_in_place_of_a_sample_names_the_remedy(exactev, tmp_path):
+    (tmp_path / "quiz.csv").write_text("gain,section\n1.2,am\n2.4,am\n1.3,pm\n0,pm\n")
+    line = f"maximum --model two_normals --data {tmp_path / 'quiz.csv'} --column gain --column"
+    assert "give it as group=" in exactev(f"{line} section").err
+    assert exactev(f"{line} group=section").code == 0

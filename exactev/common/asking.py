@@ -13,7 +13,10 @@ PROBABILITY, RATIO = (0.0, 1.0), (0.0, math.inf)
 
 @contextmanager
 def asking(timeout: float, within: tuple[float, float] | None = None) -> Iterator[None]:
-    """Run under one deadline. The bounds of an undecided part are not the quantity's, so its range replaces them."""
+    """Run under one deadline. The bounds of an undecided part are not the quantity's, so its range replaces them.
+
+    A quantity that is no number has no range.
+    """
     try:
         with answering(timeout):
             yield

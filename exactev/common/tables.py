@@ -1,12 +1,11 @@
 """Tables of answers, one row for each hypothesis, as aligned text and as HTML."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from html import escape
-from typing import Any
 
-from exactev.errors import InvalidInput, Undecided
+from exactev.errors import Undecided
 from exactev.evidence import Value
 from exactev.writing.text import to_text
 
@@ -50,11 +49,3 @@ def cell(value: Value | None) -> str:
     with suppress(Undecided):
         return value.decimal(SHOWN_DIGITS)
     return "undecided"
-
-
-def hypothesis_list(hypotheses: Any) -> list[Any]:
-    """A single hypothesis can be iterable too, so only a list or the like is taken for several."""
-    is_single = isinstance(hypotheses, str | set | frozenset | Mapping) or hasattr(hypotheses, "free_symbols")
-    if is_single or not isinstance(hypotheses, Iterable):
-        raise InvalidInput('give a list of hypotheses, such as ["p <= 1/4", "p <= 1/2"] or [{"a"}, {"a", "b"}]')
-    return list(hypotheses)

@@ -8,7 +8,7 @@ from math import gcd
 from string import ascii_lowercase
 from typing import Any
 
-from exactev.errors import InvalidInput
+from exactev.common.arguments import check_count
 
 Prior = dict[Hashable, Fraction]
 
@@ -48,8 +48,7 @@ class Subset(frozenset[Any]):
 
 def letters(points: int) -> tuple[str, ...]:
     """The labels a, b, c, ... of a frame of that many points."""
-    if not isinstance(points, int) or not 1 <= points <= len(ascii_lowercase):
-        raise InvalidInput(f"a frame has a whole number of points from 1 to {len(ascii_lowercase)}, not {points!r}")
+    check_count("the number of points", points, 1, len(ascii_lowercase))
     return tuple(ascii_lowercase[:points])
 
 

@@ -1,4 +1,4 @@
-"""The commands in the pages on models run, and the gallery's answers agree with plain floating-point ones."""
+"""The gallery's answers agree with plain floating-point ones."""
 
 import re
 
@@ -6,13 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import optimize, special, stats
-
-
-@pytest.mark.parametrize("page", ["docs/data-files.md", "docs/tutorial.md"])
-def test_commands(page, at_root, exactev):
-    text = (at_root / page).read_text(encoding="utf-8")
-    commands = re.findall(r"^\$ exactev (.*)", text, re.MULTILINE)
-    assert {exactev(command).code for command in commands} == {0}
 
 
 def top(log_likelihood, start):

@@ -1,0 +1,1 @@
+"""What the packages above `evidence` share."""

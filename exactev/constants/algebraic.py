@@ -9,6 +9,7 @@ from exactev.arithmetic.newton import Bracket
 from exactev.arithmetic.polynomials import isolate_real_roots
 from exactev.budget import check_time, precision
 from exactev.constants.enclosure import enclose, rising_bits
+from exactev.constants.fields import generator_of, in_powers_of
 from exactev.errors import Unable
 from exactev.formula.algebra import add, mul, power, scale, sqrt, subtract
 from exactev.formula.graph import Node, name, number
@@ -31,6 +32,14 @@ class Algebraic:
     def enclose(self, bits: int) -> arb:
         value, slope = self.polynomial, self.polynomial.derivative()
         return self._bracket.narrow(lambda x: arb_poly(value)(x), lambda x: arb_poly(slope)(x), bits)
+
+    def quadratic_image(self, slope: fmpq, shift: fmpq) -> "Algebraic":
+        """slope * self + shift, for a number of degree 2, of whose polynomial both roots are real."""
+        polynomial = fmpq_poly(self.polynomial)(fmpq_poly([-shift / slope, 1 / slope])).numer()
+        lower, upper = sorted(slope * end + shift for end in self._interval)
+        return Algebraic(
+            polynomial // polynomial.content(), self.index if slope > 0 else 1 - self.index, (lower, upper)
+        )
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Algebraic) and self.index == other.index and self.polynomial == other.polynomial
@@ -132,6 +141,13 @@ def minimal_form(node: Node) -> Node:
     """The rational or `algebraic` leaf that equals an algebraic constant."""
     if node.op in ("number", "algebraic"):
         return node
+    leaf = generator_of(node)
+    if leaf is not None:
+        value = in_powers_of(leaf, node)
+        if value.degree() < 1:
+            return number(value[0])
+        if leaf.data.polynomial.degree() == 2:
+            return Node("algebraic", (), leaf.data.quadratic_image(value[1], value[0]))
     norm = univariate(without_radicals(subtract(name(_UNKNOWN), node)), _UNKNOWN, LARGEST_NORM_DEGREE)
     if norm is None or norm[0].is_zero():
         raise Unable("no minimal polynomial was found")
@@ -145,7 +161,7 @@ def in_radicals(leaf: Node) -> Node:
         return leaf
     if stride == 1:
         constant, linear, leading = inner.coeffs()
-        root = scale(fmpq(2 * leaf.data.index - 1, 2 * leading), _square_root(linear**2 - 4 * leading * constant))
+        root = scale(fmpq(2 * leaf.data.index - 1, 2 * leading), square_root(linear**2 - 4 * leading * constant))
         return add(number(fmpq(-linear, 2 * leading)), root)
     candidates = []
     for root in unsorted_real_roots(fmpq_poly(inner)):
@@ -155,12 +171,12 @@ def in_radicals(leaf: Node) -> Node:
             return leaf
         radical = power(size, fmpq(1, stride))
         if stride == 2 and size.op == "number":
-            radical = scale(fmpq(1, size.data.q), _square_root(size.data.p * size.data.q))
+            radical = scale(fmpq(1, size.data.q), square_root(size.data.p * size.data.q))
         candidates += [] if negative and stride % 2 == 0 else [radical, scale(-1, radical)]
     return identify(leaf, candidates)
 
 
-def _square_root(value: fmpz) -> Node:
+def square_root(value: fmpz) -> Node:
     outside, inside = fmpz(1), fmpz(1)
     for prime, count in value.factor_smooth(15) if value.bit_length() < 2000 else [(value, 1)]:
         outside, inside = outside * prime ** (count // 2), inside * prime ** (count % 2)

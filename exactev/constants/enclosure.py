@@ -9,8 +9,9 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import bit_size, simplest_between
 from exactev.budget import WORKING_BITS, precision
 from exactev.errors import Unable
+from exactev.formula.algebra import log
 from exactev.formula.evaluate import ball
-from exactev.formula.graph import Node, walk
+from exactev.formula.graph import Node, number, walk
 
 ROUGH_BITS = 40  # within what the float search has already found of a root
 _LEAST_TOP_BITS = 4096
@@ -68,3 +69,15 @@ def guess_rational(value: arb) -> fmpq | None:
         return None
     guess = simplest_between(*rational_ends(value))
     return guess if value.rad() * guess.q**2 < 2**-24 else None
+
+
+def guess_logarithm(value: arb) -> Node | None:
+    """The logarithm of a rational that the ball seems to hold."""
+    with precision(max(value.bits(), WORKING_BITS)):
+        guess = guess_rational(value.exp())
+    return log(number(guess)) if guess else None
+
+
+def looks_simple(value: arb) -> bool:
+    """Whether the ball seems to hold a rational, or a rational multiple of pi."""
+    return any(guess_rational(value / unit) is not None for unit in (arb(1), arb.pi()))

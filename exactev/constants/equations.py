@@ -7,6 +7,8 @@ value; where a rule cannot vouch for the whole list it raises `Unable`.
 from flint import fmpq
 
 from exactev.constants.algebraic import degree_bound, is_radical, minimal_form, unsorted_real_roots, without_radicals
+from exactev.constants.enclosure import enclose, guess_logarithm, guess_rational
+from exactev.constants.identities import vanishes
 from exactev.constants.order import compare, sign
 from exactev.errors import Unable
 from exactev.formula.algebra import (
@@ -18,6 +20,7 @@ from exactev.formula.algebra import (
     negate,
     power,
     scale,
+    split_exponent,
     sqrt,
     subtract,
     terms_of,
@@ -68,10 +71,8 @@ class _Solver:
                 raise Throughout
             return unsorted_real_roots(fraction[0])
         constant, parts = self._linear_parts(node)
-        if len(parts) == 1 and (only := next(iter(parts))).op not in ("mul", "add"):
-            if sign(parts[only]) == 0:
-                return self.zeros(constant)
-            return self.where(only, negate(divide(constant, parts[only])))
+        if len(parts) == 1 and (found := self._one_term(constant, *next(iter(parts.items())))) is not None:
+            return found
         if all(part.op == "log" for part in parts):
             return self._logarithms(constant, parts)
         if len(parts) == 2 and (found := self._two_terms(constant, parts)) is not None:
@@ -109,12 +110,24 @@ class _Solver:
             level = minimal_form(level)
         return self.where(product, level)
 
+    def _one_term(self, constant: Node, part: Node, weight: Node) -> list[Node] | None:
+        if sign(weight) == 0:
+            return self.zeros(constant)
+        value = negate(divide(constant, weight))
+        if part.op == "mul":
+            return self._lambert_product(part, value)
+        return None if part.op == "add" else self.where(part, value)
+
     def _two_terms(self, constant: Node, parts: dict[Node, Node]) -> list[Node] | None:
         if any(sign(weight) == 0 for weight in parts.values()):
             return None
         for (first, a), (second, b) in (list(parts.items()), list(parts.items())[::-1]):
             if first.op == second.op == "exp" and constant == ZERO:
                 return self.where(divide(first, second), negate(divide(b, a)))
+            if second.op == "exp" and constant == ZERO:
+                found = self._lambert_product(divide(first, second), negate(divide(b, a)))
+                if found is not None:
+                    return found
             # With u the second part, a first part that is c log u + d makes this Lambert's equation.
             if first.op == "log" and (base := second.args[0] if second.op == "pow" else second) == first.args[0]:
                 slope = a if second == base else scale(1 / second.args[1].data, a)
@@ -126,6 +139,22 @@ class _Solver:
                     solutions = _lambert(slope, b, subtract(constant, mul(slope, offset)))
                     return [zero for u in solutions for zero in self.where(second, u)]
         return None
+
+    def _lambert_product(self, product: Node, value: Node) -> list[Node] | None:
+        """Where u^k exp(m u + c) takes a value: for each sign of u, its logarithm gives Lambert's equation in |u|."""
+        factors = sorted(factors_of(product), key=lambda part: part.op == "exp")
+        if len(factors) != 2 or factors[1].op != "exp" or sign(value) == 0:
+            return None
+        base, exponent = split_exponent(factors[0])
+        offset, inner = self._linear_parts(factors[1].args[0])
+        if list(inner) != [base] or sign(inner[base]) == 0:
+            return None
+        constant = subtract(offset, apply("log", scale(sign(value), value)))
+        sides = [side for side in (1, -1)[: 1 + (exponent.q == 1)] if side ** int(exponent.p % 2) == sign(value)]
+        sizes = [
+            (side, size) for side in sides for size in _lambert(number(exponent), scale(side, inner[base]), constant)
+        ]
+        return [zero for side, size in sizes for zero in self.where(base, scale(side, size))]
 
     def _polynomial_in_atoms(self, node: Node) -> list[Node]:
         if len([atom for atom in atoms_of(node) if atom.names]) > 4:
@@ -143,6 +172,8 @@ class _Solver:
         ring = Ring(node)
         top = ring.fraction(node)[0]
         varying = [atom for atom in ring.atoms_in(top) if atom.names]
+        if not varying:
+            return self.zeros(ring.node(top))
         if len(varying) == 1:
             return [
                 zero
@@ -237,7 +268,18 @@ def _lambert(a: Node, b: Node, c: Node) -> list[Node]:
     ratio = divide(b, a)
     argument = mul(ratio, exp(cancel(negate(divide(c, a)))))
     if sign(argument) > 0:
-        return [divide(Node("lambertw", (argument,), 0), ratio)]
+        return [divide(_lambert_w(argument, 0), ratio)]
     side = compare(argument, negate(exp(MINUS_ONE)))
-    branches = [] if side < 0 else [number(-1)] if side == 0 else [Node("lambertw", (argument,), k) for k in (0, -1)]
+    branches = [] if side < 0 else [number(-1)] if side == 0 else [_lambert_w(argument, k) for k in (0, -1)]
     return [divide(branch, ratio) for branch in branches]
+
+
+def _lambert_w(argument: Node, branch: int) -> Node:
+    """A branch of W at an argument above -1/e, as a rational or the logarithm of one where it is that."""
+    leaf = Node("lambertw", (argument,), branch)
+    value = enclose(leaf)
+    rational = guess_rational(value)
+    guess = guess_logarithm(value) if rational is None else number(rational)
+    if guess is None or not vanishes(subtract(mul(guess, exp(guess)), argument)):
+        return leaf
+    return guess if compare(guess, MINUS_ONE) == (1 if branch == 0 else -1) else leaf

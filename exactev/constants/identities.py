@@ -1,37 +1,66 @@
 """Proving a smooth formula zero throughout, by a normal form. Failure proves nothing."""
 
 from collections import defaultdict
+from contextlib import suppress
+from functools import reduce
 
 from flint import fmpq, fmpz
 
 from exactev.budget import check_time
 from exactev.constants.algebraic import degree_bound, minimal_form
 from exactev.constants.enclosure import enclose
+from exactev.constants.fields import generator_of, in_powers_of
+from exactev.constants.inverses import by_inverse_functions
 from exactev.errors import Unable
 from exactev.formula import algebra
 from exactev.formula.algebra import add, divide, exp, factors_of, mul, negate, power, scale, subtract, terms_of
 from exactev.formula.functions import apply
 from exactev.formula.graph import HALF, ONE, TWO, ZERO, Node, name, number, walk
-from exactev.formula.rational import LARGEST_EXPANDED_EXPONENT, atoms_of, cancel, factor, numerator, univariate
+from exactev.formula.rational import LARGEST_EXPANDED_EXPONENT, Ring, cancel, factor, numerator
 from exactev.formula.rewrite import rebuild, replace, transform
 from exactev.formula.rows import row_count, unroll
 
 MOST_UNROLLED_ROWS = 5000
 LONGEST_GAMMA_SHIFT = 2000
 _SMALL_DEGREE = 40
+_FEW_TERMS = 8
 
 
 def vanishes(node: Node) -> bool:
     """Whether the formula is proved zero wherever it has a value."""
     if node == ZERO:
         return True
+    if (row := _one_row(node)) is not None and vanishes(row):
+        return True
     if row_count(node) > MOST_UNROLLED_ROWS:
         return False
-    try:
-        node = normal_form(node)
+    with suppress(Unable, algebra.NoValue):
+        node = normal_form(_with_rational_logarithms(node))
         return node == ZERO or _vanishes_by_coefficients(node) or _logarithms_cancel(node)
-    except (Unable, algebra.NoValue):
-        return False
+    return False
+
+
+def _one_row(node: Node) -> Node | None:
+    """A formula with names for the columns, of which this one is the sum over the rows; None if it is no such sum."""
+    counts = {part.args[0].rows for part in walk(node) if part.op == "total"}
+    if len(counts) != 1 or node.rows:
+        return None
+    row = _summand(node, counts.pop())
+    parts = list(walk(row))
+    if any(part.op == "total" for part in parts):
+        return None
+    return replace(row, {part: name(f"column {place}") for place, part in enumerate(parts) if part.op == "column"})
+
+
+def _summand(node: Node, rows: int) -> Node:
+    if node.op == "total":
+        return node.args[0]
+    if node.op == "add":
+        return add(*[_summand(term, rows) for term in node.args])
+    sums = [part for part in node.args if node.op == "mul" and any(inner.op == "total" for inner in walk(part))]
+    if len(sums) == 1:
+        return mul(_summand(sums[0], rows), *[part for part in node.args if part != sums[0]])
+    return scale(fmpq(1, rows), node)
 
 
 def normal_form(node: Node) -> Node:
@@ -39,13 +68,34 @@ def normal_form(node: Node) -> Node:
 
     It uses the operation "logabs", log |x|, which splits over any product. It is for comparing, never for evaluating.
     """
-    node = transform(shift_gammas(transform(unroll(node), _by_definition), LONGEST_GAMMA_SHIFT), _normal_atom)
-    node = _over_coprime_basis(node)
+    node = transform(transform(unroll(node), _reflected), _by_definition)
+    node = _over_coprime_basis(transform(shift_gammas(node, LONGEST_GAMMA_SHIFT), _normal_atom))
+    if len(terms_of(node)) > _FEW_TERMS:  # one denominator for all is out of reach, but terms may cancel in pairs
+        node = min(node, add(*map(_in_lowest_terms, terms_of(node))), key=lambda form: len(terms_of(form)))
     for _ in range(4):  # multiplying out can join radicals, whose bases are then multiplied out in turn
         node, previous = numerator(_without_cosine_squares(node)), node
         if node == previous:
             break
     return node
+
+
+def _in_lowest_terms(term: Node) -> Node:
+    if not any(part.op == "pow" and part.args[0].op == "add" for part in factors_of(term)):
+        return term
+    ring = Ring(term)
+    top, bottom = map(ring.node, ring.fraction(term))
+    if top == ZERO:
+        return ZERO
+    content, rest = algebra.primitive(top)
+    return scale(content, divide(rest, bottom))
+
+
+def _reflected(node: Node) -> Node:
+    """The logistic functions at u and at -u, in terms of the same one."""
+    if node.op not in ("sigmoid", "softplus") or not algebra.looks_negative(node.args[0]):
+        return by_inverse_functions(node)
+    mirrored = apply(node.op, negate(node.args[0]))
+    return subtract(ONE, mirrored) if node.op == "sigmoid" else add(node.args[0], mirrored)
 
 
 def plain_operation(node: Node) -> Node:
@@ -220,10 +270,8 @@ def _by_transcendental_part(node: Node) -> dict[Node, Node]:
 
 
 def _is_algebraic_zero(node: Node) -> bool:
-    atoms = atoms_of(node)
-    if len(atoms) == 1 and atoms[0].op == "algebraic":
-        fraction = univariate(replace(node, {atoms[0]: name("x")}), "x", LARGEST_EXPANDED_EXPONENT**2)
-        return fraction is not None and (fraction[0] % atoms[0].data.polynomial).is_zero()
+    if (leaf := generator_of(node)) is not None:
+        return bool(in_powers_of(leaf, node).is_zero())
     if node.op == "number" or degree_bound(node) is None or not enclose(node).contains(0):
         return node == ZERO
     return minimal_form(node) == ZERO
@@ -233,6 +281,27 @@ def _vanishes_by_coefficients(node: Node) -> bool:
     return all(map(_is_algebraic_zero, _by_transcendental_part(node).values()))
 
 
+def _as_one_logarithm(weights: dict[Node, fmpq]) -> tuple[fmpq, Node]:
+    """c, and a product of whole powers P, such that the weighted sum of the logarithms is c log P."""
+    unit = reduce(fmpq.gcd, weights.values(), fmpq(0))
+    return unit, mul(*[power(part.args[0], weight / unit) for part, weight in weights.items() if weight])
+
+
+def _with_rational_logarithms(node: Node) -> Node:
+    """Gather the logarithms in one algebraic number where they add up to that of a rational, as at a set's end."""
+    fields: dict[Node, dict[Node, fmpq]] = defaultdict(dict)
+    for weight, part in map(algebra.split_coefficient, terms_of(node)):
+        if part.op == "log" and (leaf := generator_of(part.args[0])) is not None:
+            fields[leaf][part] = weight
+    for leaf, weights in fields.items():
+        unit, product = _as_one_logarithm(weights)
+        with suppress(Unable):
+            if (value := in_powers_of(leaf, product)).degree() == 0:
+                gathered = [scale(-weight, part) for part, weight in weights.items()]
+                node = add(node, *gathered, scale(unit, algebra.log(number(value[0]))))
+    return node
+
+
 def _logarithms_cancel(node: Node) -> bool:
     """Whether the formula is a sum of c log |a| with c rational and a algebraic, whose product of a^c is 1 or -1."""
     parts = _by_transcendental_part(node)
@@ -240,8 +309,5 @@ def _logarithms_cancel(node: Node) -> bool:
         return False
     if not all(part.op == "logabs" and not part.names and value.op == "number" for part, value in parts.items()):
         return False
-    unit = fmpq(0)
-    for value in parts.values():
-        unit = unit.gcd(value.data)
-    product = mul(*[power(part.args[0], value.data / unit) for part, value in parts.items()])
+    product = _as_one_logarithm({part: value.data for part, value in parts.items()})[1]
     return degree_bound(product) is not None and any(_is_algebraic_zero(subtract(product, number(s))) for s in (1, -1))

@@ -7,11 +7,13 @@ from typing import Any
 
 from flint import arb, arb_mat, fmpq
 
+from exactev.arithmetic.balls import exact_rational
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.newton import Bracket, Enclosure
+from exactev.budget import precision
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball, balls
-from exactev.formula.graph import Node
+from exactev.formula.graph import Node, number, walk
 
 Box = tuple[tuple[fmpq, fmpq], ...]
 
@@ -51,6 +53,40 @@ class Root:
     @cached_property
     def coordinates(self) -> tuple[Node, ...]:
         return tuple(Node("root", (), Coordinate(self, index)) for index in range(len(self.names)))
+
+    @cached_property
+    def point(self) -> dict[str, Node]:
+        return dict(zip(self.names, self.coordinates, strict=True))
+
+    @cached_property
+    def beside(self) -> dict[str, Node]:
+        """A point near the root at which nothing special happens."""
+        highs = enumerate(high for _, high in self.box)
+        values = [high + (abs(high) + fmpq(1, 10**6)) / (10**6 + 1001 * place**2) for place, high in highs]
+        return dict(zip(self.names, map(number, values), strict=True))
+
+    def part(self, equations: Sequence[Node], names: Sequence[str], bits: int) -> "Root | None":
+        """The root of a smaller system, smooth on this box, if it is proved to have one right beside this root."""
+        with precision(bits):
+            centres = dict(zip(self.names, self.enclose(bits), strict=True))
+            box = []
+            for variable in names:
+                lower, upper = self.box[self.names.index(variable)]
+                centre, radius = exact_rational(centres[variable].mid()), (upper - lower) / 2**20
+                box.append((max(lower, centre - radius), min(upper, centre + radius)))
+            return Root(equations, names, tuple(box))._proved()
+
+    def _proved(self) -> "Root | None":
+        """If interval Newton maps the box into its inside, the box holds exactly one zero."""
+        size = len(self.names)
+        sides = {x: arb(lower).union(arb(upper)) for x, (lower, upper) in zip(self.names, self.box, strict=True)}
+        centre = {x: side.mid() for x, side in sides.items()}
+        slopes = arb_mat(size, size, balls(self._jacobian, sides))
+        steps = slopes.solve(arb_mat(size, 1, balls(self.equations, centre)), nonstop=True).entries()
+        moves = zip(centre.values(), steps, self.box, strict=True)
+        if not all(arb(lower) < start - step < arb(upper) for start, step, (lower, upper) in moves):
+            return None
+        return Root(self.equations, self.names, self.box, rising=slopes[0, 0] > 0)
 
     @cached_property
     def _jacobian(self) -> list[Node]:
@@ -98,3 +134,7 @@ class Coordinate:
 
     def __repr__(self) -> str:
         return f"{self.root.names[self.index]} near {float(self.root.box[self.index][0]):.12g}"
+
+
+def roots_in(*nodes: Node) -> list[Root]:
+    return list(dict.fromkeys(part.data.root for part in walk(*nodes) if part.op == "root"))

@@ -7,6 +7,7 @@ The rest is assembled unevaluated in sympy's own order, which equals the evaluat
 
 from collections.abc import Iterable, Mapping
 from functools import cmp_to_key, lru_cache
+from math import gcd
 from typing import Any
 
 import sympy
@@ -16,6 +17,7 @@ from exactev.arithmetic.rationals import bit_size
 from exactev.budget import check_time
 from exactev.formula.graph import ONE, RELATIONS, ROW_OPS, Node, is_integer, name, walk
 from exactev.writing import textbook
+from exactev.writing.certified import Certified
 from exactev.writing.held import Held
 
 PRINTED_BITS = 13_300  # about 4000 digits
@@ -32,7 +34,7 @@ _canonical = cmp_to_key(sympy.Basic.compare)
 def to_sympy(node: Node, symbols: Mapping[str, Any] | None = None) -> Any:
     """An expression, or a Boolean for a condition. A name becomes its entry in `symbols`, or else a real symbol.
 
-    "root" and "certified" leaves have no such form.
+    A "root" or "certified" leaf becomes a `Certified` number.
     """
     return _convert(node, {name(text): symbol for text, symbol in (symbols or {}).items()}, 0)
 
@@ -80,6 +82,8 @@ def _operation(node: Node, arguments: list[Any]) -> Any:
             return node.data * sympy.oo
         case "algebraic":
             return _algebraic(node.data.polynomial, node.data.index)
+        case "root" | "certified":
+            return Certified(node)
         case "add":
             return _sum(arguments)
         case "and" | "or" | "not":
@@ -102,7 +106,13 @@ def _operation(node: Node, arguments: list[Any]) -> Any:
 
 
 def _function(op: str, arguments: list[Any]) -> Any:
-    return getattr(sympy, _NAMES.get(op, op))(*arguments, evaluate=all(map(_is_tame, arguments)))
+    evaluate = all(map(_is_tame, arguments)) and not (op == "log" and _is_settled_under_log(arguments[0]))
+    return getattr(sympy, _NAMES.get(op, op))(*arguments, evaluate=evaluate)
+
+
+def _is_settled_under_log(argument: Any) -> bool:
+    """Whether sympy would spend its time on the logarithm only to leave it as it is."""
+    return bool(argument.p > 1 if argument.is_Rational else argument.is_Add and argument.is_number)
 
 
 @lru_cache(maxsize=4096)
@@ -165,6 +175,12 @@ def _power(base: Any, exponent: Any) -> Any:
         return base
     if not exponent.is_Rational:
         return sympy.Pow(base, exponent, evaluate=False)
+    if exponent is sympy.S.Half and base.is_Integer and _is_squarefree(base.p):
+        return sympy.Pow(base, exponent, evaluate=False)
+    if exponent.q > 1 and base.is_Mul and base.args[0].is_Rational and base.args[0].p > 0 and not _is_tame(base):
+        return _product(
+            _power(factor, exponent) for factor in (base.args[0], _product(base.args[1:]))
+        )  # as sympy would
     if exponent.is_Integer and not _is_tame(base):  # as sympy would; its printers misplace the brackets of x/(1/y)
         if base.is_Mul:
             return _product(_power(factor, exponent) for factor in base.args)
@@ -175,6 +191,10 @@ def _power(base: Any, exponent: Any) -> Any:
     if _is_costly(base, exponent):
         return sympy.Pow(Held(base), exponent, evaluate=False)
     return sympy.Pow(base, exponent, evaluate=_is_tame(base) and (exponent.q <= TAME_ROOT or base.is_Rational))
+
+
+def _is_squarefree(whole: int) -> bool:
+    return 1 < whole < 1 << 64 and fmpz(whole).moebius_mu() != 0
 
 
 def _sum(terms: Iterable[Any]) -> Any:
@@ -210,14 +230,17 @@ def _sort_out(operation: Any, operands: Iterable[Any]) -> tuple[list[fmpq], list
 
 
 def _evaluate_tame(operation: Any, constant: Any, tame: list[Any]) -> list[Any]:
+    if not tame or (len(tame) == 1 and not tame[0].is_Add and constant is not sympy.S.Zero):
+        return [constant, *tame]  # there is nothing to combine
     return [operation(constant, *tame)] if constant.is_Rational else [constant, operation(*tame)]
 
 
 def _assemble(operation: Any, operands: list[Any]) -> Any:
     parts = [part for operand in operands for part in operation.make_args(operand)]
-    number = operation(*[part for part in parts if part.is_Rational])
+    rationals = [part for part in parts if part.is_Rational]
+    number = rationals[0] if len(rationals) == 1 else operation(*rationals) if rationals else operation.identity
     others = sorted((part for part in parts if not part.is_Rational), key=_canonical)
-    return operation(*([] if number is operation.identity else [number]), *others, evaluate=False)
+    return operation._from_args((*([] if number is operation.identity else [number]), *others), is_commutative=True)
 
 
 def _gamma_function(node: Node, argument: Any) -> Any:
@@ -230,7 +253,9 @@ def _gamma_function(node: Node, argument: Any) -> Any:
 
 
 def _algebraic(polynomial: Any, index: int) -> Any:
-    pure = sympy.PurePoly([int(c) for c in reversed(polynomial.coeffs())], sympy.Symbol("x"))
-    if polynomial.degree() <= FACTORED_DEGREE and polynomial.height_bits() <= FACTORED_BITS:
+    coefficients = [int(c) for c in reversed(polynomial.coeffs())]
+    pure = sympy.PurePoly.from_list(coefficients, sympy.Symbol("x"), domain=sympy.ZZ)
+    is_small = polynomial.degree() <= FACTORED_DEGREE and polynomial.height_bits() <= FACTORED_BITS
+    if is_small and gcd(*coefficients[1:]) > 1:
         return sympy.CRootOf(pure, index)  # may be a multiple of a rescaled root, as the user's own call would be
     return sympy.CRootOf._new(pure, index)  # the public call factors the polynomial and the gcd of its coefficients

@@ -2,13 +2,16 @@
 
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from exactev.analysis.places import at_point
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence.frame import Frame
+from exactev.evidence.table import check_entries
 from exactev.formula import stated
+from exactev.formula.algebra import NoValue
 from exactev.formula.graph import ONE, Node
 from exactev.reading import Assumption
 from exactev.supremum.engine import Engine
@@ -26,6 +29,9 @@ def checked_timeout(timeout: Any) -> float:
 
 
 def check_likelihood(engine: Engine, formula: Node, frame: Frame) -> None:
+    if frame.labels is not None:
+        check_entries(formula, frame)
+        return
     flaw = find_flaw(engine, formula, frame.space, frame.variables)
     if flaw is None:
         return
@@ -40,7 +46,8 @@ def check_likelihood(engine: Engine, formula: Node, frame: Frame) -> None:
     where = frame.point_text(flaw.point)
     if flaw.reason == NEGATIVE_VALUE:
         raise InvalidInput(
-            f"the likelihood is negative at {where}; narrow the space, or use from_log (--log) if this is a log-likelihood"
+            f"the likelihood is negative at {where}; "
+            "narrow the space, or use from_log (--log) if this is a log-likelihood"
         )
     raise InvalidInput(
         f"the likelihood has no real value at {where}: {flaw.reason}; narrow the space, or add a piecewise case"
@@ -66,3 +73,14 @@ def check_hypothesis(engine: Engine, condition: Node, formula: Node, frame: Fram
                 f"the hypothesis {to_text(condition)} has no value{at}: {flaw.reason}; "
                 "say with a further condition on which side such points belong, or narrow the space"
             )
+
+
+def checked_logarithm(formula: Node, point: Mapping[str, Node], frame: Frame) -> Node:
+    """log f at a point of the space."""
+    try:
+        sign, size = at_point(point).likelihood(formula)
+    except NoValue as reason:
+        raise InvalidInput(f"the likelihood has no value at {frame.point_text(point)}: {reason}") from None
+    if sign < 0:
+        raise InvalidInput(f"the likelihood is negative at {frame.point_text(point)}; narrow the space")
+    return size

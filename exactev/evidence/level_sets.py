@@ -1,17 +1,23 @@
 """Finding the pieces of a likelihood set, in spaces of real numbers, whole numbers or both."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import cmp_to_key
 
+from flint import fmpq
+
+from exactev.analysis.places import at_point
 from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.evidence.frame import Frame
 from exactev.formula import stated
-from exactev.formula.algebra import add, scale
-from exactev.formula.graph import ONE, Node, number
+from exactev.formula.algebra import NoValue, add, scale
+from exactev.formula.graph import ONE, Node, name, number, walk
 from exactev.region.first_cell import conjuncts
-from exactev.region.lattice import LatticeCase, lattice_cases
+from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
-from exactev.region.spans import Span, union, whole_count, whole_parts, whole_points
+from exactev.region.spans import Span, complement, intersection, union, whole_count, whole_parts, whole_points
+from exactev.supremum.bounds import outline
 from exactev.supremum.engine import Engine
 from exactev.supremum.outcome import Problem
 from exactev.supremum.projection import projection
@@ -27,38 +33,85 @@ def level_parts(
     wholes: list[Span] = []
     variable = subject.data if subject.op == "name" else ""
     for case in lattice_cases(condition):
-        if case.punctured:
-            raise Unable(
-                "likelihood sets are not found in a space that mixes intervals with infinite sets of whole numbers"
-            )
-        spans = projection(
-            engine,
-            Problem(case.rescaled(formula), case.condition, names, case.integers),
-            subject if variable else case.rescaled(subject),
-            level,
-        )
+        problem = Problem(case.rescaled(formula), case.condition, names, case.integers)
+        spans = _projected(engine, problem, subject if variable else case.rescaled(subject), level)
+        for punctured, slope, shift in case.punctured if spans else ():
+            if not _is_ever_excluded(condition, punctured):
+                continue
+            if punctured != variable:
+                raise Unable(f"a profile's set is not found where {punctured} must avoid whole numbers; use intervals")
+            spans = _without_lattice(spans, slope, shift)
         if variable not in case.integers:
             reals += spans
-        elif any(scaled == variable for scaled, _, _ in case.scales):
-            reals += _listed(whole_parts(spans), case, variable)
+        elif scales := [(step, start) for scaled, step, start in case.scales if scaled == variable]:
+            reals += _points(whole_parts(spans), *scales[0])
         else:
             wholes += whole_parts(spans)
+    return _disjoint(union(reals), wholes)
+
+
+def _projected(engine: Engine, problem: Problem, subject: Node, level: Node) -> list[Span]:
+    if subject.op != "name" and len(subject.names) == 1 and subject.names <= problem.integers:
+        (variable,) = subject.names
+        runs = whole_parts(projection(engine, problem, name(variable), level))
+        return images(subject, [{variable: point.lower} for point in _points(runs, fmpq(1), fmpq(0))])
+    try:
+        return projection(engine, problem, subject, level)
+    except Unable as reason:
+        span = outline(problem, problem.names[0]) if len(problem.names) == 1 else None
+        if span is None or "infinity" not in (span.lower.op, span.upper.op):
+            raise
+        raise Unable(f"{reason}; give a bounded space, as the set may have no end of pieces") from None
+
+
+def images(subject: Node, points: list[dict[str, Node]]) -> list[Span]:
+    """The values that the subject has at the points."""
+    values = []
+    for point in points:
+        with suppress(NoValue):
+            values.append(at_point(point).value(subject))
+    return union(Span.point(value) for value in values if value.op != "infinity")
+
+
+def _is_ever_excluded(condition: Node, variable: str) -> bool:
+    """Unless the condition somewhere asks for a number not to be whole, its other cases admit no point in vain."""
+    return any(part.op == "not" and variable in part.names for part in walk(condition))
+
+
+def _without_lattice(spans: list[Span], slope: fmpq, shift: fmpq) -> list[Span]:
+    """Without the x for which slope * x + shift is whole."""
+    size = abs(slope)
+    offset = shift * size / slope
+
+    def image(end: Node) -> Node:
+        return end if end.op == "infinity" else add(scale(size, end), number(offset))
+
+    met = whole_parts([replace(span, lower=image(span.lower), upper=image(span.upper)) for span in spans])
+    return intersection([spans, complement(_points(met, 1 / size, -offset / size))])
+
+
+def _disjoint(reals: list[Span], wholes: list[Span]) -> list[tuple[Span, bool]]:
+    """A whole number in a real span, or at an open end of one, is counted with that span."""
+    if not wholes:
+        return [(span, False) for span in reals]
     # Runs of whole numbers that follow one another are joined by reaching each up to the next.
-    reaching = union(
-        [
-            span if span.upper.op == "infinity" else Span(span.lower, add(span.upper, ONE), span.lower_open, True)
-            for span in wholes
-        ]
-    )
-    parts = [(span, False) for span in union(reals)] + [(span, True) for span in whole_parts(reaching)]
+    reaching = [
+        span if span.upper.op == "infinity" else Span(span.lower, add(span.upper, ONE), span.lower_open, True)
+        for span in wholes
+    ]
+    runs = whole_parts(union(reaching))
+    ends = union(Span.point(end) for span in reals for end in (span.lower, span.upper) if end.op != "infinity")
+    reals = union(reals + whole_parts(intersection([ends, runs])))
+    runs = whole_parts(intersection([runs, complement(reals)]))
+    parts = [(span, False) for span in reals] + [(span, True) for span in runs]
     return sorted(parts, key=lambda part: cmp_to_key(compare)(part[0].lower))
 
 
-def _listed(spans: list[Span], case: LatticeCase, variable: str) -> list[Span]:
-    if sum(map(whole_count, spans)) > _MOST_POINTS:
-        raise Unable(f"the likelihood set has more than {_MOST_POINTS:,} separate points")
-    step, start = next((step, start) for scaled, step, start in case.scales if scaled == variable)
-    return [Span.point(add(scale(step, point.lower), number(start))) for span in spans for point in whole_points(span)]
+def _points(runs: list[Span], step: fmpq, start: fmpq) -> list[Span]:
+    """step * j + start for the whole numbers j of the runs."""
+    if sum(map(whole_count, runs)) > _MOST_POINTS:
+        raise Unable(f"the likelihood set has more than {_MOST_POINTS:,} separate pieces; give a smaller space")
+    return [Span.point(add(scale(step, point.lower), number(start))) for run in runs for point in whole_points(run)]
 
 
 def real_parameters(frame: Frame) -> int:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+import math
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib import import_module
@@ -10,33 +12,41 @@ from typing import Any
 
 from exactev.analysis.places import at_point
 from exactev.budget import DEFAULT_TIMEOUT, answering
-from exactev.constants.ties import settle_maxima
-from exactev.errors import InvalidInput, Unable, Undecided, Undefined
+from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import building
-from exactev.evidence.checks import check_assumptions, check_hypothesis, check_likelihood, checked_timeout
+from exactev.evidence.checks import (
+    check_assumptions,
+    check_hypothesis,
+    check_likelihood,
+    checked_logarithm,
+    checked_timeout,
+)
 from exactev.evidence.cutoff import log_cutoff
+from exactev.evidence.edges import Edge
 from exactev.evidence.frame import Frame
-from exactev.evidence.hypothesis import Hypothesis, of_labels
-from exactev.evidence.immutable import Immutable, presentation
-from exactev.evidence.level_sets import level_parts, real_parameters
+from exactev.evidence.hypothesis import Hypothesis
+from exactev.evidence.immutable import Sealed, presentation
+from exactev.evidence.level_sets import real_parameters
 from exactev.evidence.likelihood_set import LikelihoodSet
+from exactev.evidence.profiles import in_own_names, profile_frame
 from exactev.evidence.questions import Question, exp_bounds, one_minus
 from exactev.evidence.supremum import Supremum
+from exactev.evidence.table import entries, of_labels, read_table
 from exactev.evidence.value import Value, float_pair
 from exactev.evidence.weight import Weight, log_ratio
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, TRUE, Node, name
 from exactev.formula.rows import group_stated
 from exactev.reading import Assumption, read_formula, read_hypothesis
 from exactev.supremum.engine import Engine
-from exactev.supremum.joint_sets import level_condition
 from exactev.writing.text import to_text
 
 _SHOWN_CHARACTERS = 300
+_REMEMBERED_SETS = 8
+_FEW_FACTORS = 16  # a longer product is checked with its first question, so that a chain of them is not checked in turn
 
 
-class Likelihood(Immutable):
+class Likelihood(Sealed):
     """A function f >= 0 of some parameters, on a space.
 
     `formula` is a sympy expression or text. `space` maps each parameter to a sympy set or text, and `where` cuts it.
@@ -84,7 +94,7 @@ class Likelihood(Immutable):
     @classmethod
     def from_table(cls, table: Mapping[Hashable, Any], *, timeout: float | None = DEFAULT_TIMEOUT) -> Likelihood:
         """A likelihood on a finite frame. Its hypotheses are sets of labels."""
-        return cls.from_graph(*building.from_table(table, checked_timeout(timeout)))
+        return cls.from_graph(*read_table(table, checked_timeout(timeout)))
 
     @classmethod
     def from_graph(
@@ -98,6 +108,7 @@ class Likelihood(Immutable):
     def _start(self, formula: Node, frame: Frame, assumptions: tuple[Assumption, ...], check_now: bool = True) -> None:
         self.formula, self.frame = formula, frame
         self._engine = Engine()
+        self._edges: deque[Edge] = deque(maxlen=_REMEMBERED_SETS)
         self._unchecked: tuple[Assumption, ...] | None = assumptions
         if check_now:
             with suppress(Undecided), answering(frame.timeout):  # the first question tries again
@@ -112,7 +123,7 @@ class Likelihood(Immutable):
     @cached_property
     def _grouped(self) -> Node:
         """The formula as the solvers take it, with like terms gathered over columns."""
-        return group_stated(self.formula)
+        return self.formula if self.labels is not None else group_stated(self.formula)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_engine": Engine()}
@@ -138,25 +149,33 @@ class Likelihood(Immutable):
         if not isinstance(other, Likelihood):
             return NotImplemented
         formula, frame = building.product(self.formula, self.frame, other.formula, other.frame)
-        return Likelihood.from_graph(formula, frame, check_now=frame != self.frame or frame.labels is not None)
+        is_short = len((formula.args[0] if formula.op == "exp" else formula).args) <= _FEW_FACTORS
+        check_now = frame.labels is not None or (is_short and frame != self.frame)
+        return Likelihood.from_graph(formula, frame, check_now=check_now)
 
     def profile(self, of: Any) -> Likelihood:
-        """The likelihood of a parameter, or of a function of them, with the others maximised over."""
-        return Likelihood.from_graph(*building.profile(self.formula, self.frame, self._subject(of)), check_now=False)
+        """The likelihood of a parameter, a function of them or a list of such, with the others maximised over."""
+        subjects = of if isinstance(of, list | tuple) else [of]
+        if not subjects:
+            raise InvalidInput(f"a profile needs a parameter to keep: {', '.join(self.names)}, or a function of them")
+        frame = profile_frame(self.frame, list(map(self._subject, subjects)))
+        return Likelihood.from_graph(self.formula, frame, check_now=False)
 
     def _subject(self, of: Any) -> Node:
         if self.labels is not None:
             raise InvalidInput("a table has no parameters to profile")
-        reading = read_formula(of, self.names)
+        if isinstance(of, list | tuple):
+            raise InvalidInput('of= takes one parameter, or one function of them, such as of="p - q"')
+        reading = read_formula(of, self.frame.variables)
         if not reading.node.names:
             raise InvalidInput(f"{of} is a constant; name a parameter ({', '.join(self.names)}) or a function of them")
         with self._answering():
             check_assumptions(self._engine, reading.assumptions, self.frame)
             check_hypothesis(self._engine, stated.at_most(reading.node, ONE), self._grouped, self.frame)
-        return reading.node
+            return in_own_names(reading.node, self.frame)
 
     @contextmanager
-    def _answering(self, bounds: Any = lambda: None) -> Iterator[None]:
+    def _answering(self, bounds: Callable[[], tuple[Any, Any] | None] = lambda: None) -> Iterator[None]:
         """One question's deadline. If it stays undecided, `bounds` is called to say what is known."""
         try:
             with answering(self.timeout):
@@ -168,23 +187,37 @@ class Likelihood(Immutable):
     def hypothesis(self, hypothesis: Any) -> Hypothesis:
         """The hypothesis as it is understood."""
         with self._answering():
-            return Hypothesis(self._condition(hypothesis), self.frame)
+            return Hypothesis(self._condition(hypothesis), self.frame, tuple(self._edges))
 
     def _condition(self, hypothesis: Any) -> Node:
         if hypothesis is None:
             return TRUE
-        if isinstance(hypothesis, LikelihoodSet | Hypothesis):
-            return (hypothesis if isinstance(hypothesis, Hypothesis) else hypothesis.hypothesis).within(self.frame)
+        if isinstance(hypothesis, LikelihoodSet):
+            hypothesis = hypothesis.hypothesis
+        if isinstance(hypothesis, Hypothesis):
+            self._remember(hypothesis)
+            return hypothesis.within(self.frame)
         if self.labels is not None:
             return of_labels(hypothesis, self.frame)
-        reading = read_hypothesis(hypothesis, self.names)
+        reading = read_hypothesis(hypothesis, self.names, constants=self.frame.hidden)
         check_assumptions(self._engine, reading.assumptions, self.frame)
-        check_hypothesis(self._engine, reading.node, self._grouped, self.frame)
-        return reading.node
+        condition = in_own_names(reading.node, self.frame)
+        if type(hypothesis).__name__ == "ConditionSet":
+            from exactev.evidence.sympy_sets import with_level_recognised  # it needs sympy, which is loaded by now
+
+            condition = with_level_recognised(condition, self._grouped, self.frame)
+        check_hypothesis(self._engine, condition, self._grouped, self.frame)
+        return condition
+
+    def _remember(self, hypothesis: Hypothesis) -> None:
+        """Keep the edges of likelihood sets, by which f at their ends is known exactly."""
+        self._edges.extend(edge for edge in hypothesis.edges if edge not in self._edges)
 
     def is_empty(self, hypothesis: Any) -> bool:
         """Whether no point of the space is in the hypothesis."""
         with self._answering():
+            if self.labels is not None:
+                return not self.frame.places_in(self._condition(hypothesis))
             region = stated.all_of(self.space, self._condition(hypothesis))
             return not self._engine.supremum(ONE, region, self.frame.variables)[0]
 
@@ -193,44 +226,39 @@ class Likelihood(Immutable):
         with self._answering(lambda: float_pair(0.0, float("inf"))):
             values = building.read_point(point, self.frame)
             if self.frame.hidden:
-                found = self._question(None).supremum(
-                    stated.all_of(*[stated.equal(name(x), v) for x, v in values.items()])
-                )
+                fixed = stated.all_of(*[stated.equal(name(x), value) for x, value in values.items()])
+                found = self._question(None).supremum(fixed)
                 if found.candidates:
                     return found.value
             elif at_point(values).holds(self.space):
-                try:
-                    sign, size = at_point(values).likelihood(self._grouped)
-                except NoValue as reason:
-                    raise InvalidInput(
-                        f"the likelihood has no value at {self.frame.point_text(values)}: {reason}"
-                    ) from None
-                if sign < 0:
-                    raise InvalidInput(
-                        f"the likelihood is negative at {self.frame.point_text(values)}; narrow the space"
-                    )
-                return Value.from_log(size, self.timeout)
+                return Value.from_log(checked_logarithm(self._grouped, values, self.frame), self.timeout)
             raise InvalidInput(f"{self.frame.point_text(values)} is outside the space, where {to_text(self.space)}")
 
     def _question(self, given: Any) -> Question:
-        return Question(self._engine, self.formula, self._grouped, self.frame, self._condition(given))
+        return Question(self._engine, self.formula, self._grouped, self.frame, self._condition(given), self._edges)
+
+    @contextmanager
+    def _asking(self, given: Any, *, log_at_most: float = math.inf) -> Iterator[Question]:
+        """A question whose answer is a number. If it stays undecided, the error carries bounds on what it sought."""
+        question = None
+        with self._answering(lambda: exp_bounds(*question.log_bounds() if question else (), at_most=log_at_most)):
+            question = self._question(given)
+            yield question
 
     def supremum(self, hypothesis: Any = None, *, given: Any = None) -> Supremum:
         """The supremum of f on the hypothesis, or on the whole space."""
-        asked: list[Any] = []
-        with self._answering(lambda: exp_bounds(*Question.log_bounds(*asked) if asked else ())):
-            asked += self._question(given), self._condition(hypothesis)
-            return asked[0].supremum(asked[1])  # type: ignore[no-any-return]
+        with self._asking(given) as question:
+            (condition,) = question.seek(self._condition(hypothesis))
+            return question.supremum(condition)
 
     def weight(self, h1: Any, h2: Any = None, *, given: Any = None) -> Weight:
         """W = sup f on h1 / sup f on h2, within `given`. `h2` is the complement of `h1` by default."""
         if h1 is None:
             raise InvalidInput('weight needs a hypothesis, such as "p > 1/2"')
-        asked: list[Any] = []
-        with self._answering(lambda: exp_bounds(*Question.ratio_bounds(*asked) if asked else ())):
-            question, first = self._question(given), self._condition(h1)
-            asked += question, first, stated.opposite(first) if h2 is None else self._condition(h2)
-            numerator, denominator = (question.supremum(side, after_the_whole=h2 is None) for side in asked[1:])
+        with self._asking(given) as question:
+            first = self._condition(h1)
+            sides = question.seek(first, stated.opposite(first) if h2 is None else self._condition(h2))
+            numerator, denominator = (question.supremum(side, after_the_whole=h2 is None) for side in sides)
             if numerator.logarithm == denominator.logarithm == MINUS_INFINITY:
                 _check_possible(question.supremum(TRUE))
             return Weight(numerator, denominator)
@@ -251,37 +279,29 @@ class Likelihood(Immutable):
             raise Undecided(str(undecided), one_minus(undecided.bounds)) from None
 
     def _likeliness(self, hypothesis: Any, given: Any, negated: bool) -> Value:
-        asked: list[Any] = []
-        with self._answering(lambda: exp_bounds(*Question.ratio_bounds(*asked) if asked else (), at_most=0.0)):
-            question, condition = self._question(given), self._condition(hypothesis)
-            asked += question, stated.opposite(condition) if negated else condition, TRUE
+        with self._asking(given, log_at_most=0.0) as question:
+            condition = self._condition(hypothesis)
+            side, _ = question.seek(stated.opposite(condition) if negated else condition, TRUE)
             whole = _check_normalisable(question.supremum(TRUE))
-            return Value.from_log(
-                log_ratio(question.supremum(asked[1], after_the_whole=True).logarithm, whole), self.timeout
-            )
+            part = question.supremum(side, after_the_whole=True).logarithm
+            return Value.from_log(log_ratio(part, whole), self.timeout)
 
     def likelihood_set(
         self, k: Any = None, *, support: Any = None, confidence: Any = None, of: Any = None, given: Any = None
     ) -> LikelihoodSet:
         """Where L >= 1/k. In place of k give `support`, which is log k, or `confidence`. `of` profiles."""
         subject = self._subject(of) if of is not None else name(self.names[0]) if len(self.names) == 1 else None
+        if subject is None and self.frame.hidden:
+            raise InvalidInput("a profile of several parameters has no joint set; pass of= for that of one of them")
         with self._answering():
             question = self._question(given)
-            degrees = 1 if of is not None else real_parameters(self.frame)
+            degrees = 1 if of is not None or confidence is None else real_parameters(self.frame)
             cutoff = log_cutoff(k, support, confidence, degrees)
-            top = _check_normalisable(question.supremum(TRUE))
-            with suppress(Unable):
-                top = settle_maxima(top)
-            level = subtract(top, cutoff)
-            definition = stated.all_of(question.given, level_condition(self._grouped, level))
-            parts = []
-            if subject is not None:
-                region = stated.all_of(self.space, question.given)
-                parts = level_parts(self._engine, self._grouped, region, self.frame.variables, subject, level)
-            is_joint = subject is None or len(self.frame.variables) == 1 and subject.op == "name"
-            return LikelihoodSet(
-                self.frame, Value.from_log(cutoff, self.timeout), subject, parts, definition if is_joint else None
-            )
+            whole = question.supremum(TRUE)
+            _check_normalisable(whole)
+            found = LikelihoodSet(question, whole, cutoff, subject)
+            self._remember(found.hypothesis)
+            return found
 
     def plot(
         self,
@@ -298,9 +318,7 @@ class Likelihood(Immutable):
 
     def __repr__(self) -> str:
         if self.labels is not None:
-            shown = ", ".join(
-                f"{label!r}: {to_text(value)}" for label, value in zip(self.labels, self.formula.args[1:], strict=True)
-            )
+            shown = ", ".join(f"{key!r}: {to_text(value)}" for key, value in entries(self.formula, self.frame).items())
         else:
             free = [variable for variable in self.names if variable not in self.space.names]
             sets = [f"real {', '.join(free)}"] * bool(free) + [to_text(self.space)] * (self.space != TRUE)

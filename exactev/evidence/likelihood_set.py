@@ -2,17 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
-from exactev.errors import InvalidInput
-from exactev.evidence.frame import Frame
+from exactev.analysis.places import at_point
+from exactev.budget import answering
+from exactev.constants.ties import settle_maxima
+from exactev.errors import InvalidInput, Unable
+from exactev.evidence.building import read_point
+from exactev.evidence.edges import Edge
 from exactev.evidence.hypothesis import Hypothesis
-from exactev.evidence.immutable import Immutable
+from exactev.evidence.immutable import Sealed
+from exactev.evidence.level_sets import images, level_parts
+from exactev.evidence.questions import Question
+from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
 from exactev.formula import stated
-from exactev.formula.graph import FALSE, Node
+from exactev.formula.algebra import NoValue, subtract
+from exactev.formula.graph import Node
+from exactev.reading import canonical_name
+from exactev.region.first_cell import conjuncts
 from exactev.region.spans import Span
+from exactev.supremum.joint_sets import level_condition
 from exactev.writing.text import to_text
 
 
@@ -35,18 +48,44 @@ class SetPiece:
         )
 
 
-class LikelihoodSet(Immutable):
+class LikelihoodSet(Sealed):
     """`level` is k. `subject` is the parameter, or the function of them, that the pieces are of; None for a joint set.
 
     `definition` is the condition f >= sup f / k, where the set is not a profile's.
     """
 
-    def __init__(
-        self, frame: Frame, level: Value, subject: Node | None, parts: list[tuple[Span, bool]], definition: Node | None
-    ) -> None:
-        self.level, self.subject, self.definition = level, subject, definition
-        self.hypothesis = Hypothesis(definition or FALSE if subject is None else _condition(parts, subject), frame)
-        self._frame, self._parts = frame, parts
+    level: Value
+    subject: Node | None
+    definition: Node | None
+    hypothesis: Hypothesis
+
+    def __init__(self, question: Question, whole: Supremum, cutoff: Node, subject: Node | None) -> None:
+        """The set where log f is within `cutoff` of its supremum, `whole`."""
+        top = whole.logarithm
+        with suppress(Unable):
+            top = settle_maxima(top)
+        frame, level = question.frame, subtract(top, cutoff)
+        self.level, self.subject = Value.from_log(cutoff, frame.timeout), subject
+        self._frame = frame
+        self._parts: list[tuple[Span, bool]] = []
+        is_whole = subject is None or (len(frame.variables) == 1 and subject.op == "name")
+        definition = stated.all_of(question.given, level_condition(question.formula, level))
+        self.definition = definition if is_whole else None
+        if subject is None:
+            self.hypothesis = Hypothesis(definition, frame)
+            return
+        asked = question.formula, stated.all_of(frame.space, question.given), frame.variables, subject
+        try:
+            self._parts = level_parts(question.engine, *asked, level)
+        except Unable:
+            if level != top or not whole.isolated or not all(winner.attained for winner in whole.winners):
+                raise
+            self._parts = [
+                (span, False) for span in images(subject, [winner.point() or {} for winner in whole.winners])
+            ]
+        is_real = frame.labels is None and not any(integers for _, integers in self._parts)
+        edges = (Edge(*asked, tuple(span for span, _ in self._parts), level),) * is_real
+        self.hypothesis = Hypothesis(_condition(self._parts, subject), frame, edges)
 
     @property
     def variable(self) -> str:
@@ -57,7 +96,8 @@ class LikelihoodSet(Immutable):
         """Ascending and disjoint."""
         if self.subject is None:
             raise InvalidInput(
-                "a joint likelihood set has no intervals; pass of= for those of one parameter, or use it as a hypothesis"
+                "a joint likelihood set has no intervals; "
+                "pass of= for those of one parameter, or use it as a hypothesis"
             )
         if self._frame.labels is not None:
             raise InvalidInput("a table's likelihood set has no intervals; as_set() gives its labels")
@@ -74,7 +114,7 @@ class LikelihoodSet(Immutable):
         ]
 
     def as_set(self) -> Any:
-        """A sympy set, or a Python set of labels. An end with no exact form makes it a ConditionSet."""
+        """A sympy set, or a Python set of labels. An end with no exact form is a sympy number of any precision."""
         from exactev.evidence.sympy_sets import as_sympy_set  # sympy loads only for those who ask for it
 
         if self._frame.labels is not None:
@@ -82,14 +122,26 @@ class LikelihoodSet(Immutable):
         return as_sympy_set(self, self._frame)
 
     def __contains__(self, point: Any) -> bool:
-        """Whether a number is in a set of one parameter, or a label in a table's."""
+        """Whether a point, given as {name: number}, is in the set; or a value of the subject, or a table's label."""
         if self._frame.labels is not None:
-            return point in self.as_set()
+            return point in self._frame.labels_in(self.hypothesis.condition)
+        if self.subject is None or isinstance(point, Mapping):
+            return self._holds_at(point)
         value = Value(point)
         for piece in self.pieces:
             above = value > piece.lower if piece.lower_open else value >= piece.lower
             if above and (value < piece.upper if piece.upper_open else value <= piece.upper):
                 return not piece.integers or value.is_whole()
+        return False
+
+    def _holds_at(self, point: Any) -> bool:
+        frame, condition = self._frame, self.hypothesis.condition
+        if self.subject is not None and set(map(canonical_name, point)) == self.subject.names:
+            frame = replace(frame, names=tuple(self.subject.names))  # the other parameters are profiled out
+        values = read_point(point, frame)
+        known = [part for part in conjuncts(frame.space) if part.names <= set(values)]
+        with answering(frame.timeout), suppress(NoValue):
+            return all(at_point(values).holds(part) for part in (*known, condition))
         return False
 
     def __repr__(self) -> str:

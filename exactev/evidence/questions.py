@@ -1,7 +1,7 @@
 """Asking for suprema under one deadline, and bounding their ratio when that fails."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -12,8 +12,10 @@ from exactev.budget import answering
 from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable, Undecided
+from exactev.evidence.edges import Edge, at_levels
 from exactev.evidence.frame import Frame
 from exactev.evidence.supremum import Supremum
+from exactev.evidence.table import table_candidates
 from exactev.evidence.value import float_pair
 from exactev.formula import stated
 from exactev.formula.graph import TRUE, Node
@@ -29,10 +31,18 @@ LogBounds = tuple[float, float]
 class Question:
     """The suprema that one answer needs. Those that were found count in the bounds of an answer that was not."""
 
-    def __init__(self, engine: Engine, typed: Node, formula: Node, frame: Frame, given: Node) -> None:
+    def __init__(
+        self, engine: Engine, typed: Node, formula: Node, frame: Frame, given: Node, edges: Collection[Edge]
+    ) -> None:
         self.engine, self.formula, self.frame, self.given = engine, formula, frame, given
-        self._typed = typed
+        self._typed, self._edges = typed, edges
         self._found: dict[Node, Supremum] = {}
+        self._sought: tuple[Node, ...] = ()
+
+    def seek(self, *hypotheses: Node) -> tuple[Node, ...]:
+        """Say that the answer is the supremum on one hypothesis, or the ratio of those on two."""
+        self._sought = hypotheses
+        return hypotheses
 
     def _region(self, hypothesis: Node) -> Node:
         return stated.all_of(self.frame.space, self.given, hypothesis)
@@ -57,12 +67,24 @@ class Question:
     def supremum(self, hypothesis: Node, *, after_the_whole: bool = False) -> Supremum:
         """Solving the whole space first pays where the question covers it anyway."""
         found = self._from_the_whole(hypothesis) if after_the_whole and len(self.frame.variables) > 1 else None
-        candidates, steps = found or self.engine.supremum(self.formula, self._region(hypothesis), self.frame.variables)
+        candidates, steps = found or self._solve(hypothesis)
+        if self._edges:
+            rivals = {rival: at_levels(self.engine, rival, self._edges) for rival in contenders(candidates)}
+            candidates = [rivals.get(candidate, candidate) for candidate in candidates]
         self._found[hypothesis] = Supremum(self._typed, self.frame, hypothesis, self.given, candidates, steps)
         return self._found[hypothesis]
 
-    def log_bounds(self, hypothesis: Node) -> LogBounds:
-        """Call this after the deadline's block has ended: it takes a little time of its own."""
+    def _solve(self, hypothesis: Node) -> tuple[list[Candidate], Sequence[Step]]:
+        if self.frame.labels is not None:
+            return table_candidates(self.formula, self.frame.places_in(stated.all_of(self.given, hypothesis))), ()
+        return self.engine.supremum(self.formula, self._region(hypothesis), self.frame.variables)
+
+    def log_bounds(self) -> LogBounds:
+        """Bounds on the answer sought. Call this after the deadline's block has ended: it takes time of its own."""
+        sides = list(map(self._log_bounds, self._sought))
+        return _difference(*sides) if len(sides) == 2 else sides[0] if sides else (-math.inf, math.inf)
+
+    def _log_bounds(self, hypothesis: Node) -> LogBounds:
         bounds = None
         with suppress(Undecided), answering(SECONDS_FOR_BOUNDS):
             if hypothesis in self._found:
@@ -72,12 +94,12 @@ class Question:
             bounds.improve(outline_box(problem))
         return (-math.inf, math.inf) if bounds is None else (bounds.lower, bounds.upper)
 
-    def ratio_bounds(self, first: Node, second: Node) -> LogBounds:
-        (low, high), (other_low, other_high) = self.log_bounds(first), self.log_bounds(second)
-        lower, upper = low - other_high, high - other_low
-        lower = -math.inf if math.isnan(lower) else lower if lower == math.inf else math.nextafter(lower, -math.inf)
-        upper = math.inf if math.isnan(upper) else upper if upper == -math.inf else math.nextafter(upper, math.inf)
-        return lower, upper
+
+def _difference(first: LogBounds, second: LogBounds) -> LogBounds:
+    lower, upper = first[0] - second[1], first[1] - second[0]
+    lower = -math.inf if math.isnan(lower) else lower if lower == math.inf else math.nextafter(lower, -math.inf)
+    upper = math.inf if math.isnan(upper) else upper if upper == -math.inf else math.nextafter(upper, math.inf)
+    return lower, upper
 
 
 def exp_bounds(lower: float = -math.inf, upper: float = math.inf, *, at_most: float = math.inf) -> tuple[Any, Any]:

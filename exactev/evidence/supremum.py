@@ -12,7 +12,7 @@ from exactev.constants import compare
 from exactev.constants.ties import by_own_equations
 from exactev.errors import Undecided
 from exactev.evidence.frame import Frame
-from exactev.evidence.immutable import Immutable, presentation
+from exactev.evidence.immutable import Sealed, presentation
 from exactev.evidence.value import Value
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node
@@ -23,8 +23,17 @@ from exactev.writing.text import to_text
 _WHERE = "it is undecided where the supremum is: "
 
 
-class Supremum(Immutable):
+class Supremum(Sealed):
     """`hypothesis` and `given` are the conditions as understood; `candidates` and `steps` are the solver's working."""
+
+    formula: Node
+    frame: Frame
+    hypothesis: Node
+    given: Node
+    candidates: tuple[Candidate, ...]
+    steps: tuple[Step, ...]
+    logarithm: Node
+    value: Value
 
     def __init__(
         self,
@@ -117,8 +126,13 @@ class Supremum(Immutable):
                 ", ".join(f"{x} -> {self._shown(point[x])}" for x in self.frame.names) + " from inside the hypothesis"
             )
         ways = [f"{move.variable} -> {self._shown(move.target)}{_way(move)}" for move in limits]
-        held = [f"{move.variable} = {self._shown(move.target)}" for move in moves if not move.side]
+        held = [f"{move.variable} = {self._shown(move.target)}" for move in self._held(moves)]
         return ", then ".join(ways) + (f", with {', '.join(held)}" if held else "")
+
+    def _held(self, moves: list[Move]) -> list[Move]:
+        """The coordinates that do not tend anywhere. A variable of the solver's own shows only if another needs it."""
+        needed = {x for move in moves for x in move.target.names}.union(self.frame.variables)
+        return [move for move in moves if not move.side and move.variable in needed]
 
     def _shown(self, node: Node) -> str:
         return to_text(node) if node.names else Value(node).brief()

@@ -4,44 +4,48 @@ from __future__ import annotations
 
 import math
 import numbers
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
+from operator import index
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
-from exactev.analysis.places import AtPoint, at_point
+from exactev.analysis.places import AtPoint, ceiling, floor
 from exactev.arithmetic.rationals import nearest_float
 from exactev.budget import DEFAULT_TIMEOUT, answering, precision
 from exactev.constants import compare, enclose, sign
 from exactev.constants.closed_form import closed_form
+from exactev.constants.enclosure import looks_simple
 from exactev.constants.ties import log_of_size
 from exactev.errors import InvalidInput, Undecided, Undefined
-from exactev.evidence.immutable import Immutable
+from exactev.evidence import operands
+from exactev.evidence.immutable import Sealed
+from exactev.evidence.showing import GLANCE_SECONDS, Glance
 from exactev.formula import algebra
 from exactev.formula.algebra import NoValue
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, is_integer, number, walk
-from exactev.reading import read_number
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, walk
 from exactev.writing.decimals import decimal_text, outward_mpf
-from exactev.writing.text import to_text
 
 MOST_DIGITS = 1_000_000
 _MOST_EXTRA_BITS = 1 << 20
-_GLANCE_SECONDS = 0.3
-_SHOWN_CHARACTERS = 200
-_BRIEF_CHARACTERS = 30
+_FORMATTED_DIGITS = 50
+_FLOAT_PLACES = 400  # beyond these, rounding changes no float
+_SPECIFICATION = re.compile(r"(.*?)(?:\.(\d+))?([eEfFgG%]?)", re.DOTALL)
 
 
-class Value(Immutable):
+class Value(Sealed):
     """An exact or certified real number, or an infinity. `Value(x)` takes a number, text or a sympy constant."""
 
     __hash__ = None  # type: ignore[assignment]  # equality is proved, and may be undecided
 
     def __init__(self, value: Any, *, timeout: float = DEFAULT_TIMEOUT) -> None:
         self._timeout = timeout
-        self._given = value.node if isinstance(value, Value) else _constant(value, timeout)
+        self._given = operands.constant_of(value, timeout)
         self._is_logarithm = False
 
     @staticmethod
@@ -67,7 +71,7 @@ class Value(Immutable):
             raise Undecided(str(undecided), self._rough_bounds()) from None
 
     def _rough_bounds(self) -> tuple[Any, Any]:
-        with suppress(Undecided), answering(_GLANCE_SECONDS):
+        with suppress(Undecided), answering(GLANCE_SECONDS):
             ball = self._enclose(40)
             if ball.is_finite() or self.node.op == "infinity":
                 return self._mpf_bounds(ball)
@@ -180,11 +184,41 @@ class Value(Immutable):
             raise OverflowError("the value is too large for a float; use .log(), .decimal() or .bounds()")
         return result
 
+    def _whole(self, rounding: Callable[[Node], int]) -> int:
+        if self._is_infinite:
+            raise OverflowError("an infinite value has no whole part")
+        if abs(self) > Value(MOST_DIGITS).exp():
+            raise OverflowError("the value is too large to write out; use .log(), .decimal() or .bounds()")
+        with self._working():
+            return rounding(self.node)
+
+    def __floor__(self) -> int:
+        return self._whole(floor)
+
+    def __ceil__(self) -> int:
+        return self._whole(ceiling)
+
+    def __int__(self) -> int:
+        return math.floor(self) if self >= 0 else math.ceil(self)
+
+    __trunc__ = __int__
+
+    def __round__(self, places: int | None = None) -> Any:
+        """Correctly rounded, with ties to even: an int, or with `places` a float."""
+        if places is None:
+            raised = self + fmpq(1, 2)
+            nearest = math.floor(raised)
+            return nearest - 1 if nearest % 2 and raised == nearest else nearest
+        if self._is_infinite:
+            return float(self)
+        unit = Fraction(10) ** max(-_FLOAT_PLACES, min(index(places), _FLOAT_PLACES))
+        return float(round(self * unit) / unit)
+
     def __bool__(self) -> bool:
         return self != 0
 
     def _sympy_(self) -> Any:
-        raise TypeError("a Value does not enter sympy as a float; use its .exact, or its .bounds()")
+        raise operands.sympy_refusal()("a Value does not enter sympy as a float; use its .exact, or its .bounds()")
 
     def _order(self, other: Any) -> int:
         theirs = other if isinstance(other, Value) else Value(other, timeout=self._timeout)
@@ -199,7 +233,10 @@ class Value(Immutable):
             raise Undecided(f"the comparison is undecided: {undecided}", self._rough_bounds()) from None
 
     def __eq__(self, other: object) -> bool:
-        return self._order(other) == 0 if _is_number(other) else NotImplemented
+        if not _is_number(other):
+            return NotImplemented
+        real = other if isinstance(other, Value) else operands.real_part_only(other)
+        return real is not None and self._order(real) == 0
 
     def __lt__(self, other: Any) -> bool:
         return self._order(other) < 0
@@ -215,7 +252,7 @@ class Value(Immutable):
 
     def _combined(self, other: Any, operation: Callable[[Node, Node], Node]) -> Value:
         if not _is_number(other):
-            return NotImplemented  # type: ignore[no-any-return]
+            return self._sympy_() if operands.is_sympy(other) else NotImplemented
         theirs = Value(other, timeout=self._timeout)
         try:
             with answering(self._timeout):
@@ -224,28 +261,28 @@ class Value(Immutable):
             raise Undefined(f"the result has no value: {reason}") from None
 
     def __add__(self, other: Any) -> Value:
-        return self._combined(other, _add)
+        return self._combined(other, operands.add)
 
     def __sub__(self, other: Any) -> Value:
-        return self._combined(other, lambda mine, theirs: _add(mine, _multiply(number(-1), theirs)))
+        return self._combined(other, operands.subtract)
 
     def __rsub__(self, other: Any) -> Value:
         return (-self).__add__(other)
 
     def __mul__(self, other: Any) -> Value:
-        return self._combined(other, _multiply)
+        return self._combined(other, operands.multiply)
 
     def __truediv__(self, other: Any) -> Value:
-        return self._combined(other, _divide)
+        return self._combined(other, operands.divide)
 
     def __rtruediv__(self, other: Any) -> Value:
-        return self._combined(other, lambda mine, theirs: _divide(theirs, mine))
+        return self._combined(other, lambda mine, theirs: operands.divide(theirs, mine))
 
     def __pow__(self, other: Any) -> Value:
-        return self._combined(other, _power)
+        return self._combined(other, operands.power)
 
     def __rpow__(self, other: Any) -> Value:
-        return self._combined(other, lambda mine, theirs: _power(theirs, mine))
+        return self._combined(other, lambda mine, theirs: operands.power(theirs, mine))
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -262,23 +299,33 @@ class Value(Immutable):
         return {key: value for key, value in self.__dict__.items() if key != "exact"}
 
     def __format__(self, specification: str) -> str:
-        return format(Decimal(self.decimal(50).replace("oo", "inf")), specification) if specification else str(self)
+        """As for a float, but from proved digits and with no limit on the exponent."""
+        if not specification:
+            return str(self)
+        start, places, kind = _SPECIFICATION.fullmatch(specification).groups()  # type: ignore[union-attr]
+        if places is None and not kind:
+            return format(str(self), start)
+        digits = _FORMATTED_DIGITS + int(places or 0)
+        if kind in ("f", "F", "%") and not self._is_infinite:
+            digits += len(str(fmpz(int(self)))) if abs(self) > 10**30 else 0
+        shown = Decimal(self.decimal(digits).replace("oo", "inf"))
+        is_general = kind in ("g", "G", "") and abs(shown.adjusted()) < 300 and int(places or 0) < 12
+        if is_general or not shown.is_finite():  # a Decimal would keep its last zeros
+            return format(float(shown), specification)
+        return format(shown or shown.scaleb(-int(places or 6)), f"{start}.{places or 6}{kind}")
+
+    def form_at_hand(self) -> Node | None:
+        """The exact form, unless finding it means solving an equation for a number that does not look simple."""
+        is_explicit = "closed_form" in self.__dict__ or all(part.op != "root" for part in walk(self.node))
+        with self._working():
+            return self.closed_form if is_explicit or looks_simple(self._enclose(96)) else None
 
     def __str__(self) -> str:
-        """The exact form if it is short and at hand, and a decimal. It never raises."""
-        shown = []
-        with suppress(Undecided), answering(_GLANCE_SECONDS):
-            shown.append(self.decimal(10))
-            is_at_hand = "closed_form" in self.__dict__ or all(part.op != "root" for part in walk(self.node))
-            form = self.closed_form if is_at_hand else None
-            if form is not None and len(text := to_text(form)) <= _SHOWN_CHARACTERS:
-                shown = [text] if form.op == "infinity" or is_integer(form) else [text, *shown]
-        return " ≈ ".join(shown) or "undecided"
+        return str(Glance.of(self))
 
     def brief(self) -> str:
         """The exact form if it is very short, else a decimal."""
-        forms = str(self).split(" ≈ ")
-        return forms[0] if len(forms[0]) <= _BRIEF_CHARACTERS else forms[-1]
+        return Glance.of(self).brief()[1]
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self})"
@@ -292,57 +339,4 @@ def float_pair(lower: float, upper: float) -> tuple[Any, Any]:
 
 
 def _is_number(value: object) -> bool:
-    is_sympy_constant = type(value).__module__.startswith("sympy") and getattr(value, "is_number", False)
-    return isinstance(value, Value | numbers.Number | fmpq) or is_sympy_constant
-
-
-def _constant(value: Any, timeout: float) -> Node:
-    if isinstance(value, Node):
-        return value
-    if isinstance(value, fmpq):
-        return number(value)
-    stated = read_number(value, infinite=True)
-    try:
-        with answering(timeout):
-            return at_point({}).value(stated)
-    except NoValue as reason:
-        raise InvalidInput(f"{to_text(stated)} is not a real number: {reason}") from None
-
-
-def _add(first: Node, second: Node) -> Node:
-    return (
-        at_point({}).value(Node("add", (first, second)))
-        if "infinity" in (first.op, second.op)
-        else algebra.add(first, second)
-    )
-
-
-def _multiply(first: Node, second: Node) -> Node:
-    if "infinity" not in (first.op, second.op):
-        return algebra.mul(first, second)
-    side = sign(first) * sign(second)
-    if side == 0:
-        raise NoValue("0 times an infinity")
-    return INFINITY if side > 0 else MINUS_INFINITY
-
-
-def _divide(first: Node, second: Node) -> Node:
-    """By the conventions for ratios of suprema: 0/0 is 1, x/0 is oo, x/oo is 0, and oo/oo has no value."""
-    if second.op == "infinity":
-        if first.op == "infinity":
-            raise NoValue("oo/oo")
-        return ZERO
-    if sign(second) == 0:
-        return ONE if sign(first) == 0 else _multiply(first, INFINITY)
-    return _multiply(first, algebra.power(second, -1))
-
-
-def _power(base: Node, exponent: Node) -> Node:
-    if "infinity" in (base.op, exponent.op):
-        return at_point({}).value(Node("pow", (base, exponent)))
-    side = sign(base)
-    if side > 0:
-        return algebra.real_power(base, exponent)
-    if side < 0 and is_integer(exponent):
-        return algebra.power(base, exponent.data)
-    return at_point({}).value(Node("pow", (base, exponent)))
+    return isinstance(value, Value) or operands.is_number(value)

@@ -40,6 +40,9 @@ def log_ratio(numerator: Node, denominator: Node) -> Node:
 class Weight(Value):
     """W = sup f on H1 / sup f on H2."""
 
+    numerator: Supremum
+    denominator: Supremum
+
     def __init__(self, numerator: Supremum, denominator: Supremum) -> None:
         super().__init__(log_ratio(numerator.logarithm, denominator.logarithm), timeout=numerator.frame.timeout)
         self._is_logarithm = True

@@ -180,6 +180,8 @@ def _itself(reader: SympyReader, expr: Any) -> Node:
 
 
 def _refuse(_: SympyReader, expr: Any) -> Node:
+    if isinstance(node := getattr(expr, "node", None), Node):  # a certified number of the engine's own
+        return node
     kind = type(expr).__name__
     if isinstance(expr, Boolean | sympy.Set):
         raise InvalidInput(f"sympy's {kind} stands where a number is needed; write Piecewise((1, x > 0), (0, True))")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cmp_to_key
+from itertools import islice
 
 import numpy as np
 from flint import fmpq
@@ -31,6 +32,7 @@ from exactev.formula.rewrite import substitute
 MOST_BOXES = 20_000
 MOST_ROUNDS = 60
 MOST_ZEROS = 2000
+_LARGEST_SOLVED = 500  # nodes; a search is quicker for more, and the exact form waits until it is asked for
 _ROUNDS_BEFORE_SERIES = 3
 
 
@@ -64,6 +66,8 @@ def closed_form_zeros(formula: Node, variable: str) -> list[Node] | None:
     if formula.has("polygamma", "total") and any(
         part.names and (part.op == "polygamma" or (part.rows and part.op == "exp")) for part in walk(formula)
     ):
+        return None
+    if next(islice(walk(formula), _LARGEST_SOLVED, None), None) is not None:
         return None
     with suppress(Unable, NoValue):
         return zero_candidates(formula, variable)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from exactev.analysis.places import AtPoint, ceiling, floor
+from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
@@ -47,7 +48,8 @@ def _relaxed(solver: Solver, smooth: Smooth) -> list[Candidate]:
         problem, pinned = pending.pop()
         problem = replace(problem, floor=floor_of(found, smooth.problem.floor))
         best = [rival for rival in solver.solve(problem) if float_bounds(rival.value)[1] >= problem.floor]
-        cuts = [cut for candidate in contenders(best) if (cut := _cut(candidate, smooth.problem.integers - pinned))]
+        best = _without_needless_limits(contenders(best), smooth.problem.integers)
+        cuts = [cut for candidate in best if (cut := _cut(candidate, smooth.problem.integers - pinned))]
         if not cuts:
             found += best
             continue
@@ -59,6 +61,12 @@ def _relaxed(solver: Solver, smooth: Smooth) -> list[Candidate]:
         if is_whole:
             pending.append((problem.also(stated.equal(name(variable), number(below))), pinned | {variable}))
     raise Unable("branching on whole numbers did not end")
+
+
+def _without_needless_limits(rivals: list[Candidate], integers: frozenset[str]) -> list[Candidate]:
+    """A limit that does no better than a point with whole values need not be looked into."""
+    points = [rival for rival in rivals if rival.attained and _cut(rival, integers) is None]
+    return [rival for rival in rivals if rival.attained or not any(compare(rival.value, x.value) <= 0 for x in points)]
 
 
 def _cut(candidate: Candidate, integers: frozenset[str]) -> tuple[str, Node] | None:

@@ -19,6 +19,7 @@ from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL, POSITIVE
 from exactev.region.constraint import Constraint
 from exactev.region.knowledge import Knowledge
+from exactev.supremum.fence import fence_radius
 from exactev.supremum.outcome import Candidate, Move
 from exactev.supremum.smooth import Smooth
 
@@ -94,6 +95,9 @@ class Search:
         self._face_heights = np.full(len(margins), -np.inf)
         self._origin, self._units = np.zeros(self.size), np.ones(self.size)
         self._take_bearings(ascent)
+        if (radius := fence_radius(substitute(smooth.objective, self.originals), box, self.floor)) is not None:
+            lo, hi = self.start.lo, self.start.hi
+            self.start = _Boxes(np.where(np.isinf(lo), -radius, lo), np.where(np.isinf(hi), radius, hi))
 
     def _take_bearings(self, ascent: System) -> None:
         """Measure boxes from a local summit, in units of its breadth, so that the data's own scale plays no part."""

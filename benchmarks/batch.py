@@ -7,6 +7,7 @@ of the largest process. The exit code is 1 if a target is missed or an answer is
 """
 
 import csv
+import json
 import os
 import random
 import subprocess
@@ -15,8 +16,6 @@ import tempfile
 import time
 from fractions import Fraction
 from pathlib import Path
-
-from exactev.problems import read_results
 
 ROWS, MOST_SECONDS = 10_000, 30
 LEAST_SPEED_UP = 1.6
@@ -67,8 +66,8 @@ def run(rows, jobs):
         with subprocess.Popen([sys.executable, *line.split()], cwd=folder, stdout=subprocess.DEVNULL) as process:
             usage = os.wait4(process.pid, 0)[2]
         seconds = time.perf_counter() - started
-        pairs = zip(read_results(Path(folder, "out.jsonl")), table(rows), strict=True)
-        wrong = sum(not is_right(record, *row) for record, row in pairs)
+        with open(Path(folder, "out.jsonl")) as lines:  # without exactev: a child's peak memory starts at its parent's
+            wrong = sum(not is_right(json.loads(line), *row) for line, row in zip(lines, table(rows), strict=True))
     megabytes = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
     print(f"{rows:>7,}{jobs:>6}{seconds:>9.1f}{usage.ru_utime + usage.ru_stime:>8.1f}{megabytes:>6.0f}{wrong:>7}")
     return seconds, megabytes, wrong

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from exactev.budget import DEFAULT_TIMEOUT
+from exactev.common.arguments import check_count
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence import Value
 from exactev.evidence.checks import checked_timeout
@@ -46,8 +47,8 @@ class Batch:
         folder: str | Path = ".",
         progress: bool | None = None,
     ) -> None:
-        if jobs is not None and (not isinstance(jobs, int) or jobs < 1):
-            raise InvalidInput(f"jobs must be a whole number from 1, not {jobs!r}")
+        if jobs is not None:
+            check_count("jobs", jobs, 1)
         if limit is not None and not limit > 0:
             raise InvalidInput(f"limit must be a positive number of seconds, not {limit!r}")
         if executor is not None and not isinstance(executor, Executor):

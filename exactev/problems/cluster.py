@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from importlib import import_module
 
+from exactev.common.extras import needing_extra
 from exactev.errors import InvalidInput
 
 CONNECT_SECONDS = 10
@@ -13,10 +14,8 @@ CONNECT_SECONDS = 10
 @contextmanager
 def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
     """An executor on the scheduler at this address, and the number of threads that its workers have."""
-    try:
+    with needing_extra("dask", "a Dask cluster"):
         distributed = import_module("distributed")
-    except ImportError:
-        raise InvalidInput("a Dask cluster needs the dask extra: pip install 'exactev[dask]'") from None
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -175,7 +175,7 @@ def test_a_table_of_genes(tmp_path, capsys):
         'version = 1\n[[problems]]\nid = "$gene"\nmodel = "binomial"\narguments = { k = "$k", n = "${n}" }\n'
         'questions = [{ ask = "weight", for = "p = 1/2", against = "p = $rival", claim = "$key" }]\n'
     )
-    line = "batch {0}/gene.toml --table {0}/genes.csv --output {0}/out.jsonl --csv {0}/{1}.csv --jobs 1"
+    line = "batch {0}/gene.toml --table {0}/genes.csv --output {0}/out.jsonl --csv {0}/{1}.csv --delimiter semicolon"
     assert main([part.format(tmp_path, "genes") for part in line.split()]) == 2
     assert main([part.format(tmp_path, "out") for part in line.split()]) == 1
     assert "1 passed, 2 invalid, 1 failed" in capsys.readouterr().out

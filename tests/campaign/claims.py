@@ -14,6 +14,7 @@ from tests.campaign.trees import primitive
 
 DIGITS = 30
 _SLACK = 1e-29  # on a logarithm
+_MOST_WITNESSES = 6
 _CLOSE = 1e-2
 _BEYOND = "a maximizer is out of the oracle's reach"
 
@@ -62,7 +63,7 @@ def coordinate(value):
 
 
 def _witnesses(answer):
-    return [{name: coordinate(value) for name, value in point.items()} for point in answer.maximizers[:6]]
+    return [{name: coordinate(value) for name, value in point.items()} for point in answer.maximizers[:_MOST_WITNESSES]]
 
 
 def supremum(oracle, enclosure, answer, ask):
@@ -73,6 +74,8 @@ def supremum(oracle, enclosure, answer, ask):
         if isinstance(points, list):
             yield from _maximizers(oracle, enclosure, attained, points, reached)
             yield from _attainment(oracle, enclosure, attained, points, found, ask(lambda: answer.approach, "approach"))
+            if reached and len(points) < _MOST_WITNESSES and answer.isolated:
+                yield from _unlisted(oracle, points, reached[0], found)
     starts = found[:1] + reached[:1]
     climbed = [oracle.climb(start, 8, 30) for start in starts]
     if not reached and enclosure.sharp and enclosure.lower > -mp.inf:
@@ -108,6 +111,16 @@ def _fault_at(oracle, enclosure, point, snap):
     except Unsure:
         return _BEYOND, None
     return (None if enclosure.holds(height) else "a maximizer has another value"), height
+
+
+def _unlisted(oracle, points, top, found):
+    """Where the maximizers are said to be all, no other point is exactly as high."""
+    for at in [at for at in found if abs(at.height - top.height) < _SLACK]:
+        is_apart = all(any(abs(real(at.point[x]) - real(point[x])) > 1e-9 for x in point) for point in points)
+        sharper = [oracle.visit(other.point, effort=20) for other in (at, top)] if is_apart else [None]
+        if all(sharper) and abs(sharper[0].height - sharper[1].height) < mp.mpf(10) ** -1500:
+            yield "WRONG", "a maximizer is not listed", str(at)
+            return
 
 
 def _attainment(oracle, enclosure, attained, points, found, approach):

@@ -45,7 +45,16 @@ class Corners:
             ]
         )
 
+    def _concave_term(self):
+        rng, (x, y), (p, _) = self.rng, self._names(), self._names("unit", "positive")
+        line = sub(rng.choice([x, neg(x), sub(x, y), add(x, y), add(x, mul(2, y))]), rng.choice([*_LEVELS, 3]))
+        convex = [power(line, 2), power(line, 2), exp(line), tree("cosh", line), log(add(1, exp(line))), line]
+        at_zero = [power(p, Fraction(3, 2)), mul(p, log(p)), neg(log(add(1, p))), neg(tree("sqrt", p))] if p else []
+        return neg(rng.choice([*convex, tree("abs", line), *at_zero]))
+
     def formula(self):
+        if self.rng.random() < 0.35:
+            return exp(add(*[self._concave_term() for _ in range(len(self.roles) + self.rng.randint(0, 2))]))
         return mul(*[self.size(self.rng.choice([1, 1, 2])) for _ in range(self.rng.randint(1, len(self.roles) + 1))])
 
     def relation(self):

@@ -56,8 +56,9 @@ def _bounded(rng, role):
     return interval(lower, lower + width, rng.choice(_BRACKETS))
 
 
-def _domain(rng, role):
-    luck, lowest = rng.random(), None if role == "any" else 0
+def _domain(rng, role, style):
+    luck = rng.random() / (3 if style == "corners" and rng.random() < 0.3 else 1)  # low is discrete, or in parts
+    lowest = None if role == "any" else 0
     whole = interval(
         lowest, 1 if role == "unit" else None, rng.choice(_BRACKETS if role == "unit" else ["()", "()", "[]"])
     )
@@ -176,7 +177,7 @@ def generate(seed, index, parameters=None, style=None):
         style,
         _formula(rng, style, roles, is_log),
         is_log,
-        {name: _domain(rng, role) for name, role in roles.items()},
+        {name: _domain(rng, role, style) for name, role in roles.items()},
         _of_several(rng, roles) if len(roles) > 1 and rng.random() < 0.12 else ALWAYS,
         Corners(rng, roles).hypothesis() if style == "corners" else _hypothesis(rng, roles),
         _hypothesis(rng, roles) if rng.random() < 0.15 else None,

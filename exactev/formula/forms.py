@@ -20,7 +20,7 @@ from exactev.formula.algebra import (
     total,
 )
 from exactev.formula.functions import apply
-from exactev.formula.graph import ONE, RELATIONS, Node, is_integer, kept_on_node, number, walk
+from exactev.formula.graph import MINUS_ONE, ONE, RELATIONS, Node, is_integer, kept_on_node, number, walk
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import rebuild, transform
 from exactev.formula.rows import SMALLEST_SMOOTH_GROUP, group_smooth, unroll
@@ -145,11 +145,30 @@ def _as_exponent(term: Node) -> Node | None:
 
 
 def as_product(node: Node) -> Node:
-    """1 less a quotient, a tanh or an erf, as a product, whose sign and shape are plain."""
-    if node.op != "add" or len(node.args) != 2:
+    """A sum with quotients in it, or 1 less a tanh or an erf, as a product, whose sign and shape are plain."""
+    if node.op != "add":
         return node
-    (constant, one), (weight, rest) = sorted(map(split_coefficient, node.args), key=lambda pair: pair[1] != ONE)
-    if one != ONE:
+    if node.has("erf", "erfc", "tanh"):
+        return _without_complement(node)
+    if not any(_is_quotient(term) for term in node.args) or (len(node.args) > 2 and node.has("exp", "column")):
+        return node
+    is_plain = all(
+        part.op != "pow" or part.args[1] == MINUS_ONE or part.args[0].op == "name" and is_integer(part.args[1])
+        for part in walk(node, into=lambda x: x.op != "exp")
+    )
+    denominators = {part for term in node.args for part in factors_of(term) if _is_quotient(part)}
+    if is_plain and len(denominators) == 1 and all(atom.op in ("exp", "name", "column") for atom in atoms_of(node)):
+        return factored(node)
+    return node
+
+
+def _is_quotient(term: Node) -> bool:
+    return any(base.op == "add" and base.names and k == -1 for base, k in map(split_exponent, factors_of(term)))
+
+
+def _without_complement(node: Node) -> Node:
+    (constant, one), (weight, rest), *others = sorted(map(split_coefficient, node.args), key=lambda x: x[1] != ONE)
+    if one != ONE or others:
         return node
     if rest.op in ("erf", "tanh") and abs(weight) == abs(constant):
         x = scale(-weight / constant, rest.args[0])
@@ -158,14 +177,7 @@ def as_product(node: Node) -> Node:
         )
     if rest.op == "erfc" and 2 * weight == -constant:
         return scale(constant / 2, apply("erfc", negate(rest.args[0])))
-    powers = [split_exponent(part) for part in factors_of(rest) if part.names]
-    is_quotient = any(base.op == "add" and exponent == -1 for base, exponent in powers)
-    is_plain = all(part.op != "pow" or abs(part.args[1].data) == 1 for part in walk(rest, into=lambda x: x.op != "exp"))
-    return (
-        factored(node)
-        if is_quotient and is_plain and all(x.op in ("exp", "name", "column") for x in atoms_of(rest))
-        else node
-    )
+    return node
 
 
 @kept_on_node

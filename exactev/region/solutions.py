@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
+from exactev.analysis.places import constant_signs
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, exp, negate, power, scale, subtract
@@ -11,7 +12,7 @@ from exactev.formula.forms import linear_form
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import TRUE, ZERO, Node, name, number
 from exactev.formula.rational import Ring, atoms_of, cancel, factored
-from exactev.formula.signs import NON_NEGATIVE, NON_ZERO
+from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NON_ZERO, possible_signs
 from exactev.region.cell import Cell
 from exactev.region.constraint import sign_condition
 
@@ -31,8 +32,13 @@ class Solvable:
     def cost(self) -> int:
         """Lower for solutions that keep later algebra simple."""
         *lower, leading = self.coefficients
-        radical = 0 if len(lower) == 1 else 2 if all(part == ZERO for part in lower[1:]) else 8
+        radical = 0 if len(lower) == 1 else 2 if self._is_plain_root() else 8
         return radical + bool(leading.names) + (4 if self.atom.op != "name" else 0)
+
+    def _is_plain_root(self) -> bool:
+        """A square root, or any root of a constant."""
+        lowest, *between, leading = self.coefficients
+        return all(part == ZERO for part in between) and (len(between) == 1 or not (lowest.names or leading.names))
 
     def solutions(self, cell: Cell) -> list[Solution]:
         """All solutions on the cell, which is narrowed to where the leading coefficient is not zero."""
@@ -101,5 +107,5 @@ def _roots(coefficients: list[Node]) -> list[Solution]:
     return [
         (add(centre, scale(side, power(radicand, fmpq(1, degree)))), sign_condition(radicand, NON_NEGATIVE))
         for side, radicand in ((1, factored(ratio)), (-1, factored(mirror)))
-        if radicand.op != "number" or radicand.data >= 0
+        if possible_signs(radicand, constant_signs) != NEGATIVE
     ]

@@ -111,7 +111,13 @@ class Search:
             self._units = spreads * np.sqrt(max(self._on_boxes.rows, 4))
             if self.climbs and (self._origin == summit).all():
                 self._record(summit)
+        self._raise_floor(self._at_points.intervals(np.array([centre, self._origin])))
         self._units = np.clip(self._units, 1e-300, np.maximum(self.start.hi - self.start.lo, 1e-300)[0] / 2)
+
+    def _raise_floor(self, samples: Intervals) -> None:
+        """By the samples that are proved to satisfy every constraint strictly."""
+        if self.climbs:
+            self.floor = float(samples.lo[(samples.lo[:, 1:] > 0).all(axis=1), 0].max(initial=self.floor))
 
     def _centres(self, boxes: _Boxes) -> Floats:
         """The middle of a bounded side; on an unbounded one, twice as far from the origin as its end."""
@@ -183,8 +189,7 @@ class Search:
         centred = np.where(smooth, (samples[:, 0] + change.sum(1)).hi, np.inf)
         bounds = np.minimum(ranges.hi[:, 0], centred)
         feasible = (samples.lo[:, 1:] > 0).all(axis=1) & smooth
-        if self.climbs:
-            self.floor = float(samples.lo[feasible, 0].max(initial=self.floor))
+        self._raise_floor(samples)
         alive = (margins.hi >= 0).all(axis=1) & (bounds >= self.floor)
         zeroless = (slopes if self.climbs else ranges[:, second:third]).excludes_zero().any(axis=1)
         self._look_for_roots(centres, samples.lo[:, 0], alive & feasible & ~zeroless & ~self._is_lone(boxes))

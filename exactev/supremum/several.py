@@ -7,7 +7,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import scale, subtract
 from exactev.formula.forms import as_polynomial, linear_form, with_sufficient_statistics, without_logarithms
-from exactev.formula.graph import INFINITY, TRUE, Node, name
+from exactev.formula.graph import INFINITY, ONE, TRUE, Node, name
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL
 from exactev.region.cell import Surface
@@ -51,7 +51,7 @@ def _cell_by_cell(solver: Solver, problem: Problem) -> list[Candidate]:
         found = contenders(found)
         if any(rival.value == INFINITY and rival.proved and rival.where == TRUE for rival in found):
             break
-        if not problem.formula.names and not problem.kept and any(rival.attained for rival in found):
+        if problem.formula == ONE and not problem.kept and any(rival.attained and rival.marked for rival in found):
             break
         pending += [part.also(alternative) for alternative in first.cell.alternatives]
         pending += [replace(part, condition=rest_of(first, choice)) for choice in reversed(first.choices)]

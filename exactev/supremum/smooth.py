@@ -94,10 +94,10 @@ class Smooth:
             return replace(candidate, outside=False, proved=True)
         is_flat = self.cell.is_polyhedron_with_points()
         if point is None and is_flat:
-            return candidate
+            return replace(candidate, outside=True)
         end = point or candidate.limit_point()
         reachable = end is not None and self.is_continuous_at(end) and (is_flat or self._has_way_in(end))
-        return replace(candidate, outside=point is not None, proved=reachable)
+        return replace(candidate, outside=True, proved=reachable)
 
     def is_continuous_at(self, point: Mapping[str, Node]) -> bool:
         at = {variable: enclose(value) for variable, value in point.items()}

@@ -10,7 +10,7 @@ from flint import fmpq
 from exactev.analysis.places import at_point
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add
+from exactev.formula.algebra import NoValue, add, scale, subtract
 from exactev.formula.graph import ONE, Node, number, walk
 from exactev.formula.signs import NON_ZERO, NULL
 from exactev.region.constraint import sign_condition
@@ -26,7 +26,7 @@ from exactev.supremum.windows import one_period
 Point = dict[str, Node]
 _MOST_CELLS = 200
 _MOST_SAMPLES = 200
-_NUDGE = fmpq(1, 1000003)
+_NUDGE = fmpq(1, 1000003**2)
 NEGATIVE_VALUE = "the value is negative"
 
 
@@ -46,7 +46,7 @@ def find_flaw(engine: Engine, formula: Node, space: Node, names: tuple[str, ...]
         try:
             flaw = _on_line(engine, problem) if len(names) == 1 else _in_cells(engine, problem)
         except Unable:
-            flaw = _by_sampling(problem)
+            flaw = _by_sampling(engine, problem)
         if flaw is not None and flaw.point is not None:
             originals = {variable: at_point(flaw.point).value(value) for variable, value in case.originals().items()}
             return Flaw(flaw.reason, flaw.point | originals)
@@ -101,9 +101,9 @@ def _in_cells(engine: Engine, problem: Problem) -> Flaw | None:
     for doubt in doubts:
         with suppress(Unable):
             for point in _points(engine, problem, doubt):
-                if (flaw := _flaw_at(problem, point)) is not None:
+                if (flaw := _flaw_at(engine, problem, point)) is not None:
                     return flaw
-    if (doubts or pending or unread) and (flaw := _by_sampling(problem)) is not None:
+    if (doubts or pending or unread) and (flaw := _by_sampling(engine, problem)) is not None:
         return flaw
     if (
         positive
@@ -136,27 +136,40 @@ def _is_positive(problem: Problem, point: Point) -> bool:
     return False
 
 
-def _flaw_at(problem: Problem, point: Point) -> Flaw | None:
-    """A point without a value is a flaw unless a real parameter can be nudged to a point that has one."""
+def _flaw_at(engine: Engine, problem: Problem, point: Point) -> Flaw | None:
+    """A point without a value is a flaw unless it can be nudged, within the space, to a point that has one."""
     try:
         resolver = at_point(point)
         is_negative = resolver.holds(problem.condition) and resolver.likelihood(problem.formula)[0] < 0
         return Flaw(NEGATIVE_VALUE, point) if is_negative else None
     except NoValue as reason:
-        reals = [variable for variable in problem.names if variable not in problem.integers]
-        for directions in islice(product((1, -1, 0), repeat=len(reals)), 243):
-            moves = zip(reals, directions, range(1, len(reals) + 1), strict=True)
-            resolver = at_point(
-                point | {x: add(point[x], number(way * _NUDGE**2 * (7 + k) ** 2)) for x, way, k in moves}
-            )
-            with suppress(NoValue):
-                if resolver.holds(problem.condition) and resolver.likelihood(problem.formula):
+        neighbours = 0
+        for resolver in map(at_point, _nudged(engine, problem, point)):
+            if resolver.holds(problem.condition):
+                neighbours += 1
+                with suppress(NoValue):
+                    resolver.likelihood(problem.formula)
                     return None
-        tied = any(part.op == "==" and len(part.names) > 1 for part in walk(problem.condition))
-        return None if tied and "division" in str(reason) else Flaw(str(reason), point)
+        is_on_curve = not neighbours and any(
+            part.op == "==" and len(part.names) > 1 for part in walk(problem.condition)
+        )
+        return None if is_on_curve else Flaw(str(reason), point)
 
 
-def _by_sampling(problem: Problem) -> Flaw | None:
+def _nudged(engine: Engine, problem: Problem, point: Point) -> Iterator[Point]:
+    """Points close by: along the axes and diagonals, then towards the inside, which keeps to linear equations."""
+    reals = [variable for variable in problem.names if variable not in problem.integers]
+    for directions in islice(product((1, -1, 0), repeat=len(reals)), _MOST_SAMPLES):
+        moves = zip(reals, directions, range(8, len(reals) + 8), strict=True)
+        if any(directions):
+            yield point | {x: add(point[x], number(way * _NUDGE * size**2)) for x, way, size in moves}
+    strict = [stated.less(*part.args) if part.op == "<=" else part for part in conjuncts(problem.condition)]
+    with suppress(Unable):
+        for inner in _points(engine, problem, stated.all_of(*strict)):
+            yield point | {x: add(point[x], scale(_NUDGE, subtract(inner[x], point[x]))) for x in reals}
+
+
+def _by_sampling(engine: Engine, problem: Problem) -> Flaw | None:
     grids = []
     for variable in problem.names:
         own = [part for part in conjuncts(problem.condition) if part.names == {variable}]
@@ -168,6 +181,6 @@ def _by_sampling(problem: Problem) -> Flaw | None:
         islice(product(*[grid[:each] for grid in grids]), _MOST_SAMPLES) if len(grids) == len(problem.names) else ()
     ):
         with suppress(Unable):
-            if (flaw := _flaw_at(problem, dict(zip(problem.names, values, strict=True)))) is not None:
+            if (flaw := _flaw_at(engine, problem, dict(zip(problem.names, values, strict=True)))) is not None:
                 return flaw
     return None

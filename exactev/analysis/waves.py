@@ -1,45 +1,41 @@
-"""The zeros of a sine, cosine or tangent of an affine argument, in closed form."""
+"""Where a sine, cosine or tangent takes a value, as equations in its angle."""
+
+import math
 
 from exactev.constants import compare, sign
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula.algebra import add, divide, negate, scale, subtract
+from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import Program
 from exactev.formula.functions import apply
-from exactev.formula.graph import MINUS_ONE, ONE, PI, Node
+from exactev.formula.graph import MINUS_ONE, ONE, PI, Node, name
 from exactev.formula.rational import atoms_of, coefficients
-from exactev.formula.rewrite import replace, substitute
+from exactev.formula.rewrite import replace
 
 MOST_WAVES = 5000
+_WAVE = "the wave"
 
 
-def wave_zeros(formula: Node, variable: str, lower: Node, upper: Node) -> list[Node] | None:
-    """Points among which are the zeros between the ends, if the formula is a * wave(b x + c) + d; else None."""
+def angle_equations(formula: Node, variable: str, lower: Node, upper: Node) -> list[Node] | None:
+    """Formulas whose zeros between the ends are this one's, if it is a * wave(angle) + b; else None."""
     waves = [atom for atom in atoms_of(formula) if atom.names]
     if len(waves) != 1 or waves[0].op not in ("sin", "cos", "tan"):
         return None
     wave, angle = waves[0], waves[0].args[0]
-    outer, inner = (
-        coefficients(replace(formula, {wave: Node("name", (), variable)}), variable),
-        coefficients(angle, variable),
-    )
-    if outer is None or inner is None or len(outer) != 2 or len(inner) != 2 or not (sign(outer[1]) and sign(inner[1])):
+    outer = coefficients(replace(formula, {wave: name(_WAVE)}), _WAVE)
+    if outer is None or len(outer) != 2 or not sign(outer[1]):
         return None
     height = negate(divide(*outer))
     if wave.op != "tan" and (compare(height, ONE) > 0 or compare(height, MINUS_ONE) < 0):
         return []
+    least, most = Program([angle], [variable]).row_range([float_bounds(lower)[0]], [float_bounds(upper)[1]])
+    if not most - least < MOST_WAVES * math.tau or max(-least, most) > 2**50:
+        if derivative(angle, variable).names:  # the enclosure may only be wide
+            return None
+        raise Unable("a formula oscillates too often; bounds on the parameter may help")
     first = apply("a" + wave.op, height)
     second = {"sin": subtract(PI, first), "cos": negate(first), "tan": add(first, PI)}[wave.op]
-    if "infinity" in (lower.op, upper.op):
-        raise Unable("a formula oscillates without end")
-    turns = [
-        bound
-        for end in (lower, upper)
-        for bound in float_bounds(divide(substitute(angle, {variable: end}), scale(2, PI)))
-    ]
-    if not max(turns) - min(turns) < MOST_WAVES or max(map(abs, turns)) > 2**50:
-        raise Unable("a formula oscillates too often")
-    return [
-        divide(add(start, scale(2 * turn, PI), negate(inner[0])), inner[1])
-        for turn in range(int(min(turns)) - 2, int(max(turns)) + 3)
-        for start in (first, second)
-    ]
+    turns = range(math.floor(least / math.tau) - 1, math.ceil(most / math.tau) + 2)
+    targets = dict.fromkeys(add(start, scale(2 * turn, PI)) for turn in turns for start in (first, second))
+    return [subtract(angle, x) for x in targets if float_bounds(x)[1] >= least and float_bounds(x)[0] <= most]

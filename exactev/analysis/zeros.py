@@ -13,7 +13,7 @@ from flint import fmpq
 from exactev.analysis.crossing import crossing
 from exactev.analysis.cuts import subdivided
 from exactev.analysis.rolle import NOT_ISOLATED, zeros_by_rolle
-from exactev.analysis.waves import wave_zeros
+from exactev.analysis.waves import angle_equations
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.asymptotics import settled_sign
@@ -81,8 +81,14 @@ def search_zeros(
 
     Raises `Throughout` for a formula that is zero on the whole interval.
     """
-    found = wave_zeros(formula, variable, lower, upper) if incumbent is None else None
-    return inside(_Search(formula, variable, lower, upper, incumbent).run() if found is None else found, lower, upper)
+    angles = angle_equations(formula, variable, lower, upper) if incumbent is None else None
+    if angles is None:
+        return inside(_Search(formula, variable, lower, upper, incumbent).run(), lower, upper)
+    found = []
+    for equation in angles:
+        exact = closed_form_zeros(equation, variable)
+        found += search_zeros(equation, variable, lower, upper) if exact is None else exact
+    return inside(found, lower, upper)
 
 
 class _Search:

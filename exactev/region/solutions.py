@@ -96,9 +96,8 @@ def solvable(equation: Node, variable: str) -> Solvable | None:
 def _roots(coefficients: list[Node]) -> list[Solution]:
     degree = len(coefficients) - 1
     ratio = negate(divide(coefficients[0], coefficients[-1]))
-    ratio = ratio if linear_form(ratio) else cancel(ratio)
     if degree == 1:
-        return [(ratio, TRUE)]
+        return [(ratio if linear_form(ratio) else factored(ratio), TRUE)]
     if all(part == ZERO for part in coefficients[1:-1]):
         centre, mirror = ZERO, negate(ratio) if degree % 2 else ratio
     else:

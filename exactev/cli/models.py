@@ -35,7 +35,7 @@ MODEL_EXAMPLES = {
     "one_way": "--values x=4,5,7,9,6,8 group=a,a,b,b,c,c",
     "two_way": "--values x=4,5,7,9,6,8,3,2 row=a,a,a,a,b,b,b,b column=1,1,2,2,1,1,2,2",
     "repeated_measures": "--values before=4,5,7 after=6,6,9",
-    "normal_mixture": f'{_ONE} --fix sigma=1 --where "w <= 1/2"',
+    "normal_mixture": f"{_ONE} --fix sigma=1",
     "correlation": _TWO,
     "standard_correlation": "--values n=5 u=4 v=0",
     **dict.fromkeys(("uniform", "laplace", "cauchy", "gamma"), _ONE),

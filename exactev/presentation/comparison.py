@@ -48,8 +48,11 @@ def comparison(supremum: Supremum, digits: int) -> list[Block]:
     rivals = _without_repeats(supremum.candidates)
     shown = _highest(rivals, winners)
     lines = [_candidate(rival, supremum.frame, digits, rival in winners and len(rivals) > 1) for rival in shown]
-    if len(rivals) > len(shown):
-        lines.append([f"and {len(rivals) - len(shown):,} more, none of them higher"])
+    count = len(rivals)
+    if supremum.frame.labels is not None:  # of a long table, only the highest entries are candidates
+        count = len(supremum.frame.labels_in(stated.all_of(supremum.hypothesis, supremum.given)))
+    if count > len(shown):
+        lines.append([f"and {count - len(shown):,} more, none of them higher"])
     opening = "Compare the points where the supremum can be:" if len(rivals) > 1 else "One candidate is left:"
     return [Paragraph([opening]), Bullets(lines), *doubt, *_equations(supremum, shown, digits)]
 

@@ -229,12 +229,5 @@ def test_a_file_that_cannot_be_a_formula(exactev, tmp_path, content, cause):
     assert cause in err
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_the_example_in_each_help_runs(exactev, name):
-    example = COMMANDS[name].EXAMPLE
-    assert example in exactev(f"{name} --help").out
-    assert exactev(example.removeprefix("exactev ")).code == 0
-
-
 def test_a_long_rational_is_shown_factored(exactev):
     assert "sup f = 2^870/3^2170 ≈" in exactev('maximum "p^1300*(1-p)^870" --space "p in [0,1/3]"').out

@@ -10,15 +10,18 @@ from exactev.cli.commands import COMMANDS
 
 ROOT = Path(__file__).parents[2]
 PAGES = ("command-line", "tutorial", "data-files", "explaining", "plots", "symbols", "belief")
-TEXTS = {page: (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8") for page in PAGES}
 SESSION = re.compile(r"^\$ exactev (.*)\n((?:[^$`].*\n)*)", re.MULTILINE)
+
+
+def text_of(page):
+    return (ROOT / "docs" / f"{page}.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_commands_print_what_is_shown(page, exactev, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples" / "gallery", tmp_path / "examples" / "gallery")
     monkeypatch.chdir(tmp_path)
-    sessions = SESSION.findall(TEXTS[page])
+    sessions = SESSION.findall(text_of(page))
     assert sessions
     for line, shown in sessions:
         code, out, err = exactev(line)
@@ -26,7 +29,19 @@ def test_commands_print_what_is_shown(page, exactev, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+def test_the_example_in_each_help_runs(command, exactev, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, page in ("fits.toml", "problem-files"), ("gene.toml", "batches"):
+        Path(name).write_text(re.search(r"```toml\n(.*?)```", text_of(page), re.DOTALL)[1], encoding="utf-8")
+    Path("genes.csv").write_text("gene,k1,n1,k2,n2\nabc,28,29,6,10\n")
+    example = COMMANDS[command].EXAMPLE
+    assert example in exactev(f"{command} --help").out
+    # One of the claims on the page of problem files is wrong on purpose.
+    assert exactev(example.removeprefix("exactev ")).code == (1 if command == "check" else 0)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
 def test_the_map_is_complete(command, exactev):
     options = set(re.findall(r"--[a-z][a-z-]*", exactev(f"{command} --help").out))
-    assert f"`{command}" in TEXTS["command-line"]
-    assert options <= set(re.findall(r"--[a-z][a-z-]*", TEXTS["command-line"]))
+    assert f"`{command}" in text_of("command-line")
+    assert options <= set(re.findall(r"--[a-z][a-z-]*", text_of("command-line")))

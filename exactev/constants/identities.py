@@ -2,27 +2,31 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from functools import reduce
 
-from flint import fmpq, fmpz
+from flint import fmpq
 
-from exactev.budget import check_time
 from exactev.constants.algebraic import degree_bound, minimal_form
 from exactev.constants.enclosure import enclose
 from exactev.constants.fields import generator_of, in_powers_of
 from exactev.constants.inverses import by_inverse_functions
+from exactev.constants.logarithms import (
+    SMALL_DEGREE,
+    as_one_logarithm,
+    logabs,
+    over_coprime_basis,
+    with_rational_logarithms,
+)
 from exactev.errors import Unable
 from exactev.formula import algebra
 from exactev.formula.algebra import add, divide, exp, factors_of, mul, negate, power, scale, subtract, terms_of
 from exactev.formula.functions import apply
 from exactev.formula.graph import HALF, ONE, TWO, ZERO, Node, name, number, walk
-from exactev.formula.rational import LARGEST_EXPANDED_EXPONENT, Ring, cancel, factor, numerator
+from exactev.formula.rational import LARGEST_EXPANDED_EXPONENT, Ring, cancel, numerator
 from exactev.formula.rewrite import rebuild, replace, transform
 from exactev.formula.rows import row_count, unroll
 
 MOST_UNROLLED_ROWS = 5000
 LONGEST_GAMMA_SHIFT = 2000
-_SMALL_DEGREE = 40
 _FEW_TERMS = 8
 
 
@@ -35,7 +39,7 @@ def vanishes(node: Node) -> bool:
     if row_count(node) > MOST_UNROLLED_ROWS:
         return False
     with suppress(Unable, algebra.NoValue):
-        node = normal_form(_with_rational_logarithms(node))
+        node = normal_form(with_rational_logarithms(node))
         return node == ZERO or _vanishes_by_coefficients(node) or _logarithms_cancel(node)
     return False
 
@@ -69,7 +73,7 @@ def normal_form(node: Node) -> Node:
     It uses the operation "logabs", log |x|, which splits over any product. It is for comparing, never for evaluating.
     """
     node = transform(transform(unroll(node), _reflected), _by_definition)
-    node = _over_coprime_basis(transform(shift_gammas(node, LONGEST_GAMMA_SHIFT), _normal_atom))
+    node = over_coprime_basis(transform(shift_gammas(node, LONGEST_GAMMA_SHIFT), _normal_atom))
     if len(terms_of(node)) > _FEW_TERMS:  # one denominator for all is out of reach, but terms may cancel in pairs
         node = min(node, add(*map(_in_lowest_terms, terms_of(node))), key=lambda form: len(terms_of(form)))
     for _ in range(4):  # multiplying out can join radicals, whose bases are then multiplied out in turn
@@ -156,7 +160,7 @@ def _gamma_step(function: Node, x: Node) -> Node:
 
 def _normal_atom(node: Node) -> Node:
     if node.op == "log":
-        return _logabs(node.args[0])
+        return logabs(node.args[0])
     if node.op == "pow" and node.args[1].data.q == 1 and abs(node.args[1].data) <= LARGEST_EXPANDED_EXPONENT:
         return node
     if node.op in ("add", "mul") or not node.args:
@@ -166,88 +170,7 @@ def _normal_atom(node: Node) -> Node:
 
 def _normal_argument(node: Node) -> Node:
     degree = None if node.names else degree_bound(node)
-    return minimal_form(node) if degree is not None and degree <= _SMALL_DEGREE else cancel(node)
-
-
-def _logabs(node: Node) -> Node:
-    content, factors = factor(node)
-    if not content:
-        raise algebra.NoValue("the logarithm of zero")
-    parts = [scale(exponent, _logabs_of_factor(base)) for base, exponent in factors]
-    return add(_logabs_of_factor(number(content)), *parts)
-
-
-def _logabs_of_factor(node: Node) -> Node:
-    if node.op == "exp":
-        return node.args[0]
-    if node.op in ("pow", "mul"):
-        return _logabs(node)
-    if not node.names and node.op != "number":
-        degree = degree_bound(node)
-        node = minimal_form(node) if degree is not None and degree <= _SMALL_DEGREE else node
-    if node.op == "algebraic" and node.data.polynomial.degree() <= _SMALL_DEGREE:
-        return _logabs_of_algebraic(node)
-    if node.op == "number":
-        sides = [
-            ZERO if abs(side) == 1 else Node("logabs", (number(abs(side)),)) for side in (node.data.p, node.data.q)
-        ]
-        return subtract(*sides)
-    content, rest = algebra.primitive(node)
-    return add(_logabs_of_factor(number(content)), Node("logabs", (rest,)))
-
-
-def _logabs_of_algebraic(leaf: Node) -> Node:
-    """The numbers a, -a and 1/a, their rational multiples, and roots of a all come to one logarithm."""
-    polynomial = leaf.data.polynomial
-    stride = polynomial.deflation()[1]
-    if stride > 1:
-        return scale(fmpq(1, stride), _logabs_of_factor(minimal_form(power(leaf, stride))))
-    # Of the rational multiples of a number, just one has trace 1.
-    options = []
-    for exponent in (1, -1):
-        form = leaf if exponent == 1 else minimal_form(power(leaf, -1))
-        second, leading = form.data.polynomial.coeffs()[-2:]
-        unit = fmpq(-second, leading) if second else fmpq(1 if enclose(form) > 0 else -1)
-        options.append((minimal_form(scale(1 / unit, form)), unit, exponent))
-    form, unit, exponent = min(options, key=lambda option: option[0].digest)
-    return scale(exponent, add(_logabs_of_factor(number(unit)), Node("logabs", (form,))))
-
-
-def _over_coprime_basis(node: Node) -> Node:
-    """Logarithms of pairwise coprime integers are linearly independent over Q, so this exposes every relation."""
-    logs = [part for part in walk(node) if part.op == "logabs" and part.args[0].op == "number"]
-    basis = _coprime_basis([part.args[0].data.p for part in logs])
-    written = {}
-    for part in logs:
-        value, terms = part.args[0].data.p, []
-        for element in basis:
-            value, count = _divide_out(value, element)
-            if count:
-                terms.append(scale(count, Node("logabs", (number(element),))))
-        written[part] = add(*terms)
-    return replace(node, written)
-
-
-def _divide_out(value: fmpz, divisor: fmpz) -> tuple[fmpz, int]:
-    if value % divisor:
-        return value, 0
-    value, pairs = _divide_out(value // divisor, divisor * divisor)
-    return (value, 2 * pairs + 1) if value % divisor else (value // divisor, 2 * pairs + 2)
-
-
-def _coprime_basis(pending: list[fmpz]) -> list[fmpz]:
-    basis: list[fmpz] = []
-    while pending:
-        check_time()
-        value = pending.pop()
-        place = next((place for place, element in enumerate(basis) if value.gcd(element) != 1), None)
-        if place is not None:
-            element = basis.pop(place)
-            common = value.gcd(element)
-            pending += [_divide_out(value, common)[0], _divide_out(element, common)[0], common]
-        elif value != 1:
-            basis.append(value)
-    return basis
+    return minimal_form(node) if degree is not None and degree <= SMALL_DEGREE else cancel(node)
 
 
 def _without_cosine_squares(node: Node) -> Node:
@@ -281,27 +204,6 @@ def _vanishes_by_coefficients(node: Node) -> bool:
     return all(map(_is_algebraic_zero, _by_transcendental_part(node).values()))
 
 
-def _as_one_logarithm(weights: dict[Node, fmpq]) -> tuple[fmpq, Node]:
-    """c, and a product of whole powers P, such that the weighted sum of the logarithms is c log P."""
-    unit = reduce(fmpq.gcd, weights.values(), fmpq(0))
-    return unit, mul(*[power(part.args[0], weight / unit) for part, weight in weights.items() if weight])
-
-
-def _with_rational_logarithms(node: Node) -> Node:
-    """Gather the logarithms in one algebraic number where they add up to that of a rational, as at a set's end."""
-    fields: dict[Node, dict[Node, fmpq]] = defaultdict(dict)
-    for weight, part in map(algebra.split_coefficient, terms_of(node)):
-        if part.op == "log" and (leaf := generator_of(part.args[0])) is not None:
-            fields[leaf][part] = weight
-    for leaf, weights in fields.items():
-        unit, product = _as_one_logarithm(weights)
-        with suppress(Unable):
-            if (value := in_powers_of(leaf, product)).degree() == 0:
-                gathered = [scale(-weight, part) for part, weight in weights.items()]
-                node = add(node, *gathered, scale(unit, algebra.log(number(value[0]))))
-    return node
-
-
 def _logarithms_cancel(node: Node) -> bool:
     """Whether the formula is a sum of c log |a| with c rational and a algebraic, whose product of a^c is 1 or -1."""
     parts = _by_transcendental_part(node)
@@ -309,5 +211,5 @@ def _logarithms_cancel(node: Node) -> bool:
         return False
     if not all(part.op == "logabs" and not part.names and value.op == "number" for part, value in parts.items()):
         return False
-    product = _as_one_logarithm({part: value.data for part, value in parts.items()})[1]
+    product = as_one_logarithm({part: value.data for part, value in parts.items()})[1]
     return degree_bound(product) is not None and any(_is_algebraic_zero(subtract(product, number(s))) for s in (1, -1))

@@ -1,11 +1,14 @@
 """Proved signs and comparisons: enclosures tell numbers apart, and only algebra shows them equal."""
 
+from collections.abc import Iterator
+
 from exactev.arithmetic.balls import ball_sign
 from exactev.arithmetic.rationals import rational_sign
-from exactev.constants.enclosure import ROUGH_BITS, enclose, rising_bits
+from exactev.constants.enclosure import ROUGH_BITS, enclose, guess_rational, rising_bits
 from exactev.errors import Unable
-from exactev.formula.algebra import subtract
-from exactev.formula.graph import Node
+from exactev.formula.algebra import exp, split_coefficient, subtract, terms_of
+from exactev.formula.graph import ONE, Node, number
+from exactev.formula.rational import expand
 
 
 def sign(node: Node) -> int:
@@ -30,7 +33,25 @@ def sign(node: Node) -> int:
             return found
         if attempt == 0 and proved_zero(node):
             return 0
+    for form in _steadier_forms(node):
+        if (found := ball_sign(enclose(form, bits))) is not None:
+            return found
     raise Unable("two numbers agree to over a thousand digits, but could not be proved equal")
+
+
+def _steadier_forms(node: Node) -> Iterator[Node]:
+    """Constants of the same sign in which what cancels may have cancelled exactly, as in 1 - e / (1 + e)."""
+    yield expand(node)
+    if any(split_coefficient(term)[1].op == "log" for term in terms_of(node)):
+        yield expand(subtract(exp(node), ONE))
+
+
+def _are_one_rational(left: Node, right: Node) -> bool:
+    """Each may be proved a rational by algebra that is out of reach for the two together."""
+    guess = guess_rational(enclose(left, 256))
+    if guess is None or "number" in (left.op, right.op):
+        return False
+    return all(sign(subtract(side, number(guess))) == 0 for side in (left, right))
 
 
 def compare(left: Node, right: Node) -> int:
@@ -43,4 +64,9 @@ def compare(left: Node, right: Node) -> int:
         return int(left.data)
     if right.op == "infinity":
         return -int(right.data)
-    return sign(subtract(left, right))
+    try:
+        return sign(subtract(left, right))
+    except Unable:
+        if _are_one_rational(left, right):
+            return 0
+        raise

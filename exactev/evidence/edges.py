@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
@@ -26,15 +27,16 @@ class Edge:
     spans: tuple[Span, ...]
     level: Node
 
+    @cached_property
+    def level_bounds(self) -> tuple[float, float]:
+        return float_bounds(self.level)
+
     def is_level(self, engine: Engine, value: Node) -> bool:
         """Whether the constant is proved to be the level.
 
         A value that log f takes or approaches outside the set is at most the level, and its supremum at a closed end
         of the set is at least the level. So a number that is both is the level.
         """
-        (low, high), (level_low, level_high) = float_bounds(value), float_bounds(self.level)
-        if high < level_low or level_high < low:
-            return False
         gaps = stated.any_of(*[gap.condition(self.subject) for gap in complement(list(self.spans))])
         outside = self._highest(engine, gaps)
         if value not in outside and not any(_proved_equal(value, other) for other in outside):
@@ -60,8 +62,10 @@ def _proved_equal(first: Node, second: Node) -> bool:
 
 def at_levels(engine: Engine, candidate: Candidate, edges: Iterable[Edge]) -> Candidate:
     """The candidate, with its value written as the level of a likelihood set if it is one."""
-    value = by_own_equations(candidate.value)
+    low, high = float_bounds(candidate.value)
     for edge in edges:
-        if value == edge.level or edge.is_level(engine, candidate.value):
+        if high < edge.level_bounds[0] or edge.level_bounds[1] < low:
+            continue
+        if by_own_equations(candidate.value) == edge.level or edge.is_level(engine, candidate.value):
             return replace(candidate, value=edge.level)
     return candidate

@@ -159,7 +159,9 @@ class Likelihood(Sealed):
         if not subjects:
             raise InvalidInput(f"a profile needs a parameter to keep: {', '.join(self.names)}, or a function of them")
         frame = profile_frame(self.frame, list(map(self._subject, subjects)))
-        return Likelihood.from_graph(self.formula, frame, check_now=False)
+        profile = Likelihood.from_graph(self.formula, frame, check_now=False)
+        profile._edges.extend(self._edges)
+        return profile
 
     def _subject(self, of: Any) -> Node:
         if self.labels is not None:

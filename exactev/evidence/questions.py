@@ -15,7 +15,7 @@ from exactev.errors import Unable, Undecided
 from exactev.evidence.edges import Edge, at_levels
 from exactev.evidence.frame import Frame
 from exactev.evidence.supremum import Supremum
-from exactev.evidence.table import table_candidates
+from exactev.evidence.table import highest_places, table_candidates
 from exactev.evidence.value import float_pair
 from exactev.formula import stated
 from exactev.formula.graph import TRUE, Node
@@ -76,7 +76,8 @@ class Question:
 
     def _solve(self, hypothesis: Node) -> tuple[list[Candidate], Sequence[Step]]:
         if self.frame.labels is not None:
-            return table_candidates(self.formula, self.frame.places_in(stated.all_of(self.given, hypothesis))), ()
+            places = self.frame.places_in(stated.all_of(self.given, hypothesis))
+            return table_candidates(self.formula, highest_places(self.formula, places)), ()
         return self.engine.supremum(self.formula, self._region(hypothesis), self.frame.variables)
 
     def log_bounds(self) -> LogBounds:

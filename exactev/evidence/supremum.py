@@ -13,7 +13,9 @@ from exactev.constants.ties import by_own_equations
 from exactev.errors import Undecided
 from exactev.evidence.frame import Frame
 from exactev.evidence.immutable import Sealed, presentation
+from exactev.evidence.table import table_candidates
 from exactev.evidence.value import Value
+from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node
 from exactev.formula.rewrite import substitute
@@ -30,7 +32,6 @@ class Supremum(Sealed):
     frame: Frame
     hypothesis: Node
     given: Node
-    candidates: tuple[Candidate, ...]
     steps: tuple[Step, ...]
     logarithm: Node
     value: Value
@@ -45,7 +46,7 @@ class Supremum(Sealed):
         steps: Sequence[Step],
     ) -> None:
         self.formula, self.frame, self.hypothesis, self.given = formula, frame, hypothesis, given
-        self.candidates, self.steps = tuple(candidates), tuple(steps)
+        self._offered, self.steps = tuple(candidates), tuple(steps)
         self._rivals = [(by_own_equations(rival.value), rival) for rival in contenders(candidates)]
         values = list(dict.fromkeys(value for value, _ in self._rivals))
         if INFINITY in values or len(values) < 2:
@@ -53,6 +54,15 @@ class Supremum(Sealed):
         else:
             self.logarithm = Node("max", tuple(values))
         self.value = Value.from_log(self.logarithm, frame.timeout)
+
+    @cached_property
+    def candidates(self) -> tuple[Candidate, ...]:
+        """For a table they are all its entries in the hypothesis, though the supremum was found from the highest."""
+        if self.frame.labels is None:
+            return self._offered
+        with self._working():
+            places = self.frame.places_in(stated.all_of(self.given, self.hypothesis))
+            return tuple(table_candidates(self.formula, places))
 
     @contextmanager
     def _working(self) -> Iterator[None]:

@@ -1,7 +1,6 @@
 """Likelihoods on a finite frame: f is a list of constants, looked up by the place of the label."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from heapq import nlargest
 from typing import Any
 
 from exactev.budget import answering
@@ -16,7 +15,6 @@ from exactev.formula.graph import MINUS_INFINITY, ZERO, Node, name, number
 from exactev.supremum.outcome import Candidate, Move
 
 _PLACE = name(LABEL)
-_MOST_OFFERED = 30  # the working lists so many of the highest entries
 
 
 def read_table(table: Mapping[Hashable, Any], timeout: float) -> tuple[Node, Frame]:
@@ -84,14 +82,15 @@ def of_labels(chosen: Any, frame: Frame) -> Node:
     return stated.any_of(*[stated.equal(_PLACE, number(place)) for place in places_of(chosen, frame)])
 
 
-def table_candidates(formula: Node, places: list[int]) -> list[Candidate]:
-    """The entries at these places that may be the highest."""
+def highest_places(formula: Node, places: list[int]) -> list[int]:
+    """Without the rational entries that another rational beats."""
     values = {place: formula.args[1 + place] for place in places}
-    if len(values) > _MOST_OFFERED:
-        highest = nlargest(_MOST_OFFERED, (value.data for value in values.values() if value.op == "number"))
-        least = min(highest, default=0)
-        values = {place: value for place, value in values.items() if value.op != "number" or value.data >= least}
-    return [_candidate(place, value) for place, value in values.items()]
+    best = max((value.data for value in values.values() if value.op == "number"), default=0)
+    return [place for place, value in values.items() if value.op != "number" or value.data == best]
+
+
+def table_candidates(formula: Node, places: list[int]) -> list[Candidate]:
+    return [_candidate(place, formula.args[1 + place]) for place in places]
 
 
 def _candidate(place: int, value: Node) -> Candidate:

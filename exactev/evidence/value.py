@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -22,8 +21,9 @@ from exactev.constants import compare, enclose, sign
 from exactev.constants.closed_form import closed_form
 from exactev.constants.enclosure import looks_simple
 from exactev.constants.ties import log_of_size
-from exactev.errors import InvalidInput, Undecided, Undefined
+from exactev.errors import Undecided, Undefined
 from exactev.evidence import operands
+from exactev.evidence.digits import MOST_DIGITS, check_digits, check_interruptible, enclosure, narrow_ball
 from exactev.evidence.immutable import Sealed
 from exactev.evidence.showing import GLANCE_SECONDS, Glance
 from exactev.formula import algebra
@@ -31,8 +31,6 @@ from exactev.formula.algebra import NoValue
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, walk
 from exactev.writing.decimals import decimal_text, outward_mpf
 
-MOST_DIGITS = 1_000_000
-_MOST_EXTRA_BITS = 1 << 20
 _FORMATTED_DIGITS = 50
 _FLOAT_PLACES = 400  # beyond these, rounding changes no float
 _SPECIFICATION = re.compile(r"(.*?)(?:\.(\d+))?([eEfFgG%]?)", re.DOTALL)
@@ -43,9 +41,9 @@ class Value(Sealed):
 
     __hash__ = None  # type: ignore[assignment]  # equality is proved, and may be undecided
 
-    def __init__(self, value: Any, *, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self._timeout = timeout
-        self._given = operands.constant_of(value, timeout)
+    def __init__(self, value: Any, *, timeout: float | None = DEFAULT_TIMEOUT) -> None:
+        self._timeout = math.inf if timeout is None else timeout
+        self._given = operands.constant_of(value, self._timeout)
         self._is_logarithm = False
 
     @staticmethod
@@ -78,10 +76,11 @@ class Value(Sealed):
         return float_pair(0.0 if self._is_logarithm else -math.inf, math.inf)
 
     def _enclose(self, bits: int) -> arb:
-        if not self._is_logarithm or self._given.op == "infinity":
-            return enclose(self.node, bits)
-        with precision(bits):
-            return enclose(self._given, bits).exp()
+        return (
+            enclose(self.node, bits)
+            if self._given.op == "infinity"
+            else enclosure(self._given, bits, self._is_logarithm)
+        )
 
     def _mpf_bounds(self, ball: arb) -> tuple[Any, Any]:
         return float_pair(*[self.node.data * math.inf] * 2) if self._is_infinite else outward_mpf(ball)
@@ -91,29 +90,13 @@ class Value(Sealed):
         return self._given == INFINITY or (self._given == MINUS_INFINITY and not self._is_logarithm)
 
     def _ball(self, digits: int, *, signed: bool = False) -> arb:
-        """A ball of this relative width. Unless `signed`, one that holds zero need only have this absolute width."""
-        if isinstance(digits, bool) or not isinstance(digits, numbers.Integral) or not 1 <= digits <= MOST_DIGITS:
-            raise InvalidInput(f"digits must be a whole number from 1 to {MOST_DIGITS:,}, not {digits!r}")
-        wanted = math.ceil(digits * math.log2(10)) + 3
-        extra, known_nonzero = 16, False
+        check_digits(digits)
+        if self._given.op == "infinity":
+            return arb(0)
         with self._working():
-            while not self._is_infinite:
-                ball = self._enclose(wanted + extra)
-                with precision(wanted + extra):
-                    if ball.is_finite() and (ball.is_exact() or ball.rel_accuracy_bits() >= wanted):
-                        return ball
-                    is_tiny = ball.contains(0) and ball.rad() * arb(2) ** wanted < 1
-                if is_tiny and not (known_nonzero or self._is_logarithm):
-                    if not signed:
-                        return ball
-                    if sign(self.node) == 0:
-                        return arb(0)
-                    known_nonzero = True
-                missing = wanted - ball.rel_accuracy_bits() if ball.is_finite() and not ball.contains(0) else wanted
-                extra = max(2 * extra, extra + missing + 16)
-                if extra > _MOST_EXTRA_BITS + wanted:
-                    raise Undecided("too many digits cancel for the number to be enclosed")
-        return arb(0)
+            if self._timeout < math.inf:
+                check_interruptible(digits, self._given)
+            return narrow_ball(self._given, digits, is_logarithm=self._is_logarithm, signed=signed)
 
     def bounds(self, digits: int = 30) -> tuple[Any, Any]:
         """Two `mpmath.mpf` around the number, of relative width at most 10^-digits (absolute if they hold 0)."""

@@ -97,3 +97,15 @@ def test_a_hypothesis_on_an_inverse_function():
 def test_an_equation_from_which_the_variable_cancels():
     f = Likelihood("min(1,x+z)", {"x": "[1/4,3/4]", "z": "(0,oo)"})
     assert f.supremum("log(z+x) <= 1").value == 1
+
+
+def test_what_cancels_beyond_any_precision_is_cancelled_exactly():
+    tail = Value("1 - exp(10^7)/(1 + exp(10^7))")
+    assert 0 < tail < Value("exp(-10^7)") * 2 and (-tail).decimal(8) == "-" + Value("exp(-10^7)").decimal(8)
+    assert Value("log((1/2)^(10^12) + (2/3)^(10^12))") > Value("10^12*log(2/3)")
+    assert Likelihood("1-exp(x)/(1+exp(x))", {"x": "[0,1e6]"}).supremum().value == Fraction(1, 2)
+
+
+def test_maxima_that_are_each_the_same_rational():
+    f = Likelihood.from_log("-(x^2+y-11)^2-(x+y^2-7)^2", {"x": "[-6,6]", "y": "[-6,6]"})
+    assert len(f.supremum().maximizers) == 4 and f.supremum().value == 1

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Integer, Rational, oo, pi, sqrt
 
-from exactev import InvalidInput, Likelihood, Value, models
+from exactev import InvalidInput, Likelihood, Undecided, Value, models
 
 COIN = Likelihood("p^9*(1-p)^8", {"p": "[0,1]"})
 W = COIN.weight("p > 0.2")
@@ -102,3 +102,11 @@ def test_a_long_product_is_checked_with_its_first_question():
     assert product.supremum().value == Fraction(1, 40**40)
     with pytest.raises(InvalidInput, match="the space is empty"):
         (product * Likelihood("x", {"x": "[0, 1]"})).supremum()
+
+
+def test_digits_that_would_outlast_any_timeout_are_refused_at_once():
+    top = Likelihood("1/gamma(x)", {"x": "(0,oo)"}).supremum().value
+    with pytest.raises(Undecided, match="pass timeout=None") as refusal:
+        top.decimal(100_000)
+    assert 1.129 < refusal.value.bounds[0] <= refusal.value.bounds[1] < 1.13
+    assert len(Value("erf(1)", timeout=None).decimal(100_001)) == len("0.") + 100_001

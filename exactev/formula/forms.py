@@ -148,6 +148,8 @@ def as_product(node: Node) -> Node:
     """A sum with quotients in it, or 1 less a tanh or an erf, as a product, whose sign and shape are plain."""
     if node.op != "add":
         return node
+    if all(term.names for term in node.args) and (gap := without_exponentials(node)) and linear_form(gap):
+        return mul(next(term for term in node.args if _as_exponent(term)), subtract(ONE, exp(negate(gap))))
     if node.has("erf", "erfc", "tanh"):
         return _without_complement(node)
     if not any(_is_quotient(term) for term in node.args) or (len(node.args) > 2 and node.has("exp", "column")):
@@ -202,6 +204,17 @@ def singular_parts(node: Node) -> list[Node]:
 def regularity_checks(parts: list[Node]) -> list[Node]:
     """Formulas whose enclosures are finite only where none of these singular parts is zero, in any row."""
     return [total(power(part, -2), part.rows) if part.rows else power(part, -1) for part in parts]
+
+
+def without_exponentials(node: Node) -> Node | None:
+    """A formula of the same sign, if this one is the difference of two positive multiples of exponentials."""
+    if node.op != "add" or len(node.args) != 2 or not node.has("exp"):
+        return None
+    for first, second in (node.args, node.args[::-1]):
+        exponents = _as_exponent(first), _as_exponent(negate(second))
+        if exponents[0] is not None and exponents[1] is not None:
+            return subtract(exponents[0], exponents[1])
+    return None
 
 
 def without_logarithms(node: Node) -> Node | None:

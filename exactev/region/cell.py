@@ -20,7 +20,7 @@ from exactev.constants import sign
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, negate, primitive, subtract
-from exactev.formula.forms import linear_form, singular_parts, without_logarithms
+from exactev.formula.forms import linear_form, singular_parts, without_exponentials, without_logarithms
 from exactev.formula.graph import Node, name, walk
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.rational import atoms_of, factor
@@ -51,8 +51,10 @@ class Surface(Exception):
         self.equation = equation
 
 
-def _as_polynomial_sign(node: Node) -> Node | None:
-    """A formula of the same sign without logarithms, if it is a polynomial in the names that they held."""
+def _simpler_sign(node: Node) -> Node | None:
+    """A formula of the same sign without exponentials, or without logarithms and polynomial in what they held."""
+    if (exponent := without_exponentials(node)) is not None:
+        return exponent
     plain = without_logarithms(node)
     if plain is None:
         return None
@@ -113,9 +115,9 @@ class Cell(Knowledge, Place):
             return verdict
         if node.rows:
             raise MixedRows
-        if not is_line and (verdict := self._narrow_along_line(node, mask)) is not None:
+        plain = None if is_line else _simpler_sign(node)
+        if not is_line and plain is None and (verdict := self._narrow_along_line(node, mask)) is not None:
             return verdict
-        plain = None if is_line else _as_polynomial_sign(node)
         if plain is not None:
             verdict = self._narrow(plain, mask, required)
         elif not is_line and (factors := self._factors(node, signs)) is not None:

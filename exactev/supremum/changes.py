@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, divide, exp, power
-from exactev.formula.forms import expanded_arguments, linear_form
+from exactev.formula.forms import expanded_arguments
 from exactev.formula.graph import Node, name, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import POSITIVE
@@ -16,11 +16,8 @@ from exactev.supremum.smooth import Smooth
 
 
 def in_concave_coordinates(solver: Solver, smooth: Smooth) -> list[Candidate] | None:
-    if any(
-        part.op == "log" and part.args[0].op == "add" and not linear_form(part.args[0])
-        for part in walk(smooth.tight)
-        if part.names
-    ):
+    sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
+    if any(part.has("pow", "exp") for part in sums):
         return None  # a mixture or a heavy tail, which none of these changes makes concave
     for change in _changes(smooth):
         names = tuple(variable + "'" if variable in change else variable for variable in smooth.names)

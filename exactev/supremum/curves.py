@@ -35,7 +35,8 @@ def on_curve(solver: Solver, problem: Problem, equation: Node) -> list[Candidate
     parts += [rest_of(first, choice) for choice in first.choices]
     found = [rival for part in parts for rival in on_curve(solver, replace(problem, condition=part), equation)]
     if first.equation is not None:
-        if not any(solvable(first.equation, variable) for variable in first.equation.names):
+        options = [solvable(first.equation, variable) for variable in first.equation.names]
+        if not any(option and (len(option.coefficients) == 2 or len(options) < 3) for option in options):
             raise Unable(_UNSOLVED)
         return found + solver.solve(
             replace(problem, condition=rest_of(first, sign_condition(first.equation, NULL), on_it))

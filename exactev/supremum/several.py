@@ -125,4 +125,6 @@ def _solved(problem: Problem, first: FirstCell, equation: Node) -> tuple[str, li
     if not options:
         return None
     best = min(options, key=lambda option: (option.variable in problem.integers, option.cost))
+    if len(best.coefficients) > 2 and len(equation.names) > 2 and not (problem.kept or problem.integers):
+        return None  # a search on the surface itself does better than one beside the edge of a radical
     return best.variable, best.solutions(first.cell)

@@ -14,7 +14,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, primitive, scale
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import balls
-from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts
+from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts, without_exponentials
 from exactev.formula.graph import Node
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
@@ -49,9 +49,14 @@ class Smooth:
         return singular_parts(self.objective)
 
     @cached_property
+    def _singular_signs(self) -> list[Node]:
+        """The singular parts as the cell has them."""
+        return [without_exponentials(part) or part for part in self.singular]
+
+    @cached_property
     def soft(self) -> list[Constraint]:
         """The constraints that the objective does not need in order to have a value."""
-        needed = {primitive(part)[1] for part in self.singular}
+        needed = {primitive(part)[1] for part in self._singular_signs}
         return [limit for limit in self.constraints if primitive(limit.margin)[1] not in needed]
 
     def on(self, *conditions: Node) -> Problem:
@@ -125,7 +130,7 @@ class Smooth:
     def domain(self) -> "Smooth | None":
         """The objective on all of its domain around the cell, if that is a polyhedron."""
         cell = Cell()
-        for part in self.singular:
+        for part in self._singular_signs:
             if linear_form(part) is None:
                 if Cell().signs(part) & NULL:
                     return None

@@ -12,6 +12,7 @@ from exactev.formula.evaluate import Floats, Program
 from exactev.formula.graph import Node, walk
 
 _INFLATIONS = 5
+_LEAST_BEND = 1e-11
 _NEWTON_STEPS = 25
 _REACHES = 2.0 ** -np.arange(-2, 26, 0.5)
 
@@ -57,9 +58,13 @@ class System:
         return bounds
 
     def spreads(self, point: Floats) -> Floats | None:
-        """For a gradient: how far each coordinate can go from a summit before the objective falls by about 1."""
-        inverse = self._inverse(point)
-        return None if inverse is None or not np.diag(inverse).all() else np.sqrt(abs(np.diag(inverse)))
+        """For a gradient: how far each coordinate can go before the objective falls by about 1. None off a summit."""
+        bends = -self.floats(point[None, :])[1][0]
+        units = 1 / np.sqrt(np.diag(bends))
+        scaled = bends * np.outer(units, units)
+        if not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < _LEAST_BEND:
+            return None
+        return np.asarray(units * np.sqrt(np.diag(np.linalg.inv(scaled))))
 
     def newton(self, points: Floats, units: Floats) -> Floats:
         """The points to which plain Newton steps from these converge. `units` are the coordinates' natural sizes."""

@@ -17,7 +17,7 @@ from exactev.supremum.smooth import Smooth
 
 def in_concave_coordinates(solver: Solver, smooth: Smooth) -> list[Candidate] | None:
     sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
-    if any(part.has("pow", "exp") for part in sums):
+    if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):
         return None  # a mixture or a heavy tail, which none of these changes makes concave
     for change in _changes(smooth):
         names = tuple(variable + "'" if variable in change else variable for variable in smooth.names)

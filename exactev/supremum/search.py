@@ -101,11 +101,14 @@ class Search:
 
     def _take_bearings(self, ascent: System) -> None:
         """Measure boxes from a local summit, in units of its breadth, so that the data's own scale plays no part."""
+        lo, hi = self.start.lo[0], self.start.hi[0]
         centre = self._centres(self.start)[0]
-        summit, unfinished = ascent.climb(centre, _FIRST_CLIMB)
-        if unfinished is not None:
-            summit, unfinished = ascent.climb(ascent.scouted(centre, self.start.lo[0], self.start.hi[0]), _FIRST_CLIMB)
-        spreads = ascent.spreads(summit) if unfinished is None else None
+        skew = np.arange(self.size) * np.minimum(0.31, (hi - centre) / (3 * self.size))  # off any axis of symmetry
+        for attempt in range(2):
+            start = centre + skew if attempt == 0 else ascent.scouted(centre, lo, hi) + skew / 100
+            summit, unfinished = ascent.climb(start, _FIRST_CLIMB)
+            if (spreads := ascent.spreads(summit) if unfinished is None else None) is not None:
+                break
         if spreads is not None:
             self._origin = np.clip(summit, self.start.lo[0], self.start.hi[0])
             self._units = spreads * np.sqrt(max(self._on_boxes.rows, 4))

@@ -7,7 +7,14 @@ import numpy as np
 from scipy import special
 
 _CLOSE = 1e-11
-_FOLDS = {"+": np.add, "*": np.multiply, "min": np.minimum, "max": np.maximum}
+
+
+def _times(a, b):
+    """0 log 0 = 0."""
+    return np.where((a == 0) | (b == 0), 0.0, a * b)
+
+
+_FOLDS = {"+": np.add, "*": _times, "min": np.minimum, "max": np.maximum}
 _FUNCTIONS = {
     **{op: getattr(np, op) for op in ("exp", "log", "abs", "sin", "cos", "sinh", "cosh", "tanh")},
     **{op: getattr(np, op) for op in ("asin", "acos", "atan", "asinh", "acosh", "atanh")},

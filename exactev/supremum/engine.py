@@ -20,7 +20,7 @@ from exactev.supremum.line import Line
 from exactev.supremum.outcome import Candidate, Move, Problem, Step, contenders
 from exactev.supremum.several import solve_several
 from exactev.supremum.smooth import Smooth
-from exactev.supremum.windows import by_windows, one_for_each_family, one_period
+from exactev.supremum.windows import by_windows, growing_crests, one_for_each_family, one_period
 
 _DEEPEST = 60
 _MOST_REMEMBERED = 256
@@ -116,15 +116,14 @@ class Engine:
             return line.candidates(spans, problem.floor, self.steps)
 
         if (repeating := one_period(problem)) is not None:
-            self.steps.append(Step("period", problem.names, repeating[1:], problem.condition, "periodicity"))
-            return one_for_each_family(
-                contenders([rival for span in repeating[0] for rival in on_span(span)]), repeating[1]
-            )
+            windows, period = repeating
+            self.steps.append(Step("period", problem.names, (period,), problem.condition, "periodicity"))
+            return one_for_each_family(contenders([rival for span in windows for rival in on_span(span)]), period)
         try:
             return on_span(LINE)
         except Unable:
-            span = outline(problem, line.variable)
-            found = by_windows(problem, span, on_span, self.steps) if span and not span.is_point else None
+            span = outline(problem, line.variable) or LINE
+            found = None if span.is_point else growing_crests(problem) or by_windows(problem, span, on_span, self.steps)
             if found is None:
                 raise
             return found

@@ -53,9 +53,8 @@ def _in_chart(
     parts[0] = add(parts[0], number(from_float(excess)))
     program = Program([add(*[mul(part, power(size, degree)) for degree, part in enumerate(parts[::-1])])], list(box))
     steps = max(2, int(_MOST_GRID_BOXES ** (1 / (len(box) - 1))))
-    edges = [
-        [0.0, 0.0] if x == largest else np.linspace(*((-1, 1) if x in unbounded else box[x]), steps + 1) for x in box
-    ]
+    ranges = {x: (-1.0, 1.0) if x in unbounded else box[x] for x in box}
+    edges = [np.zeros(2) if x == largest else np.linspace(low, high, steps + 1) for x, (low, high) in ranges.items()]
     lo, hi = (np.array(list(product(*[cuts[:-1] if lower else cuts[1:] for cuts in edges]))) for lower in (True, False))
     for radius in _RADII:
         hi[:, list(box).index(largest)] = 1 / radius

@@ -1,7 +1,6 @@
 """Branch and bound over boxes, in batches: every zero of a system where log f may reach a floor."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,35 +18,16 @@ from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL, POSITIVE
 from exactev.region.constraint import Constraint
 from exactev.region.knowledge import Knowledge
+from exactev.supremum.boxes import STUCK, STUCK_AT_A_POINT, Boxes, Ruler
 from exactev.supremum.fence import fence_radius
 from exactev.supremum.outcome import Candidate, Move
 from exactev.supremum.smooth import Smooth
 
 MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while it is being split
 LARGEST_BATCH = 4096
-_SMALLEST_BATCH = 96
-_FIRST_CLIMB = 30
-_PATIENCE = 900
-_FARTHEST = 1e150
-_FLAT = "near a point where the likelihood is flat or not smooth"
-_STUCK = "the search could not rule out a higher value {}; bounds on the parameters, or other parameters, may help"
+_PATIENCE = 900  # boxes without a finite bound, before a line to infinity is looked for
 
 Equations = Callable[[Node, dict[str, Node]], list[Node]]  # from log f, and the parameters, in the search's names
-
-
-@dataclass
-class _Boxes:
-    lo: Floats
-    hi: Floats
-
-    def __len__(self) -> int:
-        return len(self.lo)
-
-    def __getitem__(self, index: object) -> "_Boxes":
-        return _Boxes(self.lo[index], self.hi[index])  # type: ignore[call-overload]
-
-    def joined(self, other: "_Boxes") -> "_Boxes":
-        return _Boxes(np.concatenate([self.lo, other.lo]), np.concatenate([self.hi, other.hi]))
 
 
 class Search:
@@ -75,13 +55,13 @@ class Search:
         for x in logged:
             sides = Intervals(*box[x]).log()
             box[x] = float(sides.lo), float(sides.hi)
-        self.start = _Boxes(*(np.array([[box[x][side] for x in names]]) for side in (0, 1)))
+        self.start = Boxes(*(np.array([[box[x][side] for x in names]]) for side in (0, 1)))
         self.objective = for_intervals(substitute(smooth.objective, self.originals))
         gradient = [derivative(self.objective, x, shares=True) for x in names]
         equations = [] if equations_of is None else equations_of(self.objective, self.originals)
         ascent = System(gradient, names, self.objective)
         self.system = System(equations, names) if equations else ascent
-        self.sides = [side for side in smooth.constraints if side in smooth.soft or _is_linear(side)]
+        self.sides = [side for side in smooth.constraints if side in smooth.soft or linear_form(side.margin)]
         margins = [substitute(side.margin, self.originals) for side in self.sides]
         checks = self._smoothness_checks(box, [*margins, *equations])
         self._on_boxes = Program([self.objective, *gradient, *equations, *margins, *checks], names)
@@ -91,50 +71,18 @@ class Search:
         self._places = np.cumsum([1, self.size, len(equations), len(margins)])
         self.roots: list[Root] = []
         self._rounds = 0
-        self._lone = _Boxes(np.empty((0, self.size)), np.empty((0, self.size)))
+        self._lone = Boxes(np.empty((0, self.size)), np.empty((0, self.size)))
         self._face_heights = np.full(len(margins), -np.inf)
-        self._origin, self._units = np.zeros(self.size), np.ones(self.size)
-        self._take_bearings(ascent)
+        self._ruler = Ruler(self.start, ascent, self._on_boxes.rows)
+        self._raise_floor(self._at_points.intervals(np.clip(self._ruler.origin, self.start.lo, self.start.hi)))
         if (radius := fence_radius(substitute(smooth.objective, self.originals), box, self.floor)) is not None:
             lo, hi = self.start.lo, self.start.hi
-            self.start = _Boxes(np.where(np.isinf(lo), -radius, lo), np.where(np.isinf(hi), radius, hi))
-
-    def _take_bearings(self, ascent: System) -> None:
-        """Measure boxes from a local summit, in units of its breadth, so that the data's own scale plays no part."""
-        lo, hi = self.start.lo[0], self.start.hi[0]
-        centre = self._centres(self.start)[0]
-        skew = np.arange(self.size) * np.minimum(0.31, (hi - centre) / (3 * self.size))  # off any axis of symmetry
-        for attempt in range(2):
-            start = centre + skew if attempt == 0 else ascent.scouted(centre, lo, hi) + skew / 100
-            summit, unfinished = ascent.climb(start, _FIRST_CLIMB)
-            if (spreads := ascent.spreads(summit) if unfinished is None else None) is not None:
-                break
-        if spreads is not None:
-            self._origin = np.clip(summit, self.start.lo[0], self.start.hi[0])
-            self._units = spreads * np.sqrt(max(self._on_boxes.rows, 4))
-            if self.climbs and (self._origin == summit).all():
-                self._record(summit)
-        self._raise_floor(self._at_points.intervals(np.array([centre, self._origin])))
-        self._units = np.clip(self._units, 1e-300, np.maximum(self.start.hi - self.start.lo, 1e-300)[0] / 2)
+            self.start = Boxes(np.where(np.isinf(lo), -radius, lo), np.where(np.isinf(hi), radius, hi))
 
     def _raise_floor(self, samples: Intervals) -> None:
         """By the samples that are proved to satisfy every constraint strictly."""
         if self.climbs:
             self.floor = float(samples.lo[(samples.lo[:, 1:] > 0).all(axis=1), 0].max(initial=self.floor))
-
-    def _centres(self, boxes: _Boxes) -> Floats:
-        """The middle of a bounded side; on an unbounded one, twice as far from the origin as its end."""
-        upwards = (
-            np.maximum(boxes.lo, self._origin) + abs(boxes.lo - self._origin) * (boxes.lo > self._origin) + self._units
-        )
-        downwards = (
-            np.minimum(boxes.hi, self._origin) - abs(boxes.hi - self._origin) * (boxes.hi < self._origin) - self._units
-        )
-        unbounded = np.where(
-            np.isfinite(boxes.lo), upwards, np.where(np.isfinite(boxes.hi), downwards, self._origin - self._units)
-        )
-        middle = np.where(np.isfinite(boxes.hi - boxes.lo), boxes.lo / 2 + boxes.hi / 2, unbounded)
-        return np.asarray(np.clip(middle, boxes.lo, boxes.hi))
 
     def _smoothness_checks(self, box: dict[str, tuple[float, float]], others: list[Node]) -> list[Node]:
         """Formulas that are finite on a box only if log f and the constraints are analytic there."""
@@ -168,7 +116,7 @@ class Search:
         troubled = 0
         while len(queue):
             if len(queue) * self.size * 2 > MOST_QUEUED_NUMBERS:
-                raise Unable(_STUCK.format("within its memory"))
+                raise Unable(STUCK.format("within its memory"))
             order = np.argsort(-heights, kind="stable") if len(queue) > LARGEST_BATCH else np.arange(len(queue))
             batch, waiting = order[:LARGEST_BATCH], order[LARGEST_BATCH:]
             waiting = waiting[heights[waiting] >= self.floor]
@@ -176,13 +124,13 @@ class Search:
             before, troubled = troubled, troubled + (10 + len(batch)) * bool((bounds > 1e300).any())
             if before < _PATIENCE <= troubled and on_trouble():
                 return
-            boxes, bounds = self._split(boxes, bounds, weights)
+            boxes, bounds = self._ruler.split(boxes, bounds, weights)
             queue, heights = queue[waiting].joined(boxes), np.concatenate([heights[waiting], bounds])
 
-    def _sift(self, boxes: _Boxes) -> tuple[_Boxes, Floats, Floats]:
+    def _sift(self, boxes: Boxes) -> tuple[Boxes, Floats, Floats]:
         """The boxes that are left, an upper bound on each, and how much each side adds to that bound."""
         whole = Intervals(boxes.lo, boxes.hi)
-        centres = self._centres(boxes)
+        centres = self._ruler.centres(boxes)
         ranges, samples = self._on_boxes.intervals(boxes.lo, boxes.hi), self._at_points.intervals(centres)
         first, second, third, fourth = self._places
         slopes, margins = ranges[:, first:second], ranges[:, third:fourth]
@@ -195,9 +143,9 @@ class Search:
         self._raise_floor(samples)
         alive = (margins.hi >= 0).all(axis=1) & (bounds >= self.floor)
         zeroless = (slopes if self.climbs else ranges[:, second:third]).excludes_zero().any(axis=1)
-        self._look_for_roots(centres, samples.lo[:, 0], alive & feasible & ~zeroless & ~self._is_lone(boxes))
+        self._look_for_roots(centres, samples.lo[:, 0], alive & feasible & ~zeroless & ~boxes.lie_in_any(self._lone))
         alive &= bounds >= self.floor
-        finished = alive & smooth & bounded & (zeroless | self._is_lone(boxes))
+        finished = alive & smooth & bounded & (zeroless | boxes.lie_in_any(self._lone))
         sliding = alive & smooth & ~bounded & self.climbs
         lo = np.where(sliding[:, None] & (slopes.lo >= 0) & np.isfinite(boxes.hi), boxes.hi, boxes.lo)
         hi = np.where(sliding[:, None] & (slopes.hi <= 0) & np.isfinite(lo), lo, boxes.hi)
@@ -206,79 +154,46 @@ class Search:
         self._face_heights = np.maximum(self._face_heights, touched.max(axis=0, initial=-np.inf))
         left = alive & ~finished
         if (boxes.lo == boxes.hi).all(axis=1)[left].any():
-            raise Unable(_STUCK.format(_FLAT))
+            raise Unable(STUCK_AT_A_POINT)
         telling = centred - samples.lo[:, 0] <= 2 * (ranges.hi[:, 0] - samples.lo[:, 0])
-        return _Boxes(lo, hi)[left], bounds[left], np.where(telling[:, None], slopes.hi - slopes.lo, np.inf)[left]
-
-    def _is_lone(self, boxes: _Boxes) -> np.ndarray:
-        within = (self._lone.lo <= boxes.lo[:, None, :]) & (boxes.hi[:, None, :] <= self._lone.hi)
-        return np.asarray(np.any(within.all(axis=2), axis=1))
+        return Boxes(lo, hi)[left], bounds[left], np.where(telling[:, None], slopes.hi - slopes.lo, np.inf)[left]
 
     def _look_for_roots(self, centres: Floats, heights: Floats, promising: np.ndarray) -> None:
-        promising = promising & ~self._is_lone(_Boxes(centres, centres))
+        """From the centres of promising boxes. A climb is made now and then, or from a centre near the floor."""
         self._rounds += 1
-        is_due = self._rounds % 4 == 0 or not self.climbs or heights[promising].max(initial=-np.inf) >= self.floor
-        if not (promising.any() and is_due):
-            return
-        centres, heights = centres[promising], heights[promising]
-        if not self.climbs:
-            found = self.system.newton(centres[:: max(1, len(centres) // 12)], 1e-3 * self._units)
-        else:
-            summit, unfinished = self.system.climb(centres[np.argmax(heights)], 12)
-            height = self.system.floats(summit[None, :])[2][0]
-            matters = unfinished is None and height >= self.floor - 1e-6 * (1 + abs(height))
-            found = summit[None, :] if matters else np.empty((0, self.size))
-        for point in found:
-            if (self.start.lo - 1e-9 * self._units <= point).all() and (
-                point <= self.start.hi + 1e-9 * self._units
-            ).all():
-                self._record(point)
+        known = -1
+        while known < len(self.roots):
+            known = len(self.roots)
+            promising = promising & ~Boxes(centres, centres).lie_in_any(self._lone)
+            if not promising.any():
+                return
+            if not self.climbs:
+                starts = centres[promising][:: max(1, int(promising.sum()) // 12)]
+                for point in self.system.newton(starts, 1e-3 * self._ruler.units):
+                    self._record(point)
+            elif self._rounds % 4 == 0 or heights[promising].max() >= self.floor - 1e-4:
+                summit, unfinished = self.system.climb(centres[promising][np.argmax(heights[promising])], 12)
+                height = self.system.floats(summit[None, :])[2][0]
+                if unfinished is None and height >= self.floor - 1e-6 * (1 + abs(height)):
+                    self._record(summit)
 
     def _record(self, point: Floats) -> None:
-        here = _Boxes(point[None, :], point[None, :])
-        root = None if self._is_lone(here)[0] else self.system.certify(point)
+        here = Boxes(point[None, :], point[None, :])
+        slack = 1e-9 * self._ruler.units
+        is_near = here.lie_in_any(Boxes(self.start.lo - slack, self.start.hi + slack))[0]
+        root = None if not is_near or here.lie_in_any(self._lone)[0] else self.system.certify(point)
         if root is None:
             return
         spreads = self.system.spreads(point) if self.climbs else None
-        lo, hi = self.system.lone_boxes(point, self._units / 4 if spreads is None else spreads)
+        lo, hi = self.system.lone_boxes(point, self._ruler.units / 4 if spreads is None else spreads)
         inner = np.array([[nearest_float(end) for end in side] for side in root.box])
         usable = np.isfinite(self._checks.intervals(lo, hi).magnitude()).all(axis=1)
         usable &= ((lo < inner[:, 0]) & (inner[:, 1] < hi)).all(axis=1)
         if usable.any():
             self.roots.append(root)
-            self._lone = self._lone.joined(_Boxes(lo, hi)[usable][:1])
+            self._lone = self._lone.joined(Boxes(lo, hi)[usable][:1])
             sample = self._at_points.intervals(
                 np.nextafter(inner[None, :, 0], -np.inf), np.nextafter(inner[None, :, 1], np.inf)
             )
             if self._maximises and (sample.lo[0, 1:] > 0).all():
                 self.floor = max(self.floor, float(sample.lo[0, 0]))
-
-    def _split(self, boxes: _Boxes, bounds: Floats, spreads: Floats) -> tuple[_Boxes, Floats]:
-        """Halve each box across its most telling side; more than once while the batch is small."""
-        while len(boxes):
-            widths = boxes.hi - boxes.lo
-            nearest = np.maximum(np.maximum(boxes.lo - self._origin, self._origin - boxes.hi), 0) / self._units
-            relative = np.where(np.isfinite(widths), widths / self._units / (1 + nearest), 4 / np.log2(2 + nearest))
-            smear = np.where(widths > 0, spreads * widths, 0)
-            # Where the derivative tells nothing, the widest side is cut.
-            is_blind = ~np.isfinite(smear).all(axis=1) | (smear.max(axis=1) == 0)
-            axis = np.where(is_blind, relative.argmax(axis=1), np.nan_to_num(smear).argmax(axis=1))
-            rows = np.arange(len(boxes))
-            low, high = boxes.lo[rows, axis], boxes.hi[rows, axis]
-            cut = self._centres(boxes)[rows, axis]
-            if (abs(cut) > _FARTHEST).any():
-                raise Unable(_STUCK.format("as a parameter goes to an end of its range"))
-            if ((high - low <= 2.0**-42 * np.maximum(abs(cut), 1e-20 * self._units[axis])) & (high > low)).any():
-                raise Unable(_STUCK.format(_FLAT))
-            lower, upper = _Boxes(boxes.lo, boxes.hi.copy()), _Boxes(boxes.lo.copy(), boxes.hi)
-            lower.hi[rows, axis] = upper.lo[rows, axis] = cut
-            if (high == low).any():
-                return lower.joined(upper[high > low]), np.concatenate([bounds, bounds[high > low]])
-            boxes, bounds, spreads = lower.joined(upper), np.tile(bounds, 2), np.tile(spreads, (2, 1))
-            if len(boxes) * self._on_boxes.rows >= _SMALLEST_BATCH * 20 or len(boxes) >= 4 * _SMALLEST_BATCH:
-                break
-        return boxes, bounds
-
-
-def _is_linear(side: Constraint) -> bool:
-    return linear_form(side.margin) is not None

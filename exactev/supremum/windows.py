@@ -1,5 +1,6 @@
 """One-parameter problems that oscillate without end, cut down to a window that is proved to hold the supremum."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -9,16 +10,19 @@ from flint import fmpq
 from exactev.analysis.places import AtPoint, at_point
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
-from exactev.formula.algebra import add, divide, scale, subtract
+from exactev.formula.algebra import NoValue, add, divide, mul, scale, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.graph import PI, ZERO, Node, number, walk
-from exactev.formula.rewrite import rebuild, transform
-from exactev.region.line import solve_condition
+from exactev.formula.graph import INFINITY, PI, ZERO, Node, name, number, walk
+from exactev.formula.rewrite import rebuild, restate, transform
+from exactev.formula.rewrite import replace as replace_parts
+from exactev.region.line import is_plain, solve_condition
 from exactev.region.spans import LINE, Span, complement, overlap, union
 from exactev.supremum.bounds import RoughBounds, float_span, outline
-from exactev.supremum.outcome import Candidate, Problem, Step, floor_of
+from exactev.supremum.line import Line
+from exactev.supremum.outcome import Candidate, Move, Problem, Step, floor_of
 
 _WAVES = ("sin", "cos", "tan")
+_TURNS = "whole_turns"
 _WIDENINGS = 7
 _FEW_PERIODS = 50  # in a span this short every maximizer is listed
 OnSpan = Callable[[Span], list[Candidate]]
@@ -44,6 +48,17 @@ def _slope(wave: Node, variable: str) -> Node | None:
     return None if slope.names or slope.rows else at_point({}).value(slope)
 
 
+def _common_period(slopes: list[Node]) -> Node | None:
+    slopes = [slope for slope in slopes if AtPoint().sign(slope)]
+    ratios = [divide(slope, slopes[0]) for slope in slopes]
+    if not slopes or any(ratio.op != "number" for ratio in ratios):
+        return None
+    unit = fmpq(0)
+    for ratio in ratios:
+        unit = unit.gcd(ratio.data)
+    return divide(scale(2 * AtPoint().sign(slopes[0]) / unit, PI), slopes[0])
+
+
 def one_period(problem: Problem) -> tuple[list[Span], Node] | None:
     """Windows and a period, if beyond the windows both f and the region repeat what is in them."""
     variable = problem.names[0]
@@ -54,14 +69,8 @@ def one_period(problem: Problem) -> tuple[list[Span], Node] | None:
     relations = [part for part in walk(problem.condition, into=_is_connective) if not _is_connective(part)]
     repeating = {relation: _frequencies(relation, variable) for relation in relations}
     slopes += [slope for found in repeating.values() for slope in found or []]
-    slopes = [slope for slope in slopes if AtPoint().sign(slope)]
-    ratios = [divide(slope, slopes[0]) for slope in slopes]
-    if not slopes or any(ratio.op != "number" for ratio in ratios):
+    if (period := _common_period(slopes)) is None:
         return None
-    unit = fmpq(0)
-    for ratio in ratios:
-        unit = unit.gcd(ratio.data)
-    period = divide(scale(2 * AtPoint().sign(slopes[0]) / unit, PI), slopes[0])
     bounds = float_span(outline(problem, variable) or LINE)
     if bounds[1] - bounds[0] < _FEW_PERIODS * float_bounds(period)[0]:
         return None
@@ -89,6 +98,27 @@ def _repeats(first: Candidate, second: Candidate, period: Node) -> bool:
         turns = divide(subtract(first.moves[0].target, second.moves[0].target), period)
         return first.moves[0].side == second.moves[0].side and AtPoint().is_whole(turns)
     return False
+
+
+def growing_crests(problem: Problem) -> list[Candidate] | None:
+    """An infinite supremum, shown along points a period apart, where every wave has one value."""
+    variable = problem.names[0]
+    waves = {part: _slope(part, variable) for part in walk(problem.formula) if part.op in _WAVES and part.names}
+    slopes = [slope for slope in waves.values() if slope is not None]
+    period = _common_period(slopes) if len(slopes) == len(waves) else None
+    if period is None or problem.integers or not is_plain(problem.condition):
+        return None
+    spans = solve_condition(problem.condition, variable)
+    tails = [part for part in spans if "infinity" in (part.lower.op, part.upper.op)]
+    for phase in map(number, (1, 2, 3, 4, 5, 6)):
+        with suppress(Unable, NoValue):
+            heights = {wave: at_point({variable: phase}).value(wave) for wave in waves}
+            line = Line(replace_parts(problem.formula, heights, build=restate), variable, integer=False)
+            for rival in line.candidates(tails, -math.inf, []):
+                if rival.value == INFINITY and rival.moves[0].target.op == "infinity":
+                    crest = Move(variable, add(phase, mul(period, name(_TURNS))))
+                    return [replace(rival, moves=(crest, replace(rival.moves[0], variable=_TURNS)))]
+    return None
 
 
 def windows(span: Span) -> list[Span]:

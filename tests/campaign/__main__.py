@@ -1,6 +1,7 @@
 """python -m tests.campaign --seed S --count N --jobs J; add --index I to repeat one problem."""
 
 import argparse
+import gc
 import math
 import sys
 import time
@@ -36,6 +37,7 @@ def _problems(options):
 def main():
     options = _options()
     run_trial(generate(0, 0, 1), 1)  # loads what the engine imports on first use, once for all processes
+    gc.freeze()  # or each process would copy the pages of all that it inherits
     is_verbose = options.verbose or options.index is not None
     reports = []
     for index, report in run(_problems(options), options.jobs, options.timeout):

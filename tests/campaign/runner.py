@@ -1,7 +1,6 @@
 """Runs each trial in a process of its own, so that a hang or an abort costs one problem and is reported."""
 
 import faulthandler
-import gc
 import multiprocessing
 import re
 import resource
@@ -67,7 +66,6 @@ def _collect(pipe, process, problem, last_words):
 
 def run(problems, jobs, timeout):
     """Takes (index, problem), and yields (index, report) as trials finish."""
-    gc.freeze()  # or each process would copy the pages of all that it inherits
     context = multiprocessing.get_context("fork")
     waiting, running = iter(problems), {}
     while True:

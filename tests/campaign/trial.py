@@ -1,6 +1,7 @@
 """One problem put to the engine through its public interface, with every answer held against the oracle."""
 
 import random
+import sys
 import time
 import traceback
 from contextlib import contextmanager
@@ -69,7 +70,8 @@ class Asker:
             yield
         finally:
             self.alarm(0)
-            if _GRACE < (late := time.process_time() - start - self.timeout) < 2.9 * _GRACE:
+            late = time.process_time() - start - self.timeout
+            if late > _GRACE and not isinstance(sys.exception(), Hang):
                 self.note("LATE", "past the timeout", f"by {late:.1f} s")
 
     def ask(self, question, part=""):

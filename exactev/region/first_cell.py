@@ -30,8 +30,15 @@ def conjuncts(condition: Node) -> tuple[Node, ...]:
     return condition.args if condition.op == "and" else (condition,)
 
 
+def _turn(condition: Node) -> int:
+    """Finite sets of values come first, as they remove a parameter; other choices last, as they double the work."""
+    if condition.op != "or":
+        return 1
+    return 0 if len(condition.names) == 1 and all(part.op == "==" for part in condition.args) else 2
+
+
 def first_cell(formula: Node, condition: Node, integers: frozenset[str]) -> FirstCell:
-    found = FirstCell(Cell(integers), remaining=sorted(conjuncts(condition), key=lambda part: part.op == "or"))
+    found = FirstCell(Cell(integers), remaining=sorted(conjuncts(condition), key=_turn))
     resolver = Resolver(found.cell)
     try:
         while found.remaining:

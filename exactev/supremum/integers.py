@@ -77,10 +77,11 @@ def _cut(candidate: Candidate, integers: frozenset[str]) -> tuple[str, Node] | N
     strays = [(x, value) for x, value in values if not AtPoint().is_whole(value)]
     if not integers or (candidate.attained and point is not None and not strays):
         return None
-    # Along whole numbers a limit is the same, if one parameter goes to infinity and no other moves with it.
-    limits = [move for move in candidate.moves if move.side]
-    is_straight = len(limits) == 1 and not candidate.outside and not any(move.target.names for move in candidate.moves)
-    if is_straight and not strays and (limits[0].variable not in integers or limits[0].target.op == "infinity"):
+    # Along whole numbers a limit is the same, if they stay put but for one that goes to infinity last of all.
+    wholes = [move for move in candidate.moves if move.variable in integers]
+    moving = [move for move in wholes if move.side or move.target.names]
+    is_endless = not moving or (moving == [candidate.moves[-1]] and moving[0].target.op == "infinity")
+    if is_endless and len(wholes) == len(integers) and not candidate.outside and not strays:
         return None
     if not values:
         raise Unable("the supremum over real values is only approached, which says too little about whole numbers")

@@ -1,5 +1,6 @@
 """Reading a stated formula under a condition in several names, one cell at a time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from exactev.formula import stated
@@ -81,3 +82,14 @@ def _impose(found: FirstCell, resolver: Resolver) -> None:
 def rest_of(found: FirstCell, *first: Node) -> Node:
     """The condition that is left to read, within the cell."""
     return stated.all_of(found.cell.condition(), *first, *found.remaining)
+
+
+def all_cells(formula: Node, condition: Node, integers: frozenset[str]) -> Iterator[tuple[Node, FirstCell]]:
+    """Cells that cover the condition, each after the part of it that was being read. Equations are left unsolved."""
+    pending = [condition]
+    while pending:
+        part = pending.pop()
+        first = first_cell(formula, part, integers)
+        pending += [stated.all_of(other, part) for other in first.cell.alternatives]
+        pending += [rest_of(first, choice) for choice in first.choices]
+        yield part, first

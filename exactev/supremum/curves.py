@@ -15,7 +15,7 @@ from exactev.formula.graph import Node, name
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
 from exactev.region.constraint import sign_condition
-from exactev.region.first_cell import first_cell, rest_of
+from exactev.region.first_cell import FirstCell, all_cells, rest_of
 from exactev.region.solutions import solvable
 from exactev.region.spans import samples
 from exactev.supremum.outcome import Candidate, Problem, Solver, floor_of
@@ -29,24 +29,21 @@ def on_curve(solver: Solver, problem: Problem, equation: Node) -> list[Candidate
     """The problem where the equation holds too."""
     if problem.kept or problem.integers:
         raise Unable(_UNSOLVED)
-    on_it = sign_condition(equation, NULL)
-    first = first_cell(problem.formula, problem.condition, problem.integers)
-    parts = [stated.all_of(other, problem.condition) for other in first.cell.alternatives]
-    parts += [rest_of(first, choice) for choice in first.choices]
-    found = [rival for part in parts for rival in on_curve(solver, replace(problem, condition=part), equation)]
-    if first.equation is not None:
+    cells = all_cells(problem.formula, problem.condition, problem.integers)
+    return [rival for _, first in cells for rival in _in_cell(solver, problem, first, equation)]
+
+
+def _in_cell(solver: Solver, problem: Problem, first: FirstCell, equation: Node) -> list[Candidate]:
+    if first.equation is not None:  # a second equation, which is solved first if it can be
         options = [solvable(first.equation, variable) for variable in first.equation.names]
         if not any(option and (len(option.coefficients) == 2 or len(options) < 3) for option in options):
             raise Unable(_UNSOLVED)
-        return found + solver.solve(
-            replace(problem, condition=rest_of(first, sign_condition(first.equation, NULL), on_it))
-        )
+        both = [sign_condition(surface, NULL) for surface in (first.equation, equation)]
+        return solver.solve(replace(problem, condition=rest_of(first, *both)))
     if first.logarithm is None or first.logarithm[0] <= 0:
-        return found
+        return []
     smooth = Smooth(problem, first.cell, first.logarithm[1])
-    if smooth.objective.names:
-        return found + _by_lagrange(solver, smooth, equation)
-    return found + _any_point(solver, smooth, equation)
+    return (_by_lagrange if smooth.objective.names else _any_point)(solver, smooth, equation)
 
 
 def _any_point(solver: Solver, smooth: Smooth, equation: Node) -> list[Candidate]:

@@ -7,7 +7,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import Node
 from exactev.formula.rewrite import substitute
-from exactev.region.first_cell import conjuncts, first_cell, rest_of
+from exactev.region.first_cell import all_cells, conjuncts
 from exactev.region.spans import samples
 from exactev.supremum.outcome import Candidate, Problem, Solver
 from exactev.supremum.smooth import Smooth
@@ -43,12 +43,7 @@ def _below(solver: Solver, problem: Problem, level: Node) -> list[Candidate]:
     whole = solver.solve(problem)
     if all(compare(rival.value, level) < 0 for rival in whole):
         return whole
-    pending = [problem.condition]
-    while pending:
-        condition = pending.pop()
-        first = first_cell(problem.formula, condition, problem.integers)
-        pending += [stated.all_of(other, condition) for other in first.cell.alternatives]
-        pending += [rest_of(first, choice) for choice in first.choices]
+    for _, first in all_cells(problem.formula, problem.condition, problem.integers):
         if (
             first.logarithm is None
             or first.logarithm[0] <= 0

@@ -7,14 +7,16 @@ from itertools import islice, product
 
 from flint import fmpq
 
-from exactev.analysis.places import at_point
+from exactev.analysis.places import AtPoint, at_point
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract
-from exactev.formula.graph import ONE, Node, number, walk
-from exactev.formula.signs import NON_ZERO, NULL
+from exactev.formula.forms import linear_form
+from exactev.formula.graph import ONE, ZERO, Node, name, number, walk
+from exactev.formula.rewrite import restate, substitute
+from exactev.formula.signs import ANY, NON_ZERO, NULL
 from exactev.region.constraint import sign_condition
-from exactev.region.first_cell import conjuncts, first_cell, rest_of
+from exactev.region.first_cell import FirstCell, all_cells, conjuncts, rest_of
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, samples, whole_parts
@@ -43,15 +45,19 @@ def find_flaw(engine: Engine, formula: Node, space: Node, names: tuple[str, ...]
     inhabited = positive = False
     for case in lattice_cases(space):
         problem = Problem(case.rescaled(formula), case.condition, names, case.integers)
-        try:
-            flaw = _on_line(engine, problem) if len(names) == 1 else _in_cells(engine, problem)
-        except Unable:
-            flaw = _by_sampling(engine, problem)
+        flaw = _flaw_of(engine, problem)
         if flaw is not None and flaw.point is not None:
             originals = {variable: at_point(flaw.point).value(value) for variable, value in case.originals().items()}
             return Flaw(flaw.reason, flaw.point | originals)
         inhabited, positive = inhabited or flaw != Flaw("empty"), positive or flaw is None
     return None if positive else Flaw("zero" if inhabited else "empty")
+
+
+def _flaw_of(engine: Engine, problem: Problem) -> Flaw | None:
+    try:
+        return _on_line(engine, problem) if len(problem.names) == 1 else _in_cells(engine, problem)
+    except Unable:
+        return _by_sampling(engine, problem)
 
 
 def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
@@ -74,46 +80,63 @@ def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
 
 def _in_cells(engine: Engine, problem: Problem) -> Flaw | None:
     """Read the space cell by cell, and look for a point wherever a sign or a value is in doubt."""
-    doubts, pending = [], [problem.condition]
-    positive = unread = False
-    for _ in range(_MOST_CELLS):
-        if not pending:
-            break
-        condition = pending.pop()
-        first = first_cell(problem.formula, condition, problem.integers)
-        cell = first.cell
-        pending += [stated.all_of(other, condition) for other in cell.alternatives]
-        pending += [rest_of(first, choice) for choice in first.choices]
-        unread = unread or (
-            first.equation is not None and any(part.op in ("==", "or") for part in conjuncts(problem.condition))
-        )
-        for before, node, signs in cell.ruled_out:
-            signs &= NON_ZERO | (NULL if node.names <= problem.integers else 0)
-            doubts += [stated.all_of(*before, sign_condition(node, signs), condition)] if signs else []
-        if first.valueless or (first.logarithm is not None and first.logarithm[0] < 0):
-            doubts.append(cell.condition())
-        elif first.logarithm is not None and first.logarithm[0] > 0 and not positive:
-            positive = (
-                (not problem.integers and cell.is_polyhedron_with_points())
-                or _is_positive_at_sample(problem)
-                or any(_points(engine, problem, cell.condition()))
-            )
-    for doubt in doubts:
+    cells = list(islice(all_cells(problem.formula, problem.condition, problem.integers), _MOST_CELLS))
+    is_sliced = any(part.op in ("==", "or") for part in conjuncts(problem.condition))
+    doubts = [doubt for condition, first in cells for doubt in _doubts(first, condition, problem.integers)]
+    surfaces = [x for _, x in cells if x.equation is not None and (is_sliced or x.equation.names <= problem.integers)]
+    searches = [_points(engine, problem, doubt) for doubt in doubts]
+    for suspects in searches + [_suspects_on_surface(engine, problem, surface) for surface in surfaces]:
         with suppress(Unable):
-            for point in _points(engine, problem, doubt):
+            for point in suspects:
                 if (flaw := _flaw_at(engine, problem, point)) is not None:
                     return flaw
-    if (doubts or pending or unread) and (flaw := _by_sampling(engine, problem)) is not None:
-        return flaw
-    if (
-        positive
-        or pending
-        or any(_is_positive(problem, point) for point in _points(engine, problem, problem.condition))
-    ):
+    if len(cells) == _MOST_CELLS:
+        return _by_sampling(engine, problem)
+    return (_by_sampling(engine, problem) if doubts else None) or _as_a_whole(engine, problem, [x for _, x in cells])
+
+
+def _doubts(first: FirstCell, condition: Node, integers: frozenset[str]) -> Iterator[Node]:
+    """Regions where f may be negative or lack a value. The zeros of a denominator in real parameters are left out."""
+    for before, node, signs in first.cell.ruled_out:
+        if refused := signs & (ANY if node.names <= integers else NON_ZERO):
+            yield stated.all_of(*before, sign_condition(node, refused), condition)
+    if first.valueless or (first.logarithm is not None and first.logarithm[0] < 0):
+        yield first.cell.condition()
+
+
+def _suspects_on_surface(engine: Engine, problem: Problem, first: FirstCell) -> Iterator[Point]:
+    equation = first.equation or ZERO
+    line = linear_form(equation)
+    if line is None:
+        yield from _points(engine, problem, rest_of(first, sign_condition(equation, NULL)))
+        return
+    variable = min(line[0], key=lambda x: (x in problem.integers, x))
+    value = subtract(name(variable), scale(1 / line[0][variable], equation))
+    formula, condition = (substitute(x, {variable: value}, build=restate) for x in (problem.formula, rest_of(first)))
+    flaw = _flaw_of(engine, problem.without(variable, formula, condition))
+    if flaw is not None and flaw.point is not None:
+        point = flaw.point | {variable: substitute(value, flaw.point)}
+        if all(AtPoint().is_whole(point[x]) for x in problem.integers):
+            yield {x: point[x] for x in problem.names}
+
+
+def _as_a_whole(engine: Engine, problem: Problem, cells: list[FirstCell]) -> Flaw | None:
+    """Whether the space is empty, or f is zero throughout it. The cheapest signs that it is not come first."""
+    positive = [first.cell for first in cells if first.logarithm is not None and first.logarithm[0] > 0]
+    if not problem.integers and any(cell.is_polyhedron_with_points() for cell in positive):
         return None
-    if not any(_points(engine, problem, problem.condition)):
+    if _is_positive_at_sample(problem) or any(any(_points(engine, problem, cell.condition())) for cell in positive):
+        return None
+    inside = list(_points(engine, problem, _interior(problem.condition)))
+    if any(_is_positive(problem, point) for point in inside):
+        return None
+    if not inside and not any(_points(engine, problem, problem.condition)):
         return Flaw("empty")
     return None if any(candidate.kind != "zero" for candidate in engine.solve(problem)) else Flaw("zero")
+
+
+def _interior(condition: Node) -> Node:
+    return stated.all_of(*[stated.less(*part.args) if part.op == "<=" else part for part in conjuncts(condition)])
 
 
 def _points(engine: Engine, problem: Problem, condition: Node) -> Iterator[Point]:
@@ -163,9 +186,8 @@ def _nudged(engine: Engine, problem: Problem, point: Point) -> Iterator[Point]:
         moves = zip(reals, directions, range(8, len(reals) + 8), strict=True)
         if any(directions):
             yield point | {x: add(point[x], number(way * _NUDGE * size**2)) for x, way, size in moves}
-    strict = [stated.less(*part.args) if part.op == "<=" else part for part in conjuncts(problem.condition)]
     with suppress(Unable):
-        for inner in _points(engine, problem, stated.all_of(*strict)):
+        for inner in _points(engine, problem, _interior(problem.condition)):
             yield point | {x: add(point[x], scale(_NUDGE, subtract(inner[x], point[x]))) for x in reals}
 
 

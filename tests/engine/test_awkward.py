@@ -32,12 +32,17 @@ KNOWN = [
     ("atan(1/(x-1/2)^2)", {"x": "reals", "y": "(0, oo)"}, "atan(y) < x", "pi/2", False),
     ("min(1,x+z)", {"x": "[1/4, 3/4]", "z": "(0, oo)"}, "log(z+x) <= 1", 1, True),
     ("exp(-(x^2+y-11)^2-(x+y^2-7)^2)", PLANE, None, 1, True),
+    ("exp(-x^2-y^2)", PLANE, "y^3 = exp(x)", "exp(-9*LambertW(2/9)**2/4-9*LambertW(2/9)/2)", True),
+    ("1+y", {"x": "(0, oo)", "y": "(0, oo)"}, "not (3*x is an integer)", "oo", False),
+    ("(y+1)^x", {"x": "2..oo", "y": "2..1e6"}, None, "oo", False),
+    ("1-exp(x)/(1+exp(x))", {"x": "[0, 1e6]"}, None, "1/2", True),
+    ("1+sin(x^2)", {"x": "[0, 3]"}, None, 2, True),
 ]
 
 
 @pytest.mark.parametrize(("formula", "space", "hypothesis", "value", "attained"), KNOWN)
 def test_known(formula, space, hypothesis, value, attained):
-    found = Likelihood(formula, space, timeout=4).supremum(hypothesis)
+    found = Likelihood(formula, space).supremum(hypothesis)
     assert_certified(found.value, value)
     assert found.attained is attained
 
@@ -74,6 +79,19 @@ def test_the_odds_ratio_with_a_zero_cell_has_only_a_lower_end():
     ],
 )
 def test_the_set_where_the_likeliness_is_a_half(formula, space, of, lower, upper):
-    (piece,) = Likelihood(formula, space, timeout=4).likelihood_set(2, of=of).pieces
+    (piece,) = Likelihood(formula, space).likelihood_set(2, of=of).pieces
     assert_certified(piece.lower, lower)
     assert_certified(piece.upper, upper)
+
+
+@pytest.mark.parametrize(
+    ("formula", "space", "k", "of", "members"),
+    [
+        ("exp(-cosh(x+y)-x^2)", {"x": "-3..60", "y": "2..6"}, 32, "y", {2, 3}),
+        ("exp(-x^2)", {"x": "integers"}, 100, "2*x", {-4, -2, 0, 2, 4}),
+        ("exp(-abs(x))", {"x": "integers"}, 8, "x^2", {0, 1, 4}),
+        ("p^7*(1-p)^3*q^3*(1-q)^7", SQUARE, 1, "5*(p-q)", {2}),
+    ],
+)
+def test_a_profile_set_of_separate_points(formula, space, k, of, members):
+    assert set(Likelihood(formula, space).likelihood_set(k, of=of).as_set()) == members

@@ -9,7 +9,7 @@ from tests.engine.truth import (
     REALS,
     UNIT,
     assert_certified,
-    assert_exact,
+    assert_marked,
     assert_supremum,
     mp,
     stationary_point,
@@ -105,12 +105,7 @@ def test_approached(formula, space, hypothesis, value, approach):
     ],
 )
 def test_a_plateau_or_a_periodic_family_has_a_marked_point(formula, space, hypothesis, value):
-    f = Likelihood(formula, space)
-    found = f.supremum(hypothesis)
-    assert_exact(found.value, value)
-    assert found.attained and found.maximizers and not found.isolated
-    for point in found.maximizers:
-        assert_certified(f.at(point), value)
+    assert_marked(Likelihood(formula, space), hypothesis, value)
 
 
 @pytest.mark.parametrize(

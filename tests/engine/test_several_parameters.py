@@ -10,6 +10,7 @@ from tests.engine.truth import (
     SQUARE,
     assert_certified,
     assert_exact,
+    assert_marked,
     assert_supremum,
     mp,
     real,
@@ -75,12 +76,7 @@ def test_known(formula, space, hypothesis, value, points):
     ],
 )
 def test_a_ridge_has_a_marked_point(formula, space, hypothesis, value):
-    f = Likelihood(formula, space)
-    found = f.supremum(hypothesis)
-    assert_exact(found.value, value)
-    assert found.attained and found.maximizers and not found.isolated
-    for point in found.maximizers:
-        assert_certified(f.at(point), value)
+    assert_marked(Likelihood(formula, space), hypothesis, value)
 
 
 @pytest.mark.parametrize(

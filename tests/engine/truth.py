@@ -59,6 +59,15 @@ def assert_supremum(found, value, points, check=assert_exact):
             check(coordinate, truth)
 
 
+def assert_marked(f, hypothesis, value):
+    """The supremum is reached on a continuum or a periodic family, and at each point that is listed."""
+    found = f.supremum(hypothesis)
+    assert_exact(found.value, value)
+    assert found.attained and found.maximizers and not found.isolated
+    for point in found.maximizers:
+        assert_certified(f.at(point), value)
+
+
 def stationary_point(function, start):
     """A zero of the gradient near `start`, by mpmath's Newton iteration on numerical derivatives."""
     orders = [[int(row == column) for column in range(len(start))] for row in range(len(start))]

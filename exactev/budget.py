@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import numpy as np
 from flint import ctx
 
-from exactev.errors import OutOfTime
+from exactev.errors import OutOfTime, Unable
 
 DEFAULT_TIMEOUT = 30.0
 WORKING_BITS = 128
@@ -38,6 +38,8 @@ def answering(timeout: float = DEFAULT_TIMEOUT) -> Iterator[None]:
                 _clock.deadline, _clock.timeout = deadline, timeout
             ctx.prec = WORKING_BITS
             yield
+        except RecursionError:
+            raise Unable("the working is nested too deeply for Python's stack; a flatter formula may help") from None
         finally:
             _clock.deadline, _clock.timeout, ctx.prec, ctx.cap = saved
 

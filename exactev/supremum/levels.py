@@ -1,6 +1,5 @@
 """Where a likelihood of one parameter reaches a level."""
 
-from contextlib import suppress
 from itertools import pairwise
 
 from exactev.analysis.crossing import crossings
@@ -63,9 +62,12 @@ def _cuts(piece: Piece, span: Span, level: Node) -> list[Node]:
     """The points inside the span where log f equals the level, unless it does throughout."""
     excess = subtract(piece.objective, level)
     if piece.is_searched:
-        with suppress(Throughout):
+        try:
             return search_zeros(excess, piece.variable, span.lower, span.upper)
-        return []
+        except Throughout:
+            return []
+        except Unable:
+            pass  # large values cancel in the level's equation more than in the derivative
     turns = piece.turning_points(span)
     heights = [piece.limit(span.lower, 1), *map(piece.value, turns), piece.limit(span.upper, -1)]
     return crossings(excess, piece.variable, [span.lower, *turns, span.upper], [compare(h, level) for h in heights])

@@ -3,12 +3,13 @@
 from fractions import Fraction
 from itertools import product
 
-from exactev import Likelihood, Undefined, Value, frames, laws
+from exactev import Likelihood, Undefined, Value, laws
 from exactev.bayes import Posterior, two_point_prior
+from exactev.common import subsets
 
 F2 = Likelihood.from_table({"a": 1, "b": "1/2"})
 F3 = Likelihood.from_table({"a": 1, "b": "1/2", "c": "1/4"})
-SUBSETS = list(frames.all_subsets("abc"))
+SUBSETS = list(subsets.all_subsets("abc"))
 UNIFORM = dict.fromkeys("abc", Fraction(1, 3))
 
 
@@ -88,7 +89,7 @@ def theorem_2() -> None:
 
     values = {(H, R): w(H, R) for H, R in product(SUBSETS, SUBSETS[1:])}
     assert all(values[A, R] <= values[B, R] for R in SUBSETS[1:] for A, B in _nested_within(R))
-    everything, H = SUBSETS[-1], frames.Subset("ab", "abc")
+    everything, H = SUBSETS[-1], subsets.Subset("ab", "abc")
     assert (values[H, everything], F3.weight(H)) == (3, 4)
     assert (values[~H, everything], F3.weight(~H)) == (Fraction(1, 3), Fraction(1, 4))
     assert sum(value != F3.weight(H, given=R) for (H, R), value in values.items()) == 2

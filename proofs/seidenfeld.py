@@ -7,8 +7,9 @@ from fractions import Fraction
 
 from sympy import Matrix, Rational, cancel, diff, exp, log, oo, pi, sqrt, symbols
 
-from exactev import Likelihood, frames
+from exactev import Likelihood
 from exactev.belief import BeliefFunction
+from exactev.common import subsets
 from proofs.bickel import F3, SUBSETS
 
 support = BeliefFunction.from_likelihood
@@ -128,7 +129,7 @@ def sufficient_statistic() -> None:
 
 def footnote_3() -> None:
     vacuous, head, tail = BeliefFunction({("theta1", "theta2"): 1}), support(HEAD), support(TAIL)
-    for H in frames.all_subsets(HEAD.labels):
+    for H in subsets.all_subsets(HEAD.labels):
         assert vacuous.combine(head).belief(H) == head.belief(H)
         assert head.combine(tail).belief(H) == tail.combine(head).belief(H)
     certain = [BeliefFunction({(label,): 1}, frame=HEAD.labels) for label in HEAD.labels]

@@ -19,6 +19,10 @@ from exactev.supremum.relations import find_valueless_relation
 from exactev.supremum.validity import NEGATIVE_VALUE, find_flaw
 from exactev.writing.text import to_text
 
+ZERO_THROUGHOUT = (
+    "the likelihood is zero throughout the space, so the data are impossible; check the formula and the space"
+)
+
 
 def checked_timeout(timeout: Any) -> float:
     if timeout is None:
@@ -40,9 +44,7 @@ def check_likelihood(engine: Engine, formula: Node, frame: Frame) -> None:
             f"the space is empty: no point has {to_text(frame.space)}; check the order of its ends, and `where`"
         )
     if flaw.point is None:
-        raise InvalidInput(
-            "the likelihood is zero throughout the space, so the data are impossible; check the formula and the space"
-        )
+        raise InvalidInput(ZERO_THROUGHOUT)
     where = frame.point_text(flaw.point)
     if flaw.reason == NEGATIVE_VALUE:
         raise InvalidInput(

@@ -15,6 +15,7 @@ from exactev.budget import DEFAULT_TIMEOUT, answering
 from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import building
 from exactev.evidence.checks import (
+    ZERO_THROUGHOUT,
     check_assumptions,
     check_hypothesis,
     check_likelihood,
@@ -334,6 +335,8 @@ def _symbolic(*arguments: Any, **options: Any) -> Any:
 
 
 def _check_possible(whole: Supremum) -> None:
+    if whole.logarithm == MINUS_INFINITY and whole.given == TRUE:
+        raise InvalidInput(ZERO_THROUGHOUT)
     if whole.logarithm == MINUS_INFINITY:
         raise Undefined(f"the likelihood is zero throughout the condition {whole.frame.condition_text(whole.given)}")
 

@@ -93,7 +93,7 @@ class Cell(Knowledge, Place):
         if not all(line is not None and (line[1].op == "number" or not self._has_slanted_sides) for line in lines):
             return False
         return NON_ZERO not in self._masks.values() and (
-            not self._has_slanted_sides or bool(attainable_signs(self._inequalities, {}, fmpq(0)))
+            not self._has_slanted_sides or bool(attainable_signs(list(self._inequalities.values()), {}, fmpq(0)))
         )
 
     def decide(self, node: Node, mask: int) -> bool:
@@ -106,7 +106,8 @@ class Cell(Knowledge, Place):
     def _narrow(self, node: Node, mask: int, required: bool) -> bool:
         signs = self.structural_signs(node) if node.names else ANY
         is_line = bool(node.names) and linear_form(node) is not None
-        if agrees(signs, mask) is None and (self._has_slanted_sides or not is_line):
+        only_opens = required and is_line and signs & ~mask == NULL and signs != NULL  # makes a closed side open
+        if agrees(signs, mask) is None and (self._has_slanted_sides or not is_line) and not only_opens:
             signs = self.signs(node)
         if not signs:
             raise NoValue("")  # the cell is empty

@@ -42,7 +42,7 @@ class Knowledge:
         self._facts: dict[Node, int] = {}  # the possible signs of primitive formulas
         self._spans: dict[str, Span] = {}
         self._fresh: set[Node] = set()  # the linear formulas whose facts take the present spans into account
-        self._inequalities: list[Inequality] = []
+        self._inequalities: dict[object, Inequality] = {}  # the tightest for each normal vector
         self._has_slanted_sides = False
 
     @staticmethod
@@ -117,7 +117,7 @@ class Knowledge:
     def _signs_on_polyhedron(self, slopes: dict[str, fmpq], constant: Node, mask: int) -> int:
         if not self._has_slanted_sides or constant.op != "number":
             return mask
-        found = attainable_signs(self._inequalities, slopes, constant.data)
+        found = attainable_signs(list(self._inequalities.values()), slopes, constant.data)
         return mask if found is None else sum(MASK_OF[sign] for sign in found)
 
     def _signs_on_span(self, node: Node, variable: str) -> int:
@@ -149,8 +149,12 @@ class Knowledge:
     def _bound(self, line: LinearForm, mask: int) -> None:
         direction, strict = (1 if mask & POSITIVE else -1), not mask & NULL
         if line[1].op == "number":
-            slopes = {variable: direction * slope for variable, slope in line[0].items()}
-            self._inequalities.append((slopes, direction * line[1].data, strict))
+            unit = direction / abs(line[0][min(line[0])])
+            slopes, constant = {variable: unit * slope for variable, slope in line[0].items()}, unit * line[1].data
+            normal = tuple(sorted(zip(slopes, map(str, slopes.values()), strict=True)))
+            parallel = self._inequalities.get(normal)
+            if parallel is None or (constant, not strict) < (parallel[1], not parallel[2]):
+                self._inequalities[normal] = slopes, constant, strict
         if len(line[0]) > 1:
             self._has_slanted_sides = True
             return

@@ -11,7 +11,8 @@ from exactev.formula import stated
 from exactev.formula.algebra import mul, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball
-from exactev.formula.graph import Node, name
+from exactev.formula.graph import ONE, Node, name
+from exactev.formula.rational import cancel
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
 from exactev.region.constraint import sign_condition
@@ -62,9 +63,13 @@ def _any_point(solver: Solver, smooth: Smooth, equation: Node) -> list[Candidate
     return points[:1]
 
 
-def parallel_gradients(objective: Node, other: Node, names: tuple[str, ...]) -> list[Node]:
-    """One equation fewer than names, which all hold where the two gradients are parallel or one is zero."""
-    slopes = {x: (derivative(objective, x, shares=True), derivative(other, x)) for x in names}
+def parallel_gradients(objective: Node, other: Node, names: tuple[str, ...], pole: Node = ONE) -> list[Node]:
+    """One equation fewer than names, which all hold where the two gradients are parallel or one is zero.
+
+    The other's gradient is cleared of a double pole.
+    """
+    tilts = {x: derivative(other, x) if pole == ONE else cancel(mul(derivative(other, x), pole, pole)) for x in names}
+    slopes = {x: (derivative(objective, x, shares=True), tilts[x]) for x in names}
     rise, tilt = slopes.pop(next(variable for variable in names if variable in other.names))
     return [subtract(mul(own, tilt), mul(rise, theirs)) for own, theirs in slopes.values()]
 

@@ -80,7 +80,8 @@ def _cut(candidate: Candidate, integers: frozenset[str]) -> tuple[str, Node] | N
     # Along whole numbers a limit is the same, if they stay put but for one that goes to infinity last of all.
     wholes = [move for move in candidate.moves if move.variable in integers]
     moving = [move for move in wholes if move.side or move.target.names]
-    is_endless = not moving or (moving == [candidate.moves[-1]] and moving[0].target.op == "infinity")
+    last = [move for move in candidate.moves if move.side or move.target.names][-1:]
+    is_endless = not moving or (moving == last and moving[0].target.op == "infinity")
     if is_endless and len(wholes) == len(integers) and not candidate.outside and not strays:
         return None
     if not values:

@@ -19,7 +19,8 @@ from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import Floats
 from exactev.formula.forms import linear_form
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name, number
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name, number
+from exactev.formula.rational import factor
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute
 from exactev.region.first_cell import conjuncts, first_cell
@@ -162,9 +163,9 @@ class _Shadow:
             raise Unable(_UNSEARCHABLE)
         return [part for part in spans if self._reaches_at(part.sample())]
 
-    def _equations(self, objective: Node, subject: Node) -> list[Node]:
+    def _equations(self, objective: Node, subject: Node, pole: Node = ONE) -> list[Node]:
         """At an end of the shadow from inside the cell, the level's contour touches one of the subject."""
-        return [*parallel_gradients(objective, subject, self.problem.names), subtract(objective, self.level)]
+        return [*parallel_gradients(objective, subject, self.problem.names, pole), subtract(objective, self.level)]
 
     def if_concave(self, smooth: Smooth) -> list[Span] | None:
         """The profile of a concave function is concave: it crosses the level at most once on each side of its top."""
@@ -201,8 +202,12 @@ class _Shadow:
         if smooth.cell.alternatives or any(side.strict and linear_form(side.margin) is None for side in smooth.soft):
             raise Unable(_UNSEARCHABLE)
 
+        pole = _affine_denominator(subject)
+
         def equations_of(objective: Node, originals: dict[str, Node]) -> list[Node]:
-            return self._equations(objective, subject if subject.op == "name" else substitute(subject, originals))
+            if subject.op == "name":
+                return self._equations(objective, subject)
+            return self._equations(objective, substitute(subject, originals), substitute(pole, originals))
 
         search = Search(self._fenced(smooth), float_bounds(self.level)[0], equations_of)
         search.run()
@@ -214,11 +219,10 @@ class _Shadow:
                 found += shadow
                 doubtful += [end for part in shadow for end in (part.lower, part.upper) if side.strict]
         cuts = inside([end for part in found for end in (part.lower, part.upper)], LINE.lower, LINE.upper)
-        gaps = [Span(left, right) for left, right in pairwise(cuts)]
-        missed = union([Span.point(end) for end in doubtful if not self._reaches_at(end)])
-        return intersection(
-            [union(found + [gap for gap in gaps if self._reaches_at(gap.sample())]), complement(missed)]
-        )
+        gaps = [Span(*ends) for ends in pairwise(cuts if pole == ONE else [LINE.lower, *cuts, LINE.upper])]
+        found += [gap for gap in gaps if self._reaches_at(gap.sample())]
+        missed = union([Span.point(end) for end in doubtful if end.op != "infinity" and not self._reaches_at(end)])
+        return intersection([union(found), complement(missed)])
 
     def _fenced(self, smooth: Smooth) -> Smooth:
         """The same problem within bounds beyond which f is proved below the level, where such bounds are found."""
@@ -237,6 +241,15 @@ class _Shadow:
                             break
         problem = self.problem.also(*fences)
         return Smooth(problem, first_cell(problem.formula, problem.condition, frozenset()).cell, smooth.objective)
+
+
+def _affine_denominator(subject: Node) -> Node:
+    """The denominator of a ratio of affine forms, whose values pass through infinity as through any other; else 1."""
+    factors = factor(subject)[1]
+    is_ratio = sorted(exponent for _, exponent in factors) in ([-1], [-1, 1])
+    if not is_ratio or any(linear_form(part) is None for part, _ in factors):
+        return ONE
+    return next(part for part, exponent in factors if exponent < 0)
 
 
 def _walk_to_level(gradient: System, top: Floats, side: int, level: float) -> Floats | None:

@@ -1,0 +1,100 @@
+"""Kinds of problem that each need one mechanism: factored substitution, spheres, ratios, slices, scales, kinks."""
+
+from fractions import Fraction
+from statistics import median
+
+import pytest
+
+from exactev import InvalidInput, Likelihood, models
+from tests.engine.truth import PLANE, POSITIVE, SQUARE, assert_certified, assert_exact, mp
+
+FOUR_CHANCES = dict.fromkeys("abcd", "[0, 1]")
+SAMPLE = [Fraction(n * n * 37 % 101, 10) for n in range(1, 22)]
+
+
+def test_independence_in_a_two_by_two_table_has_the_product_of_the_margins():
+    f = Likelihood("a^3 * b^2 * c^4 * d", FOUR_CHANCES, where="a + b + c + d = 1")
+    assert_exact(f.supremum("a*d = b*c").value, "(1/2)**10 * (7/10)**7 * (3/10)**3")
+
+
+def test_equal_ratios_are_solved_in_logarithms():
+    f = Likelihood("a^2*(1-a)^6 * b^4*(1-b)^4 * c*(1-c)^3 * d^2*(1-d)^2", FOUR_CHANCES)
+    assert_certified(f.weight("a/b = c/d"), 1)  # the free maximum, 1/4 : 1/2 twice, satisfies it
+    assert f.weight("a/b = 2*c/d") < 1
+
+
+@pytest.mark.parametrize(("radius", "truth"), [(1, "exp(-2)"), (4, "exp(1/2)")])
+def test_a_ball_in_three_parameters(radius, truth):
+    f = Likelihood.from_log("-(x-1)^2/2 - (y-2)^2/2 - (z-2)^2/2", dict.fromkeys("xyz", "reals"))
+    assert_certified(f.weight(f"x^2 + y^2 + z^2 <= {radius**2}"), truth)
+
+
+def test_the_set_of_a_ratio_passes_through_infinity():
+    f = models.logistic([0, 1, 0, 1, 1], {"u": [1, 2, 3, 4, 5]})
+    (slopes,) = f.likelihood_set(3, of="u").pieces
+    below, above = f.likelihood_set(3, of="1/u").pieces
+    assert slopes.lower < 0 < slopes.upper and float(below.lower) == -mp.inf and float(above.upper) == mp.inf
+    assert_certified(below.upper * slopes.lower, 1)
+    assert_certified(above.lower * slopes.upper, 1)
+
+
+def test_an_empty_cell_makes_the_odds_ratios_set_unbounded():
+    f = Likelihood("p^5 * q^2 * (1-q)^3", SQUARE)
+    (piece,) = f.likelihood_set(8, of="p*(1-q)/(q*(1-p))").pieces
+    assert float(piece.upper) == mp.inf
+    assert float(f.likeliness(f"p*(1-q) = {piece.lower.decimal(12)}*q*(1-p) and p < 1")) == pytest.approx(1 / 8)
+
+
+@pytest.mark.parametrize(
+    ("formula", "space", "where", "place"),
+    [
+        ("y/(x-2)^2", {"x": "0..5", "y": "[0, 1]"}, None, "x = 2"),
+        ("y/(x-2)^2", {"x": "{1, 2, 3}", "y": "[0, 1]"}, None, "x = 2"),
+        ("1/(x-z)^2", {"x": "0..3", "z": "3..9"}, None, "x = 3, z = 3"),
+        ("(p-1/3)*q", SQUARE, "p + q = 1", "negative"),
+    ],
+)
+def test_a_flaw_on_a_slice_of_the_space_is_found(formula, space, where, place):
+    with pytest.raises(InvalidInput, match=place):
+        Likelihood(formula, space, where=where)
+
+
+def test_a_ratio_without_a_value_at_a_vertex_of_a_simplex_is_a_hypothesis():
+    f = Likelihood("a^3 * b^2 * c^4 * d", FOUR_CHANCES, where="a + b + c + d = 1")
+    assert f.weight("a*d/(b*c) > 1") == f.weight("a*d > b*c")
+
+
+def test_a_limit_on_an_open_side_is_not_a_whole_number_of_the_region():
+    f = Likelihood.from_log("-exp(y-x) - y^(3/2) - (x-3)^2 + 3*log(1+y)", {"x": "integers", "y": "(0, oo)"})
+    assert_certified(f.supremum("x < -2").value, "exp(-36 - exp(3))")
+
+
+def test_a_flat_likelihood_keeps_all_its_points():
+    f = Likelihood("z", {"z": "{1, 2}", "x": "{0, 1}", "y": "{0, 1}"})
+    assert len(f.supremum().maximizers) == 4
+    assert [float(piece.lower) for piece in f.likelihood_set(1, of="x").pieces] == [0, 1]
+
+
+@pytest.mark.parametrize(("factor", "shift"), [(Fraction(1, 10**9), 0), (10**9, 0), (1, 10**6)])
+def test_the_search_does_not_depend_on_the_scale_of_the_data(factor, shift):
+    lower, _ = models.cauchy(SAMPLE).weight("loc > 3").bounds(50)
+    moved = models.cauchy([factor * x + shift for x in SAMPLE])
+    assert_certified(moved.weight(f"loc > {3 * factor + shift}"), lower, digits=45)
+
+
+def test_laplace_has_the_median_and_the_mean_distance():
+    (top,) = models.laplace(SAMPLE).supremum().maximizers
+    assert top["loc"] == median(SAMPLE)
+    assert top["scale"] == sum(abs(x - median(SAMPLE)) for x in SAMPLE) / len(SAMPLE)
+
+
+def test_all_four_maxima_of_a_polynomial_on_the_plane_are_listed():
+    found = Likelihood.from_log("-(x^2+y-11)^2 - (x+y^2-7)^2", PLANE).supremum()
+    assert len(found.maximizers) == 4
+    for point in found.maximizers:
+        assert abs(float(point["x"] ** 2 + point["y"] - 11)) < 1e-30
+
+
+def test_growing_crests_are_unbounded():
+    found = Likelihood("exp(x) * sin(x)^2", POSITIVE).supremum()
+    assert float(found.value) == mp.inf and not found.attained and "2*pi" in found.approach

@@ -11,10 +11,10 @@ from exactev.constants import compare, enclose, sign
 from exactev.constants.enclosure import float_bounds, rational_between, rising_bits
 from exactev.constants.equations import Throughout
 from exactev.errors import Unable
-from exactev.formula.algebra import negate, scale, subtract
+from exactev.formula.algebra import negate, subtract
 from exactev.formula.evaluate import Program
-from exactev.formula.forms import linear_form
-from exactev.formula.graph import ZERO, Node, is_integer, kept_on_node, number, walk
+from exactev.formula.forms import linear_form, solved_for
+from exactev.formula.graph import Node, is_integer, kept_on_node, number, walk
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
@@ -123,9 +123,7 @@ class KnownZeros:
 
 @kept_on_node
 def _zero_of(line: Node) -> Node:
-    slopes, constant = linear_form(line) or ({}, ZERO)
-    (slope,) = slopes.values()
-    return scale(-1 / slope, constant)
+    return solved_for(line, *line.names)
 
 
 class OnInterval(Place):

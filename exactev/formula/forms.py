@@ -20,7 +20,7 @@ from exactev.formula.algebra import (
     total,
 )
 from exactev.formula.functions import apply
-from exactev.formula.graph import MINUS_ONE, ONE, RELATIONS, Node, is_integer, kept_on_node, number, walk
+from exactev.formula.graph import MINUS_ONE, ONE, RELATIONS, ZERO, Node, is_integer, kept_on_node, name, number, walk
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import rebuild, transform
 from exactev.formula.rows import SMALLEST_SMOOTH_GROUP, group_smooth, unroll
@@ -41,6 +41,12 @@ def linear_form(node: Node) -> LinearForm | None:
         else:
             constants.append(term)
     return slopes, add(*constants)
+
+
+def solved_for(line: Node, variable: str) -> Node:
+    """The value of the variable at which a linear form is zero."""
+    slopes, _ = linear_form(line) or ({}, ZERO)
+    return subtract(name(variable), scale(1 / slopes[variable], line))
 
 
 @kept_on_node

@@ -20,7 +20,7 @@ from exactev.supremum.members import at_sample, by_subdividing
 from exactev.supremum.outcome import Candidate, Problem, Solver, Step, floor_of
 from exactev.supremum.rays import diverging_ray
 from exactev.supremum.search import Search
-from exactev.supremum.smooth import Smooth
+from exactev.supremum.smooth import Smooth, on_polyhedron
 from exactev.supremum.stationary import Stationary, algebraic_stationary, exponential_stationary
 
 _DEAR_ELIMINATION = 8  # a general quadratic: its square root is worth having only with one parameter to go
@@ -87,9 +87,11 @@ def _separately(solver: Solver, smooth: Smooth, groups: list[frozenset[str]]) ->
     for group in groups:
         names = tuple(variable for variable in smooth.names if variable in group)
         objective = add(*[term for term in terms_of(smooth.objective) if term.names & group])
-        condition = stated.all_of(*[side.condition() for side in smooth.constraints if side.margin.names & group])
+        sides = [side for side in smooth.constraints if side.margin.names & group]
+        condition = stated.all_of(*[side.condition() for side in sides])
         solver.steps.append(Step("separate", names, (objective,), condition))
-        offers.append(solver.solve(Problem(stated.exp(objective), condition, names, smooth.problem.integers & group)))
+        problem = Problem(stated.exp(objective), condition, names, smooth.problem.integers & group)
+        offers.append(solver.solve(problem, on_polyhedron(problem, objective, sides)))
         if not offers[-1]:
             return []
     constant = add(*[term for term in terms_of(smooth.objective) if not term.names])

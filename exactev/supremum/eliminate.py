@@ -24,7 +24,7 @@ from exactev.formula.signs import NULL, POSITIVE
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.solutions import Solvable, solvable
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, floor_of
-from exactev.supremum.smooth import Smooth
+from exactev.supremum.smooth import Smooth, substitution_step
 from exactev.supremum.stationary import Stationary
 
 
@@ -113,7 +113,7 @@ class Elimination:
         return [candidate.after(move) for candidate in self.solver.solve(replace(problem, floor=self.floor))]
 
     def _at(self, point: Node, valid: Node, value: Node | None, met: Constraint | None) -> list[Candidate]:
-        given = {self.variable: point}
+        given, move = {self.variable: point}, Move(self.variable, point)
         conditions = [substitute(side.condition(), given, build=restate) for side in self.sides if side != met]
         if not point.names and any(not part.names and not at_point({}).holds(part) for part in (valid, *conditions)):
             return []
@@ -121,13 +121,13 @@ class Elimination:
             objective = simplified(substitute(self.smooth.objective, given) if value is None else value)
         except NoValue:
             return []
-        if met is None:
-            self.solver.steps.append(Step("profile", (self.variable,), (point, objective), valid, "reduction"))
-        else:
-            self.solver.steps.append(
-                Step("substitute", (self.variable,), (point,), sign_condition(met.margin, NULL), "reduction")
-            )
-        return self._solve(objective, [valid, *conditions], Move(self.variable, point))
+        step = Step("profile", (self.variable,), (point, objective), valid, "reduction")
+        self.solver.steps.append(step if met is None else substitution_step(move, met.margin))
+        sides = [side for side in self.smooth.cell.constraints() if side != met]
+        reduced = self.smooth.substituted(move, objective, sides, self.floor) if valid == TRUE else None
+        if reduced is None:
+            return self._solve(objective, [valid, *conditions], move)
+        return [candidate.after(move) for candidate in self.solver.solve(reduced.problem, reduced)]
 
     def _towards(self, move: Move, valid: Node, met: Constraint | None) -> list[Candidate]:
         if move.target in self.stationary.beaten_ends:

@@ -18,6 +18,7 @@ from exactev.supremum.bounds import outline
 from exactev.supremum.cell_routes import solve_smooth
 from exactev.supremum.line import Line
 from exactev.supremum.outcome import Candidate, Move, Problem, Step, contenders
+from exactev.supremum.piece import Piece
 from exactev.supremum.several import solve_several
 from exactev.supremum.smooth import Smooth
 from exactev.supremum.windows import by_windows, growing_crests, one_for_each_family, one_period
@@ -90,7 +91,7 @@ class Engine:
         start = len(self.steps)
         self._depth += 1
         try:
-            found = self._route(problem) if smooth is None else solve_smooth(self, smooth)
+            found = self._route(problem, smooth)
         except Unable as reason:
             _make_room(self._failed)
             self._failed[problem] = str(reason)
@@ -104,11 +105,23 @@ class Engine:
         self._solved[problem] = found, self.steps[start:]
         return found
 
-    def _route(self, problem: Problem) -> list[Candidate]:
+    def _route(self, problem: Problem, smooth: Smooth | None) -> list[Candidate]:
+        if smooth is not None and len(problem.names) > 1:
+            return solve_smooth(self, smooth)
+        if smooth is not None and not smooth.objective.has("sin", "cos", "tan"):
+            with suppress(Unable):
+                span = smooth.cell.span(problem.names[0])
+                piece = Piece(problem.names[0], span, smooth.objective)
+                found = piece.candidates(span, False, problem.floor)
+                self.steps.append(piece.step())
+                return found
         if not problem.names:
             return _at_the_point(problem)
         if len(problem.names) > 1 or problem.kept:
             return solve_several(self, problem)
+        return self._on_line(problem)
+
+    def _on_line(self, problem: Problem) -> list[Candidate]:
         line = self.line(problem)
 
         def on_span(span: Span) -> list[Candidate]:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from exactev.analysis.places import has_whole_coefficients
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import scale, subtract
-from exactev.formula.forms import as_polynomial, linear_form, with_sufficient_statistics, without_logarithms
+from exactev.formula.forms import as_polynomial, linear_form, solved_for, with_sufficient_statistics, without_logarithms
 from exactev.formula.graph import INFINITY, ONE, TRUE, Node, name
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL
@@ -20,8 +19,8 @@ from exactev.supremum.curves import on_curve
 from exactev.supremum.integers import by_listing
 from exactev.supremum.joint_sets import with_level_condition
 from exactev.supremum.kinks import with_kinks_last
-from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, contenders, floor_of
-from exactev.supremum.smooth import Smooth
+from exactev.supremum.outcome import Candidate, Move, Problem, Solver, contenders, floor_of
+from exactev.supremum.smooth import Smooth, substitution_step
 
 
 def solve_several(solver: Solver, problem: Problem) -> list[Candidate]:
@@ -83,7 +82,7 @@ def _by_linear_equation(solver: Solver, problem: Problem) -> list[Candidate] | N
         free = [] if line is None else [x for x in reversed(problem.names) if x in line[0] and x not in problem.kept]
         free = [x for x in free if x not in problem.integers or len(line[0]) == 1] if line else []
         if gap is not None and line is not None and free:
-            value = subtract(name(free[0]), scale(1 / line[0][free[0]], gap))
+            value = solved_for(gap, free[0])
             rest = replace(problem, condition=stated.all_of(*[other for other in parts if other is not part]))
             return _substituted(solver, rest, gap, free[0], [(value, TRUE)])
     return None
@@ -100,7 +99,7 @@ def _substituted(
             substitute(node, {variable: value}, build=restate) for node in (problem.formula, problem.condition)
         )
         smaller = problem.without(variable, formula, stated.all_of(valid, condition))
-        solver.steps.append(Step("substitute", (variable,), (value,), sign_condition(equation, NULL), "reduction"))
+        solver.steps.append(substitution_step(Move(variable, value), equation))
         for candidate in solver.solve(replace(smaller, floor=floor_of(found, problem.floor))):
             if variable in problem.kept:
                 candidate = replace(

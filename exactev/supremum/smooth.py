@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -14,14 +15,21 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, primitive, scale
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import balls
-from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts, without_exponentials
-from exactev.formula.graph import Node
+from exactev.formula.forms import (
+    for_intervals,
+    linear_form,
+    regularity_checks,
+    singular_parts,
+    solved_for,
+    without_exponentials,
+)
+from exactev.formula.graph import ONE, TRUE, Node
 from exactev.formula.rewrite import substitute
-from exactev.formula.signs import NULL
-from exactev.region.cell import Cell
+from exactev.formula.signs import NEGATIVE, NULL, POSITIVE
+from exactev.region.cell import Cell, Surface
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.knowledge import Knowledge
-from exactev.supremum.outcome import Candidate, Problem, Solver, Step, floor_of
+from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, floor_of
 
 
 @dataclass(frozen=True)
@@ -69,11 +77,32 @@ class Smooth:
     def violated(self, point: Mapping[str, Node]) -> list[Constraint]:
         return [limit for limit in self.constraints if _side(limit.margin, point) < limit.strict]
 
+    def _beside(self, side: Constraint) -> list[Constraint]:
+        """The other constraints, on the closure of the cell."""
+        others = [limit for limit in self.constraints if limit.margin != side.margin]
+        return [replace(limit, strict=False) if limit in self.soft else limit for limit in others]
+
     def face(self, side: Constraint) -> Problem:
         """The closure of the cell, where one soft constraint is an equation."""
-        others = [replace(limit, strict=False) if limit in self.soft else limit for limit in self.constraints]
-        conditions = [limit.condition() for limit in others if limit.margin != side.margin]
-        return self.on(*conditions, sign_condition(side.margin, NULL))
+        return self.on(*[limit.condition() for limit in self._beside(side)], sign_condition(side.margin, NULL))
+
+    def substituted(self, move: Move, objective: Node, constraints: list[Constraint], floor: float) -> "Smooth | None":
+        """The problem with a linear formula put for one parameter, if it is plainly a smooth one again."""
+        if linear_form(move.target) is None:
+            return None
+        margins = [replace(side, margin=substitute(side.margin, {move.variable: move.target})) for side in constraints]
+        return on_polyhedron(replace(self.problem.without(move.variable, ONE, TRUE), floor=floor), objective, margins)
+
+    def _on_face(self, solver: Solver, side: Constraint, floor: float) -> list[Candidate]:
+        if linear_form(side.margin) is not None:
+            variable = next(x for x in reversed(self.names) if x in side.margin.names)
+            move = Move(variable, solved_for(side.margin, variable))
+            with suppress(NoValue):
+                objective = substitute(self.objective, {variable: move.target})
+                if (reduced := self.substituted(move, objective, self._beside(side), floor)) is not None:
+                    solver.steps.append(substitution_step(move, side.margin))
+                    return [candidate.after(move) for candidate in solver.solve(reduced.problem, reduced)]
+        return solver.solve(replace(self.face(side), floor=floor))
 
     def has_continuous_sides(self) -> bool:
         """Whether each constraint has a value all over the cell's closure, so that the faces cover its boundary."""
@@ -84,8 +113,7 @@ class Smooth:
     def on_faces(self, solver: Solver, sides: Iterable[Constraint], floor: float) -> list[Candidate]:
         found: list[Candidate] = []
         for side in sides:
-            face = replace(self.face(side), floor=floor)
-            offered = [self._from_closure(candidate) for candidate in solver.solve(face)]
+            offered = [self._from_closure(candidate) for candidate in self._on_face(solver, side, floor)]
             floor = floor_of(offered, floor)
             found += offered
         return found
@@ -139,6 +167,29 @@ class Smooth:
             else:
                 cell.require(part, side, "")
         return Smooth(replace(self.on(cell.condition()), floor=-math.inf), cell, self.objective)
+
+
+def on_polyhedron(outline: Problem, objective: Node, constraints: list[Constraint]) -> Smooth | None:
+    """The smooth problem in the outline's names, without reading its formula anew. That is possible when the
+    constraints and the objective's singular parts are all linear, and those parts are nowhere zero on the cell."""
+    parts = singular_parts(objective)
+    if outline.kept or outline.integers or not outline.names:
+        return None
+    if any(linear_form(node) is None for node in (*parts, *[side.margin for side in constraints])):
+        return None
+    cell = Cell()
+    try:
+        for side in sorted(constraints, key=lambda side: len(side.margin.names)):
+            cell.require(side.margin, side.signs, "")
+    except (Surface, NoValue):
+        return None
+    if any(cell.signs(part) not in (POSITIVE, NEGATIVE) for part in parts):
+        return None
+    return Smooth(replace(outline, formula=stated.exp(objective), condition=cell.condition()), cell, objective)
+
+
+def substitution_step(move: Move, equation: Node) -> Step:
+    return Step("substitute", (move.variable,), (move.target,), sign_condition(equation, NULL), "reduction")
 
 
 def _side(node: Node, point: Mapping[str, Node]) -> int:

@@ -11,8 +11,8 @@ from exactev.analysis.places import AtPoint, at_point
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract
-from exactev.formula.forms import linear_form
-from exactev.formula.graph import ONE, ZERO, Node, name, number, walk
+from exactev.formula.forms import linear_form, solved_for
+from exactev.formula.graph import ONE, ZERO, Node, number, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import ANY, NON_ZERO, NULL
 from exactev.region.constraint import sign_condition
@@ -111,7 +111,7 @@ def _suspects_on_surface(engine: Engine, problem: Problem, first: FirstCell) -> 
         yield from _points(engine, problem, rest_of(first, sign_condition(equation, NULL)))
         return
     variable = min(line[0], key=lambda x: (x in problem.integers, x))
-    value = subtract(name(variable), scale(1 / line[0][variable], equation))
+    value = solved_for(equation, variable)
     formula, condition = (substitute(x, {variable: value}, build=restate) for x in (problem.formula, rest_of(first)))
     flaw = _flaw_of(engine, problem.without(variable, formula, condition))
     if flaw is not None and flaw.point is not None:

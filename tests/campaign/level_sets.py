@@ -61,6 +61,8 @@ def complaints(problem, subject, pieces, whole, k):
         with suppress(NoValue, Unsure):
             height = oracle.height(point)
             listed = any(_within(At(point).value(primitive(subject)), piece) for piece in pieces)
+            if height == -mp.inf:  # at a rounded end, a tiny factor may have been taken as zero
+                height = oracle.log_value(At(point, effort=16, snap=False))
             missing = height is not None and above(height, level.upper) and not listed
             extra = len(point) == 1 and listed and (height is None or above(level.lower, height))
             if (missing or extra) and (height is None or oracle.is_stable(Found(height, point))):

@@ -115,7 +115,7 @@ class At:
     def _power(self, base, exponent):
         if mp.isinf(real(base)) or mp.isinf(real(exponent)):
             raise Unsure
-        if exponent == 0 or base == 1:
+        if exponent == 0 or (type(base) is Fraction and base == 1):
             return Fraction(1)
         if base == 0:
             if exponent < 0:

@@ -9,7 +9,7 @@ from exactev.arithmetic.rationals import MAX_EXACT_BITS, bit_size
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula.algebra import add, divide, factors_of, mul, power, split_exponent
-from exactev.formula.graph import Node, name, number, walk
+from exactev.formula.graph import ZERO, Node, name, number, walk
 from exactev.formula.rewrite import rebuild, transform
 
 LARGEST_EXPANDED_EXPONENT = 200
@@ -243,7 +243,12 @@ def _factor_sum(node: Node) -> tuple[fmpq, list[tuple[Node, fmpq]]]:
         return fmpq(1), [(node, fmpq(1))]
     (upper_unit, upper), (lower_unit, lower) = top.factor(), bottom.factor()
     parts = [(ring.node(part), fmpq(sign * count)) for sign, side in ((1, upper), (-1, lower)) for part, count in side]
-    return upper_unit / lower_unit, parts
+    unit = upper_unit / lower_unit
+    for part, count in parts:  # written out, a factor can collapse, as sqrt(2)^2 - 2 does
+        if part == ZERO:
+            return fmpq(0), []
+        unit *= part.data ** int(count.p) if part.op == "number" else 1
+    return unit, [(part, count) for part, count in parts if part.op != "number"]
 
 
 def coefficients(node: Node, variable: str) -> list[Node] | None:

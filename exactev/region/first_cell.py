@@ -31,6 +31,13 @@ def conjuncts(condition: Node) -> tuple[Node, ...]:
     return condition.args if condition.op == "and" else (condition,)
 
 
+def interior(condition: Node) -> Node:
+    """The condition with every inequality strict."""
+    if condition.op in ("and", "or"):
+        return Node(condition.op, tuple(map(interior, condition.args)))
+    return stated.less(*condition.args) if condition.op == "<=" else condition
+
+
 def _turn(condition: Node) -> int:
     """Finite sets of values come first, as they remove a parameter; other choices last, as they double the work."""
     if condition.op != "or":

@@ -11,6 +11,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale
 from exactev.formula.graph import FALSE, MINUS_INFINITY, ONE, Node, name, number
+from exactev.region.first_cell import interior
 from exactev.region.lattice import LatticeCase, lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span
@@ -41,17 +42,22 @@ class Engine:
     def supremum(self, formula: Node, condition: Node, names: tuple[str, ...]) -> tuple[list[Candidate], list[Step]]:
         """Candidates of which the highest is the supremum (none if the region is empty), and the steps taken."""
         self.steps = []
-        cases = lattice_cases(condition)
-        found = [candidate for case in cases for candidate in self._in_case(formula, case, names)]
+        found = [candidate for case in lattice_cases(condition) for candidate in self._in_case(formula, case, names)]
         if not found and len(names) > 1 and formula != ONE:  # cells where f is zero offer nothing
             with suppress(Unable):
-                points = [candidate for case in cases for candidate in self._in_case(ONE, case, names)]
-                found = [
-                    replace(point, value=MINUS_INFINITY, kind="zero") for point in points if _has_value(formula, point)
-                ]
+                found = self._zeros(formula, condition, names)
         if not all(candidate.proved for candidate in contenders(found)):
             raise Unable("the highest point of the region's boundary could not be proved a limit of its points")
         return found, self.steps
+
+    def _zeros(self, formula: Node, condition: Node, names: tuple[str, ...]) -> list[Candidate]:
+        """Points of a region where f is nowhere positive. On its edge f may have no value, so the inside is tried too."""
+        for region in (condition, interior(condition)):
+            points = [point for case in lattice_cases(region) for point in self._in_case(ONE, case, names)]
+            zeros = [replace(x, value=MINUS_INFINITY, kind="zero") for x in points if _has_value(formula, x)]
+            if zeros or not points:
+                return zeros
+        return []
 
     def _in_case(self, formula: Node, case: LatticeCase, names: tuple[str, ...]) -> list[Candidate]:
         problem = Problem(case.rescaled(formula), case.condition, names, case.integers)

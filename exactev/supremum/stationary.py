@@ -89,7 +89,7 @@ def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
             continue
         a, b, rate, c = parts
         level = divide(negate(divide(a, rate)), b) if not looks_negative(b) else divide(divide(a, rate), negate(b))
-        if level.op == "number" and level.data <= 0:
+        if not smooth.cell.signs(level) & POSITIVE:
             return Stationary(variable)
         best = divide(log(level), rate)
         value = add(mul(a, best), negate(divide(a, rate)), c)

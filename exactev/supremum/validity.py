@@ -16,7 +16,7 @@ from exactev.formula.graph import ONE, ZERO, Node, number, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import ANY, NON_ZERO, NULL
 from exactev.region.constraint import sign_condition
-from exactev.region.first_cell import FirstCell, all_cells, conjuncts, rest_of
+from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior, rest_of
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, samples, whole_parts
@@ -127,16 +127,12 @@ def _as_a_whole(engine: Engine, problem: Problem, cells: list[FirstCell]) -> Fla
         return None
     if _is_positive_at_sample(problem) or any(any(_points(engine, problem, cell.condition())) for cell in positive):
         return None
-    inside = list(_points(engine, problem, _interior(problem.condition)))
+    inside = list(_points(engine, problem, interior(problem.condition)))
     if any(_is_positive(problem, point) for point in inside):
         return None
     if not inside and not any(_points(engine, problem, problem.condition)):
         return Flaw("empty")
     return None if any(candidate.kind != "zero" for candidate in engine.solve(problem)) else Flaw("zero")
-
-
-def _interior(condition: Node) -> Node:
-    return stated.all_of(*[stated.less(*part.args) if part.op == "<=" else part for part in conjuncts(condition)])
 
 
 def _points(engine: Engine, problem: Problem, condition: Node) -> Iterator[Point]:
@@ -187,7 +183,7 @@ def _nudged(engine: Engine, problem: Problem, point: Point) -> Iterator[Point]:
         if any(directions):
             yield point | {x: add(point[x], number(way * _NUDGE * size**2)) for x, way, size in moves}
     with suppress(Unable):
-        for inner in _points(engine, problem, _interior(problem.condition)):
+        for inner in _points(engine, problem, interior(problem.condition)):
             yield point | {x: add(point[x], scale(_NUDGE, subtract(inner[x], point[x]))) for x in reals}
 
 

@@ -6,6 +6,9 @@ from statistics import median
 import pytest
 
 from exactev import InvalidInput, Likelihood, models
+from exactev.formula.algebra import scale, sqrt
+from exactev.formula.graph import Node, name, number
+from exactev.formula.rational import factor
 from tests.engine.truth import PLANE, POSITIVE, SQUARE, assert_certified, assert_exact, mp
 
 FOUR_CHANCES = dict.fromkeys("abcd", "[0, 1]")
@@ -75,11 +78,11 @@ def test_a_flat_likelihood_keeps_all_its_points():
     assert [float(piece.lower) for piece in f.likelihood_set(1, of="x").pieces] == [0, 1]
 
 
-@pytest.mark.parametrize(("factor", "shift"), [(Fraction(1, 10**9), 0), (10**9, 0), (1, 10**6)])
-def test_the_search_does_not_depend_on_the_scale_of_the_data(factor, shift):
+@pytest.mark.parametrize(("unit", "shift"), [(Fraction(1, 10**9), 0), (10**9, 0), (1, 10**6)])
+def test_the_search_does_not_depend_on_the_scale_of_the_data(unit, shift):
     lower, _ = models.cauchy(SAMPLE).weight("loc > 3").bounds(50)
-    moved = models.cauchy([factor * x + shift for x in SAMPLE])
-    assert_certified(moved.weight(f"loc > {3 * factor + shift}"), lower, digits=45)
+    moved = models.cauchy([unit * x + shift for x in SAMPLE])
+    assert_certified(moved.weight(f"loc > {3 * unit + shift}"), lower, digits=45)
 
 
 def test_laplace_has_the_median_and_the_mean_distance():
@@ -98,3 +101,19 @@ def test_all_four_maxima_of_a_polynomial_on_the_plane_are_listed():
 def test_growing_crests_are_unbounded():
     found = Likelihood("exp(x) * sin(x)^2", POSITIVE).supremum()
     assert float(found.value) == mp.inf and not found.attained and "2*pi" in found.approach
+
+
+def test_a_region_where_f_is_zero_is_not_called_empty():
+    f = Likelihood.from_log("piecewise((-log(x), x >= 1), (-oo, otherwise)) - y/x", {"x": "[0, 3]", "y": "(0, 1)"})
+    found = f.supremum("x < y^2")
+    assert found.value == 0 and found.attained and f.at(found.maximizers[0]) == 0
+
+
+def test_a_factor_that_collapses_to_zero_is_taken_as_zero():
+    x, root = name("x"), sqrt(number(2))
+    assert factor(Node("add", (Node("mul", (x, Node("pow", (root, number(2))))), scale(-2, x)))) == (0, [])
+
+
+def test_an_exponential_score_without_a_zero_is_monotone():
+    f = Likelihood.from_log("x + exp(x + y^2) - y^4", {"x": "(-oo, 0]", "y": "[0, 1/2]"})
+    assert_certified(f.supremum().value, "exp(exp(1/4) - 1/16)")

@@ -51,7 +51,7 @@ class Engine:
         return found, self.steps
 
     def _zeros(self, formula: Node, condition: Node, names: tuple[str, ...]) -> list[Candidate]:
-        """Points of a region where f is nowhere positive. On its edge f may have no value, so the inside is tried too."""
+        """Points of a region where f is nowhere positive. Its edge may lack values, so the inside is tried too."""
         for region in (condition, interior(condition)):
             points = [point for case in lattice_cases(region) for point in self._in_case(ONE, case, names)]
             zeros = [replace(x, value=MINUS_INFINITY, kind="zero") for x in points if _has_value(formula, x)]

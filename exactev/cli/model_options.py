@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 from exactev.cli.arguments import add_text_option, text
+from exactev.cli.table_options import add_table_options, table_settings
 from exactev.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
 
 _FILE_OPTIONS = ("column", "select", "sheet", "delimiter", "decimal", "encoding")
 MODEL_OPTIONS = ("values", "fix", "cell", "data", *_FILE_OPTIONS)
-_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ","}
-_DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " "}
 _NAMED = re.compile(r"\s*([^\W\d]\w*)\s*=(.*)", re.DOTALL)
 
 
@@ -40,12 +39,7 @@ def add_model_options(parser: ArgumentParser) -> None:
     ):
         group.add_argument(flag, type=text, action="append", metavar=metavar, help=f"{description}; may be repeated")
     add_text_option(group, "--data", "PATH", "a CSV, TSV or xlsx file, or - to read standard input")
-    add_text_option(group, "--sheet", "NAME", "the sheet of a workbook that has several")
-    add_text_option(
-        group, "--delimiter", "CHARACTER", "what parts the cells (default: tab, ; , or |, as the file shows)"
-    )
-    add_text_option(group, "--decimal", "point|comma", "the decimal mark, where the file leaves it in doubt")
-    add_text_option(group, "--encoding", "NAME", "of the file (default: UTF-8)")
+    add_table_options(group)
 
 
 def read_model(options: Namespace, stated: dict[str, Any]) -> Model:
@@ -123,11 +117,4 @@ def _table(options: Namespace, columns: list[str]) -> Table:
 
     if options.data == options.formula == "-":
         raise InvalidInput("standard input cannot hold both the formula and the data; put one in a file")
-    return read_table(
-        options.data,
-        columns=columns,
-        delimiter=_DELIMITERS.get(options.delimiter, options.delimiter),
-        decimal=_MARKS.get(options.decimal, options.decimal),
-        encoding=options.encoding,
-        sheet=options.sheet,
-    )
+    return read_table(options.data, columns=columns, **table_settings(options))

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
+from exactev.common.extras import needing_extra
 from exactev.errors import InvalidInput
 from exactev.reading.names import listed
 
@@ -81,10 +82,8 @@ def text_rows(text: str, delimiter: str | None, *, strict: bool = True) -> Itera
 
 def workbook_rows(content: bytes, sheet: str | None, is_wanted: Callable[[list[Row]], bool]) -> list[Row]:
     """Of the sheet named, else of the only one that is filled, else of the only one that is wanted."""
-    try:
+    with needing_extra("xlsx", "reading .xlsx"):
         import openpyxl
-    except ImportError:
-        raise InvalidInput('reading .xlsx needs openpyxl: pip install "exactev[xlsx]", or save it as CSV') from None
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             _check_size(sum(member.file_size for member in archive.infolist()))

@@ -1,8 +1,9 @@
 """The supremum of a smooth formula on a cell in several parameters: the cheapest proof first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from exactev.budget import check_time
@@ -39,29 +40,29 @@ def solve_smooth(solver: Solver, smooth: Smooth) -> list[Candidate]:
         return member
     if len(groups := _independent_groups(smooth)) > 1:
         return _separately(solver, smooth, groups)
-    domain = None if problem.integers or not smooth.objective.names else concave_domain(smooth)
-    concave = None if domain is None else Concave(solver, smooth, domain)
-    routes: list[Callable[[], list[Candidate] | None]] = [
-        lambda: concave.by_relaxing() if concave else None,
-        lambda: _by_eliminating(
-            solver, smooth, algebraic_stationary, concave is not None and not concave.is_constrained
-        ),
-        lambda: concave.without_curved_sides() if concave else None,
-        lambda: concave.by_newton() if concave else None,
-        lambda: _by_eliminating(solver, smooth, exponential_stationary),
-        lambda: (
-            None
-            if concave or problem.integers or not smooth.objective.names
-            else in_concave_coordinates(solver, smooth)
-        ),
-    ]
-    for route in routes:
+    for route in _routes_without_search(solver, smooth):
         with suppress(Unable):
             if (found := route()) is not None:
                 return found
     if problem.integers:
         return by_branching(solver, smooth)
     return _by_search(solver, smooth) if smooth.objective.names else by_subdividing(solver, smooth)
+
+
+def _routes_without_search(solver: Solver, smooth: Smooth) -> Iterator[Callable[[], list[Candidate] | None]]:
+    has_shape = bool(smooth.objective.names) and not smooth.problem.integers
+    domain = concave_domain(smooth) if has_shape else None
+    if domain is None:
+        yield partial(_by_eliminating, solver, smooth, algebraic_stationary)
+    else:
+        concave = Concave(solver, smooth, domain)
+        yield concave.by_relaxing
+        yield partial(_by_eliminating, solver, smooth, algebraic_stationary, not concave.is_constrained)
+        yield concave.without_curved_sides
+        yield concave.by_newton
+    yield partial(_by_eliminating, solver, smooth, exponential_stationary)
+    if has_shape and domain is None:
+        yield partial(in_concave_coordinates, solver, smooth)
 
 
 def _with_kept_names(solver: Solver, smooth: Smooth) -> list[Candidate]:

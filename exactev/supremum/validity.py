@@ -1,4 +1,4 @@
-"""Whether a formula is a likelihood on its space, and whether a hypothesis has a value there."""
+"""Whether a formula is a likelihood on its space."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -16,11 +16,10 @@ from exactev.region.lattice import LatticeCase, lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span
 from exactev.supremum.bounds import outline
-from exactev.supremum.cell_routes import solve_smooth
 from exactev.supremum.line import Line
 from exactev.supremum.outcome import Candidate, Move, Problem, Step, contenders
 from exactev.supremum.piece import Piece
-from exactev.supremum.several import solve_several
+from exactev.supremum.several import solve_known_cell, solve_several
 from exactev.supremum.smooth import Smooth
 from exactev.supremum.windows import by_windows, growing_crests, one_for_each_family, one_period
 
@@ -113,7 +112,7 @@ class Engine:
 
     def _route(self, problem: Problem, smooth: Smooth | None) -> list[Candidate]:
         if smooth is not None and len(problem.names) > 1:
-            return solve_smooth(self, smooth)
+            return solve_known_cell(self, smooth)
         if smooth is not None and not smooth.objective.has("sin", "cos", "tan"):
             with suppress(Unable):
                 span = smooth.cell.span(problem.names[0])

@@ -36,6 +36,15 @@ def solve_several(solver: Solver, problem: Problem) -> list[Candidate]:
         return listed
 
 
+def solve_known_cell(solver: Solver, smooth: Smooth) -> list[Candidate]:
+    """A route may narrow the cell as it goes, and what it leaves uncovered is solved afterwards."""
+    try:
+        found = solve_smooth(solver, smooth)
+    except Surface:
+        return solve_several(solver, smooth.problem)
+    return found + [rival for rest in smooth.cell.alternatives for rival in solver.solve(smooth.problem.also(rest))]
+
+
 def _cell_by_cell(solver: Solver, problem: Problem) -> list[Candidate]:
     found: list[Candidate] = []
     pending = [problem]
@@ -45,6 +54,8 @@ def _cell_by_cell(solver: Solver, problem: Problem) -> list[Candidate]:
         try:
             found += _in_cell(solver, part, first)
         except Surface as surface:
+            if first.equation is not None:
+                raise Unable("solving one equation of the region raised another") from None
             first.equation, first.remaining = surface.equation, []
             found += _on_surface(solver, part, first)
         found = contenders(found)

@@ -9,7 +9,7 @@ from exactev import InvalidInput, Likelihood, models
 from exactev.formula.algebra import scale, sqrt
 from exactev.formula.graph import Node, name, number
 from exactev.formula.rational import factor
-from tests.engine.truth import PLANE, POSITIVE, SQUARE, assert_certified, assert_exact, mp
+from tests.engine.truth import PLANE, POSITIVE, SQUARE, assert_certified, assert_exact, assert_supremum, mp
 
 FOUR_CHANCES = dict.fromkeys("abcd", "[0, 1]")
 SAMPLE = [Fraction(n * n * 37 % 101, 10) for n in range(1, 22)]
@@ -117,3 +117,15 @@ def test_a_factor_that_collapses_to_zero_is_taken_as_zero():
 def test_an_exponential_score_without_a_zero_is_monotone():
     f = Likelihood.from_log("x + exp(x + y^2) - y^4", {"x": "(-oo, 0]", "y": "[0, 1/2]"})
     assert_certified(f.supremum().value, "exp(exp(1/4) - 1/16)")
+
+
+@pytest.mark.parametrize("centre", [-2, 2])
+def test_both_signs_of_a_leading_coefficient_are_followed_in_a_separate_group(centre):
+    f = Likelihood.from_log(f"-(x*y - 1)^2 - (y - ({centre}))^4 - z^2", dict.fromkeys("xyz", "reals"))
+    assert_supremum(f.supremum(), 1, [(f"1/({centre})", centre, 0)])
+
+
+def test_a_false_root_of_a_radical_is_no_piece_of_a_likelihood_set():
+    (piece,) = Likelihood.from_log("sin(sqrt(x) + x)", {"x": "[0, 4]"}).likelihood_set(support="1/2").pieces
+    for end, angle in ((piece.lower, "pi/6"), (piece.upper, "5*pi/6")):
+        assert_certified(end, f"((sqrt(1 + 4*{angle}) - 1)/2)**2")

@@ -77,7 +77,7 @@ def closed_form_zeros(formula: Node, variable: str) -> list[Node] | None:
 def search_zeros(
     formula: Node, variable: str, lower: Node, upper: Node, incumbent: Incumbent | None = None
 ) -> list[Node]:
-    """Ascending points that include every zero, except where the incumbent rules a maximum out.
+    """The zeros, ascending, except where the incumbent rules a maximum out.
 
     Raises `Throughout` for a formula that is zero on the whole interval.
     """
@@ -86,7 +86,7 @@ def search_zeros(
         return inside(_Search(formula, variable, lower, upper, incumbent).run(), lower, upper)
     found = []
     for equation in angles:
-        exact = closed_form_zeros(equation, variable)
+        exact = None if derivative(equation, variable).names else closed_form_zeros(equation, variable)  # none false
         found += search_zeros(equation, variable, lower, upper) if exact is None else exact
     return inside(found, lower, upper)
 

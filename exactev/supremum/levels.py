@@ -55,12 +55,11 @@ def _on_piece(piece: Piece, span: Span, level: Node) -> list[Span]:
     cuts = _cuts(piece, span, level)
     gaps = [Span(left, right) for left, right in pairwise([span.lower, *cuts, span.upper])]
     ends = [end for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open)) if not is_open]
-    points = [x for x in cuts if x.op == "root" or reaches(x)] + list(filter(reaches, ends))
-    return [gap for gap in gaps if reaches(gap.sample())] + list(map(Span.point, points))
+    return [gap for gap in gaps if reaches(gap.sample())] + [Span.point(x) for x in (*cuts, *filter(reaches, ends))]
 
 
 def _cuts(piece: Piece, span: Span, level: Node) -> list[Node]:
-    """Points inside the span that include all where log f equals the level. It does at each that is a `root`."""
+    """The points inside the span where log f equals the level, unless it does throughout."""
     excess = subtract(piece.objective, level)
     if piece.is_searched:
         try:

@@ -77,12 +77,14 @@ class Elimination:
                 break
         if not self.stationary.is_flat:
             return found
-        by_rest = {rival.moves[1:] + (rival.where, rival.value): rival for rival in reversed(found)}
+        # With linear sides each section is one interval, for which one point is enough.
+        skipped = all(len(roots.coefficients) == 2 for roots in self.sides.values())
+        by_rest = {(rival.moves[skipped:], rival.where, rival.value): rival for rival in reversed(found)}
         return [self._free(candidate) for candidate in reversed(by_rest.values())]
 
     def _is_summit(self, candidate: Candidate, summits: list[tuple[Node, Node, Node | None]]) -> bool:
         """Whether a closed end is a stationary point as well, and so is offered already."""
-        point = None if self.smooth.problem.kept else candidate.point()
+        point = None if self.smooth.problem.kept or candidate.marked else candidate.point()
         for summit, _, _ in summits if point else ():
             with suppress(Unable, NoValue):
                 if point and compare(at_point(point).value(summit), point[self.variable]) == 0:

@@ -17,7 +17,7 @@ from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span
 from exactev.supremum.bounds import outline
 from exactev.supremum.line import Line
-from exactev.supremum.outcome import Candidate, Move, Problem, Step, contenders
+from exactev.supremum.outcome import UNREACHED, Candidate, Move, Problem, Step, contenders
 from exactev.supremum.piece import Piece
 from exactev.supremum.several import solve_known_cell, solve_several
 from exactev.supremum.smooth import Smooth
@@ -46,7 +46,7 @@ class Engine:
             with suppress(Unable):
                 found = self._zeros(formula, condition, names)
         if not all(candidate.proved for candidate in contenders(found)):
-            raise Unable("the highest point of the region's boundary could not be proved a limit of its points")
+            raise Unable(UNREACHED)
         return found, self.steps
 
     def _zeros(self, formula: Node, condition: Node, names: tuple[str, ...]) -> list[Candidate]:

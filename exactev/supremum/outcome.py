@@ -16,6 +16,8 @@ from exactev.formula.rewrite import substitute
 if TYPE_CHECKING:
     from exactev.supremum.smooth import Smooth
 
+UNREACHED = "the highest point of the region's boundary could not be proved a limit of its points"
+
 
 @dataclass(frozen=True)
 class Problem:

@@ -31,7 +31,7 @@ from exactev.supremum.concave import Concave, concave_domain
 from exactev.supremum.curves import parallel_gradients
 from exactev.supremum.engine import Engine
 from exactev.supremum.levels import level_set
-from exactev.supremum.outcome import Candidate, Problem, contenders
+from exactev.supremum.outcome import UNREACHED, Candidate, Problem, contenders
 from exactev.supremum.search import Search
 from exactev.supremum.smooth import Smooth
 
@@ -87,6 +87,8 @@ def _images(subject: Node, points: list[dict[str, Node]]) -> list[Span]:
 
 
 def _of_case(engine: Engine, problem: Problem, case: Candidate, variable: str, level: Node) -> list[Span]:
+    if not case.proved and compare(case.value, level) >= 0:
+        raise Unable(UNREACHED)
     names = (variable, *case.unsolved)
     part = Problem(stated.exp(case.value), case.where, names, problem.integers & set(names))
     if case.value.op == "infinity" and not case.unsolved:
@@ -144,7 +146,7 @@ class _Shadow:
         problem = replace(self.problem.also(*conditions), floor=float_bounds(self.level)[0])
         rivals = [rival for rival in self.engine.solve(problem) if compare(rival.value, self.level) >= 0]
         if rivals and not any(rival.proved for rival in rivals):
-            raise Unable("a point of the region's boundary could not be proved a limit of its points")
+            raise Unable(UNREACHED)
         return bool(rivals)
 
     def _reaches_at(self, value: Node) -> bool:

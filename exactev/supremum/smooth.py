@@ -114,6 +114,10 @@ class Smooth:
         found: list[Candidate] = []
         for side in sides:
             offered = [self._from_closure(candidate) for candidate in self._on_face(solver, side, floor)]
+            if not side.strict and any(rival.marked and rival.outside for rival in offered):
+                # The one point of a plateau fell on an open side, but others may be in the cell.
+                others = [limit.condition() for limit in self.constraints if limit != side]
+                offered += solver.solve(replace(self.on(*others, sign_condition(side.margin, NULL)), floor=floor))
             floor = floor_of(offered, floor)
             found += offered
         return found

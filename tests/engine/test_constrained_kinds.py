@@ -5,7 +5,7 @@ from statistics import median
 
 import pytest
 
-from exactev import InvalidInput, Likelihood, models
+from exactev import InvalidInput, Likelihood, Undecided, models
 from exactev.formula.algebra import scale, sqrt
 from exactev.formula.graph import Node, name, number
 from exactev.formula.rational import factor
@@ -129,3 +129,27 @@ def test_a_false_root_of_a_radical_is_no_piece_of_a_likelihood_set():
     (piece,) = Likelihood.from_log("sin(sqrt(x) + x)", {"x": "[0, 4]"}).likelihood_set(support="1/2").pieces
     for end, angle in ((piece.lower, "pi/6"), (piece.upper, "5*pi/6")):
         assert_certified(end, f"((sqrt(1 + 4*{angle}) - 1)/2)**2")
+
+
+def test_a_ridge_along_a_closed_side_stays_a_ridge():
+    f = Likelihood.from_log("-x^2 - x*y^2", {"x": "[0, 1]", "y": "[-1, 1]"})
+    (piece,) = f.likelihood_set(1, of="y").pieces
+    assert piece.lower == -1 and piece.upper == 1 and not f.supremum().isolated
+
+
+def test_a_plateau_on_a_closed_side_is_attained_in_an_open_region():
+    space = {"x": "(0, 1)", "y": "(0, 1)", "z": "[0, 1]"}
+    found = Likelihood.from_log("-z*(3 + sin(x*y + z) + cos(x + z*y))", space).supremum("x < y")
+    assert found.attained and all(point["z"] == 0 and point["x"] < point["y"] for point in found.maximizers)
+
+
+def test_a_profile_never_counts_a_boundary_point_that_the_region_does_not_reach():
+    space = {"k": "{0, 1}", "x": "[-2, 2]", "y": "[-2, 2]"}
+    f = Likelihood.from_log("-x^2 - y^2 + cos(x + 2*y)/2 + cos(x*y)/2 - k", space)
+    with pytest.raises(Undecided, match="limit of its points"):  # the truth is {0}: at k = 1 the line only touches
+        f.likelihood_set(1000, of="k", given="x^2 + y^2 < 2 and x + y >= 2*k")
+
+
+def test_both_points_of_a_section_that_is_not_connected_are_listed():
+    found = Likelihood.from_log("y", PLANE).supremum("x^2 >= 2 + y^3 + y and x^2 + y^3 + y <= 2")
+    assert_supremum(found, 1, [("-sqrt(2)", 0), ("sqrt(2)", 0)])

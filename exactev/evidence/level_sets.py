@@ -4,14 +4,15 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cmp_to_key
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from exactev.analysis.places import at_point
 from exactev.constants import compare
-from exactev.errors import Unable
+from exactev.errors import InvalidInput, Unable
 from exactev.evidence.frame import Frame
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale
+from exactev.formula.forms import as_polynomial, linear_form
 from exactev.formula.graph import ONE, Node, name, number, walk
 from exactev.region.first_cell import conjuncts
 from exactev.region.lattice import lattice_cases
@@ -115,11 +116,24 @@ def _points(runs: list[Span], step: fmpq, start: fmpq) -> list[Span]:
 
 
 def real_parameters(frame: Frame) -> int:
-    """How many of the parameters range over intervals, less one for each equation that ties them."""
+    """How many of the parameters range over intervals, less one for each independent equation that ties them."""
     parts = conjuncts(frame.space)
-    count = -sum(part.op == "==" and len(part.names) > 1 and not frame.hidden for part in parts)
-    for variable in frame.names:
-        cases = lattice_cases(stated.all_of(*[part for part in parts if part.names == {variable}]))
-        spans = [span for case in cases if not case.integers for span in solve_condition(case.condition, variable)]
-        count += not all(span.is_point for span in spans)
-    return max(count, 0)
+    reals = [x for x in frame.names if _is_real(stated.all_of(*[part for part in parts if part.names == {x}]), x)]
+    if frame.hidden:
+        return len(reals)
+    equations = [
+        part for part in walk(frame.space) if part.op == "==" and len(part.names) > 1 and part.names & {*reals}
+    ]
+    lines = [line[0] for x in equations if (gap := as_polynomial(x)) is not None and (line := linear_form(gap))]
+    if not set(equations) <= set(parts) or (len(equations) > 1 and len(lines) < len(equations)):
+        raise InvalidInput(
+            "the degrees of freedom for confidence= are unclear, as the space has alternative or several curved "
+            "equations; give k or support= instead, or pass of="
+        )
+    rank = fmpq_mat(len(lines), len(reals), [line.get(x, 0) for line in lines for x in reals]).rank()
+    return len(reals) - int(rank) - (len(equations) - len(lines))
+
+
+def _is_real(condition: Node, variable: str) -> bool:
+    cases = [case for case in lattice_cases(condition) if not case.integers]
+    return not all(span.is_point for case in cases for span in solve_condition(case.condition, variable))

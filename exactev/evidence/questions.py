@@ -97,10 +97,15 @@ class Question:
 
 
 def _difference(first: LogBounds, second: LogBounds) -> LogBounds:
-    lower, upper = first[0] - second[1], first[1] - second[0]
-    lower = -math.inf if math.isnan(lower) else lower if lower == math.inf else math.nextafter(lower, -math.inf)
-    upper = math.inf if math.isnan(upper) else upper if upper == -math.inf else math.nextafter(upper, math.inf)
-    return lower, upper
+    return _difference_below(first[0], second[1]), -_difference_below(second[0], first[1])
+
+
+def _difference_below(first: float, second: float) -> float:
+    """Rounded down. It is infinite only where an operand is, and never by overflow."""
+    difference = first - second
+    if math.isnan(difference):
+        return -math.inf
+    return difference if math.inf in (first, -second) else math.nextafter(difference, -math.inf)
 
 
 def exp_bounds(lower: float = -math.inf, upper: float = math.inf, *, at_most: float = math.inf) -> tuple[Any, Any]:

@@ -17,10 +17,12 @@ from exactev.reading import Assumption, canonical_name, read_formula, read_hypot
 Parts = tuple[Node, Frame, tuple[Assumption, ...]]
 
 
-def from_input(formula: Any, space: Mapping[Any, Any], where: Any, timeout: float, *, is_log: bool) -> Parts:
-    read = read_space(space)
-    reading = read_formula(formula, read.names)
-    cuts = [] if where is None else [read_hypothesis(where, read.names)]
+def from_input(
+    formula: Any, space: Mapping[Any, Any], where: Any, timeout: float, *, is_log: bool, constants: tuple[str, ...] = ()
+) -> Parts:
+    read = read_space(space, constants=constants)
+    reading = read_formula(formula, read.names + constants)
+    cuts = [] if where is None else [read_hypothesis(where, read.names, constants=constants)]
     frame = Frame(read.names, stated.all_of(*read.conditions, *[cut.node for cut in cuts]), timeout)
     assumptions = (*read.assumptions, *reading.assumptions, *[found for cut in cuts for found in cut.assumptions])
     return stated.exp(reading.node) if is_log else reading.node, frame, tuple(dict.fromkeys(assumptions))

@@ -18,7 +18,7 @@ from exactev.evidence.likelihood import Likelihood
 from exactev.formula import stated
 from exactev.formula.graph import TRUE, Node
 from exactev.formula.rewrite import restate, substitute
-from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_space
+from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis
 from exactev.supremum.engine import Engine
 from exactev.symbolic.answers import Complement, SymbolicSupremum, SymbolicValue, SymbolicWeight
 from exactev.symbolic.constants import Constants
@@ -42,15 +42,10 @@ class SymbolicLikelihood(Immutable):
         is_log: bool = False,
     ) -> None:
         declared, assumptions = Constants.read(constants, assuming)
-        read = read_space(space, constants=declared.names)
-        reading = read_formula(formula, read.names + declared.names)
-        cuts = [] if where is None else [read_hypothesis(where, read.names, constants=declared.names)]
-        frame = Frame(
-            read.names, stated.all_of(*read.conditions, *[cut.node for cut in cuts]), checked_timeout(timeout)
+        node, frame, found = building.from_input(
+            formula, space, where, checked_timeout(timeout), is_log=is_log, constants=declared.names
         )
-        assumptions += read.assumptions + reading.assumptions + sum([cut.assumptions for cut in cuts], ())
-        node = stated.exp(reading.node) if is_log else reading.node
-        self._start(node, frame, declared.meeting(formula, space, where), assumptions)
+        self._start(node, frame, declared.meeting(formula, space, where), assumptions + found)
 
     def _start(self, formula: Node, frame: Frame, constants: Constants, assumptions: tuple[Assumption, ...]) -> None:
         self.formula, self.frame, self._constants = formula, frame, constants

@@ -4,6 +4,9 @@ Each rule returns constants among which are all real zeros of the formula. Some 
 value; where a rule cannot vouch for the whole list it raises `Unable`.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from flint import fmpq
 
 from exactev.constants.algebraic import degree_bound, is_radical, minimal_form, unsorted_real_roots, without_radicals
@@ -26,7 +29,7 @@ from exactev.formula.algebra import (
     terms_of,
 )
 from exactev.formula.functions import FUNCTIONS, apply
-from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, name, number
+from exactev.formula.graph import INFINITY, MINUS_ONE, ONE, PI, ZERO, Node, name, number
 from exactev.formula.rational import Ring, atoms_of, cancel, factor, univariate
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import row_count, unroll
@@ -34,10 +37,21 @@ from exactev.formula.rows import row_count, unroll
 QUICK_DEGREE = 40  # beyond this an interval search is faster, and the exact form waits until it is asked for
 LARGEST_DEGREE = 400
 _NO_CLOSED_FORM = "the equation has no closed form that the engine knows"
+_RIGHT_ANGLES = scale(fmpq(-1, 2), PI), scale(fmpq(1, 2), PI)
+_RANGES = {"asin": _RIGHT_ANGLES, "atan": _RIGHT_ANGLES, "acos": (ZERO, PI), "acosh": (ZERO, INFINITY)}
 
 
 class Throughout(Exception):
     """The formula is zero for every value of the variable."""
+
+
+@contextmanager
+def _among_conjugates() -> Iterator[None]:
+    """What is zero throughout here may be only a conjugate, which says nothing of the formula."""
+    try:
+        yield
+    except Throughout:
+        raise Unable(_NO_CLOSED_FORM) from None
 
 
 def zero_candidates(node: Node, variable: str, max_degree: int = QUICK_DEGREE) -> list[Node]:
@@ -175,16 +189,12 @@ class _Solver:
         if not varying:
             return self.zeros(ring.node(top))
         if len(varying) == 1:
-            return [
-                zero
-                for value in self._roots(ring.coefficients(top, varying[0]))
-                for zero in self.where(varying[0], value)
-            ]
+            values = self._roots(ring.coefficients(top, varying[0]))
+            with _among_conjugates():
+                return [zero for value in values for zero in self.where(varying[0], value)]
         if any(map(is_radical, varying)):
-            try:
+            with _among_conjugates():
                 return self.zeros(without_radicals(node))
-            except Throughout:  # a conjugate is zero throughout, which says nothing of this formula
-                raise Unable(_NO_CLOSED_FORM) from None
         if all(atom.op == "exp" for atom in varying):
             return self._exponentials(node, varying)
         constant, parts = self._linear_parts(node)
@@ -237,7 +247,7 @@ class _Solver:
 
 
 def _preimages(node: Node, value: Node) -> list[Node]:
-    """The arguments at which the node's function takes the value."""
+    """The arguments at which the node's function takes the value, and no others."""
     op = node.op
     if op == "pow":
         exponent, side = node.args[1].data, sign(value)
@@ -254,8 +264,10 @@ def _preimages(node: Node, value: Node) -> list[Node]:
     if op == "cosh":
         side = compare(value, ONE)
         return [] if side < 0 else [ZERO] if side == 0 else [apply("acosh", value), negate(apply("acosh", value))]
-    if op in ("asin", "acos", "acosh") or (op == "atan" and sign(apply("cos", value)) != 0):
-        return [apply(op[1:], value)]
+    if op in _RANGES:
+        least, most = _RANGES[op]
+        margin = min(compare(value, least), compare(most, value))
+        return [apply(op[1:], value)] if margin > 0 or (margin == 0 and op != "atan") else []
     if op in ("erf", "erfc") and value in (ZERO, ONE):
         return [ZERO] if (value == ZERO) == (op == "erf") else []
     if op in ("log", "sinh", "asinh", "atanh"):

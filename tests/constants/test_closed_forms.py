@@ -88,3 +88,23 @@ def test_forms_built_without_evaluation_equal_sympys_own():
     x = sympy.Symbol("x")
     root = Likelihood.from_log("x + x^2/2 - x^4/4", {"x": "reals"}).supremum().maximizers[0]["x"]
     assert root.exact == sympy.CRootOf(x**3 - x - 1, 0)
+
+
+HIDDEN_ZERO = "((x + 1)^2 - x^2 - 2*x - 1)"
+
+
+@pytest.mark.parametrize(
+    ("condition", "holds"),
+    [
+        ("atan({0}) = pi", False),
+        ("atan({0}) < pi", True),
+        ("atan({0}) = 0", True),
+        ("asin({0}) < pi", True),
+        ("acos({0}) > -pi/2", True),
+        ("acosh({0} + cosh(1)) > -1", True),
+        ("log({0} + exp(sqrt(2)))^2 + 3*sqrt(2)*log({0} + exp(sqrt(2))) + 4 > 0", True),
+    ],
+)
+def test_a_false_candidate_that_is_met_throughout_is_no_solution(condition, holds):
+    f = Likelihood("x * (1 - x)", {"x": "[0, 1]"})
+    assert f.supremum(condition.format(HIDDEN_ZERO)).value == (Rational(1, 4) if holds else 0)

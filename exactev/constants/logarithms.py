@@ -12,12 +12,13 @@ from exactev.constants.enclosure import enclose
 from exactev.constants.fields import generator_of, in_powers_of
 from exactev.errors import Unable
 from exactev.formula import algebra
-from exactev.formula.algebra import add, mul, power, scale, subtract, terms_of
+from exactev.formula.algebra import add, divide, exp, factors_of, mul, power, scale, subtract, terms_of
 from exactev.formula.graph import ZERO, Node, number, walk
 from exactev.formula.rational import factor
 from exactev.formula.rewrite import replace
 
 SMALL_DEGREE = 40
+_FEW_EXPONENTIALS = 8
 
 
 def logabs(node: Node) -> Node:
@@ -43,8 +44,19 @@ def _logabs_of_factor(node: Node) -> Node:
             ZERO if abs(side) == 1 else Node("logabs", (number(abs(side)),)) for side in (node.data.p, node.data.q)
         ]
         return subtract(*sides)
+    exponent, node = _without_exponential_factor(node)
     content, rest = algebra.primitive(node)
-    return add(_logabs_of_factor(number(content)), Node("logabs", (rest,)))
+    return add(exponent, _logabs_of_factor(number(content)), Node("logabs", (rest,)))
+
+
+def _without_exponential_factor(node: Node) -> tuple[Node, Node]:
+    """u and s such that the sum is exp(u) s. So 1 + exp(x) and 1 + exp(-x) come to the same s."""
+    terms = terms_of(node)
+    exponents = {add(*[part.args[0] for part in factors_of(term) if part.op == "exp"]) for term in terms}
+    if not 1 < len(exponents) <= _FEW_EXPONENTIALS:
+        return ZERO, node
+    options = [(u, add(*[divide(term, exp(u)) for term in terms])) for u in exponents]
+    return min(options, key=lambda option: algebra.primitive(option[1])[1].digest)
 
 
 def _logabs_of_algebraic(leaf: Node) -> Node:

@@ -1,40 +1,19 @@
-"""Writing one root or algebraic number as the image of another, so that equal values at the two are written alike."""
+"""Writing one root as the image of another, so that equal values at the two are written alike."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, islice, product
 
-from flint import fmpq_poly
-
-from exactev.constants.algebraic import identify, unsorted_real_roots
 from exactev.constants.enclosure import enclose, guess_rational
 from exactev.constants.identities import vanishes
 from exactev.constants.root import Root, roots_in
 from exactev.constants.ties import GUESS_BITS, guess_simple, lies_in_box
 from exactev.formula.algebra import NoValue, add, divide, exp, log, mul, scale, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.graph import ONE, Node, name, number, walk
+from exactev.formula.graph import ONE, Node, name
 from exactev.formula.rewrite import replace, substitute
 
 _MOST_MOTIONS = 16
-
-
-def relate_algebraics(node: Node) -> Node:
-    """Write one algebraic number as c + a or c - a for another, a, where it is."""
-    leaves = [part for part in walk(node) if part.op == "algebraic"]
-    images: dict[Node, Node] = {}
-    for first, second in combinations(leaves, 2):
-        mine, theirs = fmpq_poly(first.data.polynomial), fmpq_poly(second.data.polynomial)
-        degree = mine.degree()
-        if first in images or second in images or degree != theirs.degree():
-            continue
-        for direction in (1, -1):
-            shift = (direction * mine[degree - 1] / mine[degree] - theirs[degree - 1] / theirs[degree]) / degree
-            image = add(scale(direction, first), number(shift))
-            is_conjugate = (theirs(fmpq_poly([shift, direction])) % mine).is_zero()
-            if is_conjugate and identify(image, unsorted_real_roots(theirs)) == second:
-                images[second] = image
-    return replace(node, images)
 
 
 def relate_roots(node: Node) -> Node:

@@ -7,6 +7,7 @@ from functools import cmp_to_key
 from flint import arb, fmpq
 
 from exactev.budget import precision
+from exactev.constants.embeddings import relate_algebraics, relate_radicals
 from exactev.constants.enclosure import enclose, guess_rational
 from exactev.constants.identities import plain_operation, vanishes
 from exactev.constants.order import compare, sign
@@ -25,13 +26,14 @@ _MOST_QUARTERS = 24
 def proved_zero(node: Node) -> bool:
     # Both are checked by this very test.
     from exactev.constants.closed_roots import with_closed_roots
-    from exactev.constants.symmetries import relate_algebraics, relate_roots
+    from exactev.constants.symmetries import relate_roots
 
     try:
         node = settle_maxima(node)
         if _is_zero_as_written(node):
             return True
-        for rewrite in (relate_roots, _relate_fibres, relate_algebraics, with_closed_roots, relate_algebraics):
+        rewrites = relate_roots, _relate_fibres, relate_algebraics, with_closed_roots, relate_algebraics
+        for rewrite in (*rewrites, relate_radicals):
             node, previous = rewrite(node), node
             if node != previous and _is_zero_as_written(node):
                 return True

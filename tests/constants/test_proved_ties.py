@@ -4,13 +4,15 @@ import random
 from fractions import Fraction
 
 import pytest
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
 from exactev import Likelihood, Value, models
 from exactev.budget import answering
+from exactev.constants.algebraic import real_roots
+from exactev.constants.embeddings import relate_algebraics
 from exactev.constants.identities import vanishes
-from exactev.formula.algebra import add, divide, mul, subtract, total
-from exactev.formula.graph import ONE, column, name
+from exactev.formula.algebra import add, divide, mul, power, subtract, total
+from exactev.formula.graph import ONE, ZERO, column, name
 
 TINY = Fraction(1, 10**100)
 
@@ -109,3 +111,25 @@ def test_what_cancels_beyond_any_precision_is_cancelled_exactly():
 def test_maxima_that_are_each_the_same_rational():
     f = Likelihood.from_log("-(x^2+y-11)^2-(x+y^2-7)^2", {"x": "[-6,6]", "y": "[-6,6]"})
     assert len(f.supremum().maximizers) == 4 and f.supremum().value == 1
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ("log(1 + exp(1/2)) + sqrt(2)", "log(1 + exp(-1/2)) + 1/2 + sqrt(2)"),
+        ("log(2*exp(pi) + 3*exp(1) + 1)", "pi + log(2 + 3*exp(1 - pi) + exp(-pi))"),
+        ("9*log(2^(1/3) - 1) + 9*log(4^(1/3) + 2^(1/3) + 1) + 8*log(1 + sqrt(3)) + 8*log(sqrt(3) - 1)", "8*log(2)"),
+    ],
+)
+def test_logarithms_of_sums(left, right):
+    assert Value(left) == Value(right)
+    assert Value(left) < Value(right) + TINY
+
+
+@pytest.mark.parametrize("cube", range(3))
+def test_an_algebraic_number_is_written_in_powers_of_another_and_its_conjugates_are_not(cube):
+    cubic = fmpq_poly([1, -10, 0, 1])  # its three real roots lie in three fields
+    with answering():
+        guests, host = real_roots(cubic), real_roots(cubic(fmpq_poly([0, 0, 0, 1])))[cube]
+        images = [relate_algebraics(subtract(guest, power(host, 3))) for guest in guests]
+    assert [image == ZERO for image in images] == [place == cube for place in range(3)]

@@ -98,9 +98,7 @@ def test_reparametrisation_changes_nothing(parameters):
         assume(recipe.space[name] in SELF_MAPS)
         affine, *curved = (image.format(name) for image in SELF_MAPS[recipe.space[name]])
         assert_proved(reparametrised(recipe, H, name, affine))
-        # A curved map can leave a side certified but not exact, and enclosures prove no equality.
-        checks = reparametrised(recipe, H, name, data.draw(st.sampled_from(curved)))
-        assert {each.verdict for each in checks} <= {laws.Verdict.PROVED, laws.Verdict.CONSISTENT}
+        assert_proved(reparametrised(recipe, H, name, data.draw(st.sampled_from(curved))))
 
     check()
 
@@ -112,6 +110,10 @@ def test_reparametrisation_changes_nothing(parameters):
         ("(2 + x) * (1 - x)^4 * x^3", {"x": "[0, 1]"}, "x < 1/2", "x", "x^2"),
         ("exp(-((x + 1)^2 + 1) / y^2) / y^2", {"x": "reals", "y": "(0, oo)"}, "x = 3", "x", "x^3"),
         ("exp(-(x^2 + 1) / y^2) / y^2", {"x": "reals", "y": "(0, oo)"}, "x <= 1/2", "y", "3*y"),
+        ("(2 + x)^3 * (1 - x) * x^4", {"x": "[0, 1]"}, "x < 1/10", "x", "2*x/(1 + x)"),
+        ("x^3 * (1 - x) * exp(-2 * (y - 1)^2)", {"x": "(0, 1)", "y": "reals"}, "y < x", "y", "y^3"),
+        ("x * (1 - x)^2 * exp(-(y - 1)^2 / 2)", {"x": "[0, 1]", "y": "reals"}, "x <= y", "x", "2*x/(1 + x)"),
+        ("exp(3 * x) / (1 + exp(x))^6", {"x": "reals"}, "x <= -1/2 or x >= 1/2", "x", "x^3"),
     ],
 )
 def test_ties_between_different_algebraic_forms_are_proved(formula, space, H, name, image):

@@ -39,14 +39,17 @@ def main():
     run_trial(generate(0, 0, 1), 1)  # loads what the engine imports on first use, once for all processes
     gc.freeze()  # or each process would copy the pages of all that it inherits
     is_verbose = options.verbose or options.index is not None
-    reports = []
+    reports, faulty = [], []
     for index, report in run(_problems(options), options.jobs, options.timeout):
         reports.append(report)
+        faulty += [index] * bool(report.faults)
         for kind, cause, detail in report.notes:
             if kind in (*FAULTS, "unconfirmed") or (is_verbose and kind != "undecided hurried"):
                 print(f"{kind} | {options.seed}/{index} | {report.parameters} | {cause} | {detail}", flush=True)
     print(summary(reports))
-    return int(any(report.faults for report in reports))
+    if faulty:
+        print("their indices:", *sorted(faulty))
+    return int(bool(faulty))
 
 
 sys.exit(main())

@@ -7,6 +7,8 @@ evidence for a claim that sampling cannot refute, such as a supremum that is app
 from dataclasses import dataclass
 from fractions import Fraction
 
+import sympy
+
 from tests.campaign.oracle import Found, Oracle, point_text, simplified
 from tests.campaign.precise import ROUNDED_DIGITS, At, NoValue, Unsure, is_rounded, mp, real
 from tests.campaign.sympy_forms import tree_of
@@ -114,13 +116,26 @@ def _fault_at(oracle, enclosure, point, snap):
 
 
 def _unlisted(oracle, points, top, found):
-    """Where the maximizers are said to be all, no other point is exactly as high."""
+    """Where the maximizers are said to be all, no other point is exactly as high.
+
+    Two points that differ in parts too faint to count, as erf(554) and erf(2003) do, only look level.
+    """
+    doubts = []
     for at in [at for at in found if abs(at.height - top.height) < _SLACK]:
         is_apart = all(any(abs(real(at.point[x]) - real(point[x])) > 1e-9 for x in point) for point in points)
         sharper = [oracle.visit(other.point, effort=20) for other in (at, top)] if is_apart else [None]
         if all(sharper) and abs(sharper[0].height - sharper[1].height) < mp.mpf(10) ** -1500:
-            yield "WRONG", "a maximizer is not listed", str(at)
-            return
+            if _faint_parts(oracle, at.point) == _faint_parts(oracle, top.point):
+                yield "WRONG", "a maximizer is not listed", str(at)
+                return
+            doubts.append(("unconfirmed", "a point cannot be told from a maximizer", str(at)))
+    yield from doubts[:1]
+
+
+def _faint_parts(oracle, point):
+    at = At(point, effort=20)
+    oracle.log_value(at)
+    return at.faint_parts()
 
 
 def _attainment(oracle, enclosure, attained, points, found, approach):
@@ -168,7 +183,7 @@ def undefined_weight(problem, top, bottom):
 
 
 def exact_form(expression, enclosure):
-    if expression.is_infinite:
+    if expression == sympy.oo:  # is_infinite evaluates, and stalls on exp(-9e38)
         value = mp.inf
     else:
         try:

@@ -26,10 +26,10 @@ _FUNCTIONS = {
 
 
 def value(node, points):
-    if isinstance(node, str):
+    if type(node) is str:
         return points[node]
-    if isinstance(node, Fraction):
-        return np.float64(node)
+    if type(node) is Fraction:
+        return np.float64(node.numerator / node.denominator)
     op, *args = node
     if op == "piecewise":
         return _select(args, points, value)

@@ -10,6 +10,8 @@ mp = mpmath.mp.clone()  # so that the engine never sees the oracle's precision
 ROUNDED_DIGITS = 70  # of a coordinate that is not rational
 _LARGEST_ARGUMENT_BITS = 800
 _LARGEST_EXACT_BITS = 20_000
+_FAINT_BITS = 1500
+_SATURATING = ("erf", "erfc", "tanh")
 _GROWING = ("exp", "sinh", "cosh", "tanh", "sin", "cos", "gamma", "rgamma", "erf", "erfc")
 _EXACT = {("exp", 0): 1, ("cos", 0): 1, ("cosh", 0): 1, ("erfc", 0): 1}
 _EXACT |= {(op, 0): 0 for op in ("sin", "sinh", "tanh", "asin", "atan", "asinh", "atanh", "erf")}
@@ -75,6 +77,13 @@ class At:
             mp.prec = self.precision
             self.known[id(node)] = node, self._apply(node[0], node[1:])
         return self.known[id(node)][1]
+
+    def faint_parts(self):
+        """The sizes, among the values worked out so far, whose effect on a result may be far below its last digit."""
+        values = [real(value) for _, value in self.known.values()]
+        sizes = [abs(x) for x in values if x and mp.isfinite(x) and abs(mp.mag(x)) > _FAINT_BITS]
+        inputs = [self.value(node[1]) for node, _ in list(self.known.values()) if node[0] in _SATURATING]
+        return sorted(mp.nstr(mp.log(size), 30) for size in sizes + [abs(real(x)) for x in inputs if abs(x) > 30])
 
     def _apply(self, op, args):
         if op == "piecewise":

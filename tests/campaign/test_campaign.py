@@ -67,6 +67,21 @@ def test_a_wrong_likelihood_set_is_caught(k, cause):
     assert (causes(8), causes(k)) == ([], [f"a likelihood set {cause}"])
 
 
+@pytest.mark.parametrize("index", [1701, 2164], ids=["a saturated erf", "exp(-9e38) in an exact form"])
+def test_a_limit_of_the_oracle_is_no_fault(index):
+    assert trial.run_trial(generate(1978, index), timeout=30).faults == []
+
+
+@pytest.mark.parametrize(
+    "formula", [power("x", 2), tree("erf", power("x", 2)), add(1, exp(neg(div(10**9, power("x", 2)))))]
+)
+def test_a_maximizer_that_is_left_out_is_caught_even_where_f_is_saturated(monkeypatch, formula):
+    listed = trial.claims._witnesses
+    monkeypatch.setattr(trial.claims, "_witnesses", lambda answer: listed(answer)[:1])
+    problem = _problem(formula, tree("!=", "x", 1), x=tree("{}", -40, 1, 40))
+    assert "a maximizer is not listed" in [note[1] for note in trial.run_trial(problem, timeout=30).faults]
+
+
 def test_a_crash_is_a_fault(monkeypatch):
     monkeypatch.setattr(Likelihood, "weight", lambda *_: 1 / 0)
     assert [note[0] for note in trial.run_trial(BINOMIAL, timeout=30).faults] == ["CRASH"]

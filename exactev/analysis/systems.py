@@ -3,17 +3,23 @@
 from collections.abc import Sequence
 
 import numpy as np
+from flint import arb, arb_mat, fmpq
 
+from exactev.arithmetic.balls import exact_rational
 from exactev.arithmetic.intervals import Intervals, matmul
 from exactev.arithmetic.rationals import from_float
+from exactev.budget import WORKING_BITS, precision
 from exactev.constants.root import Root
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats, Program
+from exactev.formula.evaluate import Floats, Program, balls
 from exactev.formula.graph import Node, walk
 
 _INFLATIONS = 5
 _LEAST_BEND = 1e-11
 _NEWTON_STEPS = 25
+_ILL_CONDITIONED = 1e4
+_BALL_BITS = 256
+_BALL_RADIUS = fmpq(1, 2**120)
 _REACHES = 2.0 ** -np.arange(-2, 26, 0.5)
 
 
@@ -120,6 +126,30 @@ class System:
         inverse = self._inverse(point)
         if inverse is None:
             return None
+        root = self._in_floats(point, inverse)
+        return self._in_balls(point) if root is None and np.linalg.cond(inverse) > _ILL_CONDITIONED else root
+
+    def _in_balls(self, start: Floats) -> Root | None:
+        """Where rounding hides the zero from floats, as when one count is a million times another."""
+        size, entries = self.size, [derivative(row, x) for row in self.equations for x in self.names]
+        with precision(_BALL_BITS):
+            point = list(map(arb, start))
+            for _ in range(_NEWTON_STEPS):
+                values = balls([*self.equations, *entries], dict(zip(self.names, point, strict=True)))
+                steps = (
+                    arb_mat(size, size, values[size:]).solve(arb_mat(size, 1, values[:size]), nonstop=True).entries()
+                )
+                if not all(step.is_finite() for step in steps):
+                    return None
+                point = [(x - step).mid() for x, step in zip(point, steps, strict=True)]
+                if all(abs(step) < _BALL_RADIUS / 16 for step in steps):
+                    box = tuple((x - _BALL_RADIUS, x + _BALL_RADIUS) for x in map(exact_rational, point))
+                    if (root := Root(self.equations, self.names, box)._proved()) is not None:
+                        root.enclose(WORKING_BITS)  # a first enclosure at a lower precision would blur the box
+                    return root
+        return None
+
+    def _in_floats(self, point: Floats, inverse: Floats) -> Root | None:
         shift = matmul(inverse, self.residual.intervals(point[None, :])[0][:, None]).magnitude()[:, 0]
         radius = 2 * shift + 2.0**-50 * abs(point) + 1e-200
         for _ in range(_INFLATIONS):

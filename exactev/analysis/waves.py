@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from exactev.constants import compare, sign
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
@@ -31,7 +33,7 @@ def angle_equations(formula: Node, variable: str, lower: Node, upper: Node) -> l
         return []
     least, most = Program([angle], [variable]).row_range([float_bounds(lower)[0]], [float_bounds(upper)[1]])
     if not most - least < MOST_WAVES * math.tau or max(-least, most) > 2**50:
-        if derivative(angle, variable).names:  # the enclosure may only be wide
+        if derivative(angle, variable).names and not _sweeps_far(angle, variable, lower, upper):
             return None
         raise Unable("a formula oscillates too often; bounds on the parameter may help")
     first = apply("a" + wave.op, height)
@@ -39,3 +41,13 @@ def angle_equations(formula: Node, variable: str, lower: Node, upper: Node) -> l
     turns = range(math.floor(least / math.tau) - 1, math.ceil(most / math.tau) + 2)
     targets = dict.fromkeys(add(start, scale(2 * turn, PI)) for turn in turns for start in (first, second))
     return [subtract(angle, x) for x in targets if float_bounds(x)[1] >= least and float_bounds(x)[0] <= most]
+
+
+def _sweeps_far(angle: Node, variable: str, lower: Node, upper: Node) -> bool:
+    """Whether the angle is seen to make too many turns, so that it is not just its enclosure that is wide."""
+    low, high = float_bounds(lower)[1], float_bounds(upper)[0]
+    steps = 10.0 ** np.arange(-12, 13)
+    points = np.concatenate([low + steps, high - steps, steps, -steps])
+    values = Program([angle], [variable]).floats(points[(low < points) & (points < high), None])
+    values = values[np.isfinite(values)]
+    return bool(values.size and np.ptp(values) > MOST_WAVES * math.tau)

@@ -97,6 +97,11 @@ class RoughBounds:
             (sides.lo[:, 0] <= sides.hi[:, 1]) & ((condition.op != "==") | (sides.lo[:, 1] <= sides.hi[:, 0]))
         )
 
+    def ceiling(self, box: Sequence[tuple[float, float]]) -> float:
+        """A bound on log |f| throughout the box."""
+        lo, hi = np.array(box).T
+        return float(self._height.intervals(lo[None, :], hi[None, :]).hi[0, 0])
+
     def improve(self, box: Sequence[tuple[float, float]], goal: float | None = None, rounds: int = _ROUNDS) -> None:
         """Narrow `lower` and `upper` on log f in the box, by halving the highest parts. Stop once `upper` is below the
         goal; with no goal, sample points for `lower` too. The bounds hold whenever this is interrupted."""

@@ -13,7 +13,7 @@ from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import INFINITY, ZERO
 from exactev.region.constraint import Constraint
 from exactev.region.solutions import Solvable
-from exactev.supremum.changes import in_concave_coordinates
+from exactev.supremum.changes import about_narrow_feature, in_concave_coordinates
 from exactev.supremum.concave import Concave, concave_domain
 from exactev.supremum.eliminate import Elimination, boundaries
 from exactev.supremum.integers import by_branching
@@ -63,6 +63,7 @@ def _routes_without_search(solver: Solver, smooth: Smooth) -> Iterator[Callable[
     yield partial(_by_eliminating, solver, smooth, exponential_stationary)
     if has_shape and domain is None:
         yield partial(in_concave_coordinates, solver, smooth)
+        yield partial(about_narrow_feature, solver, smooth)
 
 
 def _with_kept_names(solver: Solver, smooth: Smooth) -> list[Candidate]:
@@ -125,7 +126,8 @@ def _by_eliminating(
             plans.append((stationary.cost + sum(roots.cost for roots in sides.values()), len(plans), stationary, sides))
             if plans[-1][0] <= 1:
                 break
-    if not plans or (min(plans)[2].cost >= _DEAR_ELIMINATION and len(set(smooth.names) - problem.kept) > 2):
+    is_tangled = len(set(smooth.names) - problem.kept) > 2 or (smooth.objective.has("exp") and not problem.kept)
+    if not plans or (min(plans)[2].cost >= _DEAR_ELIMINATION and is_tangled):
         return None
     return Elimination(solver, smooth, *min(plans)[2:]).run(is_concave_domain=is_concave_domain)
 

@@ -1,18 +1,41 @@
-"""Changes of variable under which a log-likelihood may be concave."""
+"""Changes of variable under which a log-likelihood may be concave, or within the reach of floats."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, divide, exp, power
-from exactev.formula.forms import expanded_arguments
+from exactev.formula.algebra import NoValue, add, divide, exp, power
+from exactev.formula.forms import expanded_arguments, linear_form, solved_for
 from exactev.formula.graph import Node, name, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import POSITIVE
 from exactev.region.first_cell import first_cell
 from exactev.supremum.concave import concave_domain
-from exactev.supremum.outcome import Candidate, Move, Solver
+from exactev.supremum.outcome import Candidate, Move, Problem, Solver
 from exactev.supremum.smooth import Smooth
+
+_STEEP = 10**7
+
+
+def _in_coordinates(smooth: Smooth, change: dict[str, Node], objective: Node) -> Problem:
+    names = tuple(variable + "'" if variable in change else variable for variable in smooth.names)
+    condition = substitute(smooth.cell.condition(), change, build=restate)
+    return replace(smooth.problem, formula=stated.exp(objective), condition=condition, names=names)
+
+
+def _solved_in(solver: Solver, problem: Problem, change: dict[str, Node]) -> list[Candidate]:
+    return [candidate.after(*map(Move, change, change.values())) for candidate in solver.solve(problem)]
+
+
+def about_narrow_feature(solver: Solver, smooth: Smooth) -> list[Candidate] | None:
+    """With the origin moved to where the steepest lines of the formula are zero, as floats are finest there."""
+    parts = [part for part in walk(smooth.objective) if len(part.names) == 1 and part.op == "add"]
+    lines = [(abs(slope), x, part) for part in parts if (line := linear_form(part)) for x, slope in line[0].items()]
+    steepest = {x: part for slope, x, part in sorted(lines, key=lambda line: line[0]) if slope > _STEEP}
+    change = {x: add(name(x + "'"), solved_for(part, x)) for x, part in steepest.items() if not x.endswith("'")}
+    if not change:
+        return None
+    return _solved_in(solver, _in_coordinates(smooth, change, substitute(smooth.objective, change)), change)
 
 
 def in_concave_coordinates(solver: Solver, smooth: Smooth) -> list[Candidate] | None:
@@ -20,16 +43,13 @@ def in_concave_coordinates(solver: Solver, smooth: Smooth) -> list[Candidate] | 
     if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):
         return None  # a mixture or a heavy tail, which none of these changes makes concave
     for change in _changes(smooth):
-        names = tuple(variable + "'" if variable in change else variable for variable in smooth.names)
         try:
-            formula = stated.exp(expanded_arguments(substitute(smooth.objective, change)))
+            problem = _in_coordinates(smooth, change, expanded_arguments(substitute(smooth.objective, change)))
         except NoValue:
             continue
-        condition = substitute(smooth.cell.condition(), change, build=restate)
-        problem = replace(smooth.problem, formula=formula, condition=condition, names=names)
-        found = first_cell(formula, condition, frozenset())
+        found = first_cell(problem.formula, problem.condition, frozenset())
         if found.logarithm is not None and concave_domain(Smooth(problem, found.cell, found.logarithm[1])):
-            return [candidate.after(*map(Move, change, change.values())) for candidate in solver.solve(problem)]
+            return _solved_in(solver, problem, change)
     return None
 
 

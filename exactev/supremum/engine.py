@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from exactev.analysis.places import AtPoint, at_point
@@ -11,17 +12,19 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale
 from exactev.formula.graph import FALSE, MINUS_INFINITY, ONE, Node, name, number
-from exactev.region.first_cell import interior
+from exactev.region.first_cell import conjuncts, interior
 from exactev.region.lattice import LatticeCase, lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span
 from exactev.supremum.bounds import outline
+from exactev.supremum.envelopes import at_far_crests
 from exactev.supremum.line import Line
 from exactev.supremum.outcome import UNREACHED, Candidate, Move, Problem, Step, contenders
 from exactev.supremum.piece import Piece
 from exactev.supremum.several import solve_known_cell, solve_several
 from exactev.supremum.smooth import Smooth
-from exactev.supremum.windows import by_windows, growing_crests, one_for_each_family, one_period
+from exactev.supremum.tails import by_windows
+from exactev.supremum.windows import growing_crests, one_for_each_family, one_period, oscillates, with_waves_in_sight
 
 _DEEPEST = 60
 _MOST_REMEMBERED = 256
@@ -64,7 +67,9 @@ class Engine:
             found = self.solve(problem)
             if case.punctured:
                 found = [self._off_the_lattice(problem, case, candidate) for candidate in contenders(found)]
-            holes = [hole for candidate in contenders(found) for hole in _punctures_met(candidate, case)]
+            met = [(hole, rival) for rival in contenders(found) for hole in _punctures_met(rival, case)]
+            # A hole that is already out is approached through points beside it, which are off the lattice.
+            holes = [hole for hole, rival in met if not (rival.outside and hole in conjuncts(problem.condition))]
             if not holes:
                 originals = {variable: at_point({}).value(value) for variable, value in case.originals().items()}
                 return [candidate.after(*map(Move, originals, originals.values())) for candidate in found]
@@ -124,7 +129,7 @@ class Engine:
             return _at_the_point(problem)
         if len(problem.names) > 1 or problem.kept:
             return solve_several(self, problem)
-        return self._on_line(problem)
+        return self._on_line(with_waves_in_sight(problem))
 
     def _on_line(self, problem: Problem) -> list[Candidate]:
         line = self.line(problem)
@@ -137,11 +142,15 @@ class Engine:
             windows, period = repeating
             self.steps.append(Step("period", problem.names, (period,), problem.condition, "periodicity"))
             return one_for_each_family(contenders([rival for span in windows for rival in on_span(span)]), period)
+        for route in (partial(at_far_crests, self), growing_crests) if oscillates(problem.formula) else ():
+            with suppress(Unable):
+                if (found := route(problem)) is not None:
+                    return found
         try:
             return on_span(LINE)
         except Unable:
             span = outline(problem, line.variable) or LINE
-            found = None if span.is_point else growing_crests(problem) or by_windows(problem, span, on_span, self.steps)
+            found = None if span.is_point else by_windows(self, problem, span, on_span)
             if found is None:
                 raise
             return found

@@ -84,6 +84,7 @@ def _cut(candidate: Candidate, integers: frozenset[str]) -> tuple[str, Node] | N
     is_endless = not moving or (moving == last and moving[0].target.op == "infinity")
     if is_endless and len(wholes) == len(integers) and not candidate.outside and not strays:
         return None
+    values = values or [(x, value) for x, value in (candidate.limit_point() or {}).items() if x in integers]
     if not values:
         raise Unable("the supremum over real values is only approached, which says too little about whole numbers")
     return (strays or values)[0]

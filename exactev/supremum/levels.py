@@ -16,7 +16,7 @@ from exactev.supremum.bounds import outline
 from exactev.supremum.engine import Engine
 from exactev.supremum.outcome import Problem
 from exactev.supremum.piece import Piece
-from exactev.supremum.windows import is_beaten_outside, windows
+from exactev.supremum.tails import is_beaten_outside, windows
 
 
 def level_set(engine: Engine, problem: Problem, level: Node) -> list[Span]:
@@ -26,7 +26,7 @@ def level_set(engine: Engine, problem: Problem, level: Node) -> list[Span]:
     except Unable:
         span = outline(problem, problem.names[0])
         for window in windows(span) if span and not span.is_point else ():
-            if span and is_beaten_outside(problem, span, window, float_bounds(level)[0]):
+            if span and is_beaten_outside(engine, problem, span, window, float_bounds(level)[0]):
                 return _within(engine, problem, level, window)
         raise
 

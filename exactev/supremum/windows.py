@@ -1,7 +1,6 @@
-"""One-parameter problems that oscillate without end, cut down to a window that is proved to hold the supremum."""
+"""Waves in one parameter that repeat: one period stands for all, and points a period apart share their heights."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -10,22 +9,39 @@ from flint import fmpq
 from exactev.analysis.places import AtPoint, at_point
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
+from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, divide, mul, scale, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.graph import INFINITY, PI, ZERO, Node, name, number, walk
 from exactev.formula.rewrite import rebuild, restate, transform
 from exactev.formula.rewrite import replace as replace_parts
-from exactev.region.line import is_plain, solve_condition
-from exactev.region.spans import LINE, Span, complement, overlap, union
+from exactev.region.cell import Cell, Surface
+from exactev.region.line import solve_condition
+from exactev.region.spans import LINE, Span, union
 from exactev.supremum.bounds import RoughBounds, float_span, outline
 from exactev.supremum.line import Line
-from exactev.supremum.outcome import Candidate, Move, Problem, Step, floor_of
+from exactev.supremum.outcome import Candidate, Move, Problem
 
 _WAVES = ("sin", "cos", "tan")
 _TURNS = "whole_turns"
-_WIDENINGS = 7
 _FEW_PERIODS = 50  # in a span this short every maximizer is listed
-OnSpan = Callable[[Span], list[Candidate]]
+_FAR = 1e6
+
+
+def oscillates(node: Node) -> bool:
+    return node.has(*_WAVES) and any(part.op in _WAVES and part.names for part in walk(node))
+
+
+def with_waves_in_sight(problem: Problem) -> Problem:
+    """A limit that was put off is taken now, if it holds waves and depends on no sign that varies."""
+    pending = problem.formula.args[0] if problem.formula.op == "exp" else ZERO
+    if pending.op == "deferred" and oscillates(pending.data.objective):
+        with suppress(Unable, NoValue, Surface):
+            everywhere = Cell()
+            value = pending.data.resolve(pending.args, everywhere)
+            if not everywhere.alternatives and value.op != "infinity":
+                return replace(problem, formula=stated.exp(value))
+    return problem
 
 
 def _frequencies(node: Node, variable: str) -> list[Node] | None:
@@ -64,13 +80,14 @@ def one_period(problem: Problem) -> tuple[list[Span], Node] | None:
     variable = problem.names[0]
     is_wavy = problem.formula.has(*_WAVES) or problem.condition.has(*_WAVES)
     slopes = _frequencies(problem.formula, variable) if is_wavy else None
-    if slopes is None or problem.integers:
+    if slopes is None:
         return None
     relations = [part for part in walk(problem.condition, into=_is_connective) if not _is_connective(part)]
     repeating = {relation: _frequencies(relation, variable) for relation in relations}
     slopes += [slope for found in repeating.values() for slope in found or []]
-    if (period := _common_period(slopes)) is None:
+    if (period := _common_period(slopes)) is None or (problem.integers and period.op != "number"):
         return None
+    period = number(period.data.p) if problem.integers else period
     bounds = float_span(outline(problem, variable) or LINE)
     if bounds[1] - bounds[0] < _FEW_PERIODS * float_bounds(period)[0]:
         return None
@@ -106,56 +123,24 @@ def growing_crests(problem: Problem) -> list[Candidate] | None:
     waves = {part: _slope(part, variable) for part in walk(problem.formula) if part.op in _WAVES and part.names}
     slopes = [slope for slope in waves.values() if slope is not None]
     period = _common_period(slopes) if len(slopes) == len(waves) else None
-    if period is None or problem.integers or not is_plain(problem.condition):
+    if period is None or problem.integers or oscillates(problem.condition):
         return None
     spans = solve_condition(problem.condition, variable)
     tails = [part for part in spans if "infinity" in (part.lower.op, part.upper.op)]
+    far = [(_FAR, math.inf)] * any(x.upper == INFINITY for x in tails)
+    far += [(-math.inf, -_FAR)] * any(x.lower.op == "infinity" for x in tails)
+    if all(RoughBounds(problem).ceiling([side]) < math.inf for side in far):
+        return None
     for phase in map(number, (1, 2, 3, 4, 5, 6)):
         with suppress(Unable, NoValue):
             heights = {wave: at_point({variable: phase}).value(wave) for wave in waves}
             line = Line(replace_parts(problem.formula, heights, build=restate), variable, integer=False)
             for rival in line.candidates(tails, -math.inf, []):
                 if rival.value == INFINITY and rival.moves[0].target.op == "infinity":
-                    crest = Move(variable, add(phase, mul(period, name(_TURNS))))
-                    return [replace(rival, moves=(crest, replace(rival.moves[0], variable=_TURNS)))]
+                    return [replace(rival, moves=along_crests(Move(variable, phase), period, rival.moves[0].target))]
     return None
 
 
-def windows(span: Span) -> list[Span]:
-    """Growing closed windows inside the span."""
-    centre = span.sample()
-    found = []
-    for step in range(1, _WIDENINGS + 1):
-        ends = [
-            add(centre, number(side * 4**step))
-            if end.op == "infinity"
-            else add(end, scale(fmpq(1, 4**step), subtract(centre, end)))
-            for end, side in ((span.lower, -1), (span.upper, 1))
-        ]
-        found.append(Span(ends[0], ends[1], False, False))
-    return found
-
-
-def is_beaten_outside(problem: Problem, span: Span, window: Span, floor: float) -> bool:
-    for tail in filter(None, [overlap(span, gap) for gap in complement([window])]):
-        bounds = RoughBounds(problem)
-        bounds.improve([float_span(tail)], goal=floor, rounds=12)
-        if not bounds.upper < floor:
-            return False
-    return True
-
-
-def by_windows(problem: Problem, span: Span, on_span: OnSpan, steps: list[Step]) -> list[Candidate] | None:
-    """Only the sides that need it are cut: a maximum may well lie at the other."""
-    for cuts_lower, cuts_upper in ((False, True), (True, False), (True, True)):
-        with suppress(Unable):
-            for window in windows(span):
-                part = window if cuts_lower else replace(window, lower=span.lower, lower_open=span.lower_open)
-                part = part if cuts_upper else replace(part, upper=span.upper, upper_open=span.upper_open)
-                found = on_span(part)
-                if is_beaten_outside(problem, span, part, floor_of(found, problem.floor)):
-                    steps.append(
-                        Step("tails", problem.names, (part.lower, part.upper), problem.condition, "tail bounds")
-                    )
-                    return found
-    return None
+def along_crests(crest: Move, period: Node, end: Node) -> tuple[Move, ...]:
+    """The path to an infinite end through the points that are whole periods from this one."""
+    return replace(crest, target=add(crest.target, mul(period, name(_TURNS)))), Move(_TURNS, end, -end.data)

@@ -1,0 +1,94 @@
+"""Likelihoods that oscillate for ever. The values are model-labelled, each from the derivation beside it."""
+
+import math
+
+import pytest
+from scipy.optimize import brentq
+
+from exactev import Likelihood, Undecided
+from exactev.budget import answering
+from exactev.formula import stated
+from exactev.formula.graph import name, number
+from exactev.supremum.engine import Engine
+from exactev.supremum.envelopes import at_far_crests
+from exactev.supremum.outcome import Problem
+
+
+def _log_supremum(likelihood, hypothesis=None):
+    answer = likelihood.supremum(hypothesis)
+    return float(answer.value.log()), answer.attained
+
+
+def test_whole_numbers_come_as_close_as_wished_to_a_crest():
+    f = Likelihood.from_log("2cos(n - 1/5) + 2cos(n - 7/2)", {"n": "0..oo"})
+    # The sum is 4 cos(33/20) cos(n - 37/20), whose crests are irrational.
+    assert _log_supremum(f) == (pytest.approx(4 * abs(math.cos(33 / 20)), abs=1e-13), False)
+
+
+@pytest.mark.parametrize(("hypothesis", "maximizers"), [("n >= 0", [4]), ("n >= 5", []), ("n <= 4", [4])])
+def test_a_crest_on_a_whole_number_is_attained_if_the_region_has_it(hypothesis, maximizers):
+    answer = Likelihood.from_log("2cos(n - 4)", {"n": "integers"}).supremum(hypothesis)
+    assert (answer.value.log().exact, [float(point["n"]) for point in answer.maximizers]) == (2, maximizers)
+
+
+def test_a_whole_crest_between_two_phases_is_found():
+    answer = Likelihood.from_log("cos(n - 1000) + cos(n - 1002)", {"n": "integers"}).supremum()
+    assert float(answer.value.log()) == pytest.approx(2 * math.cos(1), abs=1e-13)
+    assert any(rival.attained and rival.point()["n"].data == 1001 for rival in answer.candidates)
+
+
+@pytest.mark.parametrize(
+    ("formula", "truth"),
+    [
+        ("piecewise((5, cos(n) = 0), (1, otherwise))", 1),  # no whole number is at the lone high point
+        ("(2 + sin(2*pi*n/3))*n/(n + 1)", 2 + math.sqrt(3) / 2),  # three phases only
+    ],
+)
+def test_crests_that_whole_numbers_miss_do_not_count(formula, truth):
+    try:
+        assert float(Likelihood(formula, {"n": "1..oo"}, timeout=0.3).supremum().value) == pytest.approx(truth)
+    except Undecided as undecided:
+        assert undecided.bounds[0] <= truth <= undecided.bounds[1]
+
+
+@pytest.mark.parametrize("space", ["[1, oo)", "1..oo"])
+def test_crests_under_a_rising_envelope(space):
+    assert _log_supremum(Likelihood("(2 + sin(x))*atan(x)", {"x": space})) == (
+        pytest.approx(math.log(3 * math.pi / 2)),
+        False,
+    )
+    assert _log_supremum(Likelihood("sin(x)^2*abs(x - 7)", {"x": space})) == (math.inf, False)
+
+
+def test_two_negative_factors_beat_the_far_crests():
+    # The far crests tend to 1, but at 3 pi/2 both factors are negative and the product is 10.
+    formula = Likelihood("sin(x)*piecewise((-10, x < 5), (x/(x + 1), otherwise))", {"x": "[4, 5)"}).supremum().formula
+    with answering():
+        assert at_far_crests(Engine(), Problem(formula, stated.less(number(4), name("x")), ("x",))) is None
+
+
+def test_a_rational_period_has_few_phases():
+    answer = Likelihood("2 + sin(2*pi*n/3)", {"n": "1..oo"}).supremum()
+    assert (float(answer.value), answer.attained) == (pytest.approx(2 + math.sqrt(3) / 2), True)
+    assert [float(point["n"]) % 3 for point in answer.maximizers] == [1]
+
+
+def test_a_falling_envelope_rules_out_the_tail():
+    # The score 1/x - 1/10 + 2 cot x is zero once in each arch; the arch around 7 pi/2 is nearest to x = 10.
+    x = brentq(lambda x: 1 / x - 0.1 + 2 / math.tan(x), 10, 12, xtol=1e-14)
+    answer = Likelihood("x*exp(-x/10)*sin(x)^2", {"x": "[0, oo)"}).supremum()
+    assert [float(point["x"]) for point in answer.maximizers] == [pytest.approx(x, abs=1e-10)]
+
+
+def test_a_far_bump_of_the_envelope_is_not_cut_off():
+    f = Likelihood("(x*exp(-x) + 3*exp(-(x - 31*pi/2)^2))*sin(x)^2", {"x": "[0, oo)"})
+    assert float(f.supremum().value) == pytest.approx(3)
+
+
+def test_a_pole_of_the_wave_ends_the_search():
+    assert float(Likelihood("exp(-x^2)/(1 + cos(x - 4))", {"x": "(-oo, oo)"}).supremum().value) == math.inf
+
+
+def test_waves_in_a_limit_are_seen_to_repeat():
+    f = Likelihood("exp(2cos(y - 3))*x", {"x": "(0, 2)", "y": "(-oo, oo)"})
+    assert _log_supremum(f, "x + y < 1") == (pytest.approx(2 + math.log(2)), False)

@@ -93,7 +93,7 @@ def _log_convex_sign(node: Node, signs: Signs) -> int:
 def _of_sum(node: Node, signs: Signs) -> int:
     quadratic = {term: pair for term in node.args if (pair := _as_quadratic(term)) is not None}
     shape = _of_quadratic(list(quadratic.values()))
-    rest = add(*[term for term in node.args if term not in quadratic])
+    rest = add(*[term for term in node.args if term not in quadratic]) if quadratic else node
     plain = _without_concave_gammas(rest, signs)
     shape &= AFFINE if plain == rest else CONCAVE
     for term in terms_of(plain):
@@ -126,7 +126,7 @@ def _of_quadratic(terms: list[tuple[Node, str, str]]) -> int:
 def _without_concave_gammas(node: Node, signs: Signs) -> Node:
     """Take out two combinations that are concave in affine arguments, though their terms are not. Each is minus the
     logarithm of an integral of log-linear functions: -log beta(x, y, ...), and x log y - loggamma(x)."""
-    if not any(split_coefficient(term)[1].op == "loggamma" for term in terms_of(node)):
+    if not node.has("loggamma") or not any(split_coefficient(term)[1].op == "loggamma" for term in terms_of(node)):
         return node
     node = add(*[cancel(term) if term.op == "mul" else term for term in terms_of(node)])
     for weight, rest in map(split_coefficient, terms_of(node)):

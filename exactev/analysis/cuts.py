@@ -4,6 +4,10 @@ import numpy as np
 
 from exactev.formula.evaluate import Floats
 
+_SHARES = np.arange(1, 8) / 8
+_SIZES = np.array([side * size for side in (-1, 1) for size in (0.25, 1, 4, 32)])
+_REACHES = np.array([side * reach for side in (-1, 1) for reach in (0.06, 0.18, 0.4, 0.9, 2.5)])
+
 
 def subdivided(lo: Floats, hi: Floats, inner: tuple[float, float], effort: int) -> tuple[Floats, Floats]:
     """Into more parts when the batch is small, as a small batch costs as much as one box. A box that reaches past
@@ -16,6 +20,20 @@ def subdivided(lo: Floats, hi: Floats, inner: tuple[float, float], effort: int) 
     lo = np.concatenate([cuts[:, :-1].ravel() for cuts in edges])
     hi = np.concatenate([cuts[:, 1:].ravel() for cuts in edges])
     return lo[lo < hi], hi[lo < hi]
+
+
+def trial_points(inner: tuple[float, float], columns: list[Floats]) -> Floats:
+    """Where to look for a summit first: along the interval, and in the thick of the data."""
+    middles = [np.sort(column)[np.arange(1, 4) * len(column) // 4] for column in columns]
+    along = inner[0] + _SHARES * (inner[1] - inner[0]) if np.isfinite(inner[1] - inner[0]) else _SIZES
+    points = np.concatenate([along, *middles, *[-middle for middle in middles]])
+    return points[(inner[0] < points) & (points < inner[1])]
+
+
+def around_summit(summit: float, breadth: float, inner: tuple[float, float]) -> Floats:
+    """Ascending cuts inside the interval. `breadth` is that of the likelihood of one row."""
+    cuts = np.unique(summit + breadth * _REACHES)
+    return cuts[(inner[0] < cuts) & (cuts < inner[1])]
 
 
 def _even_cuts(lo: Floats, hi: Floats, parts: int) -> Floats:

@@ -7,18 +7,19 @@ from flint import fmpq
 
 from exactev.analysis.zeros import between, closed_form_zeros, inside, search_zeros
 from exactev.arithmetic.balls import rational_ends
+from exactev.arithmetic.rationals import rational_sign
 from exactev.constants import compare, enclose, sign
 from exactev.constants.enclosure import float_bounds, rational_between, rising_bits
 from exactev.constants.equations import Throughout
 from exactev.errors import Unable
 from exactev.formula.algebra import negate, subtract
 from exactev.formula.evaluate import Program
-from exactev.formula.forms import linear_form, solved_for
-from exactev.formula.graph import Node, is_integer, kept_on_node, number, walk
+from exactev.formula.forms import linear_form, zero_of
+from exactev.formula.graph import Node, is_integer, number, walk
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
-from exactev.formula.signs import ANY, MASK_OF, NULL, SIGN_OF, mirrored, possible_signs, range_signs
+from exactev.formula.signs import ANY, MASK_OF, NULL, SIGN_OF, possible_signs, range_signs
 
 _MOST_WHOLE_VALUES = 10_000
 
@@ -121,11 +122,6 @@ class KnownZeros:
         return zeros
 
 
-@kept_on_node
-def _zero_of(line: Node) -> Node:
-    return solved_for(line, *line.names)
-
-
 class OnInterval(Place):
     """An open interval of one variable. If `integer`, only its whole numbers matter to `is_whole`."""
 
@@ -142,9 +138,9 @@ class OnInterval(Place):
         if line is None:
             return ANY
         slope = line[0][self.variable]
-        zero = _zero_of(node)
+        zero = zero_of(node)
         side = 1 if compare(zero, self.lower) <= 0 else -1 if compare(zero, self.upper) >= 0 else 0
-        self._signs[node] = ANY if side == 0 else MASK_OF[side] if slope > 0 else mirrored(MASK_OF[side])
+        self._signs[node] = ANY if side == 0 else MASK_OF[side * rational_sign(slope)]
         return self._signs[node]
 
     def structural_signs(self, node: Node) -> int:

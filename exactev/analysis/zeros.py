@@ -1,18 +1,19 @@
 """All zeros of a formula on an open interval where it is analytic: in closed form, else by an interval search."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cmp_to_key
-from itertools import islice
 
 import numpy as np
 from flint import fmpq
 
 from exactev.analysis.crossing import crossing
-from exactev.analysis.cuts import subdivided
+from exactev.analysis.cuts import around_summit, subdivided, trial_points
 from exactev.analysis.rolle import NOT_ISOLATED, zeros_by_rolle
+from exactev.analysis.simple_zeros import Newton
 from exactev.analysis.waves import angle_equations
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
@@ -63,11 +64,12 @@ def between(ascending: list[Node], lower: Node, upper: Node) -> list[Node]:
 
 
 def closed_form_zeros(formula: Node, variable: str) -> list[Node] | None:
-    if formula.has("polygamma", "total") and any(
-        part.names and (part.op == "polygamma" or (part.rows and part.op == "exp")) for part in walk(formula)
-    ):
+    parts = walk(formula)
+    if len(parts) > _LARGEST_SOLVED:
         return None
-    if next(islice(walk(formula), _LARGEST_SOLVED, None), None) is not None:
+    if formula.has("polygamma", "total") and any(
+        part.names and (part.op == "polygamma" or (part.rows and part.op == "exp")) for part in parts
+    ):
         return None
     with suppress(Unable, NoValue):
         return zero_candidates(formula, variable)
@@ -104,6 +106,8 @@ class _Search:
             self.tight = derivative(objective[0], variable, shares=True)
         self.on_boxes = Program([self.tight, derivative(self.tight, variable), *objective], [variable])
         self.at_points = Program([self.tight, *objective], [variable])
+        self._heights = Program(objective, [variable]) if objective else None
+        self.newton, self.summit = Newton(self.tight, variable), math.nan
         self.monotone: list[tuple[float, float, bool]] = []
         self.stubborn: list[tuple[float, float]] = []
 
@@ -114,7 +118,7 @@ class _Search:
             self.stubborn.append((self.outer_lo, self.outer_hi))
         if len(self.monotone) > MOST_ZEROS * 10 or len(runs := _merged(self.monotone)) > MOST_ZEROS:
             raise Unable(NOT_ISOLATED)
-        found = [zero for low, high, _ in runs for zero in self._monotone_zeros(low, high)]
+        found = [zero for run in runs for zero in self._monotone_zeros(*run)]
         clusters = _merged([(low, high, True) for low, high in self.stubborn], gap=1e-9)
         if len(clusters) > 50:
             raise Unable(NOT_ISOLATED)
@@ -125,7 +129,7 @@ class _Search:
         return found
 
     def _subdivide(self) -> None:
-        lo, hi = self._split(np.array([self.outer_lo]), np.array([self.outer_hi]))
+        lo, hi = self._first_boxes()
         for round_number in range(1, MOST_ROUNDS):
             lo, hi = self._sift(lo, hi, round_number)
             if round_number == _ROUNDS_BEFORE_SERIES:
@@ -138,6 +142,21 @@ class _Search:
                 break
             lo, hi = self._split(lo, hi)
         self.stubborn += zip(lo, hi, strict=True)
+
+    def _first_boxes(self) -> tuple[Floats, Floats]:
+        """Cuts that widen away from a summit mostly settle everything in one round."""
+        whole = np.array([self.outer_lo]), np.array([self.outer_hi])
+        inner = self.inner_lo, self.inner_hi
+        if self.incumbent is None or self._heights is None:
+            return self._split(*whole)
+        samples = trial_points(inner, [part.data.floats for part in walk(self.tight) if part.op == "column"])
+        heights = np.nan_to_num(self._heights.floats(samples[:, None])[:, 0], nan=-np.inf)
+        found = self.newton.approximate(*inner, False, float(samples[heights.argmax()])) if len(samples) else None
+        if found is None or not self.inner_lo < found[0] < self.inner_hi:
+            return self._split(*whole)
+        self.summit = found[0]
+        cuts = around_summit(found[0], math.sqrt(self.on_boxes.rows / -found[1]), inner)
+        return np.concatenate([whole[0], cuts]), np.concatenate([cuts, whole[1]])
 
     def _sift(self, lo: Floats, hi: Floats, round_number: int) -> tuple[Floats, Floats]:
         """Set aside the boxes that hold no zero, no maximum, or at most one zero."""
@@ -196,7 +215,9 @@ class _Search:
     def _split(self, lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
         return subdivided(lo, hi, (self.inner_lo, self.inner_hi), self.on_boxes.effort)
 
-    def _monotone_zeros(self, low: float, high: float) -> list[Node]:
+    def _monotone_zeros(self, low: float, high: float, rising: bool) -> list[Node]:
+        if low < self.summit < high and (zero := self.newton.zero(low, high, rising, self.summit)) is not None:
+            return [zero]
         ends = [number(from_float(low)), number(from_float(high))]
         values = self.at_points.intervals(np.array([[low], [high]]))[:, 0]
         signs = [
@@ -205,7 +226,8 @@ class _Search:
         ]
         if signs[0] * signs[1] < 0:
             equation = self.formula if self.incumbent is None else self.tight
-            return [crossing(equation, self.variable, ends[0], ends[1], signs[0] < 0, self.at_points)]
+            quick = self.newton.zero(low, high, rising) if equation == self.tight else None
+            return [quick or crossing(equation, self.variable, ends[0], ends[1], signs[0] < 0, self.at_points)]
         return [end for end, side in zip(ends, signs, strict=True) if side == 0]
 
     def _sign_at(self, point: Node) -> int:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from flint import arb, arb_mat, ctx, fmpq
 
 from exactev.arithmetic.balls import ball_sign, exact_rational, rational_ends, two_to
-from exactev.budget import check_time, precision
+from exactev.budget import WORKING_BITS, check_time, precision
 from exactev.errors import Unable
 
 GUARD_BITS = 32
 _MOST_STALLS = 8
-_LEAP_BITS = 126  # enough for thirty digits
+_LEAP_BITS = WORKING_BITS + 4
 _LEAP_STEPS = 16
 
 
@@ -81,35 +81,47 @@ class Enclosure:
     """The one zero in a narrow box of a system whose Jacobian is regular there.
 
     `slopes` may enclose the Jacobian on the box already, which spares computing it while few digits are wanted.
+    `narrower` may be a smaller box that is known to hold the zero.
     """
 
-    def __init__(self, box: Sequence[tuple[fmpq, fmpq]], slopes: arb_mat | None = None) -> None:
+    def __init__(
+        self, box: Sequence[tuple[fmpq, fmpq]], slopes: arb_mat | None = None, narrower: list[arb] | None = None
+    ) -> None:
         self._box = [arb(lower).union(arb(upper)) for lower, upper in box]
         self._scales = [side.abs_upper().max(side.rad() * 2**40).upper() for side in self._box]
-        self._slopes = slopes
-        self._slope_bits = self._accuracy()
+        self._slopes, self._slope_bits = slopes, self._accuracy()
+        self._slopes_hold_on = [(arb(lower), arb(upper)) for lower, upper in box]
+        self._box = narrower or self._box
+        self._reached = self._accuracy() if narrower else self._slope_bits
 
     def _accuracy(self) -> int:
         """How many bits narrower than its size the widest side has become."""
-        spread = max((side.rad() / scale).upper() for side, scale in zip(self._box, self._scales, strict=True))
-        return 1 << 60 if spread.is_zero() else -int(float(spread.log()) / 0.6931471805599453)
+        spread = max([(side.rad() / scale).upper() for side, scale in zip(self._box, self._scales, strict=True)])
+        if spread.is_zero():
+            return 1 << 60
+        mantissa, exponent = spread.man_exp()
+        return 1 - int(exponent) - int(mantissa.bit_length())
 
     def narrow(
         self, residual: Callable[[list[arb]], list[arb]], jacobian: Callable[[list[arb]], arb_mat], bits: int
     ) -> list[arb]:
-        working = bits + GUARD_BITS
+        working = max(bits, WORKING_BITS) + GUARD_BITS
         stalls = 0
-        while (reached := self._accuracy()) < bits:
+        while (reached := self._reached) < bits:
             check_time()
             with precision(working):
-                # Each step gains about as many bits as the box had when the Jacobian was taken.
-                if self._slopes is None or bits - reached > 4 * self._slope_bits:
-                    self._slopes, self._slope_bits = jacobian(self._box), reached
                 centre = [side.mid() for side in self._box]
+                # The mean value theorem needs the slopes all the way from the zero to the centre.
+                is_covered = all(low <= x <= high for x, (low, high) in zip(centre, self._slopes_hold_on, strict=True))
+                # Each step gains about as many bits as the box had when the Jacobian was taken.
+                if self._slopes is None or not is_covered or bits - reached > 4 * self._slope_bits:
+                    self._slopes, self._slope_bits = jacobian(self._box), reached
+                    self._slopes_hold_on = [(side.mid() - side.rad(), side.mid() + side.rad()) for side in self._box]
                 step = self._slopes.solve(arb_mat([[value] for value in residual(centre)]), nonstop=True)
                 images = [point - change for point, change in zip(centre, step.entries(), strict=True)]
                 self._box = [new if new.rad() < old.rad() else old for new, old in zip(images, self._box, strict=True)]
-            if self._accuracy() <= reached:
+            self._reached = self._accuracy()
+            if self._reached <= reached:
                 stalls, working, self._slopes = stalls + 1, 2 * working, None
                 if stalls > _MOST_STALLS:
                     raise Unable("a critical point could not be narrowed")

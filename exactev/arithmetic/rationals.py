@@ -2,9 +2,10 @@
 
 import math
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 MAX_EXACT_BITS = 1 << 22  # FLINT aborts the process on numbers that outgrow memory, so sizes are checked first
+_ZERO = fmpz(0)
 
 
 def bit_size(value: fmpq) -> int:
@@ -25,7 +26,7 @@ def from_float(value: float) -> fmpq:
 
 
 def rational_sign(value: fmpq) -> int:
-    return int(value > 0) - int(value < 0)
+    return 0 if not value else 1 if value.p > _ZERO else -1  # several times quicker than comparing the rational
 
 
 def simplest_between(lower: fmpq, upper: fmpq) -> fmpq:

@@ -11,7 +11,7 @@ from exactev.budget import WORKING_BITS, precision
 from exactev.errors import Unable
 from exactev.formula.algebra import log
 from exactev.formula.evaluate import ball
-from exactev.formula.graph import Node, number, walk
+from exactev.formula.graph import Node, kept_on_node, notes_on, number, walk
 
 ROUGH_BITS = 40  # within what the float search has already found of a root
 _LEAST_TOP_BITS = 4096
@@ -19,8 +19,14 @@ _LEAST_TOP_BITS = 4096
 
 def enclose(node: Node, bits: int = WORKING_BITS) -> arb:
     """A ball that holds the constant, computed with this many bits. Cancellation may leave it wider."""
-    with precision(bits):
-        return ball(node, {})
+    notes, key = notes_on(node), (enclose, bits)
+    value = notes.get(key)
+    if value is None:
+        with precision(bits):
+            value = ball(node, {})
+        if bits in (ROUGH_BITS, WORKING_BITS):
+            notes[key] = value
+    return value
 
 
 def rising_bits(*nodes: Node, start: int = WORKING_BITS) -> Iterator[int]:
@@ -33,16 +39,21 @@ def rising_bits(*nodes: Node, start: int = WORKING_BITS) -> Iterator[int]:
         yield start
 
 
+@kept_on_node
 def float_bounds(node: Node) -> tuple[float, float]:
     """Floats below and above a constant or an infinity."""
     if node.op == "infinity":
-        return node.data * float("inf"), node.data * float("inf")
+        return node.rough, node.rough
+    if node.op == "number" and node.data.height_bits() <= 53 and node.data.q == 1:
+        return node.rough, node.rough
     held = Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(enclose(node))
     return float(held.lo), float(held.hi)
 
 
 def rational_between(lower: Node, upper: Node) -> fmpq:
     """A simple rational well inside the interval between two different constants or infinities."""
+    if lower.op == upper.op == "number" and lower.rough < upper.rough:
+        return _well_inside(lower.data, upper.data)
     for bits in rising_bits(lower, upper):
         ends = [None if end.op == "infinity" else enclose(end, bits) for end in (lower, upper)]
         if not all(end is None or end.is_finite() for end in ends):
@@ -54,8 +65,12 @@ def rational_between(lower: Node, upper: Node) -> fmpq:
         if high is None:
             return fmpq(0) if low <= -1 else fmpq(low.ceil() + 1)
         if low < high:
-            return simplest_between((3 * low + high) / 4, (low + 3 * high) / 4)
+            return _well_inside(low, high)
     raise Unable("two numbers are too close to tell apart")
+
+
+def _well_inside(low: fmpq, high: fmpq) -> fmpq:
+    return simplest_between((3 * low + high) / 4, (low + 3 * high) / 4)
 
 
 def guess_rational(value: arb) -> fmpq | None:

@@ -56,6 +56,10 @@ def _are_one_rational(left: Node, right: Node) -> bool:
 
 def compare(left: Node, right: Node) -> int:
     """The sign of left - right, for constants and infinities."""
+    if left.rough < right.rough:
+        return -1
+    if left.rough > right.rough:
+        return 1
     if left.op == "number" and right.op == "number":
         return rational_sign(left.data - right.data)
     if left == right:
@@ -64,6 +68,9 @@ def compare(left: Node, right: Node) -> int:
         return int(left.data)
     if right.op == "infinity":
         return -int(right.data)
+    first, second = enclose(left, ROUGH_BITS), enclose(right, ROUGH_BITS)
+    if first < second or first > second:
+        return -1 if first < second else 1
     try:
         return sign(subtract(left, right))
     except Unable:

@@ -34,9 +34,17 @@ class Root:
         slopes: Intervals | None = None,
     ) -> None:
         self.equations, self.names, self.box, self._rising = tuple(equations), tuple(names), box, rising
-        self._slopes = slopes
+        self._enclosure: Enclosure | None = None
+        if slopes is not None:
+            ends = zip(slopes.lo.ravel().tolist(), slopes.hi.ravel().tolist(), strict=True)
+            entries = [arb(low).union(arb(high)) for low, high in ends]
+            self._enclosure = Enclosure(box, arb_mat(len(names), len(names), entries))
         self._digest = hash((self.equations, tuple(int(lower.p) for lower, _ in box)))
         self.closed_forms: dict[int, Node | None] = {}
+
+    def start_from(self, narrower: list[arb], slopes: arb_mat) -> None:
+        """Take over what its proof found: a smaller box around the root, and the Jacobian on the whole box."""
+        self._enclosure = Enclosure(self.box, slopes, narrower)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -96,18 +104,9 @@ class Root:
     def _bracket(self) -> Bracket:
         return Bracket(*self.box[0], self._rising)
 
-    @cached_property
-    def _enclosure(self) -> Enclosure:
-        if self._slopes is None:
-            return Enclosure(self.box)
-        entries = [
-            arb(low).union(arb(high)) for low, high in zip(self._slopes.lo.flat, self._slopes.hi.flat, strict=True)
-        ]
-        return Enclosure(self.box, arb_mat(len(self.names), len(self.names), entries))
-
     def enclose(self, bits: int) -> list[arb]:
         names, size = self.names, len(self.names)
-        if size == 1:
+        if size == 1 and self._enclosure is None:
             return [
                 self._bracket.narrow(
                     lambda x: ball(self.equations[0], {names[0]: x}),
@@ -115,6 +114,7 @@ class Root:
                     bits,
                 )
             ]
+        self._enclosure = self._enclosure or Enclosure(self.box)
         return self._enclosure.narrow(
             lambda point: balls(self.equations, dict(zip(names, point, strict=True))),
             lambda point: arb_mat(size, size, balls(self._jacobian, dict(zip(names, point, strict=True)))),
@@ -136,5 +136,9 @@ class Coordinate:
         return f"{self.root.names[self.index]} near {float(self.root.box[self.index][0]):.12g}"
 
 
+def _has_root(node: Node) -> bool:
+    return node.has("root")
+
+
 def roots_in(*nodes: Node) -> list[Root]:
-    return list(dict.fromkeys(part.data.root for part in walk(*nodes) if part.op == "root"))
+    return list(dict.fromkeys(part.data.root for part in walk(*nodes, into=_has_root) if part.op == "root"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from flint import arb
 
-from exactev.budget import precision
+from exactev.budget import WORKING_BITS, precision
 from exactev.constants import enclose, sign
 from exactev.errors import InvalidInput, Undecided
 from exactev.formula.graph import Node, walk
@@ -51,7 +51,7 @@ def enclosure(node: Node, bits: int, is_logarithm: bool) -> arb:
 def narrow_ball(node: Node, digits: int, *, is_logarithm: bool, signed: bool) -> arb:
     """A ball of this relative width. Unless `signed`, one that holds zero need only have this absolute width."""
     wanted = math.ceil(digits * math.log2(10)) + 3
-    extra, is_nonzero, forms = 16, is_logarithm, [node]
+    extra, is_nonzero, forms = max(16, WORKING_BITS - wanted), is_logarithm, [node]
     while extra <= _MOST_EXTRA_BITS + wanted:
         for form in forms:
             ball = enclosure(form, wanted + extra, is_logarithm)

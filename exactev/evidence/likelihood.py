@@ -37,7 +37,7 @@ from exactev.evidence.value import Value, float_pair
 from exactev.evidence.weight import Weight, log_ratio
 from exactev.formula import stated
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, TRUE, Node, name
-from exactev.formula.rows import group_stated
+from exactev.formula.grouping import group_stated
 from exactev.reading import Assumption, read_formula, read_hypothesis
 from exactev.supremum.engine import Engine
 from exactev.writing.text import to_text

@@ -6,15 +6,16 @@ rational exponent, since b^y is written exp(y log b). Large powers of rationals 
 """
 
 from collections.abc import Iterable
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from flint import fmpq, fmpz
 
-from exactev.arithmetic.rationals import bit_size
+from exactev.arithmetic.rationals import bit_size, rational_sign
 from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, kept_on_node, number
 
 EXPANDED_POWER_BITS = 4096
-_UNIT = fmpq(1)
+_NOTHING, _UNIT = fmpq(0), fmpq(1)
+_first, _second = itemgetter(0), itemgetter(1)
 by_digest = attrgetter("digest")
 
 
@@ -44,33 +45,34 @@ def split_exponent(node: Node) -> tuple[Node, fmpq]:
     return (node.args[0], node.args[1].data) if node.op == "pow" else (node, _UNIT)
 
 
-def _term(coefficient: fmpq, rest: Node) -> Node:
-    if rest is ONE:
-        return number(coefficient)
-    return rest if coefficient == 1 else Node("mul", (number(coefficient), *factors_of(rest)))
-
-
 def add(*summands: Node) -> Node:
     if len(summands) == 1:
         return summands[0]
-    if len(summands) == 2 and summands[0].op == summands[1].op == "number":
-        return number(summands[0].data + summands[1].data)
-    collected: dict[Node, tuple[fmpq, Node | None]] = {}
+    collected: dict[Node, list[Node]] = {}
+    constants = []
     for summand in summands:
-        for term in terms_of(summand):
-            coefficient, rest = split_coefficient(term)
-            known = collected.get(rest)
-            collected[rest] = (coefficient, term) if known is None else (coefficient + known[0], None)
-    # Sorted without their coefficients, so that a sum and its negative list their terms in the same order.
-    terms = [
-        term or _term(coefficient, rest)
-        for rest in sorted(collected, key=by_digest)
-        for coefficient, term in (collected[rest],)
-        if coefficient
-    ]
+        for term in summand.args if summand.op == "add" else (summand,):
+            if term.op == "number":
+                constants.append(term)
+            elif term.op == "mul" and term.args[0].op == "number":
+                rest = term.args[1] if len(term.args) == 2 else Node("mul", term.args[1:])
+                collected.setdefault(rest, []).append(term)
+            else:
+                collected.setdefault(term, []).append(term)
+    terms = []
+    for rest, alike in collected.items():
+        if len(alike) == 1:
+            terms.append((rest.digest, alike[0]))
+        elif coefficient := sum([split_coefficient(term)[0] for term in alike], _NOTHING):
+            terms.append((rest.digest, scale(coefficient, rest)))
+    if len(constants) > 1:
+        constants = [number(sum([constant.data for constant in constants], _NOTHING))]
+    if constants and constants[0].data:
+        terms.append((ONE.digest, constants[0]))
     if len(terms) < 2:
-        return terms[0] if terms else ZERO
-    return Node("add", tuple(terms))
+        return terms[0][1] if terms else ZERO
+    terms.sort(key=_first)  # without their coefficients, so that a sum and its negative have the same order
+    return Node("add", tuple(map(_second, terms)))
 
 
 def scale(factor: fmpq | int, node: Node) -> Node:
@@ -80,9 +82,22 @@ def scale(factor: fmpq | int, node: Node) -> Node:
     if not factor:
         return ZERO
     if node.op == "add":
-        return Node("add", tuple([scale(factor, term) for term in node.args]))
-    coefficient, rest = split_coefficient(node)
-    return _term(factor * coefficient, rest)
+        return Node("add", tuple([_scaled_term(factor, term) for term in node.args]))
+    return _scaled_term(factor, node)
+
+
+def _scaled_term(factor: fmpq | int, term: Node) -> Node:
+    if term.op == "number":
+        return Node("number", (), factor * term.data)
+    if term.op != "mul":
+        return Node("mul", (number(factor), term))
+    first = term.args[0]
+    if first.op != "number":
+        return Node("mul", (number(factor), *term.args))
+    coefficient = factor * first.data
+    if coefficient != _UNIT:
+        return Node("mul", (Node("number", (), coefficient), *term.args[1:]))
+    return term.args[1] if len(term.args) == 2 else Node("mul", term.args[1:])
 
 
 def linear_combination(constant: Node, terms: Iterable[tuple[fmpq, Node]]) -> Node:
@@ -107,51 +122,60 @@ def subtract(left: Node, right: Node) -> Node:
 
 
 def mul(*multiplicands: Node) -> Node:
+    if len(multiplicands) == 1:
+        return multiplicands[0]
+    if len(multiplicands) == 2 and multiplicands[0].op == "number":
+        return scale(multiplicands[0].data, multiplicands[1])
     coefficient = _UNIT
-    powers: dict[Node, tuple[fmpq, Node | None]] = {}
+    powers: dict[Node, list[Node]] = {}
     exponentials = []
     for multiplicand in multiplicands:
-        for factor in factors_of(multiplicand):
+        for factor in multiplicand.args if multiplicand.op == "mul" else (multiplicand,):
             if factor.op == "number":
                 coefficient *= factor.data
             elif factor.op == "exp":
                 exponentials.append(factor)
             else:
-                base, exponent = split_exponent(factor)
-                known = powers.get(base)
-                powers[base] = (exponent, factor) if known is None else (exponent + known[0], None)
+                powers.setdefault(factor.args[0] if factor.op == "pow" else factor, []).append(factor)
     if not coefficient:
         return ZERO
-    factors = [factor or power(base, exponent) for base, (exponent, factor) in powers.items()]
+    factors, is_flat = [], True
+    for base, alike in powers.items():
+        if len(alike) == 1:
+            factors.append(alike[0])
+        else:
+            factors.append(power(base, sum([split_exponent(factor)[1] for factor in alike], _NOTHING)))
+            is_flat = is_flat and factors[-1].op not in ("number", "mul")
     if len(exponentials) > 1:
         exponentials = [exp(add(*[factor.args[0] for factor in exponentials]))]
+        is_flat = is_flat and exponentials[0].op not in ("number", "mul")
     factors += exponentials
-    if any(factor.op in ("number", "mul") for factor in factors):
+    if not is_flat:
         return mul(number(coefficient), *factors)
     if len(factors) < 2:
         return scale(coefficient, factors[0]) if factors else number(coefficient)
     factors.sort(key=by_digest)
-    return Node("mul", tuple(factors) if coefficient == 1 else (number(coefficient), *factors))
+    return Node("mul", tuple(factors) if coefficient == _UNIT else (number(coefficient), *factors))
 
 
 def divide(numerator: Node, denominator: Node) -> Node:
     return mul(numerator, power(denominator, -1))
 
 
-def power(base: Node, exponent: fmpq | int) -> Node:
-    exponent = fmpq(exponent)
-    if exponent == 1:
+def power(base: Node, degree: fmpq | int) -> Node:
+    if degree == 1:
         return base
-    if not exponent:
+    if not degree:
         return ONE
+    exponent: fmpq = degree if type(degree) is fmpq else fmpq(degree)
     if base.op == "number":
         return _rational_power(base.data, exponent)
     if base.op == "exp":
         return exp(scale(exponent, base.args[0]))
-    whole = exponent.q == 1
-    if base.op == "pow" and (whole or not _hides_sign(base)):
+    if base.op == "pow" and (exponent.q == 1 or not _hides_sign(base)):
         return power(base.args[0], base.args[1].data * exponent)
     if base.op == "mul":
+        whole = exponent.q == 1
         apart = [factor for factor in base.args if whole or _is_plainly_positive(factor)]
         if apart:
             rest = mul(*[factor for factor in base.args if factor not in apart])
@@ -166,8 +190,8 @@ def _hides_sign(node: Node) -> bool:
 
 
 def _is_plainly_positive(node: Node) -> bool:
-    base = split_exponent(node)[0]
-    return base.op in ("exp", "pi") or (base.op == "number" and base.data > 0)
+    base = node.args[0] if node.op == "pow" else node
+    return base.op in ("exp", "pi") or (base.op == "number" and rational_sign(base.data) > 0)
 
 
 def _rational_power(base: fmpq, exponent: fmpq) -> Node:
@@ -175,7 +199,9 @@ def _rational_power(base: fmpq, exponent: fmpq) -> Node:
         if exponent < 0:
             raise NoValue("division by zero")
         return ZERO
-    if base < 0:
+    if exponent == -1:
+        return number(_UNIT / base)
+    if rational_sign(base) < 0:
         if exponent.q != 1:
             raise NoValue("a fractional power of a negative number")
         return scale(-1 if exponent.p % 2 else 1, _rational_power(-base, exponent))
@@ -186,7 +212,7 @@ def _rational_power(base: fmpq, exponent: fmpq) -> Node:
         root = fmpq(base.p.root(degree), base.q.root(degree))
         if root**degree == base:
             return _rational_power(root, fmpq(exponent.p))
-    if exponent.q == 1 and (abs(exponent) == 1 or bit_size(base) * abs(exponent.p) <= EXPANDED_POWER_BITS):
+    if exponent.q == 1 and (exponent == 1 or bit_size(base) * abs(exponent.p) <= EXPANDED_POWER_BITS):
         return number(base ** int(exponent.p))
     return Node("pow", (number(base), number(exponent)))
 
@@ -215,7 +241,7 @@ def exp(argument: Node) -> Node:
 
 def log(argument: Node) -> Node:
     if argument.op == "number":
-        if argument.data <= 0:
+        if rational_sign(argument.data) <= 0:
             raise NoValue("the logarithm of a number that is not positive")
         if argument.data.p == 1:
             return ZERO if argument.data == 1 else negate(Node("log", (number(1 / argument.data),)))
@@ -259,14 +285,14 @@ def _rational_rows(node: Node) -> Iterable[fmpq] | None:
 
 def looks_negative(node: Node) -> bool:
     """True for exactly one of a non-zero formula and its negative. It says nothing of the value's sign."""
-    return bool(split_coefficient(terms_of(node)[0])[0] < 0)
+    return rational_sign(split_coefficient(terms_of(node)[0])[0]) < 0
 
 
 @kept_on_node
 def primitive(node: Node) -> tuple[fmpq, Node]:
     """Write a non-zero formula as a rational times a formula that all its rational multiples share."""
     content = split_coefficient(terms_of(node)[0])[0]
-    return content, scale(1 / content, node)
+    return content, negate(node) if content == -1 else scale(_UNIT / content, node)
 
 
 def factorial(count: int) -> Node:

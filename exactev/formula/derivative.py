@@ -3,57 +3,61 @@
 from exactev.budget import check_time
 from exactev.formula.algebra import add, divide, factors_of, mul, power, scale, subtract, total
 from exactev.formula.functions import FUNCTIONS, polygamma
-from exactev.formula.graph import ONE, ZERO, Node
+from exactev.formula.graph import ONE, ZERO, Node, notes_on
 
 
 def derivative(node: Node, variable: str, *, shares: bool = False) -> Node:
     """With `shares`, the derivative of log(a + b) is written with a / (a + b) as one operation, for tighter bounds."""
-    done: dict[Node, Node] = {}
+    return _slope(node, variable, shares)
 
-    def slope(part: Node) -> Node:
-        if variable not in part.names:
-            return ZERO
-        if part not in done:
-            check_time()
-            done[part] = differentiate(part)
-        return done[part]
 
-    def differentiate(part: Node) -> Node:
-        op, args = part.op, part.args
-        if op == "name":
-            return ONE
-        if op == "add":
-            return add(*map(slope, args))
-        if op == "mul":
-            varying = [index for index, factor in enumerate(args) if variable in factor.names]
-            return add(*[mul(slope(args[index]), *args[:index], *args[index + 1 :]) for index in varying])
-        if op == "pow":
-            return scale(args[1].data, mul(power(args[0], args[1].data - 1), slope(args[0])))
-        if op == "total":
-            return total(slope(args[0]), args[0].rows)
-        if op == "polygamma":
-            return mul(polygamma(part.data + 1, args[0]), slope(args[0]))
-        if op == "average":
-            return slope(args[0])
-        if op == "share":
-            first, second = args
-            change = subtract(mul(slope(first), second), mul(first, slope(second)))
-            return mul(change, power(add(first, second), -2))
-        if op == "log" and shares and args[0].op == "add":
-            return by_shares(args[0])
-        return mul(FUNCTIONS[op].derivative(args[0]), slope(args[0]))
+def _slope(node: Node, variable: str, shares: bool) -> Node:
+    if variable not in node.names:
+        return ZERO
+    if node.op == "name":
+        return ONE
+    notes, key = notes_on(node), (derivative, variable, shares and node.has("log"))
+    slope: Node | None = notes.get(key)
+    if slope is None:
+        check_time()
+        slope = notes[key] = _differentiated(node, variable, shares)
+    return slope
 
-    def by_shares(whole: Node) -> Node:
-        shared, plain, rates = [], [], []
-        for term in whole.args:
-            varying = [factor for factor in factors_of(term) if variable in factor.names]
-            if len(varying) == 1 and varying[0].op == "exp":
-                rates.append(slope(varying[0].args[0]))
-                shared.append(mul(rates[-1], Node("share", (term, subtract(whole, term)))))
-            else:
-                plain.append(slope(term))
-        if not plain:
-            return Node("average", (add(*shared), *whole.args, *rates))
-        return add(*shared, divide(add(*plain), whole))
 
-    return slope(node)
+def _differentiated(node: Node, variable: str, shares: bool) -> Node:
+    op, args = node.op, node.args
+    if op == "add":
+        return add(*[_slope(term, variable, shares) for term in args if variable in term.names])
+    if op == "mul":
+        varying = [place for place, factor in enumerate(args) if variable in factor.names]
+        return add(*[mul(*args[:at], _slope(args[at], variable, shares), *args[at + 1 :]) for at in varying])
+    if op == "log" and shares and args[0].op == "add":
+        return _by_shares(args[0], variable)
+    inner = _slope(args[0], variable, shares)
+    if op == "pow":
+        return scale(args[1].data, mul(inner, power(args[0], args[1].data - 1)))
+    if op == "total":
+        return total(inner, args[0].rows)
+    if op == "polygamma":
+        return mul(inner, polygamma(node.data + 1, args[0]))
+    if op == "average":
+        return inner
+    if op == "share":
+        first, second = args
+        change = subtract(mul(inner, second), mul(first, _slope(second, variable, shares)))
+        return mul(change, power(add(first, second), -2))
+    return mul(inner, FUNCTIONS[op].derivative(args[0]))
+
+
+def _by_shares(whole: Node, variable: str) -> Node:
+    shared, plain, rates = [], [], []
+    for term in whole.args:
+        varying = [factor for factor in factors_of(term) if variable in factor.names]
+        if len(varying) == 1 and varying[0].op == "exp":
+            rates.append(_slope(varying[0].args[0], variable, True))
+            shared.append(mul(rates[-1], Node("share", (term, subtract(whole, term)))))
+        else:
+            plain.append(_slope(term, variable, True))
+    if not plain:
+        return Node("average", (add(*shared), *whole.args, *rates))
+    return add(*shared, divide(add(*plain), whole))

@@ -16,7 +16,6 @@ from numpy.typing import NDArray
 from exactev.arithmetic import elementary
 from exactev.arithmetic.balls import ball_polygamma, ball_power
 from exactev.arithmetic.intervals import Intervals
-from exactev.arithmetic.rationals import nearest_float
 from exactev.budget import check_time, precision
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import ENCLOSED_LEAVES, MINUS_ONE, Node, walk
@@ -26,6 +25,9 @@ Operation = Callable[..., Any]
 _Step = tuple[int, Operation, list[int], list[int]]  # where to, how, from where, and what is then no longer needed
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _COSTLY_ROWS = 2000
+_NARROW_BITS = 10
+_UNIT_BALL = arb(1)
+_ZERO_ROW, _UNIT_ROW = (np.array(arb(value), dtype=object) for value in (0, 1))
 _DEAR_OPS = ("loggamma", "polygamma", "gamma", "erf", "erfc", "logerfc")
 
 
@@ -40,8 +42,6 @@ def _share(first: Any, second: Any) -> Any:
 
 
 def _ball_function(node: Node) -> Callable[[arb], arb]:
-    if node.op == "pow":
-        return partial(ball_power, exponent=node.args[1].data)
     if node.op == "polygamma":
         return partial(ball_polygamma, node.data)
     if node.op == "lambertw":
@@ -49,18 +49,22 @@ def _ball_function(node: Node) -> Callable[[arb], arb]:
     return FUNCTIONS[node.op].ball
 
 
+def _power_of_balls(base: Any, exponent: Node) -> Any:
+    if exponent.rough in (2, -1, -2) and exponent.data.height_bits() <= 2:
+        square = base if exponent.rough == -1 else base * base
+        return square if exponent.rough == 2 else _UNIT_BALL / square if isinstance(base, arb) else _UNIT_ROW / square
+    return _each(partial(ball_power, exponent=exponent.data), base)
+
+
+def _sum_of_logarithms(values: Any) -> arb:
+    """One logarithm of the product costs far less than one of each, and is as narrow unless the balls are wide."""
+    if (values > _ZERO_ROW).all() and (product := values.prod()).rel_accuracy_bits() > _NARROW_BITS:
+        return product.log()
+    return _each(arb.log, values).sum()
+
+
 def _on_balls(node: Node, args: Sequence[Any]) -> Any:
     op = node.op
-    if op == "number":
-        return arb(node.data)
-    if op == "add":
-        return reduce(operator.add, args)
-    if op == "mul":
-        return reduce(operator.mul, args)
-    if op == "pow" and node.args[1].data == 2:
-        return args[0] * args[0]
-    if op == "pow" and node.args[1] == MINUS_ONE:
-        return 1 / args[0]
     if op in ENCLOSED_LEAVES:
         return node.data.enclose(ctx.prec)
     if op == "pi":
@@ -77,7 +81,17 @@ def _on_balls(node: Node, args: Sequence[Any]) -> Any:
         return reduce(arb.max, args)
     if op == "infinity":
         return arb.pos_inf() if node.data > 0 else arb.neg_inf()
+    if op == "sigmoid" and node.rows:
+        return _UNIT_ROW / (_UNIT_ROW + _each(arb.exp, -args[0]))
     return _each(_ball_function(node), args[0])
+
+
+def _combined(operation: Operation, node: Node, args: list[Any]) -> Any:
+    if not node.rows:
+        return reduce(operation, args)
+    shared = [value for value in args if isinstance(value, arb)]
+    rows = reduce(operation, [value for value in args if not isinstance(value, arb)])
+    return operation(rows, np.array(reduce(operation, shared), dtype=object)) if shared else rows
 
 
 def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
@@ -85,19 +99,30 @@ def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
     done: dict[Node, Any] = {}
 
     def visit(node: Node) -> Any:
-        if node.op == "name":
+        op = node.op
+        if op == "name":
             return point[node.data]
+        if op == "number":
+            return arb(node.data)
         value = done.get(node)
-        if value is None:
-            if node.rows:
-                check_time()
-            value = _on_balls(node, [visit(argument) for argument in node.args])
-            if node.rows < _COSTLY_ROWS or node.op != "mul":  # long products are many, and seldom wanted again
-                done[node] = value
+        if value is not None:
+            return value
+        if node.rows:
+            check_time()
+        if op == "add" or op == "mul":
+            value = _combined(operator.add if op == "add" else operator.mul, node, list(map(visit, node.args)))
+        elif op == "pow":
+            value = _power_of_balls(visit(node.args[0]), node.args[1])
+        elif op == "total" and node.args[0].op == "log":
+            value = _sum_of_logarithms(visit(node.args[0].args[0]))
+        else:
+            value = _on_balls(node, list(map(visit, node.args[:1] if op == "average" else node.args)))
+        if node.rows < _COSTLY_ROWS or op != "mul":  # long products are many, and seldom wanted again
+            done[node] = value
         return value
 
     check_time()
-    return [visit(node) for node in nodes]
+    return list(map(visit, nodes))
 
 
 def ball(node: Node, point: Mapping[str, arb]) -> arb:
@@ -150,7 +175,9 @@ _FLOAT_FUNCTIONS: dict[str, Operation] = {
 
 def _float_operation(node: Node) -> Operation:
     if node.op == "pow":
-        exponent = nearest_float(node.args[1].data)
+        exponent = node.args[1].rough
+        if exponent == -2:  # numpy has quick ways for 2 and -1 only
+            return lambda base, _: 1 / (base * base)
         return lambda base, _: base**exponent
     if node.op in _FLOAT_FUNCTIONS:
         return _FLOAT_FUNCTIONS[node.op]
@@ -176,7 +203,7 @@ def _interval_constant(node: Node) -> Intervals:
 def _float_constant(node: Node) -> Any:
     if node.op == "column":
         return node.data.floats
-    return np.float64(nearest_float(node.data) if node.op == "number" else float(ball(node, {})))
+    return np.float64(node.rough if node.op == "number" else float(ball(node, {})))
 
 
 def _is_computed(node: Node) -> bool:
@@ -255,8 +282,12 @@ class Program:
                 results[batch, index : index + 1] = value
         return results
 
+    def at(self, point: Sequence[float]) -> list[float]:
+        """Approximate the outputs at one point."""
+        return [value.item() for value in self._run(list(map(np.float64, point)), _float_constant, _float_operation)]
+
     def row_range(self, lo: Sequence[float], hi: Sequence[float]) -> tuple[float, float]:
         """Enclose the one output on one box, over all rows if it has any."""
-        inputs = [Intervals(np.array([[low]]), np.array([[high]])) for low, high in zip(lo, hi, strict=True)]
+        inputs = [Intervals(low, high) for low, high in zip(lo, hi, strict=True)]
         value = self._run(inputs, _interval_constant, _interval_operation)[0]
-        return float(np.min(value.lo)), float(np.max(value.hi))
+        return float(value.lo.min()), float(value.hi.max())

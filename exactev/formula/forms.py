@@ -20,10 +20,11 @@ from exactev.formula.algebra import (
     total,
 )
 from exactev.formula.functions import apply
-from exactev.formula.graph import MINUS_ONE, ONE, RELATIONS, ZERO, Node, is_integer, kept_on_node, name, number, walk
+from exactev.formula.graph import MINUS_ONE, ONE, RELATIONS, ZERO, Node, is_integer, kept_on_node, number, walk
+from exactev.formula.grouping import SMALLEST_SMOOTH_GROUP, group_smooth
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import rebuild, transform
-from exactev.formula.rows import SMALLEST_SMOOTH_GROUP, group_smooth, unroll
+from exactev.formula.rows import unroll
 
 LinearForm = tuple[dict[str, fmpq], Node]
 
@@ -40,13 +41,20 @@ def linear_form(node: Node) -> LinearForm | None:
             return None
         else:
             constants.append(term)
-    return slopes, add(*constants)
+    return slopes, add(*constants) if constants else ZERO
 
 
 def solved_for(line: Node, variable: str) -> Node:
     """The value of the variable at which a linear form is zero."""
     slopes, _ = linear_form(line) or ({}, ZERO)
-    return subtract(name(variable), scale(1 / slopes[variable], line))
+    rest = [term for term in terms_of(line) if variable not in term.names]
+    return scale(-1 / slopes[variable], add(*rest)) if rest else ZERO
+
+
+@kept_on_node
+def zero_of(line: Node) -> Node:
+    """The same, for a form with one name."""
+    return solved_for(line, *line.names)
 
 
 @kept_on_node

@@ -35,10 +35,11 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial, wraps
+from functools import cache, wraps
 from itertools import count
+from math import inf, nan
+from operator import index
 from typing import Any, TypeVar
 from zlib import crc32
 
@@ -49,7 +50,6 @@ from numpy.typing import NDArray
 from exactev.arithmetic.rationals import nearest_float
 
 _Result = TypeVar("_Result")
-_OP_BITS: dict[str, int] = defaultdict(map(partial(pow, 2), count()).__next__)  # a new bit for each new operation
 _NO_NAMES: frozenset[str] = frozenset()
 ROW_OPS = ("total", "product")
 RELATIONS = ("<", "<=", "==", "!=")
@@ -87,9 +87,24 @@ class Column:
         return self._balls[1]
 
 
-@cache
 def _text_digest(text: str) -> int:
     return crc32(text.encode(errors="replace"))
+
+
+class _Marks(dict[str, tuple[int, int]]):
+    """For each operation its digest, and a bit of its own."""
+
+    def __missing__(self, op: str) -> tuple[int, int]:
+        return self.setdefault(op, (_text_digest(op), 1 << next(_UNUSED_BITS)))
+
+
+_UNUSED_BITS = count()
+_MARKS = _Marks()
+
+
+@cache
+def _bits_of(ops: tuple[str, ...]) -> int:
+    return sum({_MARKS[op][1] for op in ops})
 
 
 class Node:
@@ -97,47 +112,59 @@ class Node:
 
     `digest` is the same in every process, so that sorting by it gives a reproducible canonical order.
     `names` holds the parameters mentioned, and `rows` the length of any column not yet summed over (else 0).
+    `rough` is the nearest float to a number or an infinity, and NaN for all else. Rounding is monotone, so
+    `a.rough < b.rough` proves a < b.
     """
 
-    __slots__ = ("_ops", "args", "data", "derived", "digest", "names", "op", "rows")
+    __slots__ = ("_ops", "args", "data", "derived", "digest", "names", "op", "rough", "rows")
 
     def __init__(self, op: str, args: tuple[Node, ...] = (), data: Any = None) -> None:
         self.op = op
         self.args = args
         self.data = data
-        names, rows, ops = _NO_NAMES, 0, _OP_BITS[op]
-        if op == "number":
-            digest = hash((2 * int(data.p), int(data.q)))  # doubled, as hash(-1) == hash(-2)
-        elif op == "name":
-            digest, names = _text_digest(data), frozenset((data,))
-        else:
-            digest = _text_digest(op) if data is None else hash((_text_digest(op), data))
+        digest, ops = _MARKS[op]
+        names, rows, rough = _NO_NAMES, 0, nan
+        if args:
+            if data is not None:
+                digest = hash((digest, data))
             for argument in args:
                 digest = hash((digest, argument.digest))
                 ops |= argument._ops
-                if not argument.names <= names:
-                    names = names | argument.names if names else argument.names
-                rows = rows or argument.rows
-            if op == "column":
-                rows = len(data)
-            elif op in ROW_OPS:
-                rows = 0
+                if argument.rows:
+                    rows = 0 if op in ROW_OPS else argument.rows
+                if names is _NO_NAMES:
+                    names = argument.names
+                elif not argument.names <= names:
+                    names |= argument.names
+        elif op == "number":
+            top, bottom = index(data.p), index(data.q)
+            digest = hash((2 * top, bottom))  # doubled, as hash(-1) == hash(-2)
+            try:
+                rough = top / bottom
+            except OverflowError:
+                rough = inf if top > 0 else -inf
+        elif op == "name":
+            digest, names = _text_digest(data), frozenset((data,))
+        elif data is not None:
+            digest = hash((digest, data))
+            rows, rough = len(data) if op == "column" else 0, data * inf if op == "infinity" else nan
         self._ops: int = ops
         self.digest: int = digest
         self.names: frozenset[str] = names
         self.rows: int = rows
+        self.rough: float = rough
         self.derived: dict[object, Any] | None = None
 
     def has(self, *ops: str) -> bool:
         """Whether any of these operations occurs in the formula, without walking it."""
-        return any(self._ops & _OP_BITS[op] for op in ops)
+        return self._ops & _bits_of(ops) != 0
 
     def __hash__(self) -> int:
         return self.digest
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
-            isinstance(other, Node)
+            type(other) is Node
             and self.digest == other.digest
             and self.op == other.op
             and self.data == other.data
@@ -154,8 +181,13 @@ class Node:
         return f"{self.op}({', '.join([*details, *map(repr, self.args)])})"
 
 
+_SMALL_NUMBERS = {value: Node("number", (), fmpq(value)) for value in range(-2, 3)}
+
+
 def number(value: int | fmpq) -> Node:
-    return Node("number", (), value if type(value) is fmpq else fmpq(value))
+    if type(value) is fmpq:
+        return Node("number", (), value)
+    return _SMALL_NUMBERS.get(value) or Node("number", (), fmpq(value))
 
 
 def name(text: str) -> Node:
@@ -180,11 +212,19 @@ def kept_on_node(function: Callable[[Node], _Result]) -> Callable[[Node], _Resul
         derived = node.derived
         if derived is None:
             derived = node.derived = {}
-        if function not in derived:
-            derived[function] = function(node)
-        return derived[function]  # type: ignore[no-any-return]
+        elif function in derived:
+            return derived[function]  # type: ignore[no-any-return]
+        result = derived[function] = function(node)
+        return result
 
     return remembering
+
+
+def notes_on(node: Node) -> dict[object, Any]:
+    """Where to remember a result that depends on more than the node, under a key of the caller's own."""
+    if node.derived is None:
+        node.derived = {}
+    return node.derived
 
 
 def is_integer(node: Node) -> bool:
@@ -192,16 +232,21 @@ def is_integer(node: Node) -> bool:
     return node.op == "number" and bool(node.data.q == 1)
 
 
-def walk(*nodes: Node, into: Callable[[Node], object] | None = None) -> Iterator[Node]:
-    """Yield each distinct node once, arguments first. `into` says whose arguments to visit."""
-    seen: set[Node] = set()
-    stack = [(node, False) for node in reversed(nodes)]
-    while stack:
-        node, finished = stack.pop()
-        if finished:
-            yield node
-        elif node not in seen:
-            seen.add(node)
-            stack.append((node, True))
-            if into is None or into(node):
-                stack.extend([(argument, False) for argument in reversed(node.args)])
+def walk(*nodes: Node, into: Callable[[Node], object] | None = None) -> list[Node]:
+    """Each distinct node once, arguments first. `into` says whose arguments to visit."""
+    seen: dict[Node, None] = {}
+    stack: list[tuple[Node, Iterator[Node]]] = []
+    pending = iter(nodes)
+    while True:
+        for node in pending:
+            if not node.args or not (into is None or into(node)):
+                seen[node] = None
+            elif node not in seen:
+                stack.append((node, pending))
+                pending = iter(node.args)
+                break
+        else:
+            if not stack:
+                return list(seen)
+            node, pending = stack.pop()
+            seen[node] = None

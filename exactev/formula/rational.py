@@ -9,7 +9,7 @@ from exactev.arithmetic.rationals import MAX_EXACT_BITS, bit_size
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula.algebra import add, divide, factors_of, mul, power, split_exponent
-from exactev.formula.graph import ZERO, Node, name, number, walk
+from exactev.formula.graph import ZERO, Node, name, notes_on, number, walk
 from exactev.formula.rewrite import rebuild, transform
 
 LARGEST_EXPANDED_EXPONENT = 200
@@ -232,6 +232,16 @@ def factored(node: Node) -> Node:
 
 
 def _factor_sum(node: Node) -> tuple[fmpq, list[tuple[Node, fmpq]]]:
+    notes = notes_on(node)
+    if factor not in notes:
+        notes[factor] = _factors_in_ring(node)
+        for part, _ in notes[factor][1]:
+            if part.op == "add" and not part.has("pow"):  # powers of radicals may collapse, and factor further
+                notes_on(part).setdefault(factor, (fmpq(1), [(part, fmpq(1))]))
+    return notes[factor]  # type: ignore[no-any-return]
+
+
+def _factors_in_ring(node: Node) -> tuple[fmpq, list[tuple[Node, fmpq]]]:
     try:
         ring = Ring(node)
         top, bottom = ring.fraction(node)

@@ -12,6 +12,7 @@ from exactev.reading.conditions import relation
 
 _Facts = dict[str, bool]
 _STATABLE = ("negative", "zero", "positive", "integer", "even", "odd")
+_UNRESTRICTED = [Symbol("x").assumptions0, Symbol("x", real=True).assumptions0]
 _SIGNS = {  # by whether the symbol can be negative, zero and positive
     (False, False, True): ("positive", ">"),
     (False, True, True): ("nonnegative", ">="),
@@ -24,7 +25,10 @@ _SIGNS = {  # by whether the symbol can be negative, zero and positive
 
 def restriction(symbol: Any, x: Node) -> tuple[str, Node] | None:
     """In words and as a condition on x, what the symbol assumes beyond being real."""
-    facts = _statable_facts(frozenset(symbol.assumptions0.items()))
+    assumed = symbol.assumptions0
+    if assumed in _UNRESTRICTED:
+        return None
+    facts = _statable_facts(frozenset(assumed.items()))
     if facts is None:
         raise InvalidInput(
             f"the assumptions of the symbol {symbol.name} describe no set that can be searched; "

@@ -20,7 +20,7 @@ from exactev.constants import sign
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, negate, primitive, subtract
-from exactev.formula.forms import linear_form, singular_parts, without_exponentials, without_logarithms
+from exactev.formula.forms import singular_parts, without_exponentials, without_logarithms
 from exactev.formula.graph import Node, name, walk
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.rational import atoms_of, factor
@@ -39,6 +39,7 @@ from exactev.formula.signs import (
 )
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.knowledge import Knowledge
+from exactev.region.planes import plane_of
 
 _LARGEST_FACTORED = 200
 _MOST_CUTS = 20
@@ -64,6 +65,10 @@ def _simpler_sign(node: Node) -> Node | None:
     return plain
 
 
+def condition_of(masks: dict[Node, int]) -> Node:
+    return stated.all_of(*map(sign_condition, masks, masks.values()))
+
+
 class Cell(Knowledge, Place):
     skips_zeros = True
 
@@ -71,30 +76,30 @@ class Cell(Knowledge, Place):
         super().__init__()
         self.integers = integers
         self.alternatives: list[Node] = []
-        self.ruled_out: list[tuple[tuple[Node, ...], Node, int]] = []  # the cell then, a formula, its refused signs
+        self.ruled_out: list[tuple[dict[Node, int], Node, int]] = []  # the cell then, a formula, its refused signs
         self._masks: dict[Node, int] = {}  # what defines the cell, for primitive formulas
-        self._relations: dict[Node, Node] = {}  # the same, as stated conditions
 
     def condition(self) -> Node:
-        return stated.all_of(*self._relations.values())
+        return condition_of(self._masks)
 
     def constraints(self) -> list[Constraint]:
         """The cell as inequalities, once it has picked a side of each formula that is only known not to be zero."""
         for node in [node for node, mask in self._masks.items() if mask == NON_ZERO]:
             self.decide(node, POSITIVE)
-            self._define(node, self.signs(node))
+            self._masks[node] = self.signs(node)
         return [
             Constraint(node if mask & POSITIVE else negate(node), not mask & NULL) for node, mask in self._masks.items()
         ]
 
+    def is_polyhedron(self) -> bool:
+        return all(map(plane_of, self._masks)) and NON_ZERO not in self._masks.values()
+
     def is_polyhedron_with_points(self) -> bool:
         """Whether the cell is proved convex, with flat sides, and not empty (over the reals)."""
-        lines = [linear_form(node) for node in self._masks]
-        if not all(line is not None and (line[1].op == "number" or not self._has_slanted_sides) for line in lines):
-            return False
-        return NON_ZERO not in self._masks.values() and (
-            not self._has_slanted_sides or bool(attainable_signs(list(self._inequalities.values()), {}, fmpq(0)))
-        )
+        if not self.is_polyhedron() or not self._has_slanted_sides:
+            return self.is_polyhedron()
+        is_rational = all(plane and plane.level.op == "number" for plane in map(plane_of, self._masks))
+        return is_rational and bool(attainable_signs(list(self._inequalities.values()), {}, fmpq(0)))
 
     def decide(self, node: Node, mask: int) -> bool:
         return self._narrow(node, mask, required=False)
@@ -104,34 +109,40 @@ class Cell(Knowledge, Place):
             raise NoValue(reason)
 
     def _narrow(self, node: Node, mask: int, required: bool) -> bool:
-        signs = self.structural_signs(node) if node.names else ANY
-        is_line = bool(node.names) and linear_form(node) is not None
-        only_opens = required and is_line and signs & ~mask == NULL and signs != NULL  # makes a closed side open
-        if agrees(signs, mask) is None and (self._has_slanted_sides or not is_line) and not only_opens:
-            signs = self.signs(node)
+        plane = plane_of(node) if node.names else None
+        signs = self._signs_of_plane(plane) if plane else self.structural_signs(node) if node.names else ANY
+        if signs & mask and signs & ~mask:
+            only_opens = required and signs & ~mask == NULL  # makes a closed side open
+            if plane is None or (self._has_slanted_sides and not only_opens):
+                signs = self.signs(node)
         if not signs:
             raise NoValue("")  # the cell is empty
         verdict = agrees(signs, mask)
         if verdict is not None:
             return verdict
+        if plane is not None:
+            return self._choose(node, signs, mask, required)
         if node.rows:
             raise MixedRows
-        plain = None if is_line else _simpler_sign(node)
-        if not is_line and plain is None and (verdict := self._narrow_along_line(node, mask)) is not None:
-            return verdict
-        if plain is not None:
+        if (plain := _simpler_sign(node)) is not None:
             verdict = self._narrow(plain, mask, required)
-        elif not is_line and (factors := self._factors(node, signs)) is not None:
+        elif (verdict := self._narrow_along_line(node, mask)) is not None:
+            return verdict
+        elif (factors := self._factors(node, signs)) is not None:
             verdict = self._narrow_product(*factors, mask, required)
         else:
-            verdict = required or signs & mask != NULL  # the cell stays the side that has an inside
-            others = signs & ~mask if verdict else NULL
-            if required:
-                self.ruled_out.append((tuple(self._relations.values()), node, others))
-            else:
-                self.alternatives.append(stated.all_of(self.condition(), sign_condition(node, others)))
-            self._assume(node, signs & ~others)
+            verdict = self._choose(node, signs, mask, required)
         self._learn(node, signs & (mask if verdict else ~mask))
+        return verdict
+
+    def _choose(self, node: Node, signs: int, mask: int, required: bool) -> bool:
+        verdict = required or signs & mask != NULL  # the cell stays the side that has an inside
+        others = signs & ~mask if verdict else NULL
+        if required:
+            self.ruled_out.append((dict(self._masks), node, others))
+        else:
+            self.alternatives.append(stated.all_of(self.condition(), sign_condition(node, others)))
+        self._assume(node, signs & ~others)
         return verdict
 
     def _narrow_along_line(self, node: Node, mask: int) -> bool | None:
@@ -166,7 +177,7 @@ class Cell(Knowledge, Place):
 
     def _factors(self, node: Node, signs: int) -> tuple[fmpq, list[tuple[Node, fmpq]]] | None:
         """The factors, unless the formula is best left whole."""
-        if node.op == "add" and sum(1 for _ in walk(node)) > _LARGEST_FACTORED:
+        if node.op == "add" and len(walk(node)) > _LARGEST_FACTORED:
             return None
         if node.op == "add" and signs in (NON_NEGATIVE, NON_POSITIVE) and self.structural_signs(node) != ANY:
             return None
@@ -199,17 +210,18 @@ class Cell(Knowledge, Place):
             wanted = (wanted & NULL) | (NON_ZERO if wanted & POSITIVE else 0)
         return self._narrow(base, wanted, required)
 
-    def _define(self, key: Node, mask: int) -> None:
-        self._masks[key], self._relations[key] = mask, sign_condition(key, mask)
-
     def _assume(self, node: Node, mask: int) -> None:
-        key, mask = self._learn(node, mask)
+        content, key = primitive(node)
+        mask = (mask if rational_sign(content) > 0 else mirrored(mask)) & self._facts.get(key, ANY)
+        if not mask:
+            raise NoValue("")
         if mask == NULL:
             raise Surface(key)
-        self._define(key, mask)
-        line = linear_form(key)
-        if line is not None and mask != NON_ZERO:
-            self._bound(line, mask)
+        self._masks[key] = mask
+        if (plane := plane_of(key)) is None:
+            self._learn(key, mask)
+        else:
+            self._bound(plane, mask)
 
     def is_whole(self, node: Node) -> bool:
         if not node.names:

@@ -1,10 +1,14 @@
 """Signs of smooth formulas as stated conditions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from exactev.formula.algebra import scale
-from exactev.formula.forms import linear_form
-from exactev.formula.graph import ZERO, Node, kept_on_node, name
+from exactev.analysis.places import at_point
+from exactev.arithmetic.rationals import rational_sign
+from exactev.constants import compare, sign
+from exactev.formula.algebra import NoValue, linear_combination
+from exactev.formula.forms import linear_form, zero_of
+from exactev.formula.graph import ZERO, Node, name, notes_on
 from exactev.formula.signs import (
     NON_NEGATIVE,
     NON_ZERO,
@@ -27,18 +31,26 @@ class Constraint:
     def condition(self) -> Node:
         return sign_condition(self.margin, self.signs)
 
+    def sign_at(self, point: Mapping[str, Node]) -> int:
+        """The margin's sign, or -1 where it has no value."""
+        line = linear_form(self.margin)
+        if line is not None:
+            slopes, constant = line
+            if len(slopes) == 1:
+                ((variable, slope),) = slopes.items()
+                return rational_sign(slope) * compare(point[variable], zero_of(self.margin))
+            return sign(linear_combination(constant, [(slope, point[x]) for x, slope in slopes.items()]))
+        try:
+            return sign(at_point(point).value(self.margin))
+        except NoValue:
+            return -1
+
 
 def sign_condition(node: Node, mask: int) -> Node:
     """The stated relation that says that the sign is in the mask."""
-    written = _conditions_written(node)
-    if mask not in written:
-        written[mask] = _sign_condition(node, mask)
-    return written[mask]
-
-
-@kept_on_node
-def _conditions_written(_: Node) -> dict[int, Node]:
-    return {}
+    notes, key = notes_on(node), (sign_condition, mask)
+    condition: Node = notes.get(key) or notes.setdefault(key, _sign_condition(node, mask))
+    return condition
 
 
 def _sign_condition(node: Node, mask: int) -> Node:
@@ -46,6 +58,7 @@ def _sign_condition(node: Node, mask: int) -> Node:
     line = linear_form(node)
     if line is not None and len(line[0]) == 1:  # as name < constant, which the line reads at once
         ((variable, slope),) = line[0].items()
-        sides = scale(-1 / slope, line[1]), name(variable)
-        sides = sides if mask not in (NULL, NON_ZERO) and (slope > 0) == bool(mask & POSITIVE) else sides[::-1]
+        sides = zero_of(node), name(variable)
+        if mask in (NULL, NON_ZERO) or (rational_sign(slope) > 0) != bool(mask & POSITIVE):
+            sides = sides[::-1]
     return Node({NULL: "==", NON_ZERO: "!="}.get(mask, "<=" if mask & NULL else "<"), sides)

@@ -1,15 +1,18 @@
 """Reading a stated formula under a condition in several names, one cell at a time."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.extended import Logarithm
-from exactev.formula.graph import RELATIONS, Node
+from exactev.formula.graph import RELATIONS, Node, notes_on
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import NULL, RELATION_MASKS
 from exactev.region.cell import Cell, Surface
+
+_FEW_ALTERNATIVES = 4
 
 
 @dataclass
@@ -45,7 +48,34 @@ def _turn(condition: Node) -> int:
     return 0 if len(condition.names) == 1 and all(part.op == "==" for part in condition.args) else 2
 
 
+def remember_space(formula: Node, space: Node, first: FirstCell) -> None:
+    """Let later regions within the space start from its cell, unless they would inherit cuts that they may not need."""
+    is_uncut = not formula.has("abs", "min", "max", "piecewise") and len(first.cell.alternatives) <= _FEW_ALTERNATIVES
+    if formula.names and first.logarithm is not None and is_uncut and first.cell.is_polyhedron():
+        notes_on(formula)[remember_space] = conjuncts(space), first.cell.copy(), first.logarithm
+
+
+def _within_space(formula: Node, condition: Node, integers: frozenset[str]) -> FirstCell | None:
+    """What the formula is on the space's first cell, it is on any part of that."""
+    space, cell, logarithm = notes_on(formula).get(remember_space, ((), None, None))
+    parts = conjuncts(condition)
+    if cell is None or cell.integers != integers or parts[: len(space)] != space:
+        return None
+    if any(part.op not in ("<", "<=") for part in parts[len(space) :]):
+        return None
+    found = FirstCell(cell.copy(), logarithm, remaining=list(parts[len(space) :]))
+    resolver = Resolver(found.cell)
+    with suppress(Surface, NoValue):
+        while found.remaining:
+            _impose(found, resolver)
+        found.cell.constraints()
+        return found
+    return None
+
+
 def first_cell(formula: Node, condition: Node, integers: frozenset[str]) -> FirstCell:
+    if (found := _within_space(formula, condition, integers)) is not None:
+        return found
     found = FirstCell(Cell(integers), remaining=sorted(conjuncts(condition), key=_turn))
     resolver = Resolver(found.cell)
     try:

@@ -1,37 +1,37 @@
 """What follows about signs from linear bounds and from signs already learnt."""
 
+from collections.abc import Hashable
 from contextlib import suppress
 from math import isfinite
+from typing import Self
 
-from flint import fmpq
+from flint import fmpq, fmpq_poly
 
 from exactev.analysis.places import (
     AtPoint,
-    KnownZeros,
-    OnInterval,
-    Split,
     constant_signs,
     row_signs,
 )
 from exactev.arithmetic.linear import Inequality, attainable_signs
-from exactev.arithmetic.rationals import from_float
-from exactev.constants import sign
+from exactev.arithmetic.rationals import from_float, rational_sign
+from exactev.constants import compare
+from exactev.constants.algebraic import unsorted_real_roots
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
-from exactev.formula.algebra import NoValue, linear_combination, primitive, scale
-from exactev.formula.forms import LinearForm, linear_form
-from exactev.formula.graph import Node, number
+from exactev.formula.algebra import NoValue, linear_combination, primitive
+from exactev.formula.graph import ZERO, Node, number
 from exactev.formula.rational import univariate
 from exactev.formula.signs import (
     ANY,
     MASK_OF,
-    NEGATIVE,
+    NON_ZERO,
     NULL,
-    POSITIVE,
     SIGN_OF,
     mirrored,
     possible_signs,
+    product_signs,
 )
+from exactev.region.planes import Plane, plane_of
 from exactev.region.spans import LINE, Span, overlap
 
 _UNIVARIATE_DEGREE = 12
@@ -39,11 +39,18 @@ _UNIVARIATE_DEGREE = 12
 
 class Knowledge:
     def __init__(self) -> None:
-        self._facts: dict[Node, int] = {}  # the possible signs of primitive formulas
-        self._spans: dict[str, Span] = {}
-        self._fresh: set[Node] = set()  # the linear formulas whose facts take the present spans into account
-        self._inequalities: dict[object, Inequality] = {}  # the tightest for each normal vector
+        self._facts: dict[Node, int] = {}  # the possible signs of primitive formulas that are not linear
+        self._spans: dict[str, Span] = {}  # what the bounds on each name alone leave of it
+        self._ranges: dict[Hashable, Span] = {}  # all that is known of each direction
+        self._holes: set[tuple[Hashable, Node]] = set()  # levels that a direction never takes
+        self._fresh: set[Hashable] = set()  # the directions whose ranges take the present spans into account
+        self._inequalities: dict[Hashable, Inequality] = {}  # the tightest on each side of each direction
         self._has_slanted_sides = False
+
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__ = {key: x.copy() if type(x) in (dict, set, list) else x for key, x in vars(self).items()}
+        return twin
 
     @staticmethod
     def of_box(box: dict[str, tuple[float, float]]) -> "Knowledge":
@@ -55,6 +62,7 @@ class Knowledge:
                 for end, infinity in zip(sides, (LINE.lower, LINE.upper), strict=True)
             ]
             box_alone._spans[variable] = Span(ends[0], ends[1], not isfinite(sides[0]), not isfinite(sides[1]))
+            box_alone._ranges[variable] = box_alone._spans[variable]
         return box_alone
 
     def span(self, variable: str) -> Span:
@@ -71,32 +79,48 @@ class Knowledge:
             return constant_signs(node)
         if node.rows or node.op == "mul":
             return ANY
+        if (plane := plane_of(node)) is not None:
+            return self._signs_of_plane(plane)
+        if not self._facts:
+            return ANY
         content, key = primitive(node)
         mask = self._facts.get(key, ANY)
-        if mask not in SIGN_OF and key not in self._fresh and (line := linear_form(key)) is not None:
-            self._fresh.add(key)
-            mask = self._facts[key] = mask & self._signs_on_box(*line)
-        return mask if content > 0 else mirrored(mask)
+        return mask if rational_sign(content) > 0 else mirrored(mask)
 
-    def _signs_on_box(self, slopes: dict[str, fmpq], constant: Node) -> int:
-        mask = ANY
-        if self._spans.keys().isdisjoint(slopes):
-            return mask
-        for direction, beyond in ((1, NEGATIVE), (-1, POSITIVE)):
-            spans = [(slope, self.span(variable)) for variable, slope in slopes.items()]
-            ends = [
-                (slope, *((span.lower, span.lower_open) if direction * slope > 0 else (span.upper, span.upper_open)))
-                for slope, span in spans
-            ]
-            if all(end.op != "infinity" for _, end, _ in ends):
-                side = direction * sign(linear_combination(constant, [(slope, end) for slope, end, _ in ends]))
-                if side >= 0:
-                    mask &= ~(beyond | (NULL if side > 0 or any(is_open for _, _, is_open in ends) else 0))
-        return mask
+    def _signs_of_plane(self, plane: Plane) -> int:
+        direction = plane.direction
+        if len(plane.slopes) > 1 and direction not in self._fresh:
+            self._fresh.add(direction)
+            if not self._spans.keys().isdisjoint(plane.slopes):
+                self._confine(direction, self._range_on_box(plane.slopes))
+        mask = plane.signs(self._ranges[direction]) if direction in self._ranges else ANY
+        return mask & ~NULL if self._holes and (direction, plane.level) in self._holes else mask
+
+    def _range_on_box(self, slopes: dict[str, fmpq]) -> Span:
+        lower: list[tuple[fmpq, Node]] = []
+        upper: list[tuple[fmpq, Node]] = []
+        lower_open = upper_open = False
+        for variable, slope in slopes.items():
+            span = self.span(variable)
+            ends = (span.lower, span.lower_open), (span.upper, span.upper_open)
+            least, most = ends if rational_sign(slope) > 0 else ends[::-1]
+            lower.append((slope, least[0]))
+            upper.append((slope, most[0]))
+            lower_open, upper_open = lower_open or least[1], upper_open or most[1]
+        return Span(_end_of_sum(lower, LINE.lower), _end_of_sum(upper, LINE.upper), lower_open, upper_open)
+
+    def _confine(self, direction: Hashable, span: Span) -> bool:
+        """False if that leaves nothing. The range known before then stays, as anything holds on an empty set."""
+        known = self._ranges.get(direction)
+        common = span if known is None else overlap(known, span)
+        if common is not None:
+            self._ranges[direction] = common
+        return common is not None
 
     def structural_signs(self, node: Node) -> int:
         """A quick part of `signs`."""
-        return possible_signs(node, self._known)
+        plane = plane_of(node) if node.names else None
+        return possible_signs(node, self._known) if plane is None else self._signs_of_plane(plane)
 
     def signs(self, node: Node) -> int:
         """The signs that the formula may have on the cell, found without narrowing it."""
@@ -105,33 +129,30 @@ class Knowledge:
         mask = self.structural_signs(node)
         if mask in SIGN_OF:
             return mask
-        line = linear_form(node)
-        if line is not None:
-            mask &= self._signs_on_polyhedron(*line, mask)
-            self._learn(node, mask)
-            return mask
+        if (plane := plane_of(node)) is not None:
+            return self._signs_on_polyhedron(plane, mask)
         if len(node.names) == 1 and not node.rows:
             mask &= self._signs_on_span(node, *node.names)
         return mask if mask in SIGN_OF else mask & row_signs(node, self.float_box(node.names))
 
-    def _signs_on_polyhedron(self, slopes: dict[str, fmpq], constant: Node, mask: int) -> int:
-        if not self._has_slanted_sides or constant.op != "number":
+    def _signs_on_polyhedron(self, plane: Plane, mask: int) -> int:
+        if not self._has_slanted_sides or plane.level.op != "number":
             return mask
-        found = attainable_signs(list(self._inequalities.values()), slopes, constant.data)
-        return mask if found is None else sum(MASK_OF[sign] for sign in found)
+        found = attainable_signs(list(self._inequalities.values()), plane.slopes, -plane.level.data)
+        if found is None:
+            return mask
+        mask &= sum([MASK_OF[side if plane.rises else -side] for side in found])
+        if mask & NON_ZERO in SIGN_OF:
+            self._confine(plane.direction, plane.side(mask))
+        return mask
 
     def _signs_on_span(self, node: Node, variable: str) -> int:
         fraction = univariate(node, variable, _UNIVARIATE_DEGREE)
         span = self.span(variable)
-        if fraction is not None and fraction[1].degree() == 0 and not span.is_point:
-            with suppress(Split, Unable):
-                inside = MASK_OF[OnInterval(variable, span.lower, span.upper, KnownZeros()).sign(node)]
-                ends = [
-                    end
-                    for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open))
-                    if not is_open
-                ]
-                return inside | (NULL if any(end.op != "number" or not fraction[0](end.data) for end in ends) else 0)
+        if fraction is None or span.is_point or fraction[0].is_zero() or fraction[1].is_zero():
+            return ANY
+        with suppress(Unable):
+            return product_signs(*[_polynomial_signs(part, span) for part in fraction])
         return ANY
 
     def known_sign(self, node: Node) -> int:
@@ -141,28 +162,41 @@ class Knowledge:
             raise Unable("a sign varies on the region")
         return SIGN_OF[mask]
 
-    def _learn(self, node: Node, mask: int) -> tuple[Node, int]:
+    def _learn(self, node: Node, mask: int) -> None:
+        """Of a formula that is not linear."""
         content, key = primitive(node)
-        self._facts[key] = self._facts.get(key, ANY) & (mask if content > 0 else mirrored(mask))
-        return key, self._facts[key]
+        self._facts[key] = self._facts.get(key, ANY) & (mask if rational_sign(content) > 0 else mirrored(mask))
 
-    def _bound(self, line: LinearForm, mask: int) -> None:
-        direction, strict = (1 if mask & POSITIVE else -1), not mask & NULL
-        if line[1].op == "number":
-            unit = direction / abs(line[0][min(line[0])])
-            slopes, constant = {variable: unit * slope for variable, slope in line[0].items()}, unit * line[1].data
-            normal = tuple(sorted(zip(slopes, map(str, slopes.values()), strict=True)))
-            parallel = self._inequalities.get(normal)
-            if parallel is None or (constant, not strict) < (parallel[1], not parallel[2]):
-                self._inequalities[normal] = slopes, constant, strict
-        if len(line[0]) > 1:
+    def _bound(self, plane: Plane, mask: int) -> None:
+        """Learn the signs of a linear formula, which are fewer than those known."""
+        if mask == NON_ZERO:
+            self._holes.add((plane.direction, plane.level))
+            return
+        side = plane.side(mask)
+        if plane.level.op == "number":
+            is_lower = side.lower is plane.level
+            slopes = plane.slopes if is_lower else {variable: -slope for variable, slope in plane.slopes.items()}
+            constant = -plane.level.data if is_lower else plane.level.data
+            self._inequalities[plane.direction, is_lower] = slopes, constant, not mask & NULL
+        if not self._confine(plane.direction, side):
+            raise NoValue("")
+        if len(plane.slopes) > 1:
             self._has_slanted_sides = True
             return
-        ((variable, slope),) = line[0].items()
-        end = scale(-1 / slope, line[1])
-        side = Span(end, LINE.upper, strict, True) if direction * slope > 0 else Span(LINE.lower, end, True, strict)
-        span = overlap(self.span(variable), side)
-        if span is None:
-            raise NoValue("")
-        self._spans[variable] = span
+        (variable,) = plane.slopes
+        known = self._spans.get(variable)
+        self._spans[variable] = known and overlap(known, side) or side
         self._fresh.clear()
+
+
+def _end_of_sum(terms: list[tuple[fmpq, Node]], infinity: Node) -> Node:
+    return infinity if any(end.op == "infinity" for _, end in terms) else linear_combination(ZERO, terms)
+
+
+def _polynomial_signs(polynomial: fmpq_poly, span: Span) -> int:
+    if polynomial.degree() == 0:
+        return MASK_OF[rational_sign(polynomial[0])]
+    roots = [root for root in unsorted_real_roots(polynomial) if span.holds(root)]
+    if any(compare(span.lower, root) < 0 < compare(span.upper, root) for root in roots):
+        return ANY
+    return MASK_OF[rational_sign(polynomial(span.sample().data))] | (NULL if roots else 0)

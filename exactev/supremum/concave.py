@@ -1,5 +1,6 @@
 """Concave problems: a stationary point is the global maximum, and a direction that never falls shows there is none."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,8 +19,10 @@ from exactev.formula.graph import ONE, Node, name
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.rows import unroll
 from exactev.region.first_cell import first_cell
+from exactev.supremum.active_set import constrained_summit, free_summit
 from exactev.supremum.eliminate import Elimination, boundaries
 from exactev.supremum.members import at_sample
+from exactev.supremum.multinomial import multinomial_summit
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver, contenders
 from exactev.supremum.recession import Direction, endless_direction
 from exactev.supremum.smooth import Smooth
@@ -31,7 +34,10 @@ _STEPS_BEFORE_DOUBT = 24
 def concave_domain(smooth: Smooth) -> Smooth | None:
     """The objective on its convex domain, if it is proved concave there."""
     domain = smooth.domain
-    return domain if domain is not None and is_concave(smooth.tight, domain.cell.signs) else None
+    if domain is None:
+        return None
+    objective = smooth.tight if smooth.objective.has("exp", "erfc") else smooth.objective
+    return domain if is_concave(objective, domain.cell.signs) else None
 
 
 class Concave:
@@ -42,26 +48,34 @@ class Concave:
 
     @cached_property
     def is_constrained(self) -> bool:
-        return any(self.domain.cell.signs(side.margin) & ~side.signs for side in self.smooth.soft)
+        """False only if the cell is all of the domain."""
+        return any(
+            linear_form(side.margin) is None or self.domain.cell.signs(side.margin) & ~side.signs
+            for side in self.smooth.soft
+        )
 
     def by_relaxing(self) -> list[Candidate] | None:
         """From any point, f rises along the segment to the free maximum, until that leaves the cell through a face."""
-        if not self.is_constrained:
-            return None
-        try:
-            free = self.solver.solve(self.domain.problem, self.domain)
-        except Unable:
-            return None
-        point = free[0].point() if len(free) == 1 and free[0].attained and not free[0].marked else None
-        if point is None:
+        if self.is_constrained:
+            free = free_summit(self.solver, self.domain)
+        else:
+            free = multinomial_summit(self.solver, self.smooth.objective, self.smooth.names)
+        point = None if free is None else free.point()
+        if free is None or point is None:
             return None
         violated = self.smooth.violated(point)
         if not violated:
-            return free
+            return [free]
+        self.solver.steps.append(self.smooth.step("concave", "concavity"))
+        known_steps = len(self.solver.steps)
+        with suppress(Unable):
+            summit = constrained_summit(self.solver, self.smooth, self.domain, free)
+            if summit is not None and (summit := self.smooth.from_closure(summit)).proved:
+                return [summit]
+        del self.solver.steps[known_steps:]
         curved = [side for side in self.smooth.constraints if linear_form(side.margin) is None and side not in violated]
         if not self.smooth.has_continuous_sides():
             return None
-        self.solver.steps.append(self.smooth.step("concave", "concavity"))
         found = self.smooth.on_faces(self.solver, violated + curved, self.smooth.problem.floor)
         return found if all(rival.proved for rival in contenders(found)) else None
 

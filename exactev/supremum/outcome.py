@@ -79,7 +79,7 @@ class Candidate:
 
     def after(self, *moves: Move) -> Candidate:
         """With the coordinates that were eliminated before this candidate was found."""
-        return replace(self, moves=(*moves, *self.moves))
+        return replace(self, moves=(*moves, *self.moves)) if moves else self
 
     def limit_point(self) -> dict[str, Node] | None:
         """The point that the path tends to, if it is finite."""
@@ -110,6 +110,7 @@ class Step:
     "profile"       the one maximised   its best value for given others, and log f with that put in
     "separate"      one group           the terms of log f that they share
     "concave"       all                 log f
+    "multinomial"   all                 log f, and the best value of each
     "search"        all                 log f
     "period"        the parameter       the period
     "tails"         the parameter       the ends beyond which f is bounded below the best value

@@ -8,14 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from exactev.analysis.places import at_point
 from exactev.arithmetic.rationals import from_float
-from exactev.constants import enclose, sign
+from exactev.constants import enclose
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, primitive, scale
+from exactev.formula.algebra import NoValue, add, divide, negate, primitive, scale
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import balls
 from exactev.formula.forms import (
+    as_polynomial,
     for_intervals,
     linear_form,
     regularity_checks,
@@ -23,13 +23,16 @@ from exactev.formula.forms import (
     solved_for,
     without_exponentials,
 )
-from exactev.formula.graph import ONE, TRUE, Node
+from exactev.formula.graph import ONE, TRUE, ZERO, Node
+from exactev.formula.rational import univariate
 from exactev.formula.rewrite import substitute
-from exactev.formula.signs import NEGATIVE, NULL, POSITIVE
+from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from exactev.region.cell import Cell, Surface
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.knowledge import Knowledge
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver, Step, floor_of
+
+_HIGHEST_DEGREE = 4
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ class Smooth:
         return Step(kind, self.names, (self.objective,), self.cell.condition(), method)
 
     def violated(self, point: Mapping[str, Node]) -> list[Constraint]:
-        return [limit for limit in self.constraints if _side(limit.margin, point) < limit.strict]
+        return [limit for limit in self.constraints if limit.sign_at(point) < limit.strict]
 
     def _beside(self, side: Constraint) -> list[Constraint]:
         """The other constraints, on the closure of the cell."""
@@ -87,18 +90,33 @@ class Smooth:
         return self.on(*[limit.condition() for limit in self._beside(side)], sign_condition(side.margin, NULL))
 
     def substituted(self, move: Move, objective: Node, constraints: list[Constraint], floor: float) -> "Smooth | None":
-        """The problem with a linear formula put for one parameter, if it is plainly a smooth one again."""
-        if linear_form(move.target) is None:
+        """The problem with a formula put for one parameter, if it is plainly a smooth one again."""
+        if linear_form(move.target) is None and not (len(self.names) == 2 and _is_rational(move.target)):
             return None
-        margins = [replace(side, margin=substitute(side.margin, {move.variable: move.target})) for side in constraints]
+        given = {move.variable: move.target}
+        try:
+            margins = [Constraint(substitute(side.margin, given), side.strict) for side in constraints]
+        except NoValue:
+            return None
         return on_polyhedron(replace(self.problem.without(move.variable, ONE, TRUE), floor=floor), objective, margins)
 
+    def _solving(self, margin: Node) -> Move | None:
+        """The one value of a parameter that makes the margin zero, for any others within the objective's domain."""
+        names = [variable for variable in reversed(self.names) if variable in margin.names]
+        if linear_form(margin) is not None:
+            return Move(names[0], solved_for(margin, names[0]))
+        if len(self.names) > 2 or self.domain is None or as_polynomial(margin) is None:
+            return None
+        for variable in names:
+            slope = derivative(margin, variable)
+            if variable not in slope.names and not self.domain.cell.structural_signs(slope) & NULL:
+                return Move(variable, divide(negate(substitute(margin, {variable: ZERO})), slope))
+        return None
+
     def _on_face(self, solver: Solver, side: Constraint, floor: float) -> list[Candidate]:
-        if linear_form(side.margin) is not None:
-            variable = next(x for x in reversed(self.names) if x in side.margin.names)
-            move = Move(variable, solved_for(side.margin, variable))
+        if (move := self._solving(side.margin)) is not None:
             with suppress(NoValue):
-                objective = substitute(self.objective, {variable: move.target})
+                objective = substitute(self.objective, {move.variable: move.target})
                 if (reduced := self.substituted(move, objective, self._beside(side), floor)) is not None:
                     solver.steps.append(substitution_step(move, side.margin))
                     return [candidate.after(move) for candidate in solver.solve(reduced.problem, reduced)]
@@ -113,7 +131,7 @@ class Smooth:
     def on_faces(self, solver: Solver, sides: Iterable[Constraint], floor: float) -> list[Candidate]:
         found: list[Candidate] = []
         for side in sides:
-            offered = [self._from_closure(candidate) for candidate in self._on_face(solver, side, floor)]
+            offered = [self.from_closure(candidate) for candidate in self._on_face(solver, side, floor)]
             if not side.strict and any(rival.marked and rival.outside for rival in offered):
                 # The one point of a plateau fell on an open side, but others may be in the cell.
                 others = [limit.condition() for limit in self.constraints if limit != side]
@@ -122,7 +140,7 @@ class Smooth:
             found += offered
         return found
 
-    def _from_closure(self, candidate: Candidate) -> Candidate:
+    def from_closure(self, candidate: Candidate) -> Candidate:
         """Settle whether a point of the relaxed cell is in the cell, or at least a limit of its points."""
         point = candidate.point()
         if not any(limit.strict for limit in self.soft):
@@ -141,11 +159,11 @@ class Smooth:
         return all(value.is_finite() for value in balls(regularity_checks(self.singular), at))
 
     def tight_at(self, point: Mapping[str, Node]) -> list[Node]:
-        return [limit.margin for limit in self.constraints if _side(limit.margin, point) == 0]
+        return [limit.margin for limit in self.constraints if limit.sign_at(point) == 0]
 
     def _has_way_in(self, point: Mapping[str, Node]) -> bool:
         """Whether some direction raises every constraint that is tight at the point."""
-        if any(_side(limit.margin, point) < 0 for limit in self.constraints) or not self.has_continuous_sides():
+        if any(limit.sign_at(point) < 0 for limit in self.constraints) or not self.has_continuous_sides():
             return False
         try:
             slopes = [[substitute(derivative(side, x), point) for x in self.names] for side in self.tight_at(point)]
@@ -175,30 +193,31 @@ class Smooth:
 
 def on_polyhedron(outline: Problem, objective: Node, constraints: list[Constraint]) -> Smooth | None:
     """The smooth problem in the outline's names, without reading its formula anew. That is possible when the
-    constraints and the objective's singular parts are all linear, and those parts are nowhere zero on the cell."""
+    constraints leave a polyhedron, on which the objective's singular parts are nowhere zero."""
     parts = singular_parts(objective)
     if outline.kept or outline.integers or not outline.names:
         return None
-    if any(linear_form(node) is None for node in (*parts, *[side.margin for side in constraints])):
+    margins = [side.margin for side in constraints]
+    if not all(linear_form(node) or (len(outline.names) == 1 and _is_rational(node)) for node in (*parts, *margins)):
         return None
     cell = Cell()
     try:
-        for side in sorted(constraints, key=lambda side: len(side.margin.names)):
+        for side in sorted(constraints, key=lambda side: (linear_form(side.margin) is None, len(side.margin.names))):
+            for pole in singular_parts(side.margin):
+                cell.require(pole, NON_ZERO, "")
             cell.require(side.margin, side.signs, "")
     except (Surface, NoValue):
+        return None
+    if cell.alternatives or not cell.is_polyhedron():
         return None
     if any(cell.signs(part) not in (POSITIVE, NEGATIVE) for part in parts):
         return None
     return Smooth(replace(outline, formula=stated.exp(objective), condition=cell.condition()), cell, objective)
 
 
+def _is_rational(node: Node) -> bool:
+    return len(node.names) == 1 and univariate(node, min(node.names), _HIGHEST_DEGREE) is not None
+
+
 def substitution_step(move: Move, equation: Node) -> Step:
     return Step("substitute", (move.variable,), (move.target,), sign_condition(equation, NULL), "reduction")
-
-
-def _side(node: Node, point: Mapping[str, Node]) -> int:
-    """The sign at a point, or -1 where there is no value."""
-    try:
-        return sign(at_point(point).value(node))
-    except NoValue:
-        return -1

@@ -15,8 +15,9 @@ from exactev.formula.forms import linear_form, solved_for
 from exactev.formula.graph import ONE, ZERO, Node, number, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import ANY, NON_ZERO, NULL
+from exactev.region.cell import condition_of
 from exactev.region.constraint import sign_condition
-from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior, rest_of
+from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior, remember_space, rest_of
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, samples, whole_parts
@@ -81,6 +82,7 @@ def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
 def _in_cells(engine: Engine, problem: Problem) -> Flaw | None:
     """Read the space cell by cell, and look for a point wherever a sign or a value is in doubt."""
     cells = list(islice(all_cells(problem.formula, problem.condition, problem.integers), _MOST_CELLS))
+    remember_space(problem.formula, problem.condition, cells[0][1])
     is_sliced = any(part.op in ("==", "or") for part in conjuncts(problem.condition))
     doubts = [doubt for condition, first in cells for doubt in _doubts(first, condition, problem.integers)]
     surfaces = [x for _, x in cells if x.equation is not None and (is_sliced or x.equation.names <= problem.integers)]
@@ -99,7 +101,7 @@ def _doubts(first: FirstCell, condition: Node, integers: frozenset[str]) -> Iter
     """Regions where f may be negative or lack a value. The zeros of a denominator in real parameters are left out."""
     for before, node, signs in first.cell.ruled_out:
         if refused := signs & (ANY if node.names <= integers else NON_ZERO):
-            yield stated.all_of(*before, sign_condition(node, refused), condition)
+            yield stated.all_of(condition_of(before), sign_condition(node, refused), condition)
     if first.valueless or (first.logarithm is not None and first.logarithm[0] < 0):
         yield first.cell.condition()
 

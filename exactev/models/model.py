@@ -14,7 +14,7 @@ from exactev.evidence import Likelihood
 from exactev.evidence.checks import checked_timeout
 from exactev.evidence.frame import Frame
 from exactev.formula import stated
-from exactev.formula.graph import Node, name, number
+from exactev.formula.graph import RELATIONS, TRUE, Node, name, number
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_number, read_space
 from exactev.reading.limits import MAX_PARAMETERS
@@ -108,7 +108,7 @@ def build(
     readings = [] if where is None else [read_hypothesis(where, names)]
 
     def held(node: Node) -> Node:
-        return substitute(node, values, build=restate)
+        return substitute(node, values, build=_without_settled_conditions)
 
     region = stated.all_of(*[conditions[key] for key in names], *map(held, cuts), *[each.node for each in readings])
     model = object.__new__(Model)
@@ -119,6 +119,15 @@ def build(
     if not is_doubtful:
         model._unchecked = None  # a density at data in its support is a likelihood
     return model
+
+
+def _without_settled_conditions(node: Node, args: Sequence[Node]) -> Node:
+    """`restate`, less what a fixed value makes plainly true, such as 0 <= 6/5."""
+    if node.op in RELATIONS and all(side.op == "number" for side in args) and holds(restate(node, args)):
+        return TRUE
+    if node.op == "piecewise" and args[0] == TRUE:
+        return args[1]
+    return stated.all_of(*args) if node.op == "and" else restate(node, args)
 
 
 def _fixed_value(key: str, value: Any, conditions: Mapping[str, Node]) -> Node:

@@ -4,11 +4,12 @@ from flint import fmpq, fmpz
 
 from exactev.formula import stated
 from exactev.formula.algebra import factors_of, split_coefficient, terms_of
-from exactev.formula.graph import ONE, Node, number
+from exactev.formula.graph import ONE, Node, number, walk
 
 Power = tuple[Node, Node]
 Relation = tuple[Node, str, Node]
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+_ALWAYS_DEFINED = ("number", "name", "add", "mul")  # 1^y is left out only where y hides no point without a value
 
 
 def spelled_out(node: Node) -> Node | None:
@@ -44,7 +45,9 @@ def powers_of(node: Node) -> list[Power]:
         else:
             powers.append((factor.args[0], factor.args[1]) if factor.op == "pow" else (factor, ONE))
     powers = [(base, stated.add(exponent, *released.pop(base, ()))) for base, exponent in powers]
-    return powers + [(base, stated.add(*exponents)) for base, exponents in released.items()]
+    if all(part.op in _ALWAYS_DEFINED for part in walk(*released.get(ONE, ()))):
+        released.pop(ONE, None)
+    return powers + [(base, stated.add(*exponents)) for base, exponents in released.items()] or [(ONE, ONE)]
 
 
 def _release_powers(exponential: Node, released: dict[Node, list[Node]]) -> list[Power]:

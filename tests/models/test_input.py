@@ -132,3 +132,16 @@ REFUSED = [
 def test_bad_data_are_named(call, message):
     with pytest.raises(InvalidInput, match=re.escape(message)):
         call()
+
+
+@pytest.mark.parametrize(
+    ("model", "shown"),
+    [
+        (lambda: m.poisson([1, 2, 4]), "rate^7*exp(-3*rate)/48 for"),
+        (lambda: m.normal([1, 3], sigma=1), "exp(-(2*(mu - 2)^2 + 2)/2)/(2*pi) for"),
+        (lambda: m.uniform([1, 2, 4], lower=0), "piecewise((1/upper^3, upper >= 4), (0, true)) for"),
+        (lambda: m.pareto([1, 2, 4], scale=1), "shape^3*exp("),
+    ],
+)
+def test_a_fixed_value_leaves_no_clutter_in_the_formula(model, shown):
+    assert repr(model()).startswith(f"Likelihood({shown}")

@@ -12,6 +12,7 @@ from sympy.logic.boolalg import BooleanAtom
 from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import Likelihood
 from exactev.laws.verdicts import Check, Report
+from exactev.testing import ClaimFailed, Diagnosis
 
 
 class Outcome(enum.Enum):
@@ -71,12 +72,13 @@ def outcome(conjecture: Callable[..., Any], f: Likelihood, arguments: Mapping[st
         if not isinstance(result, bool | np.bool_ | BooleanAtom | Check | Report):
             raise InvalidInput(f"the conjecture returned {result!r}: it must return True or False, also after asserts")
         return Outcome.HELD if result else Outcome.FAILED
-    except AssertionError:
-        return Outcome.FAILED
+    except Undecided:  # first, as an undecided `assert_weight` is an AssertionError too
+        return Outcome.UNDECIDED
     except Undefined:
         return Outcome.SKIPPED
-    except Undecided:
-        return Outcome.UNDECIDED
+    except AssertionError as failure:
+        is_undefined = isinstance(failure, ClaimFailed) and failure.kind is Diagnosis.UNDEFINED
+        return Outcome.SKIPPED if is_undefined else Outcome.FAILED
     except Exception as error:
         error.add_note(f"while testing the conjecture on\n{Counterexample(f, arguments)}")
         raise

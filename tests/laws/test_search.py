@@ -8,6 +8,7 @@ import pytest
 from exactev import InvalidInput, Likelihood, Undecided, laws, strategies
 from exactev.bayes import Posterior
 from exactev.laws import assume, find_counterexample, find_incoherence, implies
+from exactev.testing import assert_weight
 
 
 def total(f, H, partition):
@@ -151,3 +152,21 @@ laws.find_counterexample(lambda f, H: True, points=1)
 def test_a_report_serves_as_the_conjecture():
     search = find_counterexample(lambda f, H, R: laws.check_lemma_1(f, H, given=R), points=2, examples=0)
     assert search.held == 2 * 1 + 4 * (3 + 3 + 3 + 2)  # each H, with each R of positive likeliness
+
+
+@pytest.mark.parametrize(
+    ("other", "counts"),
+    [
+        (lambda: Likelihood("2 + sin(x^2)", {"x": "[0, 9]"}, timeout=1e-9), (False, 0, 2)),
+        (lambda: Likelihood("x^2", {"x": "reals"}), (False, 2, 0)),
+        (lambda: Likelihood("x", {"x": "[0, 2]"}), (True, 0, 0)),
+    ],
+    ids=["undecided", "undefined", "refuted"],
+)
+def test_only_a_refuted_claim_is_a_counterexample(other, counts):
+    def conjecture(f, H):
+        assert_weight(other(), 1, "x > 1")
+        return True
+
+    search = find_counterexample(conjecture, points=1, examples=0)
+    assert (search.found, search.skipped, search.undecided) == counts

@@ -5,6 +5,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from exactev.errors import InvalidInput
+from exactev.evidence import Value
+
+
+def as_value(number: Any) -> Value:
+    """A Value is kept as it is, with its timeout."""
+    return number if isinstance(number, Value) else Value(number)
 
 
 def check_count(name: str, value: Any, least: int, most: float = math.inf) -> None:

@@ -10,9 +10,10 @@ from functools import cached_property, reduce
 from itertools import combinations, permutations
 from typing import Any
 
+from exactev.common.arguments import as_value
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood, Value
-from exactev.laws.verdicts import DIGITS, Check, Judge, Report, Sides, as_value, judged
+from exactev.laws.verdicts import DIGITS, Check, Judge, Report, Sides, judged
 
 Measure = Callable[..., Any]
 

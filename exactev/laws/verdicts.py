@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any
 
-from exactev.common.arguments import check_count
+from exactev.common.arguments import as_value, check_count
 from exactev.errors import Undecided
 from exactev.evidence import Value
 
@@ -75,10 +75,6 @@ class Report:
 
     def __repr__(self) -> str:
         return "\n".join(map(repr, self.checks))
-
-
-def as_value(number: Any) -> Value:
-    return number if isinstance(number, Value) else Value(number)
 
 
 class Judge:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from exactev.common.arguments import as_value
 from exactev.errors import InvalidInput
 from exactev.evidence import Value
 
@@ -20,7 +21,7 @@ def read_claim(claimed: Any) -> Value | None:
         claimed = claimed.reshape(-1)[0]
     if isinstance(claimed, str | float | np.floating | Decimal) and str(claimed).strip().lower() == "nan":
         return None
-    return claimed if isinstance(claimed, Value) else Value(claimed)
+    return as_value(claimed)
 
 
 def is_infinite(value: Value) -> bool:
@@ -48,7 +49,7 @@ def digits_text(digits: float) -> str:
 
 def correct_digits(claimed: Any, value: Any) -> float:
     """-log10 of the relative error, or of the absolute error if the value is 0. From 0 to inf, which means equal."""
-    claim, truth = read_claim(claimed), Value(value) if not isinstance(value, Value) else value
+    claim, truth = read_claim(claimed), as_value(value)
     if claim is None:
         return 0.0
     if is_infinite(claim) or is_infinite(truth):

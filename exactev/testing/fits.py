@@ -28,7 +28,7 @@ def _named(claimed: Any, names: Sequence[str], distribution: Any) -> dict[str, A
     if hasattr(claimed, "dist") and hasattr(claimed, "kwds"):
         return as_point(claimed.dist.name, frozen_parameters(claimed), names)
     if hasattr(claimed, "nllf"):  # of scipy.stats.fit
-        distribution, claimed = claimed.pxf.__self__, claimed.params
+        distribution = claimed.pxf.__self__
     if distribution is not None:
         return as_point(distribution.name, fitted_parameters(distribution, claimed), names)
     if _is_minuit(claimed):

@@ -1,8 +1,9 @@
 """The likelihood that a fit of scipy.stats or statsmodels maximised, so that a fit is checked in one call."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,8 +38,22 @@ _STANDARD_FORMS = {
     "gumbel_l": ("z - exp(z)", False),
     "t": ("loggamma((df + 1)/2) - loggamma(df/2) - log(df*pi)/2 - (df + 1)/2*log(1 + z^2/df)", False),
 }
-# With shape and loc both free, these have a spike where loc meets the least datum. On a slice it is quickly proved.
-_SPIKES = {"gamma": "a = 1/2", "weibull_min": "c = 1/2", "lognorm": "loc = {least} - exp(-s)"}
+
+
+class _Spike(NamedTuple):
+    """With shape and loc both free, a spike where loc meets the least datum. On a slice it is quickly proved."""
+
+    slice: str
+    needs_scale: bool = False  # whether it rises only as the scale shrinks
+    remedy: str = "floc"
+
+
+_SPIKES = {
+    "gamma": _Spike("a = 1/2"),
+    "weibull_min": _Spike("c = 1/2"),
+    "lognorm": _Spike("loc = {least} - exp(-s)"),
+    "t": _Spike("loc = {least} and df = 1/(2*{count})", needs_scale=True, remedy="fdf"),
+}
 
 
 def scipy_likelihood(
@@ -47,9 +62,9 @@ def scipy_likelihood(
     """What `distribution.fit(data, **held)` maximises. `held` is floc=, fscale=, f0=, fa= and so on."""
     fixed, name = _fixed(distribution, held), distribution.name
     options = {"timeout": timeout} | ({} if censored is None else {"censored": censored})
-    family = FAMILIES.get(name)
+    family, is_continuous = FAMILIES.get(name), hasattr(distribution, "pdf")
     is_width_held = name == "uniform" and "scale" in fixed
-    if family and hasattr(distribution, "pdf") and family.standard.keys() <= fixed.keys() and not is_width_held:
+    if family and is_continuous and family.standard.keys() <= fixed.keys() and not is_width_held:
         standard = {key: fixed.pop(key) for key in family.standard}
         if standard.get("scale", 1) != 1:
             raise InvalidInput(f"{name} is checked only with fscale=1; divide the data by the scale")
@@ -57,8 +72,10 @@ def scipy_likelihood(
         values = [_fraction(value) - shift for value in data] if shift else data
         return models.MODELS[family.model](values, **options, **in_model_terms(name, fixed))
     if name not in _STANDARD_FORMS or censored is not None:
+        lacking = [f"f{key}" for key in family.standard if key not in fixed] if family else []
+        remedy = f"give {' and '.join(lacking)} to the fit and here, or " * (bool(lacking) and is_continuous)
         raise InvalidInput(
-            f"there is no ready likelihood for this fit of {name}; hold loc fixed, or state the likelihood with "
+            f"there is no ready likelihood for this fit of {name}; {remedy}state the likelihood with "
             "exactev.models and pass the fit to assert_mle with distribution="
         )
     density, is_one_sided = _STANDARD_FORMS[name]
@@ -101,11 +118,12 @@ def check_scipy_fit(
     for key, value in held.items():
         if float(claimed[key]) != float(value):
             raise InvalidInput(f"{key} is held at {value}, but the fit has {claimed[key]}; repeat the fit's keywords")
-    if distribution.name in _SPIKES and held.keys() <= {"scale"}:
-        spike = _SPIKES[distribution.name].format(least=min(map(_fraction, data)))
-        top = f.supremum(spike if held else f"{spike} and scale = 1")
+    if (spike := _SPIKES.get(distribution.name)) and held.keys() <= {"scale"}:
+        where = spike.slice.format(least=min(map(_fraction, data)), count=len(data))
+        top = f.supremum(where if held or spike.needs_scale else f"{where} and scale = 1")
         if is_infinite(top.value):
-            return no_mle(top)
+            verdict = no_mle(top)
+            return replace(verdict, message=f"{verdict.message}; give {spike.remedy}= to the fit, and repeat it here")
     if not set(f.names) <= claimed.keys():
         claimed = in_model_terms(distribution.name, claimed)
     return check_mle(f, {key: claimed[key] for key in f.names}, rtol=rtol, atol=atol, max_loss=max_loss)

@@ -42,8 +42,9 @@ def parameter_names(distribution: Any) -> list[str]:
     return [*shapes, "loc"] if hasattr(distribution, "pmf") else [*shapes, "loc", "scale"]
 
 
-def fitted_parameters(distribution: Any, fit: Sequence[Any]) -> dict[str, Any]:
-    names = parameter_names(distribution)
+def fitted_parameters(distribution: Any, fit: Any) -> dict[str, Any]:
+    """From the tuple that `distribution.fit` gives, or from a result of `scipy.stats.fit`."""
+    names, fit = parameter_names(distribution), getattr(fit, "params", fit)
     if len(fit) != len(names):
         raise InvalidInput(f"a fit of {distribution.name} is ({', '.join(names)}), but {len(fit)} numbers were given")
     return dict(zip(names, fit, strict=True))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from exactev.common.arguments import as_value
 from exactev.evidence import Likelihood, Value
 from exactev.testing.closeness import (
     DEFAULT_RTOL,
@@ -28,7 +29,7 @@ def _compare(quantity: str, claimed: Any, truth: Value, tolerance: Tolerance) ->
 @judging
 def check_value(claimed: Any, value: Any, *, rtol: Any = DEFAULT_RTOL, atol: Any = None) -> Verdict:
     """Check a number against any `Value`."""
-    return _compare("the value", claimed, value if isinstance(value, Value) else Value(value), Tolerance(rtol, atol))
+    return _compare("the value", claimed, as_value(value), Tolerance(rtol, atol))
 
 
 @judging

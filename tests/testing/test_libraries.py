@@ -98,19 +98,27 @@ def test_bare_tuples_and_other_results_of_scipy(stats):
 
 
 def test_scipy_fits_that_cannot_be_stated_are_refused(stats):
-    with pytest.raises(InvalidInput, match="no ready likelihood"):
+    with pytest.raises(InvalidInput, match="no ready likelihood for this fit of vonmises; state"):
         testing.scipy_likelihood(stats.vonmises, TIMES)
+    with pytest.raises(InvalidInput, match="beta; give fscale to the fit"):
+        testing.scipy_likelihood(stats.beta, TIMES / 4, floc=0)
     with pytest.raises(InvalidInput, match="holds nothing fixed by loc="):
         testing.scipy_likelihood(stats.gamma, TIMES, loc=0)
 
 
-@pytest.mark.parametrize("name", ["gamma", "weibull_min", "lognorm"])
+@pytest.mark.parametrize("name", ["gamma", "weibull_min", "lognorm", "t"])
 def test_a_fit_with_free_shape_and_loc_has_no_mle(stats, name):
     distribution = getattr(stats, name)
-    assert check_scipy_fit(distribution, TIMES, distribution.fit(TIMES), timeout=10).kind is Diagnosis.NO_MLE
+    verdict = check_scipy_fit(distribution, TIMES, distribution.fit(TIMES), timeout=10)
+    assert verdict.kind is Diagnosis.NO_MLE and "to the fit, and repeat it here" in verdict.message
     f, point = testing.scipy_likelihood(distribution, TIMES), (1.5, 0.25, 2)
     height = f.at(dict(zip(f.names, point, strict=True)))
     assert float(height.log()) == pytest.approx(distribution.logpdf(TIMES, *point).sum(), rel=1e-12)
+
+
+def test_a_result_of_stats_fit_is_checked_in_one_call(stats):
+    fit = stats.fit(stats.norm, TIMES, {"loc": (2, 2), "scale": (1, 1)})
+    assert "the claim mu = 2, sigma = 1 has" in check_scipy_fit(stats.norm, TIMES, fit).message
 
 
 def test_a_censored_weibull_fit_with_no_mle(stats):

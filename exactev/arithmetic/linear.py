@@ -1,48 +1,51 @@
 """Exact linear algebra: whether linear inequalities have a solution, and null spaces."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from math import gcd, lcm
 
 from flint import arb_mat, fmpq, fmpq_mat
 
 from exactev.budget import check_time
 
-Inequality = tuple[Mapping[str, fmpq], fmpq, bool]  # slopes and constant of a form that is >= 0, or > 0 if True
+Inequality = tuple[Mapping[str, int], int, bool]  # slopes and constant of a form that is >= 0, or > 0 if True
 _MOST_INEQUALITIES = 400
 _FORM = "the form"
 
 
+def in_whole_numbers(slopes: Mapping[str, fmpq], constant: fmpq) -> tuple[dict[str, int], int]:
+    """A positive multiple of a form, in Python's whole numbers: they are several times quicker to combine."""
+    unit = lcm(int(constant.q), *[int(slope.q) for slope in slopes.values()])
+    return {variable: int((unit * slope).p) for variable, slope in slopes.items()}, int((unit * constant).p)
+
+
 def attainable_signs(inequalities: Sequence[Inequality], slopes: Mapping[str, fmpq], constant: fmpq) -> set[int] | None:
     """The signs that an affine form takes where the inequalities hold. None if finding out would cost too much."""
-    negated = {variable: -slope for variable, slope in slopes.items()}
-    naming: list[Inequality] = [
-        ({**slopes, _FORM: fmpq(-1)}, constant, False),
-        ({**negated, _FORM: fmpq(1)}, -constant, False),
-    ]
-    bounds = _eliminated([*inequalities, *naming])
+    whole, shift = in_whole_numbers(slopes, constant)
+    negated = {variable: -slope for variable, slope in whole.items()}
+    bounds = _eliminated([*inequalities, ({**whole, _FORM: -1}, shift, False), ({**negated, _FORM: 1}, -shift, False)])
     if bounds is None:
         return None
     if any(not form and (value < 0 or (strict and value == 0)) for form, value, strict in bounds):
         return set()
-    lower = max(
-        [(-value / form[_FORM], strict) for form, value, strict in bounds if form and form[_FORM] > 0], default=None
-    )
-    upper = max(
-        [(value / form[_FORM], strict) for form, value, strict in bounds if form and form[_FORM] < 0], default=None
-    )
-    if lower and upper and (lower[0] + upper[0], lower[1] or upper[1]) > (0, False):
+    lower = [bound for bound in bounds if bound[0] and bound[0][_FORM] > 0]
+    upper = [bound for bound in bounds if bound[0] and bound[0][_FORM] < 0]
+    gaps = [_combined(first, second, _FORM) for first in lower for second in upper]
+    if any(value < 0 or (strict and value == 0) for _, value, strict in gaps):
         return set()
-    signs = {side for side, end in ((-1, lower), (1, upper)) if end is None or end[0] < 0}
-    return signs | ({0} if all(end is None or end <= (0, False) for end in (lower, upper)) else set())
+    signs = {side for side, ends in ((-1, lower), (1, upper)) if all(value > 0 for _, value, _ in ends)}
+    holds_zero = all(value > 0 or (value == 0 and not strict) for _, value, strict in lower + upper)
+    return signs | {0} if holds_zero else signs
 
 
 def _eliminated(system: list[Inequality]) -> list[Inequality] | None:
     """What the system says of the form alone, by Fourier-Motzkin elimination."""
     while True:
         check_time()
-        sides: dict[str, tuple[list[Inequality], list[Inequality]]] = {}
-        for inequality in system:
-            for variable, slope in inequality[0].items():
-                sides.setdefault(variable, ([], []))[slope < 0].append(inequality)
+        sides: dict[str, tuple[list[Inequality], list[Inequality]]] = defaultdict(lambda: ([], []))
+        for each in system:
+            for variable, slope in each[0].items():
+                sides[variable][slope < 0].append(each)
         sides.pop(_FORM, None)
         if not sides:
             return system
@@ -50,21 +53,20 @@ def _eliminated(system: list[Inequality]) -> list[Inequality] | None:
         rising, falling = sides[variable]
         if len(rising) * len(falling) + len(system) > _MOST_INEQUALITIES:
             return None
-        system = [inequality for inequality in system if variable not in inequality[0]]
+        system = [each for each in system if variable not in each[0]]
         combined = [_combined(first, second, variable) for first in rising for second in falling]
-        system += [inequality for inequality in combined if inequality[0] or inequality[1] <= 0]
+        system += [each for each in combined if each[0] or each[1] <= 0]
 
 
 def _combined(first: Inequality, second: Inequality, variable: str) -> Inequality:
-    ratio = -first[0][variable] / second[0][variable]
-    slopes = dict(first[0])
+    mine, theirs = -second[0][variable], first[0][variable]
+    slopes = {other: mine * slope for other, slope in first[0].items()}
     for other, slope in second[0].items():
-        slopes[other] = slopes.get(other, 0) + ratio * slope
-    return (
-        {other: slope for other, slope in slopes.items() if slope},
-        first[1] + ratio * second[1],
-        first[2] or second[2],
-    )
+        slopes[other] = slopes.get(other, 0) + theirs * slope
+    constant = mine * first[1] + theirs * second[1]
+    common = gcd(constant, *slopes.values()) or 1
+    slopes = {other: slope // common for other, slope in slopes.items() if slope}
+    return slopes, constant // common, first[2] or second[2]
 
 
 def null_space(rows: Sequence[Sequence[fmpq]], width: int) -> dict[int, list[fmpq]]:

@@ -274,10 +274,11 @@ def total(body: Node, rows: int) -> Node:
 
 def _rational_rows(node: Node) -> Iterable[fmpq] | None:
     """The rows of a monomial in columns, or None for anything else."""
+    powers = list(map(split_exponent, factors_of(node)))
+    if any(base.op != "column" or exponent.q != 1 or not 0 < exponent <= 16 for base, exponent in powers):
+        return None
     values = [_UNIT] * node.rows
-    for base, exponent in map(split_exponent, factors_of(node)):
-        if base.op != "column" or exponent.q != 1 or not 0 < exponent <= 16:
-            return None
+    for base, exponent in powers:
         degree = int(exponent.p)
         values = [value * entry**degree for value, entry in zip(values, base.data.values, strict=True)]
     return values

@@ -25,7 +25,6 @@ Operation = Callable[..., Any]
 _Step = tuple[int, Operation, list[int], list[int]]  # where to, how, from where, and what is then no longer needed
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _COSTLY_ROWS = 2000
-_NARROW_BITS = 10
 _UNIT_BALL = arb(1)
 _ZERO_ROW, _UNIT_ROW = (np.array(arb(value), dtype=object) for value in (0, 1))
 _DEAR_OPS = ("loggamma", "polygamma", "gamma", "erf", "erfc", "logerfc")
@@ -56,11 +55,23 @@ def _power_of_balls(base: Any, exponent: Node) -> Any:
     return _each(partial(ball_power, exponent=exponent.data), base)
 
 
-def _sum_of_logarithms(values: Any) -> arb:
-    """One logarithm of the product costs far less than one of each, and is as narrow unless the balls are wide."""
-    if (values > _ZERO_ROW).all() and (product := values.prod()).rel_accuracy_bits() > _NARROW_BITS:
-        return product.log()
-    return _each(arb.log, values).sum()
+def _as_logarithms(body: Node) -> tuple[Node, Node | None] | None:
+    """The logarithm and the column of whole weights that the body of a total is the product of."""
+    *weights, last = sorted(body.args, key=lambda part: part.op != "column") if body.op == "mul" else (body,)
+    if last.op not in ("log", "softplus") or not last.rows or len(weights) > 1:
+        return None
+    if weights and not (weights[0].op == "column" and weights[0].data.is_whole):
+        return None
+    return last, weights[0] if weights else None
+
+
+def _sum_of_logarithms(op: str, values: Any, weights: Node | None) -> arb | None:
+    """One logarithm of a product costs far less than one of each factor. None if it loses digits."""
+    factors = values if op == "log" else _UNIT_ROW + _each(arb.exp, values)
+    if not (factors > _ZERO_ROW).all():
+        return None
+    result = (factors if weights is None else factors ** weights.data.balls()).prod().log()
+    return result if result.rel_accuracy_bits() > ctx.prec // 2 else None
 
 
 def _on_balls(node: Node, args: Sequence[Any]) -> Any:
@@ -113,9 +124,10 @@ def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
             value = _combined(operator.add if op == "add" else operator.mul, node, list(map(visit, node.args)))
         elif op == "pow":
             value = _power_of_balls(visit(node.args[0]), node.args[1])
-        elif op == "total" and node.args[0].op == "log":
-            value = _sum_of_logarithms(visit(node.args[0].args[0]))
-        else:
+        elif op == "total" and (logarithms := _as_logarithms(node.args[0])) is not None:
+            each, weights = logarithms
+            value = _sum_of_logarithms(each.op, visit(each.args[0]), weights)
+        if value is None:
             value = _on_balls(node, list(map(visit, node.args[:1] if op == "average" else node.args)))
         if node.rows < _COSTLY_ROWS or op != "mul":  # long products are many, and seldom wanted again
             done[node] = value
@@ -193,10 +205,7 @@ def _float_operation(node: Node) -> Operation:
 
 def _interval_constant(node: Node) -> Intervals:
     if node.op == "column":
-        floats = node.data.floats
-        if np.all(abs(floats) < 2**53) and all(value.q == 1 for value in node.data.values):
-            return Intervals.point(floats)
-        return Intervals.around(floats)
+        return (Intervals.point if node.data.is_whole else Intervals.around)(node.data.floats)
     return Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(ball(node, {}))
 
 

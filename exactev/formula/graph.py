@@ -36,7 +36,7 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, wraps
+from functools import cache, cached_property, wraps
 from itertools import count
 from math import inf, nan
 from operator import index
@@ -76,6 +76,12 @@ class Column:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Column, (self.values,)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether all are whole numbers, and small enough to be floats."""
+        is_plausible = (abs(self.floats) < 2**53).all() and (self.floats == np.rint(self.floats)).all()
+        return bool(is_plausible) and all(value.q == 1 for value in self.values)
 
     def part(self, start: int, stop: int) -> Column:
         return Column(self.values[start:stop], self.floats[start:stop])

@@ -20,43 +20,63 @@ _LARGEST_RESULTANT = 10_000_000
 _ONE = fmpq_poly([1])
 _X = fmpq_poly([0, 1])
 
+Fraction = tuple[fmpq_poly, fmpq_poly]
 
-def univariate(node: Node, variable: str, max_degree: int) -> tuple[fmpq_poly, fmpq_poly] | None:
+
+def univariate(node: Node, variable: str, max_degree: int) -> Fraction | None:
     """Numerator and denominator, not in lowest terms, if the formula is rational over Q and of at most this degree."""
-    op = node.op
-    if op == "number":
-        return fmpq_poly([node.data]), _ONE
-    if op == "name":
+    if node.op == "number":
+        return _ONE * node.data, _ONE
+    if node.op == "name":
         return (_X, _ONE) if node.data == variable else None
-    if op == "pow":
-        exponent = node.args[1].data
-        base = univariate(node.args[0], variable, max_degree) if exponent.q == 1 else None
-        if base is None or max(1, *[part.degree() for part in base]) * abs(exponent) > max_degree:
-            return None
-        if (
-            max(part.numer().height_bits() + part.denom().bit_length() for part in base) * abs(exponent)
-            > MAX_EXACT_BITS
-        ):
-            return None
-        top, bottom = base if exponent > 0 else base[::-1]
-        return top ** abs(int(exponent.p)), bottom ** abs(int(exponent.p))
-    if op not in ("add", "mul"):
+    if node.op not in ("add", "mul", "pow") or not node.names <= {variable}:
         return None
-    top, bottom = (fmpq_poly() if op == "add" else _ONE), _ONE
+    notes = notes_on(node)
+    fraction: Fraction | None = notes.get(univariate)
+    if fraction is None:
+        fraction = notes[univariate] = (_power_of if node.op == "pow" else _combined)(node, variable, max_degree)
+    return fraction if fraction and fraction[0].degree() <= max_degree >= fraction[1].degree() else None
+
+
+def _power_of(node: Node, variable: str, max_degree: int) -> Fraction | None:
+    exponent = node.args[1].data
+    base = univariate(node.args[0], variable, max_degree) if exponent.q == 1 else None
+    if base is None:
+        return None
+    top, bottom = base if node.args[1].rough > 0 else base[::-1]
+    count = abs(int(exponent.p))
+    if count == 1:
+        return top, bottom
+    bits = max([part.numer().height_bits() + part.denom().bit_length() for part in base])
+    if max(1, top.degree(), bottom.degree()) * count > max_degree or bits * count > MAX_EXACT_BITS:
+        return None
+    return top**count, bottom if bottom is _ONE else bottom**count
+
+
+def _combined(node: Node, variable: str, max_degree: int) -> Fraction | None:
+    result = None
     for argument in node.args:
         part = univariate(argument, variable, max_degree)
         if part is None:
             return None
-        if op == "mul":
-            top, bottom = top * part[0], bottom * part[1]
-        elif part[1] == bottom:
-            top = top + part[0]
-        else:
-            common = bottom.gcd(part[1])
-            top, bottom = top * (part[1] / common) + part[0] * (bottom / common), bottom * (part[1] / common)
-        if max(top.degree(), bottom.degree()) > max_degree:
+        result = part if result is None else (_times if node.op == "mul" else _plus)(*result, *part)
+        if result[0].degree() > max_degree or result[1].degree() > max_degree:
             return None
-    return top, bottom
+    return result
+
+
+def _times(top: fmpq_poly, bottom: fmpq_poly, other_top: fmpq_poly, other_bottom: fmpq_poly) -> Fraction:
+    if bottom is _ONE or other_bottom is _ONE:
+        return top * other_top, other_bottom if bottom is _ONE else bottom
+    return top * other_top, bottom * other_bottom
+
+
+def _plus(top: fmpq_poly, bottom: fmpq_poly, other_top: fmpq_poly, other_bottom: fmpq_poly) -> Fraction:
+    if bottom is other_bottom or bottom == other_bottom:
+        return top + other_top, bottom
+    common = bottom.gcd(other_bottom)
+    mine, theirs = (bottom, other_bottom) if common.is_one() else (bottom / common, other_bottom / common)
+    return top * theirs + other_top * mine, bottom * theirs
 
 
 def from_univariate(polynomial: fmpq_poly, variable: Node) -> Node:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import repeat
 from operator import mul
 from typing import Any
 
@@ -15,7 +16,7 @@ from flint import fmpq, fmpz
 
 from exactev.errors import InvalidInput
 from exactev.formula import stated
-from exactev.formula.graph import FALSE, TRUE, ZERO, Node, column, name, number
+from exactev.formula.graph import FALSE, TRUE, ZERO, Column, Node, name, number
 from exactev.formula.rewrite import restate, substitute
 from exactev.models.decimals import Array
 from exactev.models.log_sums import LogSum
@@ -24,6 +25,7 @@ from exactev.models.numbers import Numbers, read_numbers
 from exactev.region.first_cell import conjuncts
 
 _FOLDED_BITS = 1 << 14  # a constant up to this size is multiplied out
+_EXACT_IN_FLOATS = 1 << 53
 _MOST_EXACT_LOGS = 2_000
 
 
@@ -170,7 +172,10 @@ def check_lengths(first: Any, second: Any) -> None:
 def _column(numerators: tuple[int, ...], denominator: int = 1) -> Node:
     if len(set(numerators)) == 1:
         return number(fmpq(numerators[0], denominator))
-    return column(fmpq(numerator, denominator) for numerator in numerators)
+    floats = None
+    if max(denominator, max(numerators), -min(numerators)) <= _EXACT_IN_FLOATS:
+        floats = np.array(numerators, dtype=np.float64) / denominator  # one rounding, to nearest
+    return Node("column", (), Column(map(fmpq, numerators, repeat(denominator)), floats))
 
 
 def _sum_of_products(factors: list[Array]) -> int:

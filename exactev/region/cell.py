@@ -19,7 +19,7 @@ from exactev.arithmetic.rationals import rational_sign
 from exactev.constants import sign
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, negate, primitive, subtract
+from exactev.formula.algebra import NoValue, negate, primitive, scale, subtract, terms_of
 from exactev.formula.forms import singular_parts, without_exponentials, without_logarithms
 from exactev.formula.graph import Node, name, walk
 from exactev.formula.place import MixedRows, Place
@@ -65,6 +65,12 @@ def _simpler_sign(node: Node) -> Node | None:
     return plain
 
 
+def _is_no_simpler(expanded: Node, node: Node) -> bool:
+    """Whether multiplying out has left a sum of which a second look would tell nothing new."""
+    is_product = all(part.op in ("name", "mul", "number") for part in terms_of(expanded)) and not expanded.has("pow")
+    return is_product and len(terms_of(expanded)) > len(terms_of(node)) and plane_of(expanded) is None
+
+
 def condition_of(masks: dict[Node, int]) -> Node:
     return stated.all_of(*map(sign_condition, masks, masks.values()))
 
@@ -99,7 +105,7 @@ class Cell(Knowledge, Place):
         if not self.is_polyhedron() or not self._has_slanted_sides:
             return self.is_polyhedron()
         is_rational = all(plane and plane.level.op == "number" for plane in map(plane_of, self._masks))
-        return is_rational and bool(attainable_signs(list(self._inequalities.values()), {}, fmpq(0)))
+        return is_rational and bool(attainable_signs(self._inequalities(), {}, fmpq(0)))
 
     def decide(self, node: Node, mask: int) -> bool:
         return self._narrow(node, mask, required=False)
@@ -108,10 +114,13 @@ class Cell(Knowledge, Place):
         if not self._narrow(node, mask, required=True):
             raise NoValue(reason)
 
-    def _narrow(self, node: Node, mask: int, required: bool) -> bool:
+    def _narrow(self, node: Node, mask: int, required: bool, found: int | None = None) -> bool:
+        """`found` may be what `signs` gave for another form of the formula."""
         plane = plane_of(node) if node.names else None
         signs = self._signs_of_plane(plane) if plane else self.structural_signs(node) if node.names else ANY
-        if signs & mask and signs & ~mask:
+        if found is not None:
+            signs &= found
+        elif signs & mask and signs & ~mask:
             only_opens = required and signs & ~mask == NULL  # makes a closed side open
             if plane is None or (self._has_slanted_sides and not only_opens):
                 signs = self.signs(node)
@@ -128,10 +137,12 @@ class Cell(Knowledge, Place):
             verdict = self._narrow(plain, mask, required)
         elif (verdict := self._narrow_along_line(node, mask)) is not None:
             return verdict
-        elif (factors := self._factors(node, signs)) is not None:
-            verdict = self._narrow_product(*factors, mask, required)
-        else:
+        elif (factors := self._factors(node, signs)) is None:
             verdict = self._choose(node, signs, mask, required)
+        elif len(factors[1]) == 1 and factors[1][0][1] == 1 and _is_no_simpler(factors[1][0][0], node):
+            verdict = self._narrow(scale(factors[0], factors[1][0][0]), mask, required, signs)
+        else:
+            verdict = self._narrow_product(*factors, mask, required)
         self._learn(node, signs & (mask if verdict else ~mask))
         return verdict
 

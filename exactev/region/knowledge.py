@@ -44,7 +44,7 @@ class Knowledge:
         self._ranges: dict[Hashable, Span] = {}  # all that is known of each direction
         self._holes: set[tuple[Hashable, Node]] = set()  # levels that a direction never takes
         self._fresh: set[Hashable] = set()  # the directions whose ranges take the present spans into account
-        self._inequalities: dict[Hashable, Inequality] = {}  # the tightest on each side of each direction
+        self._sides: dict[Hashable, tuple[Plane, int]] = {}  # the tightest on each side of each direction
         self._has_slanted_sides = False
 
     def copy(self) -> Self:
@@ -138,13 +138,16 @@ class Knowledge:
     def _signs_on_polyhedron(self, plane: Plane, mask: int) -> int:
         if not self._has_slanted_sides or plane.level.op != "number":
             return mask
-        found = attainable_signs(list(self._inequalities.values()), plane.slopes, -plane.level.data)
+        found = attainable_signs(self._inequalities(), plane.slopes, -plane.level.data)
         if found is None:
             return mask
         mask &= sum([MASK_OF[side if plane.rises else -side] for side in found])
         if mask & NON_ZERO in SIGN_OF:
             self._confine(plane.direction, plane.side(mask))
         return mask
+
+    def _inequalities(self) -> list[Inequality]:
+        return [plane.inequality(mask) for plane, mask in self._sides.values()]
 
     def _signs_on_span(self, node: Node, variable: str) -> int:
         fraction = univariate(node, variable, _UNIVARIATE_DEGREE)
@@ -174,10 +177,7 @@ class Knowledge:
             return
         side = plane.side(mask)
         if plane.level.op == "number":
-            is_lower = side.lower is plane.level
-            slopes = plane.slopes if is_lower else {variable: -slope for variable, slope in plane.slopes.items()}
-            constant = -plane.level.data if is_lower else plane.level.data
-            self._inequalities[plane.direction, is_lower] = slopes, constant, not mask & NULL
+            self._sides[plane.direction, side.lower is plane.level] = plane, mask
         if not self._confine(plane.direction, side):
             raise NoValue("")
         if len(plane.slopes) > 1:

@@ -1,10 +1,12 @@
 """A linear formula as a comparison of one direction with a level, so that parallel formulas share what is known."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 from flint import fmpq
 
+from exactev.arithmetic.linear import Inequality, in_whole_numbers
 from exactev.arithmetic.rationals import rational_sign
 from exactev.constants import compare
 from exactev.formula.algebra import scale
@@ -16,16 +18,17 @@ from exactev.region.spans import LINE, Span
 _UNIT = fmpq(1)
 
 
-class Plane(NamedTuple):
-    """The formula is `size` times u - `level`, where u is the sum of `slopes` times names, and its first slope is 1.
+@dataclass
+class Plane:
+    """The formula is a multiple of u - `level`, where u is the sum of `slopes` times names, and its first slope is 1.
 
-    `direction` identifies u. It is the name itself, if there is only one.
+    `direction` identifies u. It is the name itself, if there is only one. `rises` says whether the multiple is
+    positive.
     """
 
     direction: Hashable
     slopes: dict[str, fmpq]
     level: Node
-    size: fmpq
     rises: bool
 
     def signs(self, span: Span) -> int:
@@ -36,6 +39,17 @@ class Plane(NamedTuple):
         if below <= 0 and (above := compare(span.upper, self.level)) <= 0:
             mask &= NEGATIVE if above or span.upper_open else NEGATIVE | NULL
         return mask if self.rises else mirrored(mask)
+
+    def inequality(self, mask: int) -> Inequality:
+        """The same as `side`, for a rational level."""
+        slopes, constant = self.whole
+        if bool(mask & POSITIVE) != self.rises:
+            slopes, constant = {variable: -slope for variable, slope in slopes.items()}, -constant
+        return slopes, constant, not mask & NULL
+
+    @cached_property
+    def whole(self) -> tuple[dict[str, int], int]:
+        return in_whole_numbers(self.slopes, -self.level.data)
 
     def side(self, mask: int) -> Span:
         """Where u is if the formula has one sign, or that sign and zero."""
@@ -49,7 +63,7 @@ class Plane(NamedTuple):
 def plane_of(node: Node) -> Plane | None:
     """None unless the formula is linear, with rational slopes, and has a name."""
     if node.op == "name":
-        return Plane(node.data, {node.data: _UNIT}, ZERO, _UNIT, True)
+        return Plane(node.data, {node.data: _UNIT}, ZERO, True)
     line = linear_form(node)
     if line is None or not line[0]:
         return None
@@ -57,4 +71,4 @@ def plane_of(node: Node) -> Plane | None:
     size = line[0][first]
     slopes = {variable: slope / size for variable, slope in line[0].items()}
     direction = first if len(slopes) == 1 else frozenset([(x, int(c.p), int(c.q)) for x, c in slopes.items()])
-    return Plane(direction, slopes, scale(-_UNIT / size, line[1]), size, rational_sign(size) > 0)
+    return Plane(direction, slopes, scale(-_UNIT / size, line[1]), rational_sign(size) > 0)

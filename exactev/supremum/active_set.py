@@ -20,20 +20,21 @@ from exactev.supremum.outcome import Candidate, Move, Solver
 from exactev.supremum.smooth import Smooth, on_polyhedron, substitution_step
 
 
-def free_summit(solver: Solver, domain: Smooth, moves: tuple[Move, ...] = ()) -> Candidate | None:
-    """The maximum of a concave objective on its domain, after these substitutions, if it is at just one point."""
+def lone_summit(solver: Solver, smooth: Smooth) -> Candidate | None:
+    """The maximum, if it is attained at just one point."""
+    found = solver.solve(smooth.problem, smooth)
+    return found[0] if len(found) == 1 and found[0].attained and not found[0].marked else None
+
+
+def _summit_on_face(solver: Solver, domain: Smooth, moves: tuple[Move, ...]) -> Candidate | None:
     objective = _after(domain.objective, moves)
     names = tuple([variable for variable in domain.names if all(move.variable != variable for move in moves)])
-    if not names:
-        return Candidate(objective, moves, "point")
-    if (summit := multinomial_summit(solver, objective, names)) is not None:
-        return summit.after(*moves)
-    face: Smooth | None = domain
-    if moves:
+    summit = multinomial_summit(solver, objective, names) if names else Candidate(objective, (), "point")
+    if summit is None:
         sides = [Constraint(_after(side.margin, moves), side.strict) for side in domain.constraints]
         face = on_polyhedron(replace(domain.problem, names=names), objective, sides)
-    found = [] if face is None else solver.solve(face.problem, face)
-    return found[0].after(*moves) if len(found) == 1 and found[0].attained and not found[0].marked else None
+        summit = None if face is None else lone_summit(solver, face)
+    return None if summit is None else summit.after(*moves)
 
 
 def constrained_summit(solver: Solver, smooth: Smooth, domain: Smooth, free: Candidate) -> Candidate | None:
@@ -55,7 +56,7 @@ def constrained_summit(solver: Solver, smooth: Smooth, domain: Smooth, free: Can
         had_choices = had_choices or len(broken) > 1
         solver.steps.append(substitution_step(moves[-1], margin))
         try:
-            summit = free_summit(solver, domain, moves)
+            summit = _summit_on_face(solver, domain, moves)
         except NoValue:
             return None
     return None

@@ -19,7 +19,7 @@ from exactev.formula.graph import ONE, Node, name
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.rows import unroll
 from exactev.region.first_cell import first_cell
-from exactev.supremum.active_set import constrained_summit, free_summit
+from exactev.supremum.active_set import constrained_summit, lone_summit
 from exactev.supremum.eliminate import Elimination, boundaries
 from exactev.supremum.members import at_sample
 from exactev.supremum.multinomial import multinomial_summit
@@ -56,10 +56,9 @@ class Concave:
 
     def by_relaxing(self) -> list[Candidate] | None:
         """From any point, f rises along the segment to the free maximum, until that leaves the cell through a face."""
-        if self.is_constrained:
-            free = free_summit(self.solver, self.domain)
-        else:
-            free = multinomial_summit(self.solver, self.smooth.objective, self.smooth.names)
+        free = multinomial_summit(self.solver, self.smooth.objective, self.smooth.names)
+        if free is None and self.is_constrained:
+            free = lone_summit(self.solver, self.domain)
         point = None if free is None else free.point()
         if free is None or point is None:
             return None

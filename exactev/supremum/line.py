@@ -12,13 +12,16 @@ from exactev.formula.algebra import NoValue
 from exactev.formula.extended import Logarithm
 from exactev.formula.graph import MINUS_INFINITY, Node
 from exactev.formula.resolve import Resolver
+from exactev.formula.rows import row_count
 from exactev.region.line import decompose
 from exactev.region.spans import Span, overlap, whole_count, whole_parts, whole_points
+from exactev.supremum.medians import deciding_distances, nearest_the_median
 from exactev.supremum.outcome import Candidate, Move, Step, floor_of
 from exactev.supremum.piece import Piece
 
 FEW_WHOLE_NUMBERS = 12
 MOST_LISTED_NUMBERS = 20_000
+_FEW_KINKS = 12  # the working shows each of so many pieces
 Part = tuple[Span, Logarithm | NoValue]
 _by_value = cmp_to_key(compare)
 
@@ -31,6 +34,8 @@ class Line:
         self._covered: Span | None = None
         self._parts: list[Part] = []
         self._pieces: dict[Span, Piece] = {}
+        has_many_kinks = formula.has("abs") and row_count(formula) > _FEW_KINKS
+        self._distances = deciding_distances(formula) if has_many_kinks else None
 
     def _resolve(self, resolver: Resolver) -> Logarithm:
         return resolver.likelihood(self.formula)
@@ -69,6 +74,12 @@ class Line:
         for point in [span] if span.is_point else whole_points(span):
             yield point, self._at(point.lower)
 
+    def telling(self, spans: list[Span]) -> list[Span]:
+        """Parts of the spans that hold their maximizers, and all points where f is negative or has no value."""
+        if self.integer:
+            return whole_parts(spans)
+        return spans if self._distances is None else [nearest_the_median(self._distances, span) for span in spans]
+
     def piece(self, span: Span, objective: Node) -> Piece:
         if span not in self._pieces:
             self._pieces[span] = Piece(self.variable, span, objective)
@@ -78,7 +89,7 @@ class Line:
         found: list[Candidate] = []
         used: dict[Span, Piece] = {}
         levels: list[tuple[Span, Candidate]] = []
-        for span in whole_parts(spans) if self.integer else spans:
+        for span in self.telling(spans):
             for shared, (part, result) in self.parts(span):
                 if isinstance(result, NoValue):
                     continue

@@ -1,14 +1,15 @@
 """The supremum on part of an interval where log f is analytic: at critical points, or at the ends."""
 
+from bisect import bisect_right
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, cmp_to_key
 
 import numpy as np
 
 from exactev.analysis.crossing import end_value
 from exactev.analysis.places import floor
 from exactev.analysis.zeros import Incumbent, between, closed_form_zeros, inside, search_zeros
-from exactev.constants import compare
+from exactev.constants import compare, sign
 from exactev.constants.equations import Throughout
 from exactev.constants.identities import shift_gammas
 from exactev.errors import Unable
@@ -33,6 +34,7 @@ class Piece:
         self._searches = 0
         self._flat = variable not in self.objective.names
         self._searched: list[Node] | None = None
+        self._directions: dict[int, int] = {}  # the score's sign after so many critical points
 
     @cached_property
     def score(self) -> Node:
@@ -82,6 +84,20 @@ class Piece:
         known = self._searched if self._solved is None else self._solved
         return self._search(span, incumbent) if known is None else between(known, span.lower, span.upper)
 
+    def _known_direction(self, span: Span) -> int:
+        """1 if a full search has shown that log f rises throughout the span, -1 if that it falls, else 0."""
+        if self._searched is None or self._flat:
+            return 0
+        key = cmp_to_key(compare)
+        stretch = bisect_right(self._searched, key(span.lower), key=key)
+        if stretch < len(self._searched) and compare(self._searched[stretch], span.upper) < 0:
+            return 0
+        if stretch not in self._directions:
+            self._directions[stretch] = 0
+            with suppress(Unable):
+                self._directions[stretch] = sign(substitute(self.score, {self.variable: span.sample()}))
+        return self._directions[stretch]
+
     def _search(self, span: Span, incumbent: Incumbent | None) -> list[Node]:
         try:
             return search_zeros(self.score, self.variable, span.lower, span.upper, incumbent)
@@ -104,9 +120,11 @@ class Piece:
         if span.is_point:
             return [self._at(span.lower, "point")]
         ends = ((span.lower, 1, span.lower_open), (span.upper, -1, span.upper_open))
+        if (way := self._known_direction(span)) and not (span.upper_open if way > 0 else span.lower_open):
+            return [self._at(span.upper if way > 0 else span.lower, "end")]
         found = [self._at(end, "end") for end, _, is_open in ends if not is_open]
         incumbent = Incumbent(self.objective, known_floor, np.rint if integer else lambda points: points)
-        if self.is_searched:
+        if self.is_searched and self._searched is None:
             incumbent.floor = floor_of(found, known_floor)
         try:
             turns = self.turning_points(span, incumbent)

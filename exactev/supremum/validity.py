@@ -20,7 +20,7 @@ from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior, remember_space, rest_of
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
-from exactev.region.spans import LINE, samples, whole_parts
+from exactev.region.spans import LINE, samples
 from exactev.supremum.bounds import outline
 from exactev.supremum.engine import Engine
 from exactev.supremum.outcome import Problem
@@ -67,7 +67,7 @@ def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
     spans = [
         span for window in windows for span in solve_condition(problem.condition, line.variable, window, line.integer)
     ]
-    spans = whole_parts(spans) if line.integer else spans
+    spans = line.telling(spans)
     positive = False
     for span in spans:
         for shared, (_, result) in line.parts(span):

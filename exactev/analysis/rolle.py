@@ -1,24 +1,33 @@
 """Multiple and clustered zeros, in Arb, from a derivative that has none there."""
 
+from contextlib import suppress
+
+import numpy as np
 from flint import arb, fmpq
 
 from exactev.analysis.crossing import crossings, end_value
+from exactev.arithmetic.rationals import from_float
+from exactev.asymptotics import settled_sign
 from exactev.budget import precision
 from exactev.constants import enclose, sign
-from exactev.constants.enclosure import rational_between
+from exactev.constants.enclosure import float_bounds, rational_between
 from exactev.errors import Unable
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import ball
-from exactev.formula.graph import Node, number
+from exactev.formula.evaluate import Program, ball
+from exactev.formula.forms import singular_parts
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, number
 from exactev.formula.rewrite import substitute
 
 NOT_ISOLATED = "the zeros of a formula could not be isolated; there may be infinitely many, so bounds on it may help"
 _HIGHEST_DERIVATIVE = 7
 _MOST_BALL_PIECES = 400
+_WIDE = 1e-3  # relative to its place; a narrower stretch is a cluster of zeros, not an overflow
 
 
 def zeros_by_rolle(formula: Node, variable: str, left: Node, right: Node) -> list[Node]:
     """The zeros between two finite points, ends included."""
+    if _lies_in_a_settled_tail(formula, variable, left, right):
+        return []
     slopes, pending = [formula], [(left, right)]
     found: list[Node] = []
     for _ in range(_MOST_BALL_PIECES):
@@ -32,6 +41,23 @@ def zeros_by_rolle(formula: Node, variable: str, left: Node, right: Node) -> lis
         elif order:
             found += _descend(variable, slopes[:order], left, right)
     raise Unable(NOT_ISOLATED)
+
+
+def _lies_in_a_settled_tail(formula: Node, variable: str, left: Node, right: Node) -> bool:
+    """Where floats overflow, the series at infinity may fix the sign, if the formula is analytic all the way there."""
+    low, high = float_bounds(left)[0], float_bounds(right)[1]
+    side, near = (1, low) if low > 0 else (-1, high)
+    parts = singular_parts(formula)
+    if not side * near > 0 or high - low < _WIDE * abs(near) or any(part.rows for part in parts):
+        return False
+    tail = np.sort([[near], [side * np.inf]], axis=0)
+    if not Program(parts, [variable]).intervals(tail[:1], tail[1:]).excludes_zero().all():
+        return False
+    with suppress(Unable):
+        start = from_float(near)
+        found, edge = settled_sign(formula, variable, INFINITY if side > 0 else MINUS_INFINITY, -side, start)
+        return bool(found) and edge == start
+    return False
 
 
 def _order_without_zero(variable: str, slopes: list[Node], left: Node, right: Node) -> int | None:

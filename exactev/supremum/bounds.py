@@ -67,6 +67,11 @@ def _log_ceiling(node: Node) -> Node:
     return _log_size(node)
 
 
+def value_range(formula: Node, names: Sequence[str], box: Sequence[tuple[float, float]]) -> tuple[float, float]:
+    """Bounds on a stated formula throughout a box."""
+    return Program([_value(formula)], names).row_range(*zip(*box, strict=True))
+
+
 def halved(lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
     """Each box cut across the side that is widest for its distance from zero."""
     centres = Intervals(lo, hi).midpoint()

@@ -9,7 +9,7 @@ from itertools import product
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import add, terms_of
+from exactev.formula.algebra import NoValue, add, terms_of
 from exactev.formula.graph import INFINITY, ZERO
 from exactev.region.constraint import Constraint
 from exactev.region.solutions import Solvable
@@ -22,7 +22,7 @@ from exactev.supremum.outcome import Candidate, Problem, Solver, Step, floor_of
 from exactev.supremum.rays import diverging_ray
 from exactev.supremum.search import Search
 from exactev.supremum.smooth import Smooth, on_polyhedron
-from exactev.supremum.stationary import Stationary, algebraic_stationary, exponential_stationary
+from exactev.supremum.stationary import Stationary, algebraic_stationary, exponential_stationary, monotone
 
 _DEAR_ELIMINATION = 8  # a general quadratic: its square root is worth having only with one parameter to go
 
@@ -63,7 +63,7 @@ def _routes_without_search(solver: Solver, smooth: Smooth) -> Iterator[Callable[
     yield partial(_by_eliminating, solver, smooth, exponential_stationary)
     if has_shape and domain is None:
         yield partial(in_concave_coordinates, solver, smooth)
-        yield partial(about_narrow_feature, solver, smooth)
+        yield lambda: about_narrow_feature(solver, smooth.on(smooth.cell.condition()))
 
 
 def _with_kept_names(solver: Solver, smooth: Smooth) -> list[Candidate]:
@@ -120,7 +120,9 @@ def _by_eliminating(
     problem = smooth.problem
     plans: list[tuple[int, int, Stationary, dict[Constraint, Solvable]]] = []
     for variable in smooth.names:
-        stationary = None if variable in problem.integers | problem.kept else finder(smooth, variable)
+        stationary = None
+        with suppress(NoValue):  # a finder's trial form, as with one name for exp(x) and exp(2x), may have none
+            stationary = None if variable in problem.integers | problem.kept else finder(smooth, variable)
         sides = None if stationary is None else boundaries(smooth, variable)
         if stationary is not None and sides is not None:
             plans.append((stationary.cost + sum(roots.cost for roots in sides.values()), len(plans), stationary, sides))
@@ -135,6 +137,8 @@ def _by_eliminating(
 def _by_search(solver: Solver, smooth: Smooth) -> list[Candidate]:
     solver.steps.append(smooth.step("search", "branch and bound"))
     search = Search(smooth, smooth.problem.floor)
+    sections = {x: sides for x in smooth.names if (sides := boundaries(smooth, x)) is not None}
+    search.escapes = list(sections)
     found: list[Candidate] = []
 
     def is_unbounded() -> bool:
@@ -145,4 +149,8 @@ def _by_search(solver: Solver, smooth: Smooth) -> list[Candidate]:
     if found:
         return found
     found = search.summits()
-    return found + smooth.on_faces(solver, search.faces(), floor_of(found, search.floor))
+    found += smooth.on_faces(solver, search.faces(), floor_of(found, search.floor))
+    for variable, direction in search.ends():
+        floored = replace(smooth, problem=replace(smooth.problem, floor=floor_of(found, search.floor)))
+        found += Elimination(solver, floored, monotone(variable, direction), sections[variable]).run()
+    return found

@@ -2,29 +2,35 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from exactev.analysis.places import AtPoint, at_point
+from exactev.analysis.places import at_point
 from exactev.budget import check_time
 from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, scale
-from exactev.formula.graph import FALSE, MINUS_INFINITY, ONE, Node, name, number
+from exactev.formula.algebra import NoValue, add
+from exactev.formula.graph import FALSE, MINUS_INFINITY, ONE, Node, number
 from exactev.region.first_cell import conjuncts, interior
 from exactev.region.lattice import LatticeCase, lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span
+from exactev.supremum.angles import by_the_angle
 from exactev.supremum.bounds import outline
-from exactev.supremum.envelopes import at_far_crests
+from exactev.supremum.changes import about_narrow_feature
 from exactev.supremum.line import Line
 from exactev.supremum.outcome import UNREACHED, Candidate, Move, Problem, Step, contenders
 from exactev.supremum.piece import Piece
+from exactev.supremum.punctures import punctures_met
 from exactev.supremum.several import solve_known_cell, solve_several
 from exactev.supremum.smooth import Smooth
-from exactev.supremum.tails import by_windows
-from exactev.supremum.windows import growing_crests, one_for_each_family, one_period, oscillates, with_waves_in_sight
+from exactev.supremum.tails import by_windows, with_endless_waves
+from exactev.supremum.windows import (
+    one_for_each_family,
+    one_period,
+    oscillates,
+    with_waves_in_sight,
+)
 
 _DEEPEST = 60
 _MOST_REMEMBERED = 256
@@ -67,7 +73,7 @@ class Engine:
             found = self.solve(problem)
             if case.punctured:
                 found = [self._off_the_lattice(problem, case, candidate) for candidate in contenders(found)]
-            met = [(hole, rival) for rival in contenders(found) for hole in _punctures_met(rival, case)]
+            met = [(hole, rival) for rival in contenders(found) for hole in punctures_met(rival, case)]
             # A hole that is already out is approached through points beside it, which are off the lattice.
             holes = [hole for hole, rival in met if not (rival.outside and hole in conjuncts(problem.condition))]
             if not holes:
@@ -78,7 +84,7 @@ class Engine:
 
     def _off_the_lattice(self, problem: Problem, case: LatticeCase, candidate: Candidate) -> Candidate:
         """Another point of the same plateau, if the marked one falls on a point that is left out."""
-        for hole in _punctures_met(candidate, case) if candidate.marked else ():
+        for hole in punctures_met(candidate, case) if candidate.marked else ():
             variable, value = hole.args
             step = 1 / max(abs(slope) for _, slope, _ in case.punctured) / 101
             for beside in (add(value, number(step)), add(value, number(-step))):
@@ -142,15 +148,16 @@ class Engine:
             windows, period = repeating
             self.steps.append(Step("period", problem.names, (period,), problem.condition, "periodicity"))
             return one_for_each_family(contenders([rival for span in windows for rival in on_span(span)]), period)
-        for route in (partial(at_far_crests, self), growing_crests) if oscillates(problem.formula) else ():
-            with suppress(Unable):
-                if (found := route(problem)) is not None:
-                    return found
+        if (found := about_narrow_feature(self, problem)) is not None:
+            return found
+        span = outline(problem, line.variable) if any(map(oscillates, (problem.formula, problem.condition))) else None
+        if span is not None and (found := with_endless_waves(self, problem, span, on_span)) is not None:
+            return found
         try:
             return on_span(LINE)
         except Unable:
             span = outline(problem, line.variable) or LINE
-            found = None if span.is_point else by_windows(self, problem, span, on_span)
+            found = None if span.is_point else by_the_angle(self, problem) or by_windows(self, problem, span, on_span)
             if found is None:
                 raise
             return found
@@ -180,17 +187,3 @@ def _has_value(formula: Node, candidate: Candidate) -> bool:
     with suppress(NoValue):
         return (point := candidate.point()) is not None and bool(at_point(point).likelihood(formula))
     return False
-
-
-def _punctures_met(candidate: Candidate, case: LatticeCase) -> list[Node]:
-    """Conditions that take out the lattice points on which a candidate of an off-lattice case lies."""
-    holes = []
-    point = candidate.point() if case.punctured else None
-    for variable, slope, shift in case.punctured:
-        move = next(move for move in candidate.moves if move.variable == variable)
-        value = move.target if point is None else point[variable]
-        if move.side == 0 and value.names:
-            raise Unable("it is not known whether a path avoids whole numbers")
-        if move.side == 0 and AtPoint().is_whole(add(scale(slope, value), number(shift))):
-            holes += [stated.unequal(name(variable), value)]
-    return holes

@@ -26,7 +26,7 @@ def envelope_and_wave(formula: Node) -> tuple[Node, Node]:
     return stated.mul(*[factor for factor in factors if factor not in waves]), stated.mul(*waves)
 
 
-def _positive(solver: Solver, problem: Problem) -> list[Candidate]:
+def positive_tops(solver: Solver, problem: Problem) -> list[Candidate]:
     return [rival for rival in contenders(solver.solve(problem)) if rival.value != MINUS_INFINITY]
 
 
@@ -44,16 +44,16 @@ def at_far_crests(solver: Solver, problem: Problem) -> list[Candidate] | None:
         return None
     spans = solve_condition(problem.condition, problem.names[0], integer=bool(problem.integers))
     ends = [end for span in spans for end in (span.lower, span.upper) if end.op == "infinity"]
-    tops = _positive(solver, Problem(envelope, problem.condition, problem.names, problem.integers)) if ends else []
+    tops = positive_tops(solver, Problem(envelope, problem.condition, problem.names, problem.integers)) if ends else []
     if envelope.names:
         tops = [top for top in tops if top.value == INFINITY and top.moves[0].target in ends] or tops
         ends = [top.moves[0].target for top in tops]
     if not tops or any(end.op != "infinity" for end in ends):
         return None
-    crests = _positive(solver, Problem(wave, TRUE, problem.names))
+    crests = positive_tops(solver, Problem(wave, TRUE, problem.names))
     if not crests or (problem.integers and any(crest.kind == "point" for crest in crests)):
         return None  # the value at a lone point need not be approached
-    if tops[0].value != INFINITY and _positive(solver, Problem(stated.negate(wave), TRUE, problem.names)):
+    if tops[0].value != INFINITY and positive_tops(solver, Problem(stated.negate(wave), TRUE, problem.names)):
         return None  # two negative factors might do better
     met = [] if envelope.names else _at_whole_crests(solver, problem, wave, period)
     if met is None:

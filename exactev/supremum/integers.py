@@ -77,11 +77,10 @@ def _cut(candidate: Candidate, integers: frozenset[str]) -> tuple[str, Node] | N
     strays = [(x, value) for x, value in values if not AtPoint().is_whole(value)]
     if not integers or (candidate.attained and point is not None and not strays):
         return None
-    # Along whole numbers a limit is the same, if they stay put but for one that goes to infinity last of all.
+    # Along whole numbers a limit is the same, if each of them stays put or goes to infinity.
     wholes = [move for move in candidate.moves if move.variable in integers]
     moving = [move for move in wholes if move.side or move.target.names]
-    last = [move for move in candidate.moves if move.side or move.target.names][-1:]
-    is_endless = not moving or (moving == last and moving[0].target.op == "infinity")
+    is_endless = all(move.target.op == "infinity" for move in moving)
     if is_endless and len(wholes) == len(integers) and not candidate.outside and not strays:
         return None
     values = values or [(x, value) for x, value in (candidate.limit_point() or {}).items() if x in integers]

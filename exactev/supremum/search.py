@@ -19,6 +19,7 @@ from exactev.formula.signs import NULL, POSITIVE
 from exactev.region.constraint import Constraint
 from exactev.region.knowledge import Knowledge
 from exactev.supremum.boxes import STUCK, STUCK_AT_A_POINT, Boxes, Ruler
+from exactev.supremum.far_ranges import FarRanges
 from exactev.supremum.fence import fence_radius
 from exactev.supremum.outcome import Candidate, Move
 from exactev.supremum.smooth import Smooth
@@ -26,6 +27,7 @@ from exactev.supremum.smooth import Smooth
 MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while it is being split
 LARGEST_BATCH = 4096
 _PATIENCE = 900  # boxes without a finite bound, before a line to infinity is looked for
+_ROUNDS_BEFORE_CARE = 10  # with unbounded boxes left, before the search starts again with dearer enclosures
 
 Equations = Callable[[Node, dict[str, Node]], list[Node]]  # from log f, and the parameters, in the search's names
 
@@ -35,7 +37,8 @@ class Search:
 
     A box is dropped when it misses the cell, when log f is below the floor on it, or when it is bounded, log f is
     smooth on it, and it holds no zero but one already found. What it may hold of the cell's faces is noted.
-    Scale parameters are searched by their logarithms.
+    Scale parameters are searched by their logarithms. If log f rises on a box towards an unbounded end of one of the
+    `escapes`, that end is noted too, and the caller must find the supremum there.
     """
 
     def __init__(
@@ -70,6 +73,10 @@ class Search:
         self._at_points = Program([self.objective, *feasibility], names)
         self._places = np.cumsum([1, self.size, len(equations), len(margins)])
         self.roots: list[Root] = []
+        self.escapes: list[str] = []
+        self._far: FarRanges | None = None
+        self._gradient = gradient
+        self._end_heights: dict[tuple[str, int], float] = {}
         self._rounds = 0
         self._lone = Boxes(np.empty((0, self.size)), np.empty((0, self.size)))
         self._face_heights = np.full(len(margins), -np.inf)
@@ -96,6 +103,10 @@ class Search:
         reached = [self.sides[place] for place in order if -np.inf < self._face_heights[place] >= self.floor]
         return [side for side in reached if side in self.smooth.soft]
 
+    def ends(self) -> list[tuple[str, int]]:
+        """The parameters, each with a direction, at whose ends log f may reach the floor."""
+        return [end for end, height in self._end_heights.items() if height >= self.floor]
+
     def point(self, root: Root) -> dict[str, Node]:
         at_root = dict(zip(root.names, root.coordinates, strict=True))
         return {variable: substitute(original, at_root) for variable, original in self.originals.items()}
@@ -113,8 +124,11 @@ class Search:
     def run(self, on_trouble: Callable[[], bool] = lambda: False) -> None:
         """`on_trouble` is called once if boxes with no finite bound persist, and ends the search by returning True."""
         queue, heights = self.start, np.array([np.inf])
-        troubled = 0
+        troubled = rounds = 0
         while len(queue):
+            rounds += 1
+            if rounds == _ROUNDS_BEFORE_CARE and not np.isfinite(queue.hi - queue.lo).all():
+                self._far, queue, heights = self._far_ranges(), self.start, np.array([np.inf])
             if len(queue) * self.size * 2 > MOST_QUEUED_NUMBERS:
                 raise Unable(STUCK.format("within its memory"))
             order = np.argsort(-heights, kind="stable") if len(queue) > LARGEST_BATCH else np.arange(len(queue))
@@ -126,6 +140,12 @@ class Search:
                 return
             boxes, bounds = self._ruler.split(boxes, bounds, weights)
             queue, heights = queue[waiting].joined(boxes), np.concatenate([heights[waiting], bounds])
+
+    def _far_ranges(self) -> FarRanges:
+        """For log f, its slopes, and its slopes in the parameters themselves, which have the same signs."""
+        tight = self.smooth.tight
+        plain = [substitute(derivative(tight, x, shares=True), self.originals) for x in self.smooth.names]
+        return FarRanges([self.objective, *self._gradient, *plain], self.smooth.names)
 
     def _sift(self, boxes: Boxes) -> tuple[Boxes, Floats, Floats]:
         """The boxes that are left, an upper bound on each, and how much each side adds to that bound."""
@@ -139,16 +159,25 @@ class Search:
         change = slopes * (whole - Intervals.point(centres))
         centred = np.where(smooth, (samples[:, 0] + change.sum(1)).hi, np.inf)
         bounds = np.minimum(ranges.hi[:, 0], centred)
+        tilts = [slopes]
+        if self._far is not None:
+            far = self._far.intervals(boxes.lo, boxes.hi)
+            bounds, tilts = np.minimum(bounds, far.hi[:, 0]), [slopes, far[:, first:second], far[:, second:]]
         feasible = (samples.lo[:, 1:] > 0).all(axis=1) & smooth
         self._raise_floor(samples)
         alive = (margins.hi >= 0).all(axis=1) & (bounds >= self.floor)
-        zeroless = (slopes if self.climbs else ranges[:, second:third]).excludes_zero().any(axis=1)
+        residuals = tilts if self.climbs else [ranges[:, second:third]]
+        zeroless = np.any([residual.excludes_zero() for residual in residuals], axis=(0, 2))
         self._look_for_roots(centres, samples.lo[:, 0], alive & feasible & ~zeroless & ~boxes.lie_in_any(self._lone))
         alive &= bounds >= self.floor
         finished = alive & smooth & bounded & (zeroless | boxes.lie_in_any(self._lone))
         sliding = alive & smooth & ~bounded & self.climbs
-        lo = np.where(sliding[:, None] & (slopes.lo >= 0) & np.isfinite(boxes.hi), boxes.hi, boxes.lo)
-        hi = np.where(sliding[:, None] & (slopes.hi <= 0) & np.isfinite(lo), lo, boxes.hi)
+        rises = sliding[:, None] & np.any([tilt.lo >= 0 for tilt in tilts], axis=0)
+        falls = sliding[:, None] & np.any([tilt.hi <= 0 for tilt in tilts], axis=0)
+        lo = np.where(rises & np.isfinite(boxes.hi), boxes.hi, boxes.lo)
+        hi = np.where(falls & np.isfinite(lo), lo, boxes.hi)
+        if self._far is not None:
+            self._escape(Boxes(lo, hi), rises, falls, bounds)
         gone = finished | ((lo != boxes.lo) | (hi != boxes.hi)).any(axis=1)
         touched = np.where(margins.lo[gone] <= 0, bounds[gone, None], -np.inf)
         self._face_heights = np.maximum(self._face_heights, touched.max(axis=0, initial=-np.inf))
@@ -157,6 +186,20 @@ class Search:
             raise Unable(STUCK_AT_A_POINT)
         telling = centred - samples.lo[:, 0] <= 2 * (ranges.hi[:, 0] - samples.lo[:, 0])
         return Boxes(lo, hi)[left], bounds[left], np.where(telling[:, None], slopes.hi - slopes.lo, np.inf)[left]
+
+    def _escape(self, boxes: Boxes, rises: np.ndarray, falls: np.ndarray, bounds: Floats) -> None:
+        """Along each line of such a box, log f is highest at the unbounded end or where the line leaves the cell.
+
+        The box shrinks to its finite face, which any line of maximizers in it would cross.
+        """
+        for variable in self.escapes:
+            axis = self.smooth.names.index(variable)
+            lo, hi = boxes.lo[:, axis], boxes.hi[:, axis]
+            for direction, near, far, gains in ((1, lo, hi, rises), (-1, hi, lo, falls)):
+                if (leaving := gains[:, axis] & np.isfinite(near) & np.isinf(far)).any():
+                    far[leaving] = near[leaving]
+                    known = self._end_heights.get((variable, direction), -np.inf)
+                    self._end_heights[variable, direction] = float(bounds[leaving].max(initial=known))
 
     def _look_for_roots(self, centres: Floats, heights: Floats, promising: np.ndarray) -> None:
         """From the centres of promising boxes. A climb is made now and then, or from a centre near the floor."""

@@ -16,6 +16,7 @@ from exactev.region.line import solve_condition
 from exactev.region.solutions import Solution, solvable
 from exactev.supremum.cell_routes import solve_smooth
 from exactev.supremum.curves import on_curve
+from exactev.supremum.greatest import by_branches
 from exactev.supremum.integers import by_listing
 from exactev.supremum.joint_sets import with_level_condition
 from exactev.supremum.kinks import with_kinks_last
@@ -25,7 +26,7 @@ from exactev.supremum.smooth import Smooth, substitution_step
 
 def solve_several(solver: Solver, problem: Problem) -> list[Candidate]:
     """The candidates of each cell. Those where f is zero are left out."""
-    for shortcut in (with_level_condition, _by_linear_equation, with_kinks_last):
+    for shortcut in (with_level_condition, _by_linear_equation, with_kinks_last, by_branches):
         if (answer := shortcut(solver, problem)) is not None:
             return answer
     try:

@@ -22,14 +22,14 @@ from exactev.supremum.bounds import RoughBounds, float_span, outline
 from exactev.supremum.line import Line
 from exactev.supremum.outcome import Candidate, Move, Problem
 
-_WAVES = ("sin", "cos", "tan")
-_TURNS = "whole_turns"
+WAVES = ("sin", "cos", "tan")
+TURNS = "whole_turns"
 _FEW_PERIODS = 50  # in a span this short every maximizer is listed
 _FAR = 1e6
 
 
 def oscillates(node: Node) -> bool:
-    return node.has(*_WAVES) and any(part.op in _WAVES and part.names for part in walk(node))
+    return node.has(*WAVES) and any(part.op in WAVES and part.names for part in walk(node))
 
 
 def with_waves_in_sight(problem: Problem) -> Problem:
@@ -47,10 +47,10 @@ def with_waves_in_sight(problem: Problem) -> Problem:
 def _frequencies(node: Node, variable: str) -> list[Node] | None:
     """The slopes of the affine arguments of the waves, if the variable occurs nowhere else."""
     found = []
-    for part in walk(node, into=lambda inner: inner.op not in _WAVES or _slope(inner, variable) is None):
+    for part in walk(node, into=lambda inner: inner.op not in WAVES or _slope(inner, variable) is None):
         if part.op == "name":
             return None
-        if part.op in _WAVES and part.names and (slope := _slope(part, variable)) is not None:
+        if part.op in WAVES and part.names and (slope := _slope(part, variable)) is not None:
             found.append(slope)
     return found
 
@@ -78,7 +78,7 @@ def _common_period(slopes: list[Node]) -> Node | None:
 def one_period(problem: Problem) -> tuple[list[Span], Node] | None:
     """Windows and a period, if beyond the windows both f and the region repeat what is in them."""
     variable = problem.names[0]
-    is_wavy = problem.formula.has(*_WAVES) or problem.condition.has(*_WAVES)
+    is_wavy = problem.formula.has(*WAVES) or problem.condition.has(*WAVES)
     slopes = _frequencies(problem.formula, variable) if is_wavy else None
     if slopes is None:
         return None
@@ -117,25 +117,33 @@ def _repeats(first: Candidate, second: Candidate, period: Node) -> bool:
     return False
 
 
+def has_loose_tail(problem: Problem) -> bool:
+    """Whether interval arithmetic gives f no bound far out, where a search could then drop no box."""
+    ends = float_span(outline(problem, problem.names[0]) or LINE)
+    tails = [(min(end, far), max(end, far)) for end, far in zip(ends, (-_FAR, _FAR), strict=True) if math.isinf(end)]
+    return any(RoughBounds(problem).ceiling([tail]) == math.inf for tail in tails)
+
+
 def growing_crests(problem: Problem) -> list[Candidate] | None:
     """An infinite supremum, shown along points a period apart, where every wave has one value."""
     variable = problem.names[0]
-    waves = {part: _slope(part, variable) for part in walk(problem.formula) if part.op in _WAVES and part.names}
+    waves = {
+        part: _slope(part, variable)
+        for part in walk(problem.formula, problem.condition)
+        if part.op in WAVES and part.names
+    }
     slopes = [slope for slope in waves.values() if slope is not None]
     period = _common_period(slopes) if len(slopes) == len(waves) else None
-    if period is None or problem.integers or oscillates(problem.condition):
-        return None
-    spans = solve_condition(problem.condition, variable)
-    tails = [part for part in spans if "infinity" in (part.lower.op, part.upper.op)]
-    far = [(_FAR, math.inf)] * any(x.upper == INFINITY for x in tails)
-    far += [(-math.inf, -_FAR)] * any(x.lower.op == "infinity" for x in tails)
-    if all(RoughBounds(problem).ceiling([side]) < math.inf for side in far):
+    if period is None or problem.integers:
         return None
     for phase in map(number, (1, 2, 3, 4, 5, 6)):
         with suppress(Unable, NoValue):
             heights = {wave: at_point({variable: phase}).value(wave) for wave in waves}
-            line = Line(replace_parts(problem.formula, heights, build=restate), variable, integer=False)
-            for rival in line.candidates(tails, -math.inf, []):
+            formula, condition = (
+                replace_parts(x, heights, build=restate) for x in (problem.formula, problem.condition)
+            )
+            tails = [x for x in solve_condition(condition, variable) if "infinity" in (x.lower.op, x.upper.op)]
+            for rival in Line(formula, variable, integer=False).candidates(tails, -math.inf, []):
                 if rival.value == INFINITY and rival.moves[0].target.op == "infinity":
                     return [replace(rival, moves=along_crests(Move(variable, phase), period, rival.moves[0].target))]
     return None
@@ -143,4 +151,4 @@ def growing_crests(problem: Problem) -> list[Candidate] | None:
 
 def along_crests(crest: Move, period: Node, end: Node) -> tuple[Move, ...]:
     """The path to an infinite end through the points that are whole periods from this one."""
-    return replace(crest, target=add(crest.target, mul(period, name(_TURNS)))), Move(_TURNS, end, -end.data)
+    return replace(crest, target=add(crest.target, mul(period, name(TURNS)))), Move(TURNS, end, -end.data)

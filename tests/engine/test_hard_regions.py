@@ -1,10 +1,20 @@
-"""Several parameters, at scales and edges that defeat floats. The values are model-labelled, derived beside each."""
+"""Scales, tails and edges that defeat floats. The values are model-labelled, derived beside each."""
 
 import math
+from contextlib import suppress
 
+import numpy as np
 import pytest
+from flint import fmpq
+from scipy.optimize import minimize
 
-from exactev import Likelihood
+from exactev import Likelihood, Undecided
+from exactev.analysis.rolle import zeros_by_rolle
+from exactev.budget import answering
+from exactev.constants.enclosure import float_bounds
+from exactev.formula.algebra import exp, mul, power, scale, subtract
+from exactev.formula.graph import name, number
+from exactev.supremum.far_ranges import FarRanges
 
 PLANE = {"x": "(-oo, oo)", "y": "(-oo, oo)"}
 
@@ -40,3 +50,96 @@ def test_a_summit_on_a_whole_number_that_is_left_out_is_approached():
     f = Likelihood("exp(-(x - y)^2 - (y - 2)^2) + exp(-2(x - y)^2 - 3(y - 2)^2)", {"x": "[0, 3]", "y": "[0, 3]"})
     answer = f.supremum("not (y in integers)")
     assert (float(answer.value), answer.attained) == (pytest.approx(2), False)
+
+
+def _best_of_many_climbs(log_f, starts):
+    fits = [minimize(lambda point: -log_f(*point), start, method="Nelder-Mead", tol=1e-12) for start in starts]
+    return -min(fit.fun for fit in fits)
+
+
+def test_tails_whose_terms_cancel_in_interval_arithmetic():
+    data = [15 / 4, 1, 2 / 5]
+
+    def log_f(u, v):
+        x, y = 19 / 5 + u**2, math.exp(v)
+        return sum(math.log(x * math.exp(-x * t) / 10 + 9 * y * math.exp(-y * t) / 10) for t in data)
+
+    formula = "*".join(f"(x*exp(-x*{t})/10 + 9y*exp(-y*{t})/10)" for t in ("15/4", "1", "2/5"))
+    answer = Likelihood(formula, {"x": "[19/5, oo)", "y": "(0, oo)"}).supremum()
+    assert float(answer.value.log()) == pytest.approx(
+        _best_of_many_climbs(log_f, [(u, v) for u in (0, 3) for v in (-2, 2)])
+    )
+
+
+def test_a_scale_that_shrinks_under_logistic_errors():
+    def log_f(x, t):
+        return sum(-2 * math.log(math.cosh((a - x) / math.exp(t))) - t for a in (-11 / 4, 1, 4 / 3)) + math.exp(t) / 9
+
+    f = Likelihood(
+        "exp(y/9)*(sech((-11/4 - x)/y)*sech((1 - x)/y)*sech((4/3 - x)/y))^2/y^3", {"x": "[-4, 6]", "y": "(0, 9]"}
+    )
+    assert float(f.supremum().value.log()) == pytest.approx(_best_of_many_climbs(log_f, [(0, 0), (1, 1)]))
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_far_ranges_hold_a_part_that_peaks_late(side):
+    # x^900 exp(-x), scaled to be 1 at its peak: no tail that starts before 900 may be taken as monotone.
+    x = scale(side, name("x"))
+    part = mul(power(scale(fmpq(1, 900), x), 900), exp(subtract(number(900), x)))
+    starts = np.array([1.0, 16, 500, 899, 1e5])
+    lo, hi = np.sort([side * starts, side * np.inf * starts], axis=0)
+    with answering():
+        found = FarRanges([part], ["x"]).intervals(lo[:, None], hi[:, None])
+    assert (found.hi[:4, 0] >= 1).all()
+    assert (found.lo[:, 0] <= 0).all()
+
+
+@pytest.mark.parametrize(("slope", "attained"), [(-1, False), (1, True)])
+def test_a_supremum_at_a_singular_edge_is_approached_only_if_f_rises_to_it(slope, attained):
+    def log_f(x, y):
+        return slope * x - x**1.5 - (x + y - 2) ** 2 - math.log(1 + math.exp(x - y - 1 / 2))
+
+    f = Likelihood.from_log(
+        f"{slope}*x - x^(3/2) - (x + y - 2)^2 - log(1 + exp(x - y - 1/2))", {"x": "(0, 1)", "y": "(0, oo)"}
+    )
+    answer = f.supremum()
+    truth = _best_of_many_climbs(lambda u, y: log_f(u * u, y), [(0.1, 2), (0.8, 1)])
+    assert (float(answer.value.log()), answer.attained) == (pytest.approx(truth), attained)
+
+
+def test_the_greater_of_two_peaks_is_solved_peak_by_peak():
+    peaks = "max(1/(1 + (x - 2/3)^2 + (y - 1/2)^2), (1 + 1e-9)/(1 + (x - 3/5)^2 + (y - 1/2)^2))"
+    assert _point(Likelihood(peaks, {"x": "[0, 1)", "y": "(2/5, 1]"}, where="y > x^2").supremum()) == [3 / 5, 1 / 2]
+
+
+def test_a_peak_does_not_count_where_the_other_branch_has_no_value():
+    f = Likelihood("max(2exp(-x^2 - y^2), exp(-1/(x^2 + y^2) - x^2 - y^2))", PLANE, timeout=0.5)
+    with suppress(Undecided):
+        assert not f.supremum().attained
+
+
+def test_a_path_along_a_curve_avoids_whole_numbers():
+    answer = Likelihood("exp(y - x/9)", {"x": "(0, 2)", "y": "[0, 1)"}).supremum("x >= y^2 and not (x in integers)")
+    assert (float(answer.value.log()), answer.attained) == (pytest.approx(8 / 9), False)
+
+
+def test_exponentials_of_two_rates_in_one_logarithm():
+    f = Likelihood.from_log("log(x - x^2) - (2x - 1 + y^2)^2 + log(atan(1/y^2))", {"x": "(2/3, 1)", "y": "(0, oo)"})
+    # Each term falls in both parameters.
+    assert float(f.supremum().value.log()) == pytest.approx(math.log(2 / 9) - 1 / 9 + math.log(math.pi / 2))
+
+
+def test_a_narrow_peak_in_one_parameter():
+    answer = Likelihood("exp(-((x - 9/50)/(2/3))^2) + exp(-((x - 3/4)/1e-25)^2)", {"x": "(0, 1)"}).supremum()
+    assert float(answer.value) == pytest.approx(1 + math.exp(-((57 / 100 * 3 / 2) ** 2)))
+
+
+def test_a_stretch_where_floats_overflow():
+    assert _point(Likelihood("x*exp(x) + x^2 + x + 1/2", {"x": "[1, 1000]"}).supremum()) == [1000]
+
+
+def test_the_sign_at_infinity_hides_no_zero_before_it():
+    x = name("x")
+    with answering():
+        (zero,) = zeros_by_rolle(subtract(exp(x), exp(number(800))), "x", number(710), number(1000))
+        assert float_bounds(zero) == pytest.approx((800, 800))

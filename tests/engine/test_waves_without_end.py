@@ -1,14 +1,17 @@
 """Likelihoods that oscillate for ever. The values are model-labelled, each from the derivation beside it."""
 
 import math
+from contextlib import suppress
 
 import pytest
 from scipy.optimize import brentq
 
 from exactev import Likelihood, Undecided
 from exactev.budget import answering
+from exactev.constants.enclosure import float_bounds
 from exactev.formula import stated
 from exactev.formula.graph import name, number
+from exactev.supremum.angles import by_the_angle
 from exactev.supremum.engine import Engine
 from exactev.supremum.envelopes import at_far_crests
 from exactev.supremum.outcome import Problem
@@ -92,3 +95,46 @@ def test_a_pole_of_the_wave_ends_the_search():
 def test_waves_in_a_limit_are_seen_to_repeat():
     f = Likelihood("exp(2cos(y - 3))*x", {"x": "(0, 2)", "y": "(-oo, oo)"})
     assert _log_supremum(f, "x + y < 1") == (pytest.approx(2 + math.log(2)), False)
+
+
+def test_a_crest_of_a_curved_angle_is_a_maximizer():
+    answer = Likelihood("1 + cos(x^(1/3))", {"x": "[4, oo)"}).supremum()
+    turns = float(answer.maximizers[0]["x"]) ** (1 / 3) / math.tau
+    assert (answer.value.exact, answer.isolated, turns) == (2, False, pytest.approx(max(1, round(turns))))
+
+
+def test_an_angle_that_stops_short_of_the_crest_does_not_reach_it():
+    # Interval arithmetic gives the angle no bound, but it only rises to 1.
+    assert _log_supremum(Likelihood("sin(x/(x + 1))^2", {"x": "(0, oo)"})) == (
+        pytest.approx(2 * math.log(math.sin(1))),
+        False,
+    )
+    answer = Likelihood("sin(6x/(x + 1))^2", {"x": "(0, oo)"}).supremum()
+    crests = [rival.point()["x"] for rival in answer.candidates if rival.kind == "critical point"]
+    assert [float_bounds(x)[0] for x in crests] == pytest.approx(
+        [angle / (6 - angle) for angle in (math.pi / 2, 3 * math.pi / 2)]
+    )
+
+
+def test_a_growing_envelope_counts_only_where_the_angle_grows_too():
+    assert float(Likelihood("(x^2 + 1)*sin(log(x + 2))^2", {"x": "[0, oo)"}).supremum().value) == math.inf
+    # The envelope grows only at infinity, and the angle only at 0. x sin(1/x) is below 1, and tends to it.
+    formula = Likelihood("x^2*sin(1/x)^2", {"x": "[1, 2]"}).supremum().formula
+    with answering():
+        assert by_the_angle(Engine(), Problem(formula, stated.less(number(0), name("x")), ("x",))) is None
+
+
+def test_a_region_that_repeats_has_far_points():
+    assert float(Likelihood("x^2 + 1", {"x": "(0, oo)"}).supremum("cos(x) <= 1/5").value) == math.inf
+    assert float(Likelihood("x^2 + 1", {"x": "(0, oo)"}).supremum("cos(x) > 2 or x < 3").value) == 10
+    # cos(x) <= -1/2 first holds at 2 pi/3, beyond the mode.
+    answer = Likelihood("x*exp(-x)", {"x": "(0, oo)"}).supremum("cos(x) <= -1/2")
+    assert [float(point["x"]) for point in answer.maximizers] == [pytest.approx(2 * math.pi / 3)]
+
+
+def test_crests_a_multiple_of_pi_apart_avoid_whole_numbers():
+    assert float(Likelihood("x*sin(x)^2", {"x": "(0, oo)"}).supremum("not (x in integers)").value) == math.inf
+    # This one is 0 but at whole numbers, where its crests all are.
+    f = Likelihood("x*piecewise((1, cos(2*pi*x) = 1), (0, otherwise))", {"x": "(0, oo)"}, timeout=0.5)
+    with suppress(Undecided):
+        assert float(f.supremum("not (x in integers)").value) == 0

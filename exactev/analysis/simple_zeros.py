@@ -3,28 +3,23 @@
 import math
 
 import numpy as np
-from flint import arb, arb_mat
 
-from exactev.arithmetic.intervals import Intervals
-from exactev.arithmetic.rationals import from_float
-from exactev.budget import WORKING_BITS, precision
+from exactev.arithmetic.rationals import nearest_float
 from exactev.constants.root import Root
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Program, ball
+from exactev.formula.evaluate import Program
 from exactev.formula.graph import Node
 
 _MOST_STEPS = 30
 _SETTLED = 2.0**-27  # a Newton step this small leaves an error of about its square
-_SLOPE_BITS = 64
-_ROWS_FOR_INTERVALS = 100  # from here on, numpy's intervals are quicker than balls
 
 
 class Newton:
     """For a formula that is analytic wherever its zeros are sought."""
 
     def __init__(self, formula: Node, variable: str) -> None:
-        self.formula, self.variable, self._slope = formula, variable, derivative(formula, variable)
-        self._program = Program([formula, self._slope], [variable])
+        self.formula, slope = formula, derivative(formula, variable)
+        self._program, self._slopes = Program([formula, slope], [variable]), Program([slope], [variable])
 
     def approximate(self, lower: float, upper: float, rising: bool, start: float) -> tuple[float, float] | None:
         """A point between the ends where the formula seems to cross zero in this direction, and the slope there."""
@@ -46,28 +41,10 @@ class Newton:
         found = self.approximate(lower, upper, rising, start) if lower < start < upper else None
         if found is None or not lower < found[0] < upper:
             return None
-        point, rough_slope = found
-        with precision(WORKING_BITS + _SLOPE_BITS):
-            value = ball(self.formula, {self.variable: arb(point)})
-            radius = 2 * float(value.abs_upper()) / abs(rough_slope) + 2 * math.ulp(point)
-            low, high = point - radius, point + radius
-            if not lower < low < high < upper:
-                return None
-            slope = self._slope_between(low, high)
-            image = point - value / slope
-            # By the mean value theorem the formula is monotone between low and high, and changes sign in the image.
-            if not ((slope > 0 if rising else slope < 0) and arb(low) < image < arb(high)):
-                return None
-            root = Root([self.formula], [self.variable], ((from_float(low), from_float(high)),), rising)
-            root.start_from([image], arb_mat([[slope]]))
+        root = Root.near([self.formula], self._slopes, np.array(found[:1]), np.array([[1 / found[1]]]))
+        if root is None or not (lower < nearest_float(root.box[0][0]) and nearest_float(root.box[0][1]) < upper):
+            return None
         return root.coordinates[0]
-
-    def _slope_between(self, low: float, high: float) -> arb:
-        if self._program.rows < _ROWS_FOR_INTERVALS:
-            with precision(_SLOPE_BITS):
-                return ball(self._slope, {self.variable: arb(low).union(arb(high))})
-        slopes: Intervals = Program([self._slope], [self.variable]).intervals(np.array([[low]]), np.array([[high]]))
-        return arb(slopes.lo.item()).union(arb(slopes.hi.item()))
 
 
 def between_floats(lower: float, upper: float) -> float:

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from flint import arb, arb_mat, fmpq
 
 from exactev.arithmetic.balls import exact_rational
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.newton import Bracket, Enclosure
-from exactev.budget import precision
+from exactev.arithmetic.rationals import from_float
+from exactev.budget import WORKING_BITS, precision
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import ball, balls
+from exactev.formula.evaluate import Floats, Program, ball, balls
 from exactev.formula.graph import Node, number, walk
 
 Box = tuple[tuple[fmpq, fmpq], ...]
+_PROVING_BITS = WORKING_BITS + 64
 
 
 class Root:
@@ -42,9 +45,24 @@ class Root:
         self._digest = hash((self.equations, tuple(int(lower.p) for lower, _ in box)))
         self.closed_forms: dict[int, Node | None] = {}
 
-    def start_from(self, narrower: list[arb], slopes: arb_mat) -> None:
-        """Take over what its proof found: a smaller box around the root, and the Jacobian on the whole box."""
-        self._enclosure = Enclosure(self.box, slopes, narrower)
+    @staticmethod
+    def near(equations: Sequence[Node], jacobian: Program, point: Floats, inverse: Floats) -> "Root | None":
+        """The root right beside a point, if one step of interval Newton proves it. That step narrows it as well.
+
+        `inverse` approximates that of the Jacobian there.
+        """
+        names, size = jacobian.names, len(point)
+        with precision(_PROVING_BITS):
+            centre = list(map(arb, point.tolist()))
+            residual = balls(equations, dict(zip(names, centre, strict=True)))
+            misses = np.array([float(value.abs_upper()) for value in residual])
+            radius = 2 * (abs(inverse) @ misses + abs(np.spacing(point)))
+            lo, hi = (point - radius).tolist(), (point + radius).tolist()
+            if not np.isfinite(lo + hi).all():
+                return None
+            box = tuple([(from_float(low), from_float(high)) for low, high in zip(lo, hi, strict=True)])
+            slopes = arb_mat(size, size, jacobian.balls_on(lo, hi))
+            return Root(equations, names, box)._by_newton(centre, residual, slopes)
 
     def __eq__(self, other: object) -> bool:
         return self is other or (
@@ -85,16 +103,20 @@ class Root:
             return Root(equations, names, tuple(box))._proved()
 
     def _proved(self) -> "Root | None":
-        """If interval Newton maps the box into its inside, the box holds exactly one zero."""
         size = len(self.names)
         sides = {x: arb(lower).union(arb(upper)) for x, (lower, upper) in zip(self.names, self.box, strict=True)}
         centre = {x: side.mid() for x, side in sides.items()}
         slopes = arb_mat(size, size, balls(self._jacobian, sides))
-        steps = slopes.solve(arb_mat(size, 1, balls(self.equations, centre)), nonstop=True).entries()
-        moves = zip(centre.values(), steps, self.box, strict=True)
-        if not all(arb(lower) < start - step < arb(upper) for start, step, (lower, upper) in moves):
+        return self._by_newton(list(centre.values()), balls(self.equations, centre), slopes)
+
+    def _by_newton(self, centre: list[arb], residual: list[arb], slopes: arb_mat) -> "Root | None":
+        """If interval Newton maps the box into its inside, the box holds exactly one zero."""
+        steps = slopes.solve(arb_mat(len(centre), 1, residual), nonstop=True).entries()
+        images = [start - step for start, step in zip(centre, steps, strict=True)]
+        if not all(arb(lower) < image < arb(upper) for image, (lower, upper) in zip(images, self.box, strict=True)):
             return None
-        return Root(self.equations, self.names, self.box, rising=slopes[0, 0] > 0)
+        self._rising, self._enclosure = bool(slopes[0, 0] > 0), Enclosure(self.box, slopes, images)
+        return self
 
     @cached_property
     def _jacobian(self) -> list[Node]:

@@ -6,7 +6,8 @@ Balls and intervals hold the formula's value wherever it has one. Floats prove n
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,13 +19,16 @@ from exactev.arithmetic.balls import ball_polygamma, ball_power
 from exactev.arithmetic.intervals import Intervals
 from exactev.budget import check_time, precision
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import ENCLOSED_LEAVES, MINUS_ONE, Node, walk
+from exactev.formula.graph import ENCLOSED_LEAVES, MINUS_ONE, Node, is_integer, kept_on_node, walk
 
 Floats = NDArray[np.float64]
 Operation = Callable[..., Any]
-_Step = tuple[int, Operation, list[int], list[int]]  # where to, how, from where, and what is then no longer needed
+_Step = tuple[int, Operation, Operation, list[int]]  # where to, how, from where, and what is then no longer needed
+_Compiled = tuple[list[Any], list[_Step], list[int]]  # the constants, the steps, and where the outputs are
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _COSTLY_ROWS = 2000
+_ROWS_FOR_INTERVALS = 100
+_NARROW_BOX_BITS = 64
 _UNIT_BALL = arb(1)
 _ZERO_ROW, _UNIT_ROW = (np.array(arb(value), dtype=object) for value in (0, 1))
 _DEAR_OPS = ("loggamma", "polygamma", "gamma", "erf", "erfc", "logerfc")
@@ -149,15 +153,21 @@ def _within_its_values(mean: Intervals, *args: Intervals) -> Intervals:
     return Intervals(np.where(applies, narrowed.lo, mean.lo), np.where(applies, narrowed.hi, mean.hi))
 
 
+_INTERVAL_FOLDS: dict[str, Operation] = {
+    "add": operator.add,
+    "mul": operator.mul,
+    "min": Intervals.minimum,
+    "max": Intervals.maximum,
+    "hull": Intervals.hull,
+}
+
+
 def _interval_operation(node: Node) -> Operation:
     op = node.op
     if op == "mul" and node.args[0] == MINUS_ONE:
         return lambda _, *args: -reduce(operator.mul, args)
-    if op in ("add", "mul", "min", "max"):
-        combine = {"add": operator.add, "mul": operator.mul, "min": Intervals.minimum, "max": Intervals.maximum}[op]
-        return lambda *args: reduce(combine, args)
-    if op == "hull":
-        return lambda *args: reduce(Intervals.hull, args)
+    if op in _INTERVAL_FOLDS:
+        return _INTERVAL_FOLDS[op] if len(node.args) == 2 else lambda *args: reduce(_INTERVAL_FOLDS[op], args)
     if op == "average":
         return _within_its_values
     if op == "abs":
@@ -177,7 +187,7 @@ _FLOAT_FUNCTIONS: dict[str, Operation] = {
     "add": lambda *args: reduce(operator.add, args),
     "mul": lambda *args: reduce(operator.mul, args),
     "pow": np.power,
-    "total": lambda body: body.sum(-1, keepdims=True),
+    "total": lambda body: np.add.reduce(body, -1, keepdims=body.ndim > 1),
     "share": _share,
     "average": lambda mean, *_: mean,
     "softplus": lambda x: np.logaddexp(0.0, x),
@@ -191,6 +201,8 @@ def _float_operation(node: Node) -> Operation:
         if exponent == -2:  # numpy has quick ways for 2 and -1 only
             return lambda base, _: 1 / (base * base)
         return lambda base, _: base**exponent
+    if node.op in ("add", "mul") and len(node.args) == 2:
+        return getattr(operator, node.op)  # type: ignore[no-any-return]
     if node.op in _FLOAT_FUNCTIONS:
         return _FLOAT_FUNCTIONS[node.op]
     function = _ball_function(node)
@@ -203,9 +215,12 @@ def _float_operation(node: Node) -> Operation:
     return through_arb
 
 
+@kept_on_node
 def _interval_constant(node: Node) -> Intervals:
     if node.op == "column":
         return (Intervals.point if node.data.is_whole else Intervals.around)(node.data.floats)
+    if is_integer(node) and abs(node.rough) < 2**53:
+        return Intervals.point(node.rough)
     return Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(ball(node, {}))
 
 
@@ -225,48 +240,63 @@ class Program:
     """Formulas laid out for repeated evaluation on batches. What they share is computed once."""
 
     def __init__(self, outputs: Sequence[Node], names: Sequence[str]) -> None:
-        self.names = tuple(names)
-        self._nodes = list(walk(*outputs, into=_is_computed))
-        self._places = {node: place for place, node in enumerate(self._nodes)}
-        self._outputs = [self._places[output] for output in outputs]
-        self._inputs = [(self._places[node], self.names.index(node.data)) for node in self._nodes if node.op == "name"]
-        self.rows = max([node.rows for node in self._nodes] + [1])
-        self.effort = self.rows * (1 if all(node.op not in _DEAR_OPS for node in self._nodes) else 8)  # of one box
-        self._compiled: dict[Operation, tuple[list[Any], list[_Step]]] = {}
+        self.names, self._outputs = tuple(names), tuple(outputs)
+        self._compiled: dict[Operation, _Compiled] = {}
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        return walk(*self._outputs, into=_is_computed)
+
+    @cached_property
+    def rows(self) -> int:
+        return max([node.rows for node in self._nodes], default=0) or 1
+
+    @cached_property
+    def effort(self) -> int:
+        """Of one box."""
+        return self.rows * (8 if any(node.op in _DEAR_OPS for node in self._nodes) else 1)
 
     def _run(self, inputs: Sequence[Any], constant: Operation, operation: Operation) -> list[Any]:
         if constant not in self._compiled:
             self._compiled[constant] = self._compile(constant, operation)
-        fixed, steps = self._compiled[constant]
-        values = fixed.copy()
-        for place, index in self._inputs:
-            values[place] = inputs[index]
+        fixed, steps, outputs = self._compiled[constant]
+        values = [*inputs, *fixed]
         check_time()
-        costly = self.rows > _COSTLY_ROWS or len(steps) > _COSTLY_ROWS
-        for place, run, args, spent in steps:
-            values[place] = run(*[values[argument] for argument in args])
-            if costly:
+        if self.rows <= _COSTLY_ROWS >= len(steps):
+            for place, run, fetch, _ in steps:
+                values[place] = run(*fetch(values))
+        else:
+            for place, run, fetch, spent in steps:
+                values[place] = run(*fetch(values))
                 check_time()
                 for argument in spent:
                     values[argument] = None
-        return [values[place] for place in self._outputs]
+        return [values[place] for place in outputs]
 
-    def _compile(self, constant: Operation, operation: Operation) -> tuple[list[Any], list[_Step]]:
-        fixed: list[Any] = [None] * len(self._nodes)
+    def _compile(self, constant: Operation, operation: Operation) -> _Compiled:
+        """Values are kept in one list: the inputs, then a place for each other node."""
+        values: list[Any] = [None] * len(self.names)
+        places: dict[Node, int] = {}
         steps: list[_Step] = []
-        for place, node in enumerate(self._nodes):
+        last_use: dict[int, list[int]] = {}
+        for node in self._nodes:
+            if node.op == "name":
+                places[node] = self.names.index(node.data)
+                continue
+            places[node] = len(values)
             if not _is_computed(node):
-                fixed[place] = constant(node)
-            elif node.op != "name":
-                args = [self._places[argument] for argument in node.args]
-                if node.names:
-                    steps.append((place, operation(node), args, []))
-                else:
-                    fixed[place] = operation(node)(*[fixed[argument] for argument in args])
-        last_use = {argument: step for step in steps for argument in step[2]} if self.rows > _COSTLY_ROWS else {}
-        for argument in last_use.keys() - self._outputs:
-            last_use[argument][3].append(argument)
-        return fixed, steps
+                values.append(constant(node))
+                continue
+            args = [places[argument] for argument in node.args]
+            fetch = itemgetter(*args) if len(args) > 1 else itemgetter(slice(args[0], args[0] + 1))
+            if node.names:
+                steps.append((len(values), operation(node), fetch, []))
+                last_use |= dict.fromkeys(args, steps[-1][3]) if self.rows > _COSTLY_ROWS else {}
+            values.append(None if node.names else operation(node)(*fetch(values)))
+        outputs = [places[output] for output in self._outputs]
+        for argument in last_use.keys() - outputs:
+            last_use[argument].append(argument)
+        return values[len(self.names) :], steps, outputs
 
     def _batches(self, count: int) -> list[slice]:
         size = max(1, BATCH_ELEMENTS // self.rows)
@@ -290,6 +320,15 @@ class Program:
             for index, value in enumerate(self._run(inputs, _float_constant, _float_operation)):
                 results[batch, index : index + 1] = value
         return results
+
+    def balls_on(self, lo: Sequence[float], hi: Sequence[float]) -> list[arb]:
+        """Enclose the outputs on one narrow box, in whichever arithmetic is quicker."""
+        if self.rows < _ROWS_FOR_INTERVALS:
+            with precision(_NARROW_BOX_BITS):
+                sides = [arb(low).union(arb(high)) for low, high in zip(lo, hi, strict=True)]
+                return balls(self._outputs, dict(zip(self.names, sides, strict=True)))
+        values = self.intervals(np.array([lo]), np.array([hi]))[0]
+        return [arb(low).union(arb(high)) for low, high in zip(values.lo.tolist(), values.hi.tolist(), strict=True)]
 
     def at(self, point: Sequence[float]) -> list[float]:
         """Approximate the outputs at one point."""

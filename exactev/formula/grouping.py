@@ -6,7 +6,7 @@ Terms are taken apart side by side, a list of nodes at a time, so that the cost 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ SMALLEST_SMOOTH_GROUP = 3
 # for a number taken out, a node kept whole, or (a node whose operation to apply, skeletons of the arguments).
 _Shape = tuple[str, list[Sequence[Node]], Any]
 _SUM, _PRODUCT = Node("add"), Node("mul")
+_OP, _ARGS = attrgetter("op"), attrgetter("args")
 
 
 def group_stated(node: Node) -> Node:
@@ -85,8 +86,9 @@ def _outlines(nodes: Sequence[Node]) -> Sequence[Hashable]:
     if len(nodes) == 1 or len(set(map(id, nodes))) == 1:
         return [0] * len(nodes)
     check_time()
-    heads = [(node.op, len(node.args)) for node in nodes]
-    if len(set(heads)) > 1:
+    arguments_of = list(map(_ARGS, nodes))
+    if len(set(map(_OP, nodes))) > 1 or len(set(map(len, arguments_of))) > 1:
+        heads = list(zip(map(_OP, nodes), map(len, arguments_of), strict=True))
         labels: list[Hashable] = list(heads)
         for places in _gathered(heads):
             for place, label in zip(places, _outlines([nodes[place] for place in places]), strict=True):
@@ -96,16 +98,16 @@ def _outlines(nodes: Sequence[Node]) -> Sequence[Hashable]:
         return [0] * len(nodes)
     if _is_kept_whole(nodes[0]):
         return nodes
-    arguments = _arguments(nodes)
+    arguments = list(zip(*arguments_of, strict=True))
     parts = list(map(_outlines, arguments))
-    if nodes[0].op == "pow":
+    if nodes[0].op == "pow" and len(set(map(id, arguments[1]))) > 1:
         parts.append([exponent.op == "number" and exponent for exponent in arguments[1]])
     varying = [part for part in parts if len(set(part)) > 1]
     return list(zip(*varying, strict=True)) if varying else [0] * len(nodes)
 
 
 def _arguments(nodes: Sequence[Node]) -> list[Sequence[Node]]:
-    return list(zip(*[node.args for node in nodes], strict=True))
+    return list(zip(*map(_ARGS, nodes), strict=True))
 
 
 def _columns(numbers: list[list[Node]]) -> Iterator[Node]:

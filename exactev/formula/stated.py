@@ -4,6 +4,9 @@ They flatten and fold rational constants, and do nothing else: x/x keeps its mis
 `Node(name, (x,))` for "abs", "gamma" and each name in `FUNCTIONS`.
 """
 
+import operator
+from functools import reduce
+
 from flint import fmpq, fmpz
 
 from exactev.arithmetic.rationals import bit_size
@@ -18,24 +21,27 @@ def _flatten(op: str, operands: tuple[Node, ...]) -> list[Node]:
     return [part for operand in operands for part in (operand.args if operand.op == op else (operand,))]
 
 
-def _fold(op: str, operands: tuple[Node, ...], neutral: Node) -> Node:
-    constant, others = neutral.data, []
-    for part in _flatten(op, operands):
-        if part.op != "number":
-            others.append(part)
-        else:
-            constant = constant + part.data if op == "add" else constant * part.data
-    if constant != neutral.data or not others:
-        others.insert(0, number(constant))
-    return others[0] if len(others) == 1 else Node(op, tuple(others))
+def joined(op: str, constants: list[Node], others: list[Node]) -> Node:
+    """The sum ("add") or product ("mul") of at most one number, and of parts that need no flattening."""
+    neutral = ZERO if op == "add" else ONE
+    parts = constants + others if constants and constants[0] != neutral else others
+    return Node(op, tuple(parts)) if len(parts) > 1 else parts[0] if parts else neutral
+
+
+def _fold(op: str, operands: tuple[Node, ...]) -> Node:
+    parts = _flatten(op, operands)
+    constants = [part for part in parts if part.op == "number"]
+    if len(constants) > 1:
+        constants = [number(reduce(getattr(operator, op), [part.data for part in constants]))]
+    return joined(op, constants, [part for part in parts if part.op != "number"])
 
 
 def add(*terms: Node) -> Node:
-    return _fold("add", terms, ZERO)
+    return _fold("add", terms)
 
 
 def mul(*factors: Node) -> Node:
-    return _fold("mul", factors, ONE)
+    return _fold("mul", factors)
 
 
 def negate(node: Node) -> Node:

@@ -59,20 +59,18 @@ class Builder:
             first, second = operands
             if op != second.op != "number" and op != first.op and (first.op != "number" or first.data != (op == "mul")):
                 return Node(op, (first, second))
-        parts: list[Node] = []
+        constants: list[Node] = []
+        others: list[Node] = []
         for operand in operands:
-            parts += operand.args if operand.op == op else (operand,)
-            if len(parts) > limits.MAX_TERMS:
+            for part in operand.args if operand.op == op else (operand,):
+                (constants if part.op == "number" else others).append(part)
+            if len(constants) + len(others) > limits.MAX_TERMS:
                 raise InvalidInput(
                     f"a sum or product has more than {limits.MAX_TERMS:,} terms; give the data to a model instead"
                 )
-        constants = [part.data for part in parts if part.op == "number"]
         if len(constants) > 1:
-            folded = number(self._fold(getattr(operator, op), constants))
-            if len(constants) == len(parts):
-                return folded
-            parts = [folded, *[part for part in parts if part.op != "number"]]
-        return stated.add(*parts) if op == "add" else stated.mul(*parts)
+            constants = [number(self._fold(getattr(operator, op), [part.data for part in constants]))]
+        return stated.joined(op, constants, others)
 
     def _fold(self, operation: Callable[[fmpq, fmpq], fmpq], values: list[fmpq]) -> fmpq:
         """Pair by pair, so that a growing constant does not make the time quadratic."""
@@ -84,6 +82,8 @@ class Builder:
     def power(self, base: Node, exponent: Node) -> Node:
         self.steps += 2
         is_small = exponent.op == "number" and exponent.data.height_bits() <= _SMALL_EXPONENT_BITS
+        if is_small and base.names and exponent.rough != 1:
+            return Node("pow", (base, exponent))
         if not (is_small and (base.names or base.op == "number")):
             self.magnitudes.check_power(base, exponent)
         result = stated.power(base, exponent)

@@ -28,9 +28,12 @@ class Callee:
 
 
 def call(builder: Builder, name: str, arguments: tuple[Node, ...]) -> Node:
+    builder.steps += 1
+    if len(arguments) == 1 and (name in _PLAIN or (name == "exp" and arguments[0].names)):  # nothing to check
+        builder.steps += 1
+        return Node(name, arguments)
     callee = CALLEES[name]
     check_count(name, len(arguments), callee.least, callee.most)
-    builder.steps += 1
     if callee.digits:
         for argument in arguments:
             builder.magnitudes.check(argument, callee.digits, f"an argument of {name}")
@@ -126,12 +129,12 @@ def _lambert_w(x: Node, branch: Node = ZERO) -> Node:
 
 
 # These need no check of their argument, so readers may build them directly.
-PLAIN = ("log", "asin", "acos", "atan", "tanh", "asinh", "acosh", "atanh", "erf", "loggamma")
+_PLAIN = ("log", "asin", "acos", "atan", "tanh", "asinh", "acosh", "atanh", "erf", "loggamma")
 _GROWTH, _ANGLE = MAX_EXPONENT_DIGITS, MAX_ANGLE_DIGITS
 
 # Under sympy's names and with its definitions, but for cbrt, which sympy turns into a power before it gets here.
 CALLEES: dict[str, Callee] = {
-    **{op: Callee(partial(_apply, op)) for op in PLAIN},
+    **{op: Callee(partial(_apply, op)) for op in _PLAIN},
     **{op: Callee(partial(_apply, op), digits=_GROWTH) for op in ("exp", "sinh", "cosh", "gamma")},
     **{op: Callee(partial(_apply, op), digits=_ANGLE) for op in ("sin", "cos", "tan")},
     "erfc": Callee(partial(_apply, "erfc"), digits=_GROWTH // 2),

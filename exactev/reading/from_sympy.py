@@ -15,7 +15,7 @@ from exactev.formula import stated
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, PI, TRUE, ZERO, Node, name, number
 from exactev.reading import literals, polynomials, sympy_sets
 from exactev.reading.builder import Builder
-from exactev.reading.calls import CALLEES, PLAIN, E, as_value, call
+from exactev.reading.calls import CALLEES, E, as_value, call
 from exactev.reading.conditions import CONNECTIVES, connect, relation
 from exactev.reading.names import canonical_name, unknown_name
 from exactev.reading.results import Assumption
@@ -130,11 +130,11 @@ def _symbol(reader: SympyReader, expr: Any) -> Node:
 
 
 def _add(reader: SympyReader, expr: Any) -> Node:
-    return reader.builder.combine("add", [reader.value(term) for term in expr._args])
+    return reader.builder.combine("add", list(map(reader.value, expr._args)))
 
 
 def _mul(reader: SympyReader, expr: Any) -> Node:
-    return reader.builder.combine("mul", [reader.value(factor) for factor in expr._args])
+    return reader.builder.combine("mul", list(map(reader.value, expr._args)))
 
 
 def _power(reader: SympyReader, expr: Any) -> Node:
@@ -143,10 +143,7 @@ def _power(reader: SympyReader, expr: Any) -> Node:
 
 
 def _function(function: str, reader: SympyReader, expr: Any) -> Node:
-    arguments = expr._args
-    if function in PLAIN and len(arguments) == 1:
-        return Node(function, (reader.value(arguments[0]),))
-    return call(reader.builder, function, tuple([reader.value(argument) for argument in arguments]))
+    return call(reader.builder, function, tuple(map(reader.value, expr._args)))
 
 
 def _piecewise(reader: SympyReader, expr: Any) -> Node:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from flint import arb, arb_mat, ctx, fmpq
 
 from exactev.arithmetic.balls import ball_sign, exact_rational, rational_ends, two_to
+from exactev.arithmetic.rationals import rational_sign
 from exactev.budget import WORKING_BITS, check_time, precision
 from exactev.errors import Unable
 
@@ -21,6 +22,12 @@ class Bracket:
         self.lower, self.upper, self._rising = lower, upper, rising
         self._scale = arb(max(abs(lower), abs(upper)))
         self._best = 0, arb(0)
+
+    def side_of(self, point: fmpq, sign_there: Callable[[], int]) -> int:
+        """1 if the zero is above a point that is not the zero, else -1."""
+        if rational_sign(point - self.lower) <= 0:
+            return 1
+        return -1 if rational_sign(point - self.upper) >= 0 or (sign_there() > 0) == self._rising else 1
 
     def narrow(self, function: Callable[[arb], arb], slope: Callable[[arb], arb], bits: int) -> arb:
         """A ball around the zero, about `bits` bits narrower than the size of the first bracket's ends."""

@@ -3,10 +3,11 @@
 from functools import cached_property
 from typing import Any
 
-from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz, fmpz_poly
+from flint import arb, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from exactev.arithmetic.newton import Bracket
 from exactev.arithmetic.polynomials import isolate_real_roots
+from exactev.arithmetic.rationals import rational_sign
 from exactev.budget import check_time, precision
 from exactev.constants.enclosure import enclose, rising_bits
 from exactev.constants.fields import generator_of, in_powers_of
@@ -27,11 +28,14 @@ class Algebraic:
 
     @cached_property
     def _bracket(self) -> Bracket:
-        return Bracket(*self._interval, rising=fmpq_poly(self.polynomial)(self._interval[1]) > 0)
+        return Bracket(*self._interval, rising=rational_sign(self.polynomial(self._interval[1])) > 0)
 
     def enclose(self, bits: int) -> arb:
-        value, slope = self.polynomial, self.polynomial.derivative()
-        return self._bracket.narrow(lambda x: arb_poly(value)(x), lambda x: arb_poly(slope)(x), bits)
+        return self._bracket.narrow(self.polynomial, self.polynomial.derivative(), bits)
+
+    def side_of(self, rational: fmpq) -> int:
+        """The sign of this number less a rational, which it never equals."""
+        return self._bracket.side_of(rational, lambda: rational_sign(self.polynomial(rational)))
 
     def quadratic_image(self, slope: fmpq, shift: fmpq) -> "Algebraic":
         """slope * self + shift, for a number of degree 2, of whose polynomial both roots are real."""

@@ -10,6 +10,8 @@ from exactev.formula.algebra import exp, split_coefficient, subtract, terms_of
 from exactev.formula.graph import ONE, Node, number
 from exactev.formula.rational import expand
 
+_SHORT_BITS = 256  # of a rational that is cheap to put into a polynomial
+
 
 def sign(node: Node) -> int:
     """The sign of a constant or an infinity. Raises `Unable` for a number that seems zero but is not proved so."""
@@ -68,6 +70,9 @@ def compare(left: Node, right: Node) -> int:
         return int(left.data)
     if right.op == "infinity":
         return -int(right.data)
+    for root, rational, way in ((left, right, 1), (right, left, -1)):
+        if root.op == "algebraic" and rational.op == "number" and rational.data.height_bits() <= _SHORT_BITS:
+            return way * int(root.data.side_of(rational.data))
     first, second = enclose(left, ROUGH_BITS), enclose(right, ROUGH_BITS)
     if first < second or first > second:
         return -1 if first < second else 1

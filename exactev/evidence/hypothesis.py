@@ -40,6 +40,10 @@ class Hypothesis(Displayed):
     def __invert__(self) -> Hypothesis:
         return replace(self, condition=stated.opposite(self.condition))
 
+    def __bool__(self) -> bool:
+        """Python would take `A or B` for A."""
+        raise InvalidInput("`and`, `or` and `not` do not work on hypotheses; write A & B, A | B and ~A")
+
     def within(self, frame: Frame) -> Node:
         """The same hypothesis as a condition on another likelihood's parameters."""
         if frame.labels != self.frame.labels:

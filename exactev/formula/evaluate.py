@@ -5,7 +5,7 @@ Balls and intervals hold the formula's value wherever it has one. Floats prove n
 
 import math
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial, reduce
 from operator import itemgetter
 from typing import Any
@@ -25,6 +25,7 @@ Floats = NDArray[np.float64]
 Operation = Callable[..., Any]
 _Step = tuple[int, Operation, Operation, list[int]]  # where to, how, from where, and what is then no longer needed
 _Compiled = tuple[list[Any], list[_Step], list[int]]  # the constants, the steps, and where the outputs are
+_COSTLY_BITS = 1000  # from here on the deadline and Ctrl-C are heeded at each operation and each row
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _COSTLY_ROWS = 2000
 _ROWS_FOR_INTERVALS = 100
@@ -37,7 +38,14 @@ _DEAR_OPS = ("loggamma", "polygamma", "gamma", "erf", "erfc", "logerfc")
 def _each(function: Callable[[arb], arb], value: Any) -> Any:
     if isinstance(value, arb):
         return function(value)
-    return np.fromiter(map(function, value), dtype=object, count=len(value))
+    rows = value if ctx.prec < _COSTLY_BITS else _in_time(value)
+    return np.fromiter(map(function, rows), dtype=object, count=len(value))
+
+
+def _in_time(rows: Any) -> Iterator[arb]:
+    for row in rows:
+        check_time()
+        yield row
 
 
 def _share(first: Any, second: Any) -> Any:
@@ -112,6 +120,7 @@ def _combined(operation: Operation, node: Node, args: list[Any]) -> Any:
 def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
     """Evaluate at Arb's current precision. A result that is not finite means that nothing is known."""
     done: dict[Node, Any] = {}
+    is_costly = ctx.prec >= _COSTLY_BITS
 
     def visit(node: Node) -> Any:
         op = node.op
@@ -122,8 +131,6 @@ def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
         value = done.get(node)
         if value is not None:
             return value
-        if node.rows:
-            check_time()
         if op == "add" or op == "mul":
             value = _combined(operator.add if op == "add" else operator.mul, node, list(map(visit, node.args)))
         elif op == "pow":
@@ -133,6 +140,8 @@ def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
             value = _sum_of_logarithms(each.op, visit(each.args[0]), weights)
         if value is None:
             value = _on_balls(node, list(map(visit, node.args[:1] if op == "average" else node.args)))
+        if node.rows or is_costly:
+            check_time()
         if node.rows < _COSTLY_ROWS or op != "mul":  # long products are many, and seldom wanted again
             done[node] = value
         return value

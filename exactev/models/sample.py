@@ -86,13 +86,14 @@ class Sample:
 
     def tally(self, *keys: str) -> list[tuple[tuple[int, ...], int]]:
         """Each distinct row of numerators with its count, ascending: rows on one side of a kink lie together."""
-        rows = zip(*[self[key].numerators.tolist() for key in keys], strict=True) if keys else [()] * len(self.counts)
-        if (self.counts == 1).all():
-            return sorted(Counter(rows).items())
+        columns = [self[key].numerators for key in keys]
+        order = np.lexsort(columns[::-1]) if keys else slice(None)  # sorting tuples would keep Ctrl-C waiting
+        rows = zip(*[each[order].tolist() for each in columns], strict=True) if keys else [()] * len(self.counts)
         tally: Counter[tuple[int, ...]] = Counter()
-        for row, count in zip(rows, self.counts.tolist(), strict=True):
-            tally[row] += count
-        return sorted((+tally).items())
+        for row, count in zip(rows, self.counts[order].tolist(), strict=True):
+            if count:
+                tally[row] = tally.get(row, 0) + count
+        return list(tally.items())
 
     def total(self, term: str | Node, **values: Any) -> Node:
         """The sum over the rows of a formula in the columns' keys."""

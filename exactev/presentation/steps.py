@@ -131,6 +131,18 @@ def _concave(step: Step) -> list[Block]:
     return [_where(step, sentence), Display([_log_f(step.formulas[0])]), Paragraph([reason])]
 
 
+def _multinomial(step: Step) -> list[Block]:
+    objective, *values = step.formulas
+    reason = "It is multinomial, so by Gibbs' inequality its free maximum gives each cell its share of the counts:"
+    point = [[formula(name(x)), EQUALS, formula(value)] for x, value in zip(step.variables, values, strict=True)]
+    return [
+        _where(step, ["the log-likelihood is"]),
+        Display([_log_f(objective)]),
+        Paragraph([reason]),
+        Display([notation.listed(point)]),
+    ]
+
+
 def _search(step: Step) -> list[Block]:
     reason = "Branch and bound cuts this region into boxes, and discards each that is proved to hold no higher point."
     return [_where(step, ["the log-likelihood is"]), Display([_log_f(step.formulas[0])]), Paragraph([reason])]
@@ -158,6 +170,7 @@ _TELLERS: dict[str, Callable[[Step], list[Block]]] = {
     "profile": _profile,
     "separate": _separate,
     "concave": _concave,
+    "multinomial": _multinomial,
     "search": _search,
     "period": _period,
     "tails": _tails,

@@ -55,9 +55,14 @@ class Piece:
     @cached_property
     def _summits(self) -> list[Node] | None:
         """The critical point, or none, if log f is proved to rise and then fall."""
-        with suppress(Unable):
+        try:
             if is_unimodal(self.objective, self.variable, self.span):
                 return list(filter(None, [summit(self.objective, self.variable, self.span)]))
+        except Throughout:
+            self._flat = True
+            return []
+        except Unable:
+            pass
         return None
 
     @property

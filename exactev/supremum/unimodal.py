@@ -3,8 +3,11 @@
 from exactev.analysis.crossing import bracketed_zero, crossing, end_value
 from exactev.analysis.curvature import is_concave
 from exactev.analysis.places import KnownZeros, OnInterval
+from exactev.analysis.simple_zeros import Newton
 from exactev.asymptotics import settled_sign
 from exactev.constants import compare, sign
+from exactev.constants.enclosure import float_bounds
+from exactev.constants.equations import Throughout
 from exactev.formula.algebra import exp
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import for_intervals
@@ -29,9 +32,13 @@ def is_unimodal(objective: Node, variable: str, span: Span) -> bool:
 
 
 def summit(objective: Node, variable: str, span: Span) -> Node | None:
-    """The critical point of a unimodal formula that is analytic on the open span; None if it is monotone there."""
+    """The critical point of a unimodal formula that is analytic on the open span; None if it is monotone there.
+
+    Raises `Throughout` if it is constant.
+    """
     score = derivative(for_intervals(objective), variable)
-    found = bracketed_zero(score, variable, span.lower, span.upper, rising=False)
+    found = Newton(score, variable).zero(float_bounds(span.lower)[1], float_bounds(span.upper)[0], rising=False)
+    found = found or bracketed_zero(score, variable, span.lower, span.upper, rising=False)
     if found is not None:
         return found
     plain = derivative(objective, variable)
@@ -40,6 +47,8 @@ def summit(objective: Node, variable: str, span: Span) -> Node | None:
             sign(end_value(plain, variable, end, side))
             or settled_sign(plain, variable, end, side, span.sample().data)[0]
         )
+        if slope == 0:
+            raise Throughout
         if slope != side:
             return None
     return crossing(score, variable, span.lower, span.upper, rising=False)

@@ -95,3 +95,9 @@ def test_the_set_where_the_likeliness_is_a_half(formula, space, of, lower, upper
 )
 def test_a_profile_set_of_separate_points(formula, space, k, of, members):
     assert set(Likelihood(formula, space).likelihood_set(k, of=of).as_set()) == members
+
+
+@pytest.mark.parametrize("space", ["(0, 1)", "[0, 1]", "(0, oo)", "reals"])
+def test_a_concave_piece_that_is_constant_is_a_plateau(space):
+    top = Likelihood("exp(x - sqrt(x^2))", {"x": space}).supremum()
+    assert top.value == 1 and top.attained and not top.isolated

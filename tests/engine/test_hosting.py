@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from types import SimpleNamespace
 
 import flint
@@ -15,6 +16,10 @@ import numpy as np
 import pytest
 
 from exactev import Likelihood, Undecided, budget
+from exactev.constants import enclose
+from exactev.formula.algebra import total
+from exactev.formula.functions import FUNCTIONS, apply
+from exactev.formula.graph import column
 from tests.engine.test_cases import CASES, answers, known_digits, likelihood, reference
 from tests.engine.truth import assert_certified, assert_within, mp
 
@@ -61,6 +66,18 @@ def test_a_real_timeout_gives_bounds():
     with pytest.raises(Undecided, match="timeout") as raised:
         likelihood(case, timeout=1e-4).supremum()
     assert_within(map(mp.log, raised.value.bounds), reference(case["answer"]), known_digits(case["answer"]))
+
+
+def test_the_deadline_is_heeded_between_rows_at_many_digits(monkeypatch):
+    """The clock advances by a second at each sine."""
+    taken = []
+    timed = replace(FUNCTIONS["sin"], ball=lambda x: (taken.append(x), x.sin())[1])
+    monkeypatch.setitem(FUNCTIONS, "sin", timed)
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: len(taken)))
+    x = column(map(flint.fmpq, range(2, 100)))
+    with pytest.raises(Undecided, match="timeout"), budget.answering(5):
+        enclose(total(apply("sin", x), x.rows), 10_000)
+    assert len(taken) == 6
 
 
 def test_threads_share_likelihoods_and_get_right_answers():

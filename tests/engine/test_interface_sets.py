@@ -139,3 +139,9 @@ def test_a_profile_takes_the_sets_of_its_function():
 def test_a_profile_refuses_what_it_has_maximised_over(hypothesis):
     with pytest.raises(InvalidInput, match="write it in terms of psi = p - q"):
         coins().profile("p-q").weight(hypothesis)
+
+
+def test_pythons_own_connectives_are_refused():
+    f = Likelihood("p * (1 - p)", {"p": "[0, 1]"})
+    with pytest.raises(InvalidInput, match="A & B"):
+        f.likeliness(f.hypothesis("p < 1/10") or f.hypothesis("p > 1/3"))

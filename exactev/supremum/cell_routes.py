@@ -20,6 +20,7 @@ from exactev.supremum.integers import by_branching
 from exactev.supremum.members import at_sample, by_subdividing
 from exactev.supremum.outcome import Candidate, Problem, Solver, Step, floor_of
 from exactev.supremum.rays import diverging_ray
+from exactev.supremum.ridges import on_ridge
 from exactev.supremum.search import Search
 from exactev.supremum.smooth import Smooth, on_polyhedron
 from exactev.supremum.stationary import Stationary, algebraic_stationary, exponential_stationary, monotone
@@ -64,6 +65,7 @@ def _routes_without_search(solver: Solver, smooth: Smooth) -> Iterator[Callable[
     if has_shape and domain is None:
         yield partial(in_concave_coordinates, solver, smooth)
         yield lambda: about_narrow_feature(solver, smooth.on(smooth.cell.condition()))
+    yield partial(on_ridge, solver, smooth)
 
 
 def _with_kept_names(solver: Solver, smooth: Smooth) -> list[Candidate]:

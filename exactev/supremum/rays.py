@@ -18,11 +18,30 @@ from exactev.formula.rewrite import restate, substitute
 from exactev.formula.rows import row_count, unroll
 from exactev.region.line import solve_condition
 from exactev.region.spans import samples
+from exactev.supremum.bounds import outline
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver
 from exactev.supremum.smooth import Smooth
+from exactev.supremum.windows import growing_crests, has_loose_tail, oscillates
 
 _MOST_ROWS = 2000
 _ANCHORS_FOR_EACH = 3
+
+
+def diverging_crests(_: Solver, problem: Problem) -> list[Candidate] | None:
+    """With the other parameters held at samples, one that waves depend on may have crests that grow for ever."""
+    if problem.kept or not oscillates(problem.formula):
+        return None
+    spans = {x: outline(problem, x) for x in problem.names}
+    spans = {x: span.whole_part() if span and x in problem.integers else span for x, span in spans.items()}
+    point = {x: span.sample(x in problem.integers) for x, span in spans.items() if span is not None}
+    for variable in [x for x in problem.names if x not in problem.integers] if len(point) == len(spans) else ():
+        fixed = {other: value for other, value in point.items() if other != variable}
+        with suppress(Unable, NoValue):
+            formula, condition = (substitute(x, fixed, build=restate) for x in (problem.formula, problem.condition))
+            line = Problem(formula, condition, (variable,))
+            if oscillates(formula) and has_loose_tail(line) and (found := growing_crests(line)) is not None:
+                return [candidate.after(*map(Move, fixed, fixed.values())) for candidate in found]
+    return None
 
 
 def diverging_ray(solver: Solver, smooth: Smooth) -> Candidate | None:

@@ -21,12 +21,13 @@ from exactev.supremum.integers import by_listing
 from exactev.supremum.joint_sets import with_level_condition
 from exactev.supremum.kinks import with_kinks_last
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver, contenders, floor_of
+from exactev.supremum.rays import diverging_crests
 from exactev.supremum.smooth import Smooth, substitution_step
 
 
 def solve_several(solver: Solver, problem: Problem) -> list[Candidate]:
     """The candidates of each cell. Those where f is zero are left out."""
-    for shortcut in (with_level_condition, _by_linear_equation, with_kinks_last, by_branches):
+    for shortcut in (with_level_condition, _by_linear_equation, with_kinks_last, by_branches, diverging_crests):
         if (answer := shortcut(solver, problem)) is not None:
             return answer
     try:

@@ -143,3 +143,16 @@ def test_the_sign_at_infinity_hides_no_zero_before_it():
     with answering():
         (zero,) = zeros_by_rolle(subtract(exp(x), exp(number(800))), "x", number(710), number(1000))
         assert float_bounds(zero) == pytest.approx((800, 800))
+
+
+def test_a_ridge_that_crosses_a_curved_region():
+    f = Likelihood("x*(1 - x)", {"x": "(0, 1)", "y": "(0, 1)"})
+    answer = f.supremum("atan(x/y) + y^3 > 1")
+    x, y = _point(answer)
+    assert (float(answer.value), answer.isolated, x, math.atan(x / y) + y**3 > 1) == (1 / 4, False, 1 / 2, True)
+
+
+def test_a_ridge_that_misses_a_curved_region_does_not_count():
+    # The region needs x > 3/4 + exp(y)/100 + y^3, so f tends to its value at x = 19/25.
+    f = Likelihood("x*(1 - x)", {"x": "(0, 1)", "y": "(0, 1)"})
+    assert float(f.supremum("x > 3/4 + exp(y)/100 + y^3").value) == pytest.approx(19 / 25 * 6 / 25)

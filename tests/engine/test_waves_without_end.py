@@ -138,3 +138,14 @@ def test_crests_a_multiple_of_pi_apart_avoid_whole_numbers():
     f = Likelihood("x*piecewise((1, cos(2*pi*x) = 1), (0, otherwise))", {"x": "(0, oo)"}, timeout=0.5)
     with suppress(Undecided):
         assert float(f.supremum("not (x in integers)").value) == 0
+
+
+def test_crests_that_grow_with_another_parameter_held():
+    f = Likelihood("x*(x + y)^2*max(log(x + 3), 1 + sin(3y))", {"x": "[1/8, 5/8]", "y": "(-oo, oo)"})
+    assert float(f.supremum("y < x^2").value) == math.inf
+
+
+def test_crests_beyond_the_region_do_not_count():
+    # f rises in y up to 1/sqrt(x), and falls along that curve.
+    f = Likelihood("(1 + x)*y^2*(2 + sin(y))", {"x": "[1, 2]", "y": "[0, oo)"})
+    assert float(f.supremum("x*y^2 <= 1").value) == pytest.approx(2 * (2 + math.sin(1)))

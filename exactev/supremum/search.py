@@ -75,7 +75,7 @@ class Search:
         self.roots: list[Root] = []
         self.escapes: list[str] = []
         self._far: FarRanges | None = None
-        self._gradient = gradient
+        self._gradient, self._margins = gradient, margins
         self._end_heights: dict[tuple[str, int], float] = {}
         self._rounds = 0
         self._lone = Boxes(np.empty((0, self.size)), np.empty((0, self.size)))
@@ -142,10 +142,10 @@ class Search:
             queue, heights = queue[waiting].joined(boxes), np.concatenate([heights[waiting], bounds])
 
     def _far_ranges(self) -> FarRanges:
-        """For log f, its slopes, and its slopes in the parameters themselves, which have the same signs."""
+        """For log f, its slopes, those in the parameters themselves, which have the same signs, and the margins."""
         tight = self.smooth.tight
         plain = [substitute(derivative(tight, x, shares=True), self.originals) for x in self.smooth.names]
-        return FarRanges([self.objective, *self._gradient, *plain], self.smooth.names)
+        return FarRanges([self.objective, *self._gradient, *plain, *self._margins], self.smooth.names)
 
     def _sift(self, boxes: Boxes) -> tuple[Boxes, Floats, Floats]:
         """The boxes that are left, an upper bound on each, and how much each side adds to that bound."""
@@ -162,7 +162,9 @@ class Search:
         tilts = [slopes]
         if self._far is not None:
             far = self._far.intervals(boxes.lo, boxes.hi)
-            bounds, tilts = np.minimum(bounds, far.hi[:, 0]), [slopes, far[:, first:second], far[:, second:]]
+            last = second + self.size
+            bounds, tilts = np.minimum(bounds, far.hi[:, 0]), [slopes, far[:, first:second], far[:, second:last]]
+            margins = margins.intersect(far[:, last:])
         feasible = (samples.lo[:, 1:] > 0).all(axis=1) & smooth
         self._raise_floor(samples)
         alive = (margins.hi >= 0).all(axis=1) & (bounds >= self.floor)

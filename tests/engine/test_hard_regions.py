@@ -156,3 +156,13 @@ def test_a_ridge_that_misses_a_curved_region_does_not_count():
     # The region needs x > 3/4 + exp(y)/100 + y^3, so f tends to its value at x = 19/25.
     f = Likelihood("x*(1 - x)", {"x": "(0, 1)", "y": "(0, 1)"})
     assert float(f.supremum("x > 3/4 + exp(y)/100 + y^3").value) == pytest.approx(19 / 25 * 6 / 25)
+
+
+def test_a_disc_is_seen_to_be_bounded_though_its_equation_is_multiplied_out():
+    def log_f(angle):  # f rises in x, so its maximum is on the right half of the circle
+        x, y = math.pi / 4 + math.cos(angle) / 4, 1 / 2 + math.sin(angle) / 4
+        return math.log((x + y) * x**2 / ((x + y) ** 2 + 1000)) - 3 * y - y**2 / 4
+
+    f = Likelihood("(x + y)*x^2/((x + y)^2 + 1000)*exp(-3y - y^2/4)", {"x": "(0, oo)", "y": "[0, 1]"})
+    answer = f.supremum("(x - pi/4)^2 + (y - 1/2)^2 <= 1/16")
+    assert float(answer.value.log()) == pytest.approx(_best_of_many_climbs(log_f, [(0,), (-1,)]))

@@ -13,7 +13,7 @@ from exactev.formula.graph import INFINITY, PI, TRUE, Node, name, walk
 from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate
 from exactev.region.line import solve_condition
-from exactev.region.spans import samples
+from exactev.region.spans import Span, samples
 from exactev.supremum.bounds import float_span, outline, value_range
 from exactev.supremum.envelopes import envelope_and_wave, positive_tops
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver
@@ -34,13 +34,19 @@ def _angle_of(wave: Node) -> tuple[Node, Node] | None:
     return (angle, repeating) if repeating.names == {_ANGLE} else None
 
 
+def has_many_crests(problem: Problem, span: Span) -> bool:
+    """Whether interval arithmetic lets some angle make many turns in the span."""
+    angles = [part.args[0] for part in walk(problem.formula) if part.op in WAVES and part.names]
+    ranges = [value_range(angle, problem.names, [float_span(span)]) for angle in angles]
+    return any(most - least > _MANY_TURNS * math.tau for least, most in ranges)
+
+
 def turns_often(solver: Solver, problem: Problem) -> bool:
     """Whether the angle gets so large that listing every crest is hopeless."""
     found, span = _angle_of(envelope_and_wave(problem.formula)[1]), outline(problem, problem.names[0])
     if found is None or span is None or problem.integers or oscillates(problem.condition):
         return False
-    least, most = value_range(found[0], problem.names, [float_span(span)])
-    if most - least < _MANY_TURNS * math.tau:
+    if not has_many_crests(problem, span):
         return False
     return any(float_bounds(top.value)[0] > _MANY_TURNS * math.tau for top in _tops(solver, problem, _size(found[0])))
 

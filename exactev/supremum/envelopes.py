@@ -1,5 +1,7 @@
 """A likelihood in one parameter as a product: the factors that hold waves, and the envelope that is the rest."""
 
+from dataclasses import replace
+
 from exactev.analysis.phases import possible_rational_zeros
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, divide
@@ -24,6 +26,17 @@ def envelope_and_wave(formula: Node) -> tuple[Node, Node]:
     factors = _factors(formula)
     waves = [factor for factor in factors if oscillates(factor)]
     return stated.mul(*[factor for factor in factors if factor not in waves]), stated.mul(*waves)
+
+
+def with_constant_envelope(problem: Problem, span: Span) -> Problem | None:
+    """The problem with a number put for an envelope that has one positive value throughout the span."""
+    envelope, wave = envelope_and_wave(problem.formula)
+    if not (envelope.names and wave.names):
+        return None
+    result, *others = {result for _, (_, result) in Line(envelope, problem.names[0], integer=False).parts(span)}
+    if others or isinstance(result, NoValue) or result[0] <= 0 or result[1].names or result[1].op == "infinity":
+        return None
+    return replace(problem, formula=stated.mul(stated.exp(result[1]), wave))
 
 
 def positive_tops(solver: Solver, problem: Problem) -> list[Candidate]:

@@ -149,3 +149,18 @@ def test_crests_beyond_the_region_do_not_count():
     # f rises in y up to 1/sqrt(x), and falls along that curve.
     f = Likelihood("(1 + x)*y^2*(2 + sin(y))", {"x": "[1, 2]", "y": "[0, oo)"})
     assert float(f.supremum("x*y^2 <= 1").value) == pytest.approx(2 * (2 + math.sin(1)))
+
+
+def test_an_envelope_that_is_constant_on_the_hypothesis():
+    f = Likelihood.from_log("sign(x) + sin(pi*x)", {"x": "(-oo, oo)"})
+    assert [_log_supremum(f, side) for side in ("x >= 4", "x < 0")] == [(2, True), (0, True)]
+    assert float(f.supremum("-2 <= x <= 1/6").value.log()) == pytest.approx(3 / 2)
+
+
+def test_of_many_crests_those_near_the_top_of_the_envelope_are_enough():
+    # The score 1 + 3 cos(3x) / (1 + sin(3x)) is zero where tan(3x/2 - pi/4) = 1/3.
+    first = (math.pi / 2 + 2 * math.atan(1 / 3)) / 3
+    last = first + math.floor((10**5 - first) / (math.tau / 3)) * math.tau / 3
+    log_f = [x + math.log(1 + math.sin(3 * x)) for x in (last, 10**5)]
+    answer = Likelihood("exp(x)*(1 + sin(3x))", {"x": "[0, 1e5]"}).supremum()
+    assert float(answer.value.log()) == pytest.approx(max(log_f), abs=1e-8)

@@ -123,12 +123,17 @@ def _of_quadratic(terms: list[tuple[Node, str, str]]) -> int:
     return CONVEX * is_positive_semidefinite(hessian) | CONCAVE * is_positive_semidefinite(-hessian)
 
 
+def _multiplies_a_sum(term: Node) -> bool:
+    varying = [part for part in factors_of(term) if part.names]
+    return len(varying) > 1 and any(split_exponent(part)[0].op == "add" for part in varying)
+
+
 def _without_concave_gammas(node: Node, signs: Signs) -> Node:
     """Take out two combinations that are concave in affine arguments, though their terms are not. Each is minus the
     logarithm of an integral of log-linear functions: -log beta(x, y, ...), and x log y - loggamma(x)."""
     if not node.has("loggamma") or not any(split_coefficient(term)[1].op == "loggamma" for term in terms_of(node)):
         return node
-    node = add(*[cancel(term) if term.op == "mul" else term for term in terms_of(node)])
+    node = add(*[cancel(term) if _multiplies_a_sum(term) else term for term in terms_of(node)])
     for weight, rest in map(split_coefficient, terms_of(node)):
         gammas = {part.args[0]: -c for c, part in map(split_coefficient, terms_of(node)) if part.op == "loggamma"}
         enough = [x for x, c in gammas.items() if x.names and c >= weight > 0 and curvature(x, signs) == AFFINE]

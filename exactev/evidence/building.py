@@ -21,7 +21,7 @@ def from_input(
     formula: Any, space: Mapping[Any, Any], where: Any, timeout: float, *, is_log: bool, constants: tuple[str, ...] = ()
 ) -> Parts:
     read = read_space(space, constants=constants)
-    reading = read_formula(formula, read.names + constants)
+    reading = read_formula(formula, read.names + constants, groups=not constants)
     cuts = [] if where is None else [read_hypothesis(where, read.names, constants=constants)]
     frame = Frame(read.names, stated.all_of(*read.conditions, *[cut.node for cut in cuts]), timeout)
     assumptions = (*read.assumptions, *reading.assumptions, *[found for cut in cuts for found in cut.assumptions])

@@ -101,7 +101,7 @@ class Value(Sealed):
     def bounds(self, digits: int = 30) -> tuple[Any, Any]:
         """Two `mpmath.mpf` around the number, of relative width at most 10^-digits (absolute if they hold 0)."""
         ball = self._ball(digits)
-        with answering(), precision(4 * digits + 64):
+        with precision(4 * digits + 64):
             return self._mpf_bounds(ball)
 
     def decimal(self, digits: int = 15) -> str:

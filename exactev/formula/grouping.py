@@ -1,11 +1,12 @@
 """Many terms of one shape as one term over data columns.
 
-Terms are taken apart side by side, a list of nodes at a time, so that the cost for each is a few list entries.
+Terms that differ only in their numbers are first laid side by side, as one term with columns. Such terms are then
+merged where they have one shape, as x - 3, x and 2x + 1 do.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from operator import attrgetter, itemgetter
 from typing import Any
 
@@ -14,111 +15,121 @@ import numpy as np
 from exactev.budget import check_time
 from exactev.formula import algebra, stated
 from exactev.formula.algebra import terms_of
-from exactev.formula.graph import ONE, ROW_OPS, ZERO, Column, Node
+from exactev.formula.graph import ONE, ROW_OPS, ZERO, Column, Node, is_integer
+from exactev.formula.outlines import Allowance, TooLarge, Trees
 from exactev.formula.rewrite import Rebuild, rebuild, restate
 
 SMALLEST_STATED_GROUP = 8
 SMALLEST_SMOOTH_GROUP = 3
 
-# A shape is (key, the numbers taken out, skeleton), with one number for each term in each place. A skeleton is None
-# for a number taken out, a node kept whole, or (a node whose operation to apply, skeletons of the arguments).
-_Shape = tuple[str, list[Sequence[Node]], Any]
+Alike = tuple[list[int], Node]  # the places of some terms, and the one term over columns that they make
+# A shape is (key, the numbers and columns taken out, skeleton). A skeleton is None for one taken out, a node kept
+# whole, or (a node whose operation to apply, skeletons of the arguments).
+_Shape = tuple[str, list[Node], Any]
 _SUM, _PRODUCT = Node("add"), Node("mul")
-_OP, _ARGS = attrgetter("op"), attrgetter("args")
+_DATA = ("number", "column")
 
 
-def group_stated(node: Node) -> Node:
+def _is_opened(node: Node) -> bool:
+    return bool(node.args) and node.op not in ROW_OPS and node.data is None
+
+
+_NODES = Trees(attrgetter("op"), attrgetter("args"), _is_opened)
+
+
+def group_stated(formula: Node) -> Node:
     """Turn each long sum or product of like terms in a stated formula into a total or product over columns."""
-    if node.op in ("add", "mul") and len(node.args) >= SMALLEST_STATED_GROUP and not node.rows:
-        bodies, others = _groups(node, SMALLEST_STATED_GROUP, restate)
-        over_rows = "total" if node.op == "add" else "product"
-        parts = [Node(over_rows, (body,)) for body, _ in bodies] + [group_stated(other) for other in others]
-        return stated.add(*parts) if node.op == "add" else stated.mul(*parts)
-    if not node.names or not node.args or node.op in ROW_OPS:
-        return node
-    args = tuple([group_stated(argument) for argument in node.args])
-    return node if args == node.args else Node(node.op, args, node.data)
+    done: dict[Node, Node] = {}
+
+    def visit(node: Node) -> Node:
+        if not node.names or not node.args or node.op in ROW_OPS:
+            return node
+        if node not in done:
+            done[node] = regrouped(node)
+        return done[node]
+
+    def regrouped(node: Node) -> Node:
+        if node.op in ("add", "mul") and len(node.args) >= SMALLEST_STATED_GROUP and not node.rows:
+            grouped, others = over_rows(node.op, _alike(node.args))
+            parts = grouped + [visit(node.args[place]) for place in others]
+            return stated.add(*parts) if node.op == "add" else stated.mul(*parts)
+        args = tuple(map(visit, node.args))
+        return node if args == node.args else Node(node.op, args, node.data)
+
+    return visit(formula)
+
+
+def over_rows(op: str, terms: list[Alike]) -> tuple[list[Node], list[int]]:
+    """The totals ("add") or products ("mul") that stated terms make, and the places of those that joined none."""
+    bodies, others = _merged(op, terms, SMALLEST_STATED_GROUP, restate)
+    return [Node("total" if op == "add" else "product", (body,)) for body, _ in bodies], others
 
 
 def group_smooth(node: Node) -> Node:
     """Turn the like terms of a smooth sum into totals over columns."""
-    if len(terms_of(node)) < SMALLEST_SMOOTH_GROUP:
+    terms = terms_of(node)
+    if len(terms) < SMALLEST_SMOOTH_GROUP:
         return node
-    bodies, others = _groups(node, SMALLEST_SMOOTH_GROUP, rebuild)
-    return algebra.add(*[algebra.total(body, rows) for body, rows in bodies], *others) if bodies else node
+    bodies, others = _merged("add", _alike(terms), SMALLEST_SMOOTH_GROUP, rebuild)
+    totals = [algebra.total(body, rows) for body, rows in bodies]
+    return algebra.add(*totals, *[terms[place] for place in others]) if bodies else node
 
 
-def _groups(node: Node, smallest: int, build: Rebuild) -> tuple[list[tuple[Node, int]], list[Node]]:
-    """The bodies of the groups, with their numbers of rows, and the arguments that joined none."""
+def _alike(terms: Sequence[Node]) -> list[Alike]:
+    return [(places, _side_by_side([terms[place] for place in places])) for places in _NODES.classes(terms)]
+
+
+def _side_by_side(nodes: Sequence[Node]) -> Node:
+    node = nodes[0]
+    if len(set(map(id, nodes))) == 1 or not (node.op == "number" or _is_opened(node)):
+        return node
+    if node.op != "number":
+        return Node(node.op, tuple(map(_side_by_side, _NODES.arguments(nodes))))
+    floats = np.array([each.rough for each in nodes])
+    if floats.min() == floats.max() and nodes.count(node) == len(nodes):
+        return node
+    return Node("column", (), Column([each.data for each in nodes], floats))
+
+
+def _merged(op: str, terms: list[Alike], smallest: int, build: Rebuild) -> tuple[list[tuple[Node, int]], list[int]]:
+    """The bodies of the groups, with their numbers of rows, and the places of the terms that joined none."""
     shapes = _Shapes()
     members: dict[str, list[tuple[list[int], _Shape]]] = defaultdict(list)
-    for places in _gathered(_outlines(node.args)):
-        alike = [node.args[place] for place in places]
-        shape = shapes.of_term(alike) if node.op == "add" else shapes.of(alike)
+    others: list[int] = []
+    for places, term in terms:
+        check_time()
+        shape = shapes.of_argument(op, term)
         members[shape[0]].append((places, shape))
-    bodies, others = [], []
-    for group in members.values():
-        places = [place for part, _ in group for place in part]
-        if len(places) >= smallest and node.args[places[0]].names:
-            numbers = [list(chain(*parts)) for parts in zip(*[shape[1] for _, shape in group], strict=True)]
-            body = _fill(group[0][1][2], _columns(numbers), build)
+    bodies = []
+    for key, group in members.items():
+        counts = [len(places) for places, _ in group]
+        if key and sum(counts) >= smallest:
+            slots = list(zip(*[shape[1] for _, shape in group], strict=True))
+            body = _fill(group[0][1][2], _columns(slots, counts), build)
             if body.rows:
-                bodies.append((body, len(places)))
+                bodies.append((body, sum(counts)))
                 continue
-        others += [node.args[place] for place in sorted(places)]
+        others += sorted([place for places, _ in group for place in places])
     return bodies, others
 
 
-def _gathered(labels: Sequence[Hashable]) -> list[list[int]]:
-    """The places of each label."""
-    places: dict[Hashable, list[int]] = defaultdict(list)
-    for place, label in enumerate(labels):
-        places[label].append(place)
-    return list(places.values())
-
-
-def _is_kept_whole(node: Node) -> bool:
-    return not node.args or node.op in ROW_OPS or node.data is not None
-
-
-def _outlines(nodes: Sequence[Node]) -> Sequence[Hashable]:
-    """Labels that are equal just for nodes that differ only in numbers other than exponents."""
-    if len(nodes) == 1 or len(set(map(id, nodes))) == 1:
-        return [0] * len(nodes)
-    check_time()
-    arguments_of = list(map(_ARGS, nodes))
-    if len(set(map(_OP, nodes))) > 1 or len(set(map(len, arguments_of))) > 1:
-        heads = list(zip(map(_OP, nodes), map(len, arguments_of), strict=True))
-        labels: list[Hashable] = list(heads)
-        for places in _gathered(heads):
-            for place, label in zip(places, _outlines([nodes[place] for place in places]), strict=True):
-                labels[place] = heads[place], label
-        return labels
-    if nodes[0].op == "number":
-        return [0] * len(nodes)
-    if _is_kept_whole(nodes[0]):
-        return nodes
-    arguments = list(zip(*arguments_of, strict=True))
-    parts = list(map(_outlines, arguments))
-    if nodes[0].op == "pow" and len(set(map(id, arguments[1]))) > 1:
-        parts.append([exponent.op == "number" and exponent for exponent in arguments[1]])
-    varying = [part for part in parts if len(set(part)) > 1]
-    return list(zip(*varying, strict=True)) if varying else [0] * len(nodes)
-
-
-def _arguments(nodes: Sequence[Node]) -> list[Sequence[Node]]:
-    return list(zip(*map(_ARGS, nodes), strict=True))
-
-
-def _columns(numbers: list[list[Node]]) -> Iterator[Node]:
-    """A column for each place whose numbers vary. Rows are sorted, so that those on one side of a kink lie together."""
-    floats = np.array([[value.rough for value in values] for values in numbers])
-    order = np.lexsort(floats[::-1]).tolist() if numbers else []
-    for values, rough in zip(numbers, floats, strict=True):
-        if rough.min() == rough.max() and values.count(values[0]) == len(values):
-            yield values[0]
+def _columns(slots: list[tuple[Node, ...]], counts: list[int]) -> Iterator[Node]:
+    """A column for each slot that varies. Rows are sorted, so that those on one side of a kink lie together."""
+    columns: dict[int, tuple[list[Any], list[float]]] = {}
+    for place, parts in enumerate(slots):
+        if parts[0].op == "column" or parts.count(parts[0]) < len(parts):
+            values, floats = columns[place] = [], []
+            for part, count in zip(parts, counts, strict=True):
+                values += part.data.values if part.rows else [part.data] * count
+                floats += part.data.floats.tolist() if part.rows else [part.rough] * count
+    table = np.array([floats for _, floats in columns.values()])
+    order = np.lexsort(table[::-1]) if columns else table
+    rows, ordered = order.tolist(), iter(table)
+    for place, parts in enumerate(slots):
+        if place in columns:
+            yield Node("column", (), Column(map(columns[place][0].__getitem__, rows), next(ordered)[order]))
         else:
-            yield Node("column", (), Column([values[row].data for row in order], rough[order]))
+            yield parts[0]
 
 
 def _fill(skeleton: Any, slots: Iterator[Node], build: Rebuild) -> Node:
@@ -130,48 +141,61 @@ def _fill(skeleton: Any, slots: Iterator[Node], build: Rebuild) -> Node:
 
 
 class _Shapes:
-    """Every sum gets a constant and every term a coefficient, so that x and 2x + 1 inside a sum are alike.
-
-    Each method takes nodes of one outline.
-    """
+    """Every sum gets a constant and every term a coefficient, so that x and 2x + 1 inside a sum are alike."""
 
     def __init__(self) -> None:
         self._labels: dict[Node, str] = {}
+        self._allowance = Allowance(1)
+
+    def of_argument(self, op: str, node: Node) -> _Shape:
+        """The key is empty for one that is to join no group."""
+        self._allowance = Allowance(1)
+        with suppress(TooLarge):
+            if node.names:
+                return self.of_term(node) if op == "add" else self.of(node)
+        return "", [], None
 
     def _kept(self, node: Node) -> _Shape:
         return self._labels.setdefault(node, f"@{len(self._labels)}"), [], node
 
-    def of(self, nodes: Sequence[Node]) -> _Shape:
-        node = nodes[0]
-        if node.op == "number":
-            return "#", [nodes], None
-        if _is_kept_whole(node):
+    def of(self, node: Node) -> _Shape:
+        self._allowance.spend(1)
+        if node.op in _DATA:
+            return "#", [node], None
+        if not _is_opened(node):
             return self._kept(node)
-        check_time()
-        arguments = _arguments(nodes)
         if node.op == "pow" and node.args[1].op == "number":
-            return _joined(node, [self.of(arguments[0]), self._kept(node.args[1])])
+            is_polynomial = is_integer(node.args[1]) and node.args[1].rough > 0
+            base = self._of_operand(node.args[0]) if is_polynomial else self.of(node.args[0])
+            return _joined(node, [base, self._kept(node.args[1])])
         if node.op == "add":
-            constants = [terms for terms in arguments if terms[0].op == "number"] or [[ZERO] * len(nodes)]
-            constant = constants[0] if len(constants) == 1 else list(map(stated.add, *constants))
-            terms = sorted([self.of_term(terms) for terms in arguments if terms[0].op != "number"], key=itemgetter(0))
-            return _joined(_SUM, [("#", [constant], None), *terms])
-        return self._of_parts(node, arguments)
+            return self._of_sum(node.args)
+        if node.op == "mul":
+            return self._of_product(node.args)
+        return _joined(node, list(map(self._of_operand if node.op in ("exp", "abs") else self.of, node.args)))
 
-    def _of_parts(self, node: Node, arguments: list[Sequence[Node]]) -> _Shape:
-        parts = list(map(self.of, arguments))
-        return _joined(node, sorted(parts, key=itemgetter(0)) if node.op == "mul" else parts)
+    def _of_operand(self, node: Node) -> _Shape:
+        """A name, or a multiple of one, is what is left of a sum when a datum is 0."""
+        is_multiple = node.op == "mul" and len(node.args) == 2 and node.args[0].op in _DATA
+        return self._of_sum([node]) if (node.args[1] if is_multiple else node).op == "name" else self.of(node)
 
-    def of_term(self, terms: Sequence[Node]) -> _Shape:
-        term = terms[0]
-        if term.op == "number":
-            coefficients, shape = terms, self._kept(ONE)
-        elif term.op == "mul" and term.args[0].op == "number":
-            coefficients, *rest = _arguments(terms)
-            shape = self.of(rest[0]) if len(rest) == 1 else self._of_parts(term, rest)
+    def _of_sum(self, arguments: Sequence[Node]) -> _Shape:
+        terms = sorted(arguments, key=lambda term: term.op not in _DATA)
+        constant = terms.pop(0) if terms[0].op in _DATA else ZERO
+        return _joined(_SUM, [("#", [constant], None), *sorted(map(self.of_term, terms), key=itemgetter(0))])
+
+    def _of_product(self, factors: Sequence[Node]) -> _Shape:
+        return _joined(_PRODUCT, sorted(map(self.of, factors), key=itemgetter(0)))
+
+    def of_term(self, term: Node) -> _Shape:
+        if term.op in _DATA:
+            coefficient, shape = term, self._kept(ONE)
+        elif term.op == "mul" and term.args[0].op in _DATA:
+            coefficient, *rest = term.args
+            shape = self.of(rest[0]) if len(rest) == 1 else self._of_product(rest)
         else:
-            coefficients, shape = [ONE] * len(terms), self.of(terms)
-        return "*" + shape[0], [coefficients, *shape[1]], (_PRODUCT, (None, shape[2]))
+            coefficient, shape = ONE, self.of(term)
+        return "*" + shape[0], [coefficient, *shape[1]], (_PRODUCT, (None, shape[2]))
 
 
 def _joined(node: Node, parts: list[_Shape]) -> _Shape:

@@ -13,7 +13,7 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, PI, TRUE, ZERO, Node, name, number
-from exactev.reading import literals, polynomials, sympy_sets
+from exactev.reading import limits, literals, polynomials, sympy_rows, sympy_sets
 from exactev.reading.builder import Builder
 from exactev.reading.calls import CALLEES, E, as_value, call
 from exactev.reading.conditions import CONNECTIVES, connect, relation
@@ -34,8 +34,8 @@ _REMEDIES = {
 
 
 class SympyReader:
-    def __init__(self, names: Sequence[str], builder: Builder) -> None:
-        self.declared, self.builder = dict.fromkeys(names), builder
+    def __init__(self, names: Sequence[str], builder: Builder, groups: bool = False) -> None:
+        self.declared, self.builder, self.groups = dict.fromkeys(names), builder, groups
         self.assumptions: dict[Assumption, None] = {}
         self.bound: dict[object, Node] = {}
         self.seen: dict[int, Node] = {}  # by identity, which is quick; the input keeps its parts alive
@@ -129,12 +129,11 @@ def _symbol(reader: SympyReader, expr: Any) -> Node:
     return node
 
 
-def _add(reader: SympyReader, expr: Any) -> Node:
-    return reader.builder.combine("add", list(map(reader.value, expr._args)))
-
-
-def _mul(reader: SympyReader, expr: Any) -> Node:
-    return reader.builder.combine("mul", list(map(reader.value, expr._args)))
+def _combined(op: str, reader: SympyReader, expr: Any) -> Node:
+    parts = expr._args
+    if reader.groups and sympy_rows.LONG <= len(parts) <= limits.MAX_TERMS:
+        return reader.builder.combine(op, sympy_rows.grouped_parts(reader, op, parts))
+    return reader.builder.combine(op, list(map(reader.value, parts)))
 
 
 def _power(reader: SympyReader, expr: Any) -> Node:
@@ -189,12 +188,11 @@ def _constant(node: Node) -> Callable[[SympyReader, Any], Node]:
     return lambda _reader, _expr: as_value(node)
 
 
-_S = sympy.S
 _INFINITIES = {type(sympy.oo): INFINITY, type(-sympy.oo): MINUS_INFINITY}
 _CONNECTIVES = {getattr(sympy, connective) for connective in CONNECTIVES}
 _READERS: dict[type, Callable[[SympyReader, Any], Node]] = {
     **{getattr(sympy, each, None) or getattr(cfunctions, each): partial(_function, each) for each in CALLEES},
-    **dict.fromkeys((sympy.Rational, sympy.Integer, *map(type, (_S.Zero, _S.One, _S.NegativeOne, _S.Half))), _rational),
+    **dict.fromkeys(sympy_rows.RATIONALS, _rational),
     **{kind: _constant(node) for kind, node in _INFINITIES.items()},
     type(sympy.pi): _constant(PI),
     type(sympy.E): _constant(E),
@@ -202,8 +200,8 @@ _READERS: dict[type, Callable[[SympyReader, Any], Node]] = {
     sympy.Float: _float,
     sympy.Symbol: _symbol,
     sympy.Dummy: _symbol,
-    sympy.Add: _add,
-    sympy.Mul: _mul,
+    sympy.Add: partial(_combined, "add"),
+    sympy.Mul: partial(_combined, "mul"),
     sympy.Pow: _power,
     sympy.Piecewise: _piecewise,
     sympy.Sum: partial(_unroll, "add"),

@@ -19,7 +19,7 @@ from exactev.reading.builder import Builder
 from exactev.reading.calls import as_value
 from exactev.reading.from_text import BARE_TRUTH, TextReader
 from exactev.reading.names import is_sympy, kind_of
-from exactev.reading.results import Reading
+from exactev.reading.results import Assumption, Reading
 from exactev.reading.sets import Point, Set
 
 if TYPE_CHECKING:
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
 _TRUTH_TYPES = ("bool", "BooleanTrue", "BooleanFalse")  # numpy's is named bool too
 
 
-def read_formula(formula: object, names: Sequence[str]) -> Reading:
-    """Text, a sympy expression or a number, in the given names."""
-    reader = _Reader(names)
+def read_formula(formula: object, names: Sequence[str], *, groups: bool = False) -> Reading:
+    """Text, a sympy expression or a number, in the given names. With `groups`, the result may have data columns."""
+    reader = _Reader(names, groups)
     return reader.finish(lambda: reader.formula(formula))
 
 
@@ -44,6 +44,16 @@ def read_membership(given: object, parameter: str, names: Sequence[str]) -> Read
     """The condition that the parameter lies in a set."""
     reader = _Reader(names)
     return reader.finish(lambda: reader.membership(given, (name(parameter),)))
+
+
+def read_assumptions(key: object, parameter: str) -> tuple[Assumption, ...]:
+    """What the key of a parameter in the space assumes of it."""
+    if not is_sympy(key):
+        return ()
+    from exactev.reading.sympy_symbols import restriction
+
+    found = restriction(key, name(parameter))
+    return () if found is None else (Assumption(parameter, *found),)
 
 
 def read_number(value: object, *, infinite: bool = False) -> Node:
@@ -66,14 +76,14 @@ def read_rational(value: object) -> fmpq:
 
 
 class _Reader:
-    def __init__(self, names: Sequence[str]) -> None:
-        self.names, self.builder = names, Builder()
+    def __init__(self, names: Sequence[str], groups: bool = False) -> None:
+        self.names, self.builder, self._groups = names, Builder(), groups
 
     @cached_property
     def sympy(self) -> SympyReader:
         from exactev.reading.from_sympy import SympyReader
 
-        return SympyReader(self.names, self.builder)
+        return SympyReader(self.names, self.builder, self._groups)
 
     def finish(self, read: Callable[[], Node]) -> Reading:
         try:

@@ -6,9 +6,9 @@ from typing import Any
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node
-from exactev.reading.inputs import read_formula, read_membership
+from exactev.reading.inputs import read_assumptions, read_membership
 from exactev.reading.limits import MAX_PARAMETERS
-from exactev.reading.names import canonical_name, is_sympy, kind_of, listed, shorten
+from exactev.reading.names import canonical_name, kind_of, listed, shorten
 from exactev.reading.results import Assumption, Space
 from exactev.reading.tokens import Token, located, tokenize
 
@@ -37,7 +37,7 @@ def read_space(space: Mapping[Any, Any], *, constants: Sequence[str] = ()) -> Sp
             raise InvalidInput(f"in the set of {shorten(parameter)}: {error}") from None
         if others := sorted(membership.node.names - {parameter, *constants}):
             raise InvalidInput(_dependent(parameter, others))
-        found = membership.assumptions + (read_formula(key, known).assumptions if is_sympy(key) else ())
+        found = membership.assumptions + read_assumptions(key, parameter)
         conditions.append(stated.all_of(membership.node, *[each.condition for each in found if each.name == parameter]))
         assumptions += [each for each in found if each.name != parameter]
     return Space(names, tuple(conditions), tuple(dict.fromkeys(assumptions)))

@@ -1,5 +1,6 @@
 """The supremum on part of an interval where log f is analytic: at critical points, or at the ends."""
 
+import math
 from bisect import bisect_right
 from contextlib import suppress
 from functools import cached_property, cmp_to_key
@@ -9,11 +10,12 @@ import numpy as np
 from exactev.analysis.crossing import end_value
 from exactev.analysis.places import floor
 from exactev.analysis.zeros import Incumbent, between, closed_form_zeros, inside, search_zeros
-from exactev.constants import compare, sign
+from exactev.constants import compare, enclose, sign
 from exactev.constants.equations import Throughout
 from exactev.constants.identities import shift_gammas
 from exactev.errors import Unable
 from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import ball
 from exactev.formula.forms import with_sufficient_statistics
 from exactev.formula.graph import INFINITY, Node, name, number
 from exactev.formula.rewrite import substitute
@@ -23,6 +25,7 @@ from exactev.supremum.unimodal import is_unimodal, summit
 
 _SEARCHES_BEFORE_A_FULL_ONE = 3
 _SHORT_GAMMA_SHIFT = 20
+_FEW_TURNS = 3  # the working lists so many, even if they are beaten
 
 
 class Piece:
@@ -117,6 +120,12 @@ class Piece:
         own = self.span.lower if side > 0 else self.span.upper
         return end_value(self.objective, self.variable, own, side) if compare(end, own) == 0 else self.value(end)
 
+    def _highest(self, points: list[Node]) -> list[Node]:
+        """Those not shown to be beaten. Enclosing log f at a point costs far less than writing it out."""
+        heights = [ball(self.objective, {self.variable: enclose(point)}) for point in points]
+        best = max([height.lower() for height in heights if height.is_finite()], default=-math.inf)
+        return [point for point, height in zip(points, heights, strict=True) if not height < best]
+
     def _at(self, point: Node, kind: str, marked: bool = False) -> Candidate:
         return Candidate(self.value(point), (Move(self.variable, point),), kind, marked)
 
@@ -145,6 +154,8 @@ class Piece:
         if integer:
             neighbours = {floor(turn) + step for turn in turns for step in (0, 1)}
             turns = inside([number(whole) for whole in neighbours], span.lower, span.upper)
+        if len(turns) > _FEW_TURNS:
+            turns = self._highest(turns)
         found += [self._at(turn, "next to a critical point" if integer else "critical point") for turn in turns]
         for end, side, is_open in ends:
             if is_open and side not in incumbent.cleared:

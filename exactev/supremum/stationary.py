@@ -56,11 +56,12 @@ def algebraic_stationary(smooth: Smooth, variable: str) -> Stationary | None:
     signs = smooth.cell.structural_signs(score)
     if signs in SIGN_OF:
         return monotone(variable, SIGN_OF[signs])
-    if not smooth.problem.kept and any(atom.op == "total" and variable in atom.names for atom in atoms_of(score)):
+    varying = [atom for atom in atoms_of(score) if variable in atom.names]
+    if not smooth.problem.kept and any(atom.op in ("total", "polygamma") for atom in varying):
         return None
     if sum(atom.op == "log" and variable in atom.names for atom in atoms_of(*terms)) > _MOST_LOGARITHMS:
         return None
-    if len([atom for atom in atoms_of(score) if variable in atom.names]) > 1 + bool(smooth.problem.kept):
+    if len(varying) > 1 + bool(smooth.problem.kept):
         return None
     content, factors = factor(score)
     if not content:

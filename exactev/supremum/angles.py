@@ -17,7 +17,7 @@ from exactev.region.spans import Span, samples
 from exactev.supremum.bounds import float_span, outline, value_range
 from exactev.supremum.envelopes import envelope_and_wave, positive_tops
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver
-from exactev.supremum.windows import WAVES, oscillates
+from exactev.supremum.windows import CREST, WAVES, oscillates
 
 _ANGLE = "the angle"
 _MANY_TURNS = 50
@@ -67,7 +67,9 @@ def by_the_angle(solver: Solver, problem: Problem) -> list[Candidate] | None:
     angle, repeating = found
     if envelope.names:
         rises = [_infinite(solver, problem, formula) for formula in (envelope, _size(angle))]
-        both = [top for top in rises[0] if top in rises[1]]
+        ends = [top for top in rises[0] if top in rises[1] and len(top.moves) == 1]
+        crest = Move(problem.names[0], name(CREST))
+        both = [replace(top, moves=(crest, replace(top.moves[0], variable=CREST))) for top in ends]
         return both if both and positive_tops(solver, Problem(repeating, TRUE, (_ANGLE,))) else None
     crests = positive_tops(solver, Problem(stated.mul(envelope, repeating), TRUE, (_ANGLE,)))
     points = [_on_crest(solver, problem, angle, crest) for crest in crests]

@@ -139,8 +139,7 @@ def _by_eliminating(
 def _by_search(solver: Solver, smooth: Smooth) -> list[Candidate]:
     solver.steps.append(smooth.step("search", "branch and bound"))
     search = Search(smooth, smooth.problem.floor)
-    sections = {x: sides for x in smooth.names if (sides := boundaries(smooth, x)) is not None}
-    search.escapes = list(sections)
+    search.escapes = [variable for variable in smooth.names if boundaries(smooth, variable) is not None]
     found: list[Candidate] = []
 
     def is_unbounded() -> bool:
@@ -154,5 +153,7 @@ def _by_search(solver: Solver, smooth: Smooth) -> list[Candidate]:
     found += smooth.on_faces(solver, search.faces(), floor_of(found, search.floor))
     for variable, direction in search.ends():
         floored = replace(smooth, problem=replace(smooth.problem, floor=floor_of(found, search.floor)))
-        found += Elimination(solver, floored, monotone(variable, direction), sections[variable]).run()
+        if (sides := boundaries(floored, variable)) is None:  # read anew, as an elimination may narrow the cell
+            raise Unable("the sides of the region could not be followed to an end")
+        found += Elimination(solver, floored, monotone(variable, direction), sides).run()
     return found

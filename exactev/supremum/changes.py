@@ -44,6 +44,8 @@ def _steep_lines(formula: Node) -> list[tuple[fmpq, str, Node]]:
 
 def about_narrow_feature(solver: Solver, problem: Problem) -> list[Candidate] | None:
     """With the origin moved to where the steepest lines of the formula are zero, as floats are finest there."""
+    if len(problem.names) == 1 and not problem.formula.has("exp"):  # an algebraic peak has a closed form
+        return None
     least = _STEEP_IN_ONE if len(problem.names) == 1 else _STEEP
     centres = {x: zero for slope, x, zero in _steep_lines(problem.formula) if slope > least}
     change = {x: add(name(x + "'"), zero) for x, zero in centres.items() if zero != ZERO and not x.endswith("'")}

@@ -14,7 +14,7 @@ from exactev.formula.rational import atoms_of
 from exactev.formula.rewrite import substitute
 from exactev.region.lattice import LatticeCase
 from exactev.supremum.outcome import Candidate
-from exactev.supremum.windows import TURNS
+from exactev.supremum.windows import CREST, TURNS
 
 
 def _on_the_path(candidate: Candidate, variable: str) -> Node:
@@ -36,7 +36,7 @@ def _sweeps(value: Node, candidate: Candidate, case: LatticeCase) -> bool:
     if value.names == {TURNS}:
         step = divide(derivative(value, TURNS), PI)
         return step.op == "number" and step != ZERO
-    reals = {move.variable for move in candidate.moves} - case.integers - {TURNS}
+    reals = {move.variable for move in candidate.moves} - case.integers - {TURNS, CREST}
     if not value.names <= reals or any(atom.names and atom.op != "name" for atom in atoms_of(value)):
         return False
     spots = [{x: arb(start + place).sqrt() for place, x in enumerate(sorted(value.names))} for start in (2.1, 5.3)]

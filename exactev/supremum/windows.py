@@ -24,6 +24,7 @@ from exactev.supremum.outcome import Candidate, Move, Problem
 
 WAVES = ("sin", "cos", "tan")
 TURNS = "whole_turns"
+CREST = "a_crest"  # stands for a parameter that tends to an end along crests only
 _FEW_PERIODS = 50  # in a span this short every maximizer is listed
 _FAR = 1e6
 

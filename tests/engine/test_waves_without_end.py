@@ -9,11 +9,13 @@ from scipy.optimize import brentq
 from exactev import Likelihood, Undecided
 from exactev.budget import answering
 from exactev.constants.enclosure import float_bounds
+from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import name, number
 from exactev.supremum.angles import by_the_angle
 from exactev.supremum.engine import Engine
 from exactev.supremum.envelopes import at_far_crests
+from exactev.supremum.integers import _cut
 from exactev.supremum.outcome import Problem
 
 
@@ -122,6 +124,13 @@ def test_a_growing_envelope_counts_only_where_the_angle_grows_too():
     formula = Likelihood("x^2*sin(1/x)^2", {"x": "[1, 2]"}).supremum().formula
     with answering():
         assert by_the_angle(Engine(), Problem(formula, stated.less(number(0), name("x")), ("x",))) is None
+
+
+def test_a_path_along_crests_is_not_taken_for_one_along_whole_numbers():
+    # The wave is zero at every whole number, though over the reals the supremum is infinite.
+    (rival,) = Likelihood("n*(1 - cos(2*pi*n^2))", {"n": "[1, oo)"}).supremum().candidates
+    with answering(), pytest.raises(Unable):
+        _cut(rival, frozenset("n"))
 
 
 def test_a_region_that_repeats_has_far_points():

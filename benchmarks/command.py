@@ -51,6 +51,7 @@ def _setting(seed: int) -> str:
     installed = {package.name: package.version for package in metadata.distributions()}
     versions = ", ".join(f"{name} {installed[name]}" for name in LIBRARIES if name in installed)
     missing = "".join(f" {name} is missing." for name, peer in PEERS.items() if not peer.is_installed())
+    missing += ' Install the peers with pip install ".[bench]" and apt-get install sollya.' * bool(missing)
     return (
         f"`python -m benchmarks --seed {seed}` on {_processor()}, {os.cpu_count()} cores, {platform.system()}, "
         f"load {os.getloadavg()[0]:.1f} at the start. Python {platform.python_version()}, {versions}.{missing}"

@@ -17,9 +17,9 @@ from sympy.core.cache import clear_cache
 
 from exactev import Undecided
 
-MOST_RUNS = 5
+MOST_RUNS = 25
 ENOUGH_SECONDS = 1.0  # no new run starts after this much
-PEER_CUTOFF, OWN_CUTOFF = 4.0, 15.0
+PEER_CUTOFF, OWN_CUTOFF = 20.0, 15.0
 TRACING_SLOWDOWN = 10
 
 Answer = Sequence[tuple[Any, Any]]  # a lower and an upper bound for each number asked for

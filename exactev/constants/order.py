@@ -62,10 +62,10 @@ def compare(left: Node, right: Node) -> int:
         return -1
     if left.rough > right.rough:
         return 1
+    if left is right or left == right:
+        return 0
     if left.op == "number" and right.op == "number":
         return rational_sign(left.data - right.data)
-    if left == right:
-        return 0
     if left.op == "infinity":
         return int(left.data)
     if right.op == "infinity":

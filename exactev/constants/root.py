@@ -163,4 +163,5 @@ def _has_root(node: Node) -> bool:
 
 
 def roots_in(*nodes: Node) -> list[Root]:
-    return list(dict.fromkeys(part.data.root for part in walk(*nodes, into=_has_root) if part.op == "root"))
+    parts = walk(*filter(_has_root, nodes), into=_has_root)
+    return list(dict.fromkeys(part.data.root for part in parts if part.op == "root"))

@@ -32,6 +32,8 @@ LinearForm = tuple[dict[str, fmpq], Node]
 @kept_on_node
 def linear_form(node: Node) -> LinearForm | None:
     """The rational slope in each name and the constant term, if the formula is written as such a sum."""
+    if node.op == "name":
+        return {node.data: fmpq(1)}, ZERO
     slopes, constants = {}, []
     for term in terms_of(node):
         coefficient, rest = split_coefficient(term)
@@ -60,8 +62,8 @@ def zero_of(line: Node) -> Node:
 @kept_on_node
 def as_polynomial(node: Node) -> Node | None:
     """The smooth form of a polynomial, or the gap of a relation between two, which is the same in every place."""
-    if node.op in ("name", "number", "column"):
-        return node
+    if not node.args:
+        return node if node.op in ("name", "number", "column") else None
     is_power = node.op == "pow" and is_integer(node.args[1]) and node.args[1].data > 0
     if not is_power and node.op not in ("add", "mul", *RELATIONS):
         return None

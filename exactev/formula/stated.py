@@ -134,10 +134,10 @@ def whole(node: Node) -> Node:
 
 
 def _connect(op: str, conditions: tuple[Node, ...], decisive: Node) -> Node:
-    parts = list(dict.fromkeys(_flatten(op, conditions)))
+    parts = dict.fromkeys(_flatten(op, conditions))
     if decisive in parts:
         return decisive
-    return parts[0] if len(parts) == 1 else Node(op, tuple(parts))
+    return next(iter(parts)) if len(parts) == 1 else Node(op, tuple(parts))
 
 
 def all_of(*conditions: Node) -> Node:

@@ -115,7 +115,7 @@ class Cell(Knowledge, Place):
             raise NoValue(reason)
 
     def _narrow(self, node: Node, mask: int, required: bool, found: int | None = None) -> bool:
-        """`found` may be what `signs` gave for another form of the formula."""
+        """`found` may be what `signs` gave for another form of a formula that is known not to factor."""
         plane = plane_of(node) if node.names else None
         signs = self._signs_of_plane(plane) if plane else self.structural_signs(node) if node.names else ANY
         if found is not None:
@@ -129,7 +129,7 @@ class Cell(Knowledge, Place):
         verdict = agrees(signs, mask)
         if verdict is not None:
             return verdict
-        if plane is not None:
+        if plane is not None or found is not None:
             return self._choose(node, signs, mask, required)
         if node.rows:
             raise MixedRows

@@ -68,7 +68,8 @@ class Concave:
         self.solver.steps.append(self.smooth.step("concave", "concavity"))
         known_steps = len(self.solver.steps)
         with suppress(Unable):
-            summit = constrained_summit(self.solver, self.smooth, self.domain, free)
+            is_flat = any(linear_form(side.margin) for side in violated)
+            summit = constrained_summit(self.solver, self.smooth, self.domain, free) if is_flat else None
             if summit is not None and (summit := self.smooth.from_closure(summit)).proved:
                 return [summit]
         del self.solver.steps[known_steps:]

@@ -4,6 +4,7 @@
 evidence for a claim that sampling cannot refute, such as a supremum that is approached very slowly.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -18,6 +19,7 @@ DIGITS = 30
 _SLACK = 1e-29  # on a logarithm
 _MOST_WITNESSES = 6
 _CLOSE = 1e-2
+_HAIR = Fraction(1, 10**64)
 _BEYOND = "a maximizer is out of the oracle's reach"
 
 
@@ -68,11 +70,29 @@ def _witnesses(answer):
     return [{name: coordinate(value) for name, value in point.items()} for point in answer.maximizers[:_MOST_WITNESSES]]
 
 
+def _is_outside(oracle, point):
+    with suppress(NoValue, Unsure):
+        return not At(point, effort=4, snap=True).holds(oracle.condition)
+    return False
+
+
+def _unsnapped(answer, points):
+    """A coordinate that was rounded to a short fraction which it is not, such as 1 + 1e-82, is put back beside it."""
+
+    def beside(value, x):
+        return x + _HAIR * (abs(x) or 1) * ((value > x) - (value < x)) if isinstance(x, Fraction) else x
+
+    pairs = zip(answer.maximizers, points, strict=False)
+    return [{name: beside(values[name], x) for name, x in point.items()} for values, point in pairs]
+
+
 def supremum(oracle, enclosure, answer, ask):
     found, reached = oracle.search(), []
     if answer is not None:
         attained = ask(lambda: answer.attained, "attained")
         points = ask(lambda: _witnesses(answer), "maximizers") if isinstance(attained, bool) else None
+        if isinstance(points, list) and any(_is_outside(oracle, point) for point in points):
+            points = ask(lambda: _unsnapped(answer, points), "maximizers")
         if isinstance(points, list):
             yield from _maximizers(oracle, enclosure, attained, points, reached)
             yield from _attainment(oracle, enclosure, attained, points, found, ask(lambda: answer.approach, "approach"))

@@ -67,9 +67,13 @@ def test_a_wrong_likelihood_set_is_caught(k, cause):
     assert (causes(8), causes(k)) == ([], [f"a likelihood set {cause}"])
 
 
-@pytest.mark.parametrize("index", [1701, 2164], ids=["a saturated erf", "exp(-9e38) in an exact form"])
-def test_a_limit_of_the_oracle_is_no_fault(index):
-    assert trial.run_trial(generate(1978, index), timeout=30).faults == []
+@pytest.mark.parametrize(
+    ("seed", "index"),
+    [(1978, 1701), (1978, 2164), (14, 2017)],
+    ids=["a saturated erf", "exp(-9e38) in an exact form", "a maximizer 1e-82 inside an open end"],
+)
+def test_a_limit_of_the_oracle_is_no_fault(seed, index):
+    assert trial.run_trial(generate(seed, index), timeout=30).faults == []
 
 
 @pytest.mark.parametrize(

@@ -36,6 +36,7 @@ class System:
         self.residual = Program(equations, names)
         self.jacobian = Program(list(entries.values()), names)
         self._together = Program([*equations, *entries.values(), *([objective] if objective else [])], names)
+        self._last: tuple[Floats, Floats] | None = None
 
     @staticmethod
     def gradient_of(objective: Node, names: Sequence[str]) -> "System":
@@ -46,14 +47,21 @@ class System:
         values, size = self._together.floats(points), self.size
         return values[:, :size], values[:, size : size + size**2].reshape(-1, size, size), values[:, -1]
 
+    def at(self, point: Floats) -> tuple[Floats, Floats, float]:
+        """The same at one point."""
+        if self._last is None or self._last[0] is not point:
+            self._last = point, np.array(self._together.at(point.tolist()))
+        values, size = self._last[1], self.size
+        return values[:size], values[size : size + size**2].reshape(size, size), values[-1]
+
     def _enclose_jacobian(self, lo: Floats, hi: Floats) -> Intervals:
         flat = self.jacobian.intervals(lo, hi)
         return Intervals(flat.lo.reshape(-1, self.size, self.size), flat.hi.reshape(-1, self.size, self.size))
 
     def _inverse(self, point: Floats) -> Floats | None:
-        jacobian = self.floats(point[None, :])[1][0]
+        jacobian = self.at(point)[1]
         try:
-            inverse: Floats = np.linalg.inv(jacobian)
+            inverse = np.asarray(np.linalg.inv(jacobian), np.float64)
         except np.linalg.LinAlgError:
             return None
         return inverse if np.isfinite(inverse).all() else None
@@ -65,7 +73,7 @@ class System:
 
     def spreads(self, point: Floats) -> Floats | None:
         """For a gradient: how far each coordinate can go before the objective falls by about 1. None off a summit."""
-        bends = -self.floats(point[None, :])[1][0]
+        bends = -self.at(point)[1]
         units = 1 / np.sqrt(np.diag(bends))
         scaled = bends * np.outer(units, units)
         if not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < _LEAST_BEND:
@@ -99,20 +107,20 @@ class System:
 
     def climb(self, point: Floats, most_steps: int = 100) -> tuple[Floats, Floats | None]:
         """Damped Newton ascent. Returns where it stopped, and its last step if that was no summit."""
-        gradient, hessian, height = (values[0] for values in self.floats(point[None, :]))
+        gradient, hessian, height = self.at(point)
         step = np.zeros(self.size)
         for _ in range(most_steps):
             if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
                 break
-            units = 1 / np.sqrt(np.maximum(abs(np.diag(hessian)), 1e-300))
-            bends, axes = np.linalg.eigh(np.clip(-hessian * np.outer(units, units), -1e150, 1e150))
+            units = 1 / np.sqrt(np.maximum(abs(hessian.diagonal()), 1e-300))
+            bends, axes = np.linalg.eigh((hessian * units * -units[:, None]).clip(-1e150, 1e150))
             step = units * (axes @ (axes.T @ (units * gradient) / np.maximum(abs(bends), 1e-14)))
             rise = gradient @ step / (1 + abs(height))
             if rise < 1e-27 or (rise < 1e-12 and (abs(step) <= 1e-7 * (abs(point) + 1e-3)).all()):
                 return point + step, None
             length = min(1.0, 1e4 * (1 + abs(point).max()) / abs(step).max(initial=1e-300))
             for _ in range(60):
-                trial = [values[0] for values in self.floats((point + length * step)[None, :])]
+                trial = self.at(point + length * step)
                 if trial[2] >= height - 1e-13 * abs(height) and np.isfinite(trial[0]).all():
                     break
                 length /= 2
@@ -126,7 +134,7 @@ class System:
         inverse = self._inverse(point)
         if inverse is None:
             return None
-        root = self._in_floats(point, inverse)
+        root = Root.near(self.equations, self.jacobian, point, inverse) or self._in_floats(point, inverse)
         return self._in_balls(point) if root is None and np.linalg.cond(inverse) > _ILL_CONDITIONED else root
 
     def _in_balls(self, start: Floats) -> Root | None:
@@ -144,7 +152,7 @@ class System:
                 point = [(x - step).mid() for x, step in zip(point, steps, strict=True)]
                 if all(abs(step) < _BALL_RADIUS / 16 for step in steps):
                     box = tuple((x - _BALL_RADIUS, x + _BALL_RADIUS) for x in map(exact_rational, point))
-                    if (root := Root(self.equations, self.names, box)._proved()) is not None:
+                    if (root := Root(self.equations, self.names, box).proved()) is not None:
                         root.enclose(WORKING_BITS)  # a first enclosure at a lower precision would blur the box
                     return root
         return None

@@ -100,9 +100,10 @@ class Root:
                 lower, upper = self.box[self.names.index(variable)]
                 centre, radius = exact_rational(centres[variable].mid()), (upper - lower) / 2**20
                 box.append((max(lower, centre - radius), min(upper, centre + radius)))
-            return Root(equations, names, tuple(box))._proved()
+            return Root(equations, names, tuple(box)).proved()
 
-    def _proved(self) -> "Root | None":
+    def proved(self) -> "Root | None":
+        """Itself, if its box is shown to hold just one zero."""
         size = len(self.names)
         sides = {x: arb(lower).union(arb(upper)) for x, (lower, upper) in zip(self.names, self.box, strict=True)}
         centre = {x: side.mid() for x, side in sides.items()}

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cmp_to_key
+from functools import cmp_to_key, partial
 
 from flint import arb, fmpq
 
 from exactev.budget import precision
+from exactev.constants.angles import with_plain_angles
 from exactev.constants.embeddings import relate_algebraics, relate_radicals
 from exactev.constants.enclosure import enclose, guess_rational
 from exactev.constants.identities import plain_operation, vanishes
@@ -33,7 +34,7 @@ def proved_zero(node: Node) -> bool:
         if _is_zero_as_written(node):
             return True
         rewrites = relate_roots, _relate_fibres, relate_algebraics, with_closed_roots, relate_algebraics
-        for rewrite in (*rewrites, relate_radicals):
+        for rewrite in (partial(with_plain_angles, is_zero=_follows, bits=GUESS_BITS), *rewrites, relate_radicals):
             node, previous = rewrite(node), node
             if node != previous and _is_zero_as_written(node):
                 return True

@@ -65,6 +65,8 @@ def narrow_ball(node: Node, digits: int, *, is_logarithm: bool, signed: bool) ->
             is_nonzero = True
         missing = wanted - ball.rel_accuracy_bits() if ball.is_finite() and not ball.contains(0) else wanted
         extra = max(2 * extra, extra + missing + 16)
+        if extra > _PATIENT_BITS and any(extra > _INTERRUPTIBLE_DIGITS.get(op, extra) for op in _operations(node)):
+            break  # read as bits, the limit leaves room for several such calls
         if extra > _PATIENT_BITS + wanted and len(forms) == 1:
             forms.insert(0, expand(node))
     raise Undecided("too many digits cancel for the number to be enclosed")

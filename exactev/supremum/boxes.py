@@ -42,6 +42,7 @@ class Ruler:
     def __init__(self, whole: Boxes, ascent: System, rows: int) -> None:
         lo, hi = whole.lo[0], whole.hi[0]
         self.origin, self.units, self._rows = np.zeros(len(lo)), np.ones(len(lo)), rows
+        self.summit: Floats | None = None
         centre = self.centres(whole)[0]
         skew = np.arange(len(lo)) * np.minimum(0.31, (hi - centre) / (3 * len(lo)))  # off any axis of symmetry
         for is_first in (True, False):
@@ -49,16 +50,20 @@ class Ruler:
             summit, unfinished = ascent.climb(start, _FIRST_CLIMB)
             if unfinished is None and (spreads := ascent.spreads(summit)) is not None:
                 self.origin, self.units = np.clip(summit, lo, hi), spreads * np.sqrt(max(rows, 4))
+                self.summit = summit
                 break
         self.units = np.clip(self.units, 1e-300, np.maximum(hi - lo, 1e-300) / 2)
 
     def centres(self, boxes: Boxes) -> Floats:
         """The middle of a bounded side; on an unbounded one, twice as far from the origin as its end."""
+        is_bounded = np.isfinite(boxes.hi - boxes.lo)
+        if is_bounded.all():
+            return np.minimum(np.maximum(boxes.lo / 2 + boxes.hi / 2, boxes.lo), boxes.hi)
         above = self.origin + 2 * np.maximum(boxes.lo - self.origin, 0) + self.units
         below = self.origin - 2 * np.maximum(self.origin - boxes.hi, 0) - self.units
         unbounded = np.where(np.isfinite(boxes.lo), above, below)
-        middle = np.where(np.isfinite(boxes.hi - boxes.lo), boxes.lo / 2 + boxes.hi / 2, unbounded)
-        return np.asarray(np.clip(middle, boxes.lo, boxes.hi))
+        middle = np.where(is_bounded, boxes.lo / 2 + boxes.hi / 2, unbounded)
+        return np.minimum(np.maximum(middle, boxes.lo), boxes.hi)
 
     def split(self, boxes: Boxes, bounds: Floats, spreads: Floats) -> tuple[Boxes, Floats]:
         """Halve each box, more than once while the batch is small. The halves inherit its bound.
@@ -76,7 +81,7 @@ class Ruler:
             lower.hi[rows, axis] = upper.lo[rows, axis] = cut
             if not widths.all():  # a box that has shrunk to a point has no second half
                 return lower.joined(upper[widths > 0]), np.concatenate([bounds, bounds[widths > 0]])
-            boxes, bounds, spreads = lower.joined(upper), np.tile(bounds, 2), np.tile(spreads, (2, 1))
+            boxes, bounds, spreads = lower.joined(upper), np.concatenate([bounds] * 2), np.concatenate([spreads] * 2)
             if len(boxes) * self._rows >= _FULL_BATCH or len(boxes) >= _ENOUGH_BOXES:
                 break
         return boxes, bounds
@@ -88,4 +93,4 @@ class Ruler:
         relative = np.where(np.isfinite(widths), widths / self.units / (1 + distances), 4 / np.log2(2 + distances))
         smear = np.where(widths > 0, spreads * widths, 0)
         is_blind = ~np.isfinite(smear).all(axis=1) | (smear.max(axis=1) == 0)
-        return np.asarray(np.where(is_blind, relative.argmax(axis=1), np.nan_to_num(smear).argmax(axis=1)))
+        return np.asarray(np.where(is_blind, relative.argmax(axis=1), smear.argmax(axis=1)))

@@ -9,7 +9,7 @@ from itertools import product
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, terms_of
+from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import INFINITY, ZERO
 from exactev.region.constraint import Constraint
 from exactev.region.solutions import Solvable
@@ -122,9 +122,7 @@ def _by_eliminating(
     problem = smooth.problem
     plans: list[tuple[int, int, Stationary, dict[Constraint, Solvable]]] = []
     for variable in smooth.names:
-        stationary = None
-        with suppress(NoValue):  # a finder's trial form, as with one name for exp(x) and exp(2x), may have none
-            stationary = None if variable in problem.integers | problem.kept else finder(smooth, variable)
+        stationary = None if variable in problem.integers | problem.kept else finder(smooth, variable)
         sides = None if stationary is None else boundaries(smooth, variable)
         if stationary is not None and sides is not None:
             plans.append((stationary.cost + sum(roots.cost for roots in sides.values()), len(plans), stationary, sides))

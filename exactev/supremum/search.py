@@ -123,7 +123,7 @@ class Search:
 
     def run(self, on_trouble: Callable[[], bool] = lambda: False) -> None:
         """`on_trouble` is called once if boxes with no finite bound persist, and ends the search by returning True."""
-        queue, heights = self.start, np.array([np.inf])
+        queue, heights = self._first_boxes()
         troubled = rounds = 0
         while len(queue):
             rounds += 1
@@ -140,6 +140,19 @@ class Search:
                 return
             boxes, bounds = self._ruler.split(boxes, bounds, weights)
             queue, heights = queue[waiting].joined(boxes), np.concatenate([heights[waiting], bounds])
+
+    def _first_boxes(self) -> tuple[Boxes, Floats]:
+        """A summit that is known already is proved at once. The whole box then cannot be dropped, so it is split."""
+        summit, unbounded = self._ruler.summit, np.array([np.inf])
+        if self.climbs and summit is not None and self._may_reach_the_floor(summit):
+            self._record(summit)
+        if not self.roots or self.start.lie_in_any(self._lone)[0]:
+            return self.start, unbounded
+        return self._ruler.split(self.start, unbounded, np.full((1, self.size), np.inf))
+
+    def _may_reach_the_floor(self, point: Floats) -> bool:
+        height = self.system.at(point)[2]
+        return height >= self.floor - 1e-6 * (1 + abs(height))
 
     def _far_ranges(self) -> FarRanges:
         """For log f, its slopes, those in the parameters themselves, which have the same signs, and the margins."""
@@ -218,8 +231,7 @@ class Search:
                     self._record(point)
             elif self._rounds % 4 == 0 or heights[promising].max() >= self.floor - 1e-4:
                 summit, unfinished = self.system.climb(centres[promising][np.argmax(heights[promising])], 12)
-                height = self.system.floats(summit[None, :])[2][0]
-                if unfinished is None and height >= self.floor - 1e-6 * (1 + abs(height)):
+                if unfinished is None and self._may_reach_the_floor(summit):
                     self._record(summit)
 
     def _record(self, point: Floats) -> None:

@@ -6,9 +6,9 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, exp, log, looks_negative, mul, negate, terms_of
 from exactev.formula.derivative import derivative
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name, walk
 from exactev.formula.rational import atoms_of, coefficients, factor
-from exactev.formula.rewrite import substitute, transform
+from exactev.formula.rewrite import replace, substitute
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
 from exactev.region.cell import Cell
 from exactev.region.solutions import Solvable, solvable
@@ -105,17 +105,14 @@ def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
 
 
 def _exponential_parts(objective: Node, variable: str) -> tuple[Node, Node, Node, Node] | None:
-    rates = set()
-
-    def take_out(node: Node) -> Node:
-        line = coefficients(node.args[0], variable) if node.op == "exp" and variable in node.names else None
-        if line is None or len(line) != 2 or line[1].rows:
-            return node
-        rates.add(line[1])
-        return mul(name(_EXPONENTIAL), exp(line[0]))
-
-    split = transform(objective, take_out, within=lambda node: variable in node.names)
-    in_exponential = coefficients(split, _EXPONENTIAL) if len(rates) == 1 else None
+    exponentials = [part for part in walk(objective) if part.op == "exp" and variable in part.names]
+    lines = {part: coefficients(part.args[0], variable) for part in exponentials}
+    linear = {part: line for part, line in lines.items() if line and len(line) == 2 and not line[1].rows}
+    rates = {line[1] for line in linear.values()}
+    if len(rates) != 1:
+        return None
+    split = replace(objective, {part: mul(name(_EXPONENTIAL), exp(line[0])) for part, line in linear.items()})
+    in_exponential = coefficients(split, _EXPONENTIAL)
     if in_exponential is None or len(in_exponential) != 2 or variable in in_exponential[1].names:
         return None
     line = coefficients(in_exponential[0], variable)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactev import Likelihood
+from exactev import Likelihood, Undecided
 from tests.engine.truth import assert_certified, assert_exact, assert_supremum, mp, stationary_point
 
 OVERLAPPING = [(1, 0), (2, 1), (3, 0), (4, 1), (5, 1)]
@@ -86,3 +86,9 @@ def test_two_groups_are_solved_exactly():
 def test_symmetric_data_have_an_intercept_of_exactly_zero():
     found = binary(LOGIT, [(-3, 0), (-2, 0), (-1, 1), (1, 0), (2, 1), (3, 1)]).supremum()
     assert found.maximizers[0]["a"] == 0
+
+
+def test_a_value_beyond_all_digits_is_given_up_before_one_call_outlasts_the_timeout():
+    value = Likelihood.from_log("exp(factorial(9x^2 + 8/3)) + cosh(x^2)", {"x": "{997}"}, timeout=10).supremum().value
+    with pytest.raises(Undecided, match="too many digits"):
+        value.bounds(30)

@@ -173,3 +173,9 @@ def test_of_many_crests_those_near_the_top_of_the_envelope_are_enough():
     log_f = [x + math.log(1 + math.sin(3 * x)) for x in (last, 10**5)]
     answer = Likelihood("exp(x)*(1 + sin(3x))", {"x": "[0, 1e5]"}).supremum()
     assert float(answer.value.log()) == pytest.approx(max(log_f), abs=1e-8)
+
+
+def test_a_wave_is_zero_where_its_angle_was_found_to_be_pi():
+    f = Likelihood("x*sin(x^(1/3) + 18x/5)^2", {"x": "[3/10, 4/5]"})
+    grid = [0.3 + step / 200_000 for step in range(100_001)]
+    assert float(f.supremum().value) == pytest.approx(max(x * math.sin(x ** (1 / 3) + 3.6 * x) ** 2 for x in grid))

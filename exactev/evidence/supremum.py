@@ -142,7 +142,8 @@ class Supremum(Sealed):
     def _held(self, moves: list[Move]) -> list[Move]:
         """The coordinates that do not tend anywhere. A variable of the solver's own shows only if another needs it."""
         needed = {x for move in moves for x in move.target.names}.union(self.frame.variables)
-        return [move for move in moves if not move.side and move.variable in needed]
+        held = [move for move in moves if not move.side and move.variable in needed]
+        return [move for move in held if move.variable not in move.target.names]  # a lattice's index takes the name
 
     def _shown(self, node: Node) -> str:
         return to_text(node) if node.names else Value(node).brief()

@@ -11,7 +11,7 @@ from operator import attrgetter, itemgetter
 from flint import fmpq, fmpz
 
 from exactev.arithmetic.rationals import bit_size, rational_sign
-from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, kept_on_node, number
+from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, kept_on_node, notes_on, number
 
 EXPANDED_POWER_BITS = 4096
 _NOTHING, _UNIT = fmpq(0), fmpq(1)
@@ -110,9 +110,15 @@ def linear_combination(constant: Node, terms: Iterable[tuple[fmpq, Node]]) -> No
     return add(number(rational), *others)
 
 
-@kept_on_node
 def negate(node: Node) -> Node:
-    return scale(-1, node)
+    """Negating twice gives the very same node, with all that is remembered of it."""
+    notes = notes_on(node)
+    negated: Node | None = notes.get(negate)
+    if negated is None:
+        negated = notes[negate] = scale(-1, node)
+        if node.op == "add":
+            notes_on(negated)[negate] = node
+    return negated
 
 
 def subtract(left: Node, right: Node) -> Node:

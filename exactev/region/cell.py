@@ -20,7 +20,7 @@ from exactev.constants import sign
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, negate, primitive, scale, subtract, terms_of
-from exactev.formula.forms import singular_parts, without_exponentials, without_logarithms
+from exactev.formula.forms import linear_form, singular_parts, without_exponentials, without_logarithms
 from exactev.formula.graph import Node, name, walk
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.rational import atoms_of, factor
@@ -98,13 +98,13 @@ class Cell(Knowledge, Place):
         ]
 
     def is_polyhedron(self) -> bool:
-        return all(map(plane_of, self._masks)) and NON_ZERO not in self._masks.values()
+        return all(map(linear_form, self._masks)) and NON_ZERO not in self._masks.values()
 
     def is_polyhedron_with_points(self) -> bool:
         """Whether the cell is proved convex, with flat sides, and not empty (over the reals)."""
         if not self.is_polyhedron() or not self._has_slanted_sides:
             return self.is_polyhedron()
-        is_rational = all(plane and plane.level.op == "number" for plane in map(plane_of, self._masks))
+        is_rational = all(line and line[1].op == "number" for line in map(linear_form, self._masks))
         return is_rational and bool(attainable_signs(self._inequalities(), {}, fmpq(0)))
 
     def decide(self, node: Node, mask: int) -> bool:
@@ -223,14 +223,16 @@ class Cell(Knowledge, Place):
 
     def _assume(self, node: Node, mask: int) -> None:
         content, key = primitive(node)
-        mask = (mask if rational_sign(content) > 0 else mirrored(mask)) & self._facts.get(key, ANY)
-        if not mask:
+        plane = plane_of(node)
+        own = mask if rational_sign(content) > 0 else mirrored(mask)
+        own &= ANY if plane else self._facts.get(key, ANY)
+        if not own:
             raise NoValue("")
-        if mask == NULL:
+        if own == NULL:
             raise Surface(key)
-        self._masks[key] = mask
-        if (plane := plane_of(key)) is None:
-            self._learn(key, mask)
+        self._masks[key] = own
+        if plane is None:
+            self._learn(key, own)
         else:
             self._bound(plane, mask)
 

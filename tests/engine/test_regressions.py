@@ -92,3 +92,7 @@ def test_a_value_beyond_all_digits_is_given_up_before_one_call_outlasts_the_time
     value = Likelihood.from_log("exp(factorial(9x^2 + 8/3)) + cosh(x^2)", {"x": "{997}"}, timeout=10).supremum().value
     with pytest.raises(Undecided, match="too many digits"):
         value.bounds(30)
+
+
+def test_a_path_on_a_lattice_names_its_parameter_once():
+    assert Likelihood("n/(1 + n)", {"n": "0..oo"}).supremum("n/2 in integers").approach == "n -> oo"

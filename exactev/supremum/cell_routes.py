@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 
 from exactev.budget import check_time
+from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, terms_of
@@ -18,7 +19,7 @@ from exactev.supremum.concave import Concave, concave_domain
 from exactev.supremum.eliminate import Elimination, boundaries
 from exactev.supremum.integers import by_branching
 from exactev.supremum.members import at_sample, by_subdividing
-from exactev.supremum.outcome import Candidate, Problem, Solver, Step, floor_of
+from exactev.supremum.outcome import Candidate, Problem, Solver, Step, contenders, floor_of
 from exactev.supremum.rays import diverging_ray
 from exactev.supremum.ridges import on_ridge
 from exactev.supremum.search import Search
@@ -154,4 +155,6 @@ def _by_search(solver: Solver, smooth: Smooth) -> list[Candidate]:
         if (sides := boundaries(floored, variable)) is None:  # read anew, as an elimination may narrow the cell
             raise Unable("the sides of the region could not be followed to an end")
         found += Elimination(solver, floored, monotone(variable, direction), sides).run()
+    if any(float_bounds(top.value)[1] >= search.floor and search.may_hide_a_ridge(top) for top in contenders(found)):
+        raise Unable("the likelihood may be flat along a line from its highest point on a side of the region")
     return found

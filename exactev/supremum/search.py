@@ -5,13 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from exactev.analysis.systems import System
+from exactev.arithmetic.balls import ball_sign
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import nearest_float
+from exactev.constants import enclose
 from exactev.constants.root import Root
 from exactev.errors import Unable
 from exactev.formula.algebra import exp
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats, Program
+from exactev.formula.evaluate import Floats, Program, ball
 from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts
 from exactev.formula.graph import ZERO, Node, name
 from exactev.formula.rewrite import substitute
@@ -28,6 +30,7 @@ MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while it is bei
 LARGEST_BATCH = 4096
 _PATIENCE = 900  # boxes without a finite bound, before a line to infinity is looked for
 _ROUNDS_BEFORE_CARE = 10  # with unbounded boxes left, before the search starts again with dearer enclosures
+_FLATTEST = 4  # the order of a derivative
 
 Equations = Callable[[Node, dict[str, Node]], list[Node]]  # from log f, and the parameters, in the search's names
 
@@ -74,6 +77,7 @@ class Search:
         self._places = np.cumsum([1, self.size, len(equations), len(margins)])
         self.roots: list[Root] = []
         self.escapes: list[str] = []
+        self._slid = np.zeros(self.size, dtype=bool)  # the axes along which a box that met a side has shrunk
         self._far: FarRanges | None = None
         self._gradient, self._margins = gradient, margins
         self._end_heights: dict[tuple[str, int], float] = {}
@@ -120,6 +124,14 @@ class Search:
                 value = substitute(self.objective, dict(zip(root.names, root.coordinates, strict=True)))
                 found.append(Candidate(value, tuple(map(Move, point, point.values())), "critical point"))
         return found
+
+    def may_hide_a_ridge(self, top: Candidate) -> bool:
+        """A box may shrink to a face outside the cell, and so lose a line of maximizers. That line ends on a side."""
+        point = top.point()
+        if point is None or top.marked:
+            return top.marked and top.outside and bool(self._slid.any())
+        slid = [variable for variable, has_slid in zip(self.smooth.names, self._slid, strict=True) if has_slid]
+        return not all(_varies_at(self.smooth.objective, variable, point) for variable in slid)
 
     def run(self, on_trouble: Callable[[], bool] = lambda: False) -> None:
         """`on_trouble` is called once if boxes with no finite bound persist, and ends the search by returning True."""
@@ -193,7 +205,9 @@ class Search:
         hi = np.where(falls & np.isfinite(lo), lo, boxes.hi)
         if self._far is not None:
             self._escape(Boxes(lo, hi), rises, falls, bounds)
-        gone = finished | ((lo != boxes.lo) | (hi != boxes.hi)).any(axis=1)
+        shrunk = (lo != boxes.lo) | (hi != boxes.hi)
+        self._slid |= shrunk[(margins.lo <= 0).any(axis=1)].any(axis=0)
+        gone = finished | shrunk.any(axis=1)
         touched = np.where(margins.lo[gone] <= 0, bounds[gone, None], -np.inf)
         self._face_heights = np.maximum(self._face_heights, touched.max(axis=0, initial=-np.inf))
         left = alive & ~finished
@@ -254,3 +268,13 @@ class Search:
             )
             if self._maximises and (sample.lo[0, 1:] > 0).all():
                 self.floor = max(self.floor, float(sample.lo[0, 0]))
+
+
+def _varies_at(objective: Node, variable: str, point: dict[str, Node]) -> bool:
+    """Whether one of the first few derivatives is seen not to be zero."""
+    at = {x: enclose(value) for x, value in point.items()}
+    for _ in range(_FLATTEST):
+        objective = derivative(objective, variable)
+        if ball_sign(ball(objective, at)):
+            return True
+    return False

@@ -13,3 +13,12 @@ def test_crests_that_lie_only_on_whole_numbers_are_left_out_with_them(angle):
     assert f.supremum().value.decimal() == "oo"
     with suppress(Undecided):
         assert f.supremum("x not in integers").value == 0
+
+
+@pytest.mark.parametrize("hypothesis", ["x > 1e9*(1+y)", "x >= 1e9*(2+y)"])
+def test_a_ridge_is_not_lost_when_a_box_shrinks_out_of_the_region(hypothesis):
+    # No term is positive, and both are zero all along y = 0.
+    f = Likelihood.from_log("-y^2*(1+exp(-x)) - tanh(y)^2*(2-tanh(x))", {"x": "[0, oo)", "y": "[-1, 1]"}, timeout=5)
+    with suppress(Undecided):
+        top = f.supremum(hypothesis)
+        assert (top.value == 1, top.attained, top.isolated) == (True, True, False)

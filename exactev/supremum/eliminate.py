@@ -177,9 +177,9 @@ class Elimination:
     def _free(self, candidate: Candidate) -> Candidate:
         """Where f does not depend on the parameter, any value of it in the cell serves."""
         rest = replace(candidate, moves=candidate.moves[1:])
-        if candidate.moves[0].side == 0:
+        if candidate.moves[0].side == 0 or self.smooth.problem.kept:  # with kept names no point can be picked
             return replace(candidate, marked=True)
-        point = None if candidate.outside or self.smooth.problem.kept else rest.point()
+        point = None if candidate.outside else rest.point()
         if point is None:
             return candidate
         conditions = [substitute(side.condition(), point, build=restate) for side in self.sides]

@@ -34,6 +34,8 @@ def with_kinks_last(solver: Solver, problem: Problem) -> list[Candidate] | None:
     )
     if any(case.unsolved or any(move.variable == variable for move in case.moves) for case in cases):
         return None
+    if any(case.marked and not case.attained for case in cases):  # the limit may stand for a plateau
+        return None
     cases = [
         replace(case, where=stated.all_of(*[part for part in conjuncts(case.where) if part != known])) for case in cases
     ]

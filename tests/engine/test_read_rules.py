@@ -22,3 +22,11 @@ def test_a_ridge_is_not_lost_when_a_box_shrinks_out_of_the_region(hypothesis):
     with suppress(Undecided):
         top = f.supremum(hypothesis)
         assert (top.value == 1, top.attained, top.isolated) == (True, True, False)
+
+
+@pytest.mark.parametrize("formula", ["exp(-({}))", "max(exp(-({})), exp(-x^2-y^2))"])
+def test_a_parameter_that_does_not_matter_beside_many_kinks_needs_no_limit(formula):
+    distances = "+".join(f"abs(x-{knot})" for knot in range(1, 11))
+    top = Likelihood(formula.format(distances), {"x": "[11, 12]", "y": "reals"}).supremum()
+    assert top.value.log() == -55
+    assert (top.attained, top.isolated) == (True, False)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from exactev.errors import Unable
 from exactev.formula.graph import TRUE, Node
 from exactev.region.first_cell import first_cell
 from exactev.supremum.outcome import Candidate, Problem, Solver, floor_of
@@ -21,5 +22,8 @@ def by_branches(solver: Solver, problem: Problem) -> list[Candidate] | None:
 
 
 def _is_positive_everywhere(formula: Node) -> bool:
-    first = first_cell(formula, TRUE, frozenset())
+    try:
+        first = first_cell(formula, TRUE, frozenset())
+    except Unable:
+        return False
     return first.logarithm is not None and first.logarithm[0] > 0 and first.cell.condition() == TRUE

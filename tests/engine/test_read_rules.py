@@ -30,3 +30,8 @@ def test_a_parameter_that_does_not_matter_beside_many_kinks_needs_no_limit(formu
     top = Likelihood(formula.format(distances), {"x": "[11, 12]", "y": "reals"}).supremum()
     assert top.value.log() == -55
     assert (top.attained, top.isolated) == (True, False)
+
+
+def test_a_branch_that_cannot_be_read_over_the_reals_leaves_the_other_routes():
+    f = Likelihood("max(binomial(5, n)*y, exp(-y^2))", {"n": "0..5", "y": "[0, 1]"})
+    assert f.supremum().value == 10

@@ -9,11 +9,12 @@ from benchmarks.families import FAMILIES, draw
 from benchmarks.peers import PEERS, start_sollya
 from benchmarks.problems import DIGITS
 from benchmarks.report import Ratio, Report, duration, in_the_mean, on_each, speed_up
-from benchmarks.timing import Measurement, Status, measure
+from benchmarks.timing import ENOUGH_SECONDS, Measurement, Status, measure
 
 NAMES = list(FAMILIES)
 OWN, WITH_EXACT = "exactev", "exactev with exact form"
 QUICK_MAINGO = 0.03
+TURNS = 4  # so that a slow spell of the machine falls on no one contestant alone
 
 Results = dict[str, dict[str, Measurement]]
 
@@ -30,9 +31,15 @@ def run(report: Report) -> None:
 
 def _contest(report: Report, name: str) -> dict[str, Measurement]:
     problem = draw(name, report.seed)
-    result = {OWN: measure(problem.solve)} | {who: peer.measure(problem) for who, peer in PEERS.items()}
-    solved = result["sympy"].answered
-    result[WITH_EXACT] = measure(partial(problem.solve, exact=True)) if solved else Measurement(Status.UNSUITED)
+    turns = {OWN: partial(measure, problem.solve)} | {
+        who: partial(peer.measure, problem) for who, peer in PEERS.items()
+    }
+    result = {who: turn() for who, turn in turns.items()}
+    turns[WITH_EXACT] = partial(measure, partial(problem.solve, exact=True))
+    result[WITH_EXACT] = turns[WITH_EXACT]() if result["sympy"].answered else Measurement(Status.UNSUITED)
+    for who in list(result) * (TURNS - 1):
+        if result[who].answered and result[who].seconds < ENOUGH_SECONDS:
+            result[who] = min(result[who], turns[who](), key=lambda each: each.seconds if each.answered else -1)
     report.check(name, result)
     if not all(is_sharp(bounds, DIGITS) for bounds in result[OWN].answer):
         report.failures.append(f"{name}: exactev gives fewer than {DIGITS} digits")

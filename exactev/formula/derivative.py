@@ -8,7 +8,7 @@ from exactev.formula.graph import ONE, ZERO, Node, notes_on
 
 def derivative(node: Node, variable: str, *, shares: bool = False) -> Node:
     """With `shares`, the derivative of log(a + b) is written with a / (a + b) as one operation, for tighter bounds."""
-    return _slope(node, variable, shares)
+    return _slope(node, variable, shares and node.has("exp"))
 
 
 def _slope(node: Node, variable: str, shares: bool) -> Node:

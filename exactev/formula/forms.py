@@ -1,6 +1,7 @@
 """Equal forms of a smooth formula that suit one method better."""
 
 from functools import reduce
+from operator import attrgetter
 
 from flint import fmpq
 
@@ -34,6 +35,8 @@ def linear_form(node: Node) -> LinearForm | None:
     """The rational slope in each name and the constant term, if the formula is written as such a sum."""
     if node.op == "name":
         return {node.data: fmpq(1)}, ZERO
+    if node.op != "add" and node.op != "mul" and (node.names or node.rows):
+        return None
     slopes, constants = {}, []
     for term in terms_of(node):
         coefficient, rest = split_coefficient(term)
@@ -202,7 +205,7 @@ def _without_complement(node: Node) -> Node:
 def singular_parts(node: Node) -> list[Node]:
     """Formulas such that this one is analytic wherever none of them is zero (or changes sign)."""
     found = []
-    for part in walk(node, into=lambda inner: inner.names):
+    for part in walk(node, into=attrgetter("names")):
         if not part.names or not part.args:
             continue
         op, argument = part.op, part.args[0]

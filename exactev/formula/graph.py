@@ -51,6 +51,8 @@ from exactev.arithmetic.rationals import nearest_float
 
 _Result = TypeVar("_Result")
 _NO_NAMES: frozenset[str] = frozenset()
+MANY_ARGUMENTS = 8
+LONG = "long"  # `has` takes it for any operation with so many arguments
 ROW_OPS = ("total", "product")
 RELATIONS = ("<", "<=", "==", "!=")
 ENCLOSED_LEAVES = ("algebraic", "root", "certified")
@@ -133,6 +135,8 @@ class Node:
         if args:
             if data is not None:
                 digest = hash((digest, data))
+            if len(args) >= MANY_ARGUMENTS:
+                ops |= _MARKS[LONG][1]
             for argument in args:
                 digest = hash((digest, argument.digest))
                 ops |= argument._ops

@@ -15,11 +15,11 @@ import numpy as np
 from exactev.budget import check_time
 from exactev.formula import algebra, stated
 from exactev.formula.algebra import terms_of
-from exactev.formula.graph import ONE, ROW_OPS, ZERO, Column, Node, is_integer
+from exactev.formula.graph import LONG, MANY_ARGUMENTS, ONE, ROW_OPS, ZERO, Column, Node, is_integer
 from exactev.formula.outlines import Allowance, TooLarge, Trees
 from exactev.formula.rewrite import Rebuild, rebuild, restate
 
-SMALLEST_STATED_GROUP = 8
+SMALLEST_STATED_GROUP = MANY_ARGUMENTS
 SMALLEST_SMOOTH_GROUP = 3
 
 Alike = tuple[list[int], Node]  # the places of some terms, and the one term over columns that they make
@@ -42,7 +42,7 @@ def group_stated(formula: Node) -> Node:
     done: dict[Node, Node] = {}
 
     def visit(node: Node) -> Node:
-        if not node.names or not node.args or node.op in ROW_OPS:
+        if not node.names or node.op in ROW_OPS or not node.has(LONG):
             return node
         if node not in done:
             done[node] = regrouped(node)

@@ -111,9 +111,9 @@ class Resolver:
     def _value(self, node: Node) -> Node:
         op, args = node.op, node.args
         if op == "add":
-            return as_product(extended_sum([self.value(term) for term in args]))
+            return as_product(extended_sum(list(map(self.value, args))))
         if op == "mul":
-            return self._product([self.value(factor) for factor in args])
+            return self._product(list(map(self.value, args)))
         if op == "pow" and is_integer(args[1]) and self.value(args[0]).op != "infinity":
             if args[1].data < 0:
                 self.place.require(self.value(args[0]), NON_ZERO, "division by zero")
@@ -141,7 +141,7 @@ class Resolver:
         return self._function(node) if op in FUNCTIONS else Node(op, tuple(map(self._finite, args)), node.data)
 
     def _product(self, factors: list[Node]) -> Node:
-        if not any(factor.op == "infinity" for factor in factors):
+        if "infinity" not in [factor.op for factor in factors]:
             return mul(*factors)
         result = INFINITY
         for factor in factors:
@@ -198,7 +198,8 @@ class Resolver:
                 allowed = POSITIVE if negligible and inner.names and not inner.rows else NON_NEGATIVE
                 self.place.require(inner, allowed, "the logarithm of a negative number")
                 if inner.op in ("name", "add", "number"):
-                    return algebra.log(inner) if self.place.decide(inner, POSITIVE) else MINUS_INFINITY
+                    is_positive = allowed == POSITIVE or self.place.decide(inner, POSITIVE)
+                    return algebra.log(inner) if is_positive else MINUS_INFINITY
         sign, size = self.logarithm(argument, negligible)
         if sign < 0:
             raise NoValue("the logarithm of a negative number")

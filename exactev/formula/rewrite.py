@@ -64,6 +64,8 @@ def transform(
 def substitute(node: Node, values: Mapping[str, Node], *, build: Rebuild = rebuild) -> Node:
     """Put formulas for names, all at once. Pass `build=restate` for a stated formula or a condition."""
     wanted = frozenset(values)
+    if wanted.isdisjoint(node.names):
+        return node
     done: dict[Node, Node] = {}
 
     def visit(part: Node) -> Node:
@@ -73,7 +75,7 @@ def substitute(node: Node, values: Mapping[str, Node], *, build: Rebuild = rebui
             return values[part.data]
         result = done.get(part)
         if result is None:
-            result = done[part] = build(part, [visit(argument) for argument in part.args])
+            result = done[part] = build(part, list(map(visit, part.args)))
         return result
 
     return visit(node)

@@ -17,7 +17,7 @@ from exactev.formula.signs import (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # never changed, as a Span is not
 class Constraint:
     """`margin` is positive, or not negative unless `strict`."""
 

@@ -35,6 +35,8 @@ class LatticeCase:
 
 
 def lattice_cases(condition: Node) -> list[LatticeCase]:
+    if not condition.has("integer"):
+        return [LatticeCase(condition)]
     atoms: dict[str, dict[Node, tuple[fmpq, fmpq]]] = {}
     for part in walk(condition, into=lambda node: node.op in _CONNECTIVES and node.has("integer")):
         if part.op == "integer" and (line := _line(part.args[0])) is not None:

@@ -15,7 +15,7 @@ from exactev.formula.algebra import add, scale, subtract
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, number
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # never changed; a frozen one takes three times as long to make
 class Span:
     """A non-empty interval, or a point if its ends are one node. An infinite end is open."""
 

@@ -34,10 +34,7 @@ _STEPS_BEFORE_DOUBT = 24
 def concave_domain(smooth: Smooth) -> Smooth | None:
     """The objective on its convex domain, if it is proved concave there."""
     domain = smooth.domain
-    if domain is None:
-        return None
-    objective = smooth.tight if smooth.objective.has("exp", "erfc") else smooth.objective
-    return domain if is_concave(objective, domain.cell.signs) else None
+    return domain if domain is not None and is_concave(smooth.steady, domain.cell.signs) else None
 
 
 class Concave:
@@ -98,7 +95,7 @@ class Concave:
 
     @cached_property
     def system(self) -> System:
-        return System.gradient_of(self.smooth.tight, self.smooth.names)
+        return System.gradient_of(self.smooth.steady, self.smooth.names)
 
     @cached_property
     def start(self) -> dict[str, Node]:
@@ -129,7 +126,7 @@ class Concave:
             return None
         self.solver.steps.append(self.smooth.step("concave", "concavity"))
         moves = tuple(Move(variable, value) for variable, value in point.items())
-        return [Candidate(substitute(self.smooth.tight, point), moves, "critical point")]
+        return [Candidate(substitute(self.smooth.steady, point), moves, "critical point")]
 
     def endless_direction(self) -> tuple[Direction, int] | None:
         point, step = self.ascent

@@ -54,7 +54,7 @@ class Engine:
         if not found and len(names) > 1 and formula != ONE:  # cells where f is zero offer nothing
             with suppress(Unable):
                 found = self._zeros(formula, condition, names)
-        if not all(candidate.proved for candidate in contenders(found)):
+        if not all(rival.proved for rival in found) and not all(rival.proved for rival in contenders(found)):
             raise Unable(UNREACHED)
         return found, self.steps
 
@@ -73,9 +73,12 @@ class Engine:
             found = self.solve(problem)
             if case.punctured:
                 found = [self._off_the_lattice(problem, case, candidate) for candidate in contenders(found)]
-            met = [(hole, rival) for rival in contenders(found) for hole in punctures_met(rival, case)]
+            rivals = contenders(found) if case.punctured else []
+            met = [(hole, rival) for rival in rivals for hole in punctures_met(rival, case)]
             # A hole that is already out is approached through points beside it, which are off the lattice.
             holes = [hole for hole, rival in met if not (rival.outside and hole in conjuncts(problem.condition))]
+            if not holes and not case.scales:
+                return found
             if not holes:
                 originals = {variable: at_point({}).value(value) for variable, value in case.originals().items()}
                 return [candidate.after(*map(Move, originals, originals.values())) for candidate in found]

@@ -11,7 +11,7 @@ import numpy as np
 from exactev.arithmetic.rationals import from_float
 from exactev.constants import enclose
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, divide, negate, primitive, scale
+from exactev.formula.algebra import NoValue, add, divide, negate, primitive, scale, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import balls
 from exactev.formula.forms import (
@@ -24,6 +24,7 @@ from exactev.formula.forms import (
     without_exponentials,
 )
 from exactev.formula.graph import ONE, TRUE, ZERO, Node
+from exactev.formula.grouping import SMALLEST_STATED_GROUP
 from exactev.formula.rational import univariate
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
@@ -54,6 +55,12 @@ class Smooth:
     @cached_property
     def tight(self) -> Node:
         return for_intervals(self.objective)
+
+    @property
+    def steady(self) -> Node:
+        """For work at single points: the tight form only where it averts overflow, or gathers many terms."""
+        is_plain = not self.objective.has("exp", "erfc") and len(terms_of(self.objective)) < SMALLEST_STATED_GROUP
+        return self.objective if is_plain else self.tight
 
     @cached_property
     def singular(self) -> list[Node]:

@@ -56,6 +56,10 @@ def precision(bits: int) -> Iterator[None]:
             ctx.prec = saved
 
 
+def seconds_left() -> float:
+    return _clock.deadline - time.monotonic()
+
+
 def check_time() -> None:
     """Raise `OutOfTime` once the deadline has passed. Every loop of unknown length calls this."""
     if time.monotonic() > _clock.deadline:

@@ -10,20 +10,23 @@ import numpy as np
 from exactev.analysis.crossing import end_value
 from exactev.analysis.places import floor
 from exactev.analysis.zeros import Incumbent, between, closed_form_zeros, inside, search_zeros
+from exactev.budget import answering, seconds_left
 from exactev.constants import compare, enclose, sign
 from exactev.constants.equations import Throughout
 from exactev.constants.identities import shift_gammas
-from exactev.errors import Unable
+from exactev.errors import Unable, Undecided
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball
 from exactev.formula.forms import with_sufficient_statistics
 from exactev.formula.graph import INFINITY, Node, name, number
 from exactev.formula.rewrite import substitute
+from exactev.formula.rows import row_count
 from exactev.region.spans import Span
 from exactev.supremum.outcome import Candidate, Move, Step, floor_of
 from exactev.supremum.unimodal import is_unimodal, summit
 
 _SEARCHES_BEFORE_A_FULL_ONE = 3
+_ROWS_A_SEARCH = 10  # a full search costs one more that prunes for each so many rows, as outliers make peaks
 _SHORT_GAMMA_SHIFT = 20
 _FEW_TURNS = 3  # the working lists so many, even if they are beaten
 
@@ -86,8 +89,8 @@ class Piece:
             self._searched = self._summits
         if self._solved is None and self._searched is None:
             self._searches += 1
-            if self._searches == _SEARCHES_BEFORE_A_FULL_ONE + 1:
-                with suppress(Unable):
+            if self._searches == _SEARCHES_BEFORE_A_FULL_ONE + row_count(self.objective) // _ROWS_A_SEARCH + 1:
+                with suppress(Undecided), answering(seconds_left() / 2):  # this question may not need it
                     self._searched = self._search(self.span, None)
         known = self._searched if self._solved is None else self._solved
         return self._search(span, incumbent) if known is None else between(known, span.lower, span.upper)

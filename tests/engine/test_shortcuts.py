@@ -18,6 +18,7 @@ from exactev.budget import answering
 from exactev.constants import enclose
 from exactev.formula import algebra
 from exactev.formula.graph import name, number
+from exactev.supremum.piece import Piece
 
 
 def pooled(counts):
@@ -153,3 +154,15 @@ def test_signs_on_a_polyhedron_agree_with_linear_programming(seed):
     else:
         low, high = round(least.fun + shift, 7), round(shift - most.fun, 7)
         assert signs == {side for side, holds in ((-1, low < 0), (0, low <= 0 <= high), (1, high > 0)) if holds}
+
+
+def test_a_few_questions_of_a_large_sample_do_not_start_a_search_for_every_peak(monkeypatch):
+    pruned, search = [], Piece._search
+    monkeypatch.setattr(
+        Piece, "_search", lambda self, span, best: (pruned.append(bool(best)), search(self, span, best))[1]
+    )
+    rng = random.Random(0)
+    f = models.cauchy([round(math.tan(rng.uniform(-1.57, 1.57)), 4) for _ in range(1000)], scale=1)
+    for cut in range(6):
+        f.supremum(f"loc >= {cut}")
+    assert pruned == [True] * 6

@@ -14,9 +14,10 @@ from exactev.constants import compare, enclose, sign
 from exactev.constants.enclosure import float_bounds, rational_between
 from exactev.constants.root import Root
 from exactev.errors import Unable
-from exactev.formula.evaluate import Program, balls
+from exactev.formula.evaluate import balls
 from exactev.formula.forms import regularity_checks, singular_parts
 from exactev.formula.graph import Node, number
+from exactev.formula.programs import Program
 from exactev.formula.rewrite import substitute
 
 _LARGE = 1e300

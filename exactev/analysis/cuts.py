@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactev.formula.evaluate import Floats
+from exactev.formula.programs import Floats
 
 _SHARES = np.arange(1, 8) / 8
 _SIZES = np.array([side * size for side in (-1, 1) for size in (0.25, 1, 4, 32)])

@@ -13,10 +13,10 @@ from exactev.constants.enclosure import float_bounds, rational_between, rising_b
 from exactev.constants.equations import Throughout
 from exactev.errors import Unable
 from exactev.formula.algebra import negate, subtract
-from exactev.formula.evaluate import Program
 from exactev.formula.forms import linear_form, zero_of
 from exactev.formula.graph import Node, is_integer, number, walk
 from exactev.formula.place import MixedRows, Place
+from exactev.formula.programs import Program
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import ANY, MASK_OF, NULL, SIGN_OF, possible_signs, range_signs

@@ -13,9 +13,10 @@ from exactev.constants import enclose, sign
 from exactev.constants.enclosure import float_bounds, rational_between
 from exactev.errors import Unable
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Program, ball
+from exactev.formula.evaluate import ball
 from exactev.formula.forms import singular_parts
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, number
+from exactev.formula.programs import Program
 from exactev.formula.rewrite import substitute
 
 NOT_ISOLATED = "the zeros of a formula could not be isolated; there may be infinitely many, so bounds on it may help"

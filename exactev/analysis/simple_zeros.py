@@ -7,8 +7,8 @@ import numpy as np
 from exactev.arithmetic.rationals import nearest_float
 from exactev.constants.root import Root
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Program
 from exactev.formula.graph import Node
+from exactev.formula.programs import Program
 
 _MOST_STEPS = 30
 _SETTLED = 2.0**-27  # a Newton step this small leaves an error of about its square

@@ -11,8 +11,9 @@ from exactev.arithmetic.rationals import from_float
 from exactev.budget import WORKING_BITS, precision
 from exactev.constants.root import Root
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats, Program, balls
+from exactev.formula.evaluate import balls
 from exactev.formula.graph import Node, walk
+from exactev.formula.programs import Floats, Program
 
 _INFLATIONS = 5
 _LEAST_BEND = 1e-11

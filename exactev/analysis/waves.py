@@ -9,9 +9,9 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula.algebra import add, divide, negate, scale, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Program
 from exactev.formula.functions import apply
 from exactev.formula.graph import MINUS_ONE, ONE, PI, Node, name
+from exactev.formula.programs import Program
 from exactev.formula.rational import atoms_of, coefficients
 from exactev.formula.rewrite import replace
 

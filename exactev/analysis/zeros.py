@@ -25,9 +25,9 @@ from exactev.constants.identities import vanishes
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats, Program
 from exactev.formula.forms import for_intervals
 from exactev.formula.graph import Node, number, walk
+from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import substitute
 
 MOST_BOXES = 20_000

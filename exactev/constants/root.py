@@ -14,8 +14,9 @@ from exactev.arithmetic.newton import Bracket, Enclosure
 from exactev.arithmetic.rationals import from_float
 from exactev.budget import WORKING_BITS, precision
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats, Program, ball, balls
+from exactev.formula.evaluate import ball, balls
 from exactev.formula.graph import Node, number, walk
+from exactev.formula.programs import Floats, Program
 
 Box = tuple[tuple[fmpq, fmpq], ...]
 _PROVING_BITS = WORKING_BITS + 64

@@ -16,6 +16,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import add, factors_of, scale
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, kept_on_node, number, walk
 
+SUM = "the sum of distances"  # a name to stand for one
 _LINEAR_OPS = ("add", "mul", "name", "number", "column")
 
 

@@ -12,8 +12,9 @@ from exactev.asymptotics import limit, settled_sign
 from exactev.errors import Unable
 from exactev.formula.algebra import add, exp, factors_of, log, mul, power, scale
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Program, ball
+from exactev.formula.evaluate import ball
 from exactev.formula.graph import INFINITY, Node, name, number, walk
+from exactev.formula.programs import Program
 from exactev.formula.rewrite import substitute
 
 _RATES = [fmpq(1, 4**step) for step in range(8)]

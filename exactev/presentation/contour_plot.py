@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from exactev.errors import InvalidInput
-from exactev.formula.evaluate import Floats
 from exactev.formula.graph import RELATIONS, TRUE, Node, name, walk
+from exactev.formula.programs import Floats
 from exactev.formula.rewrite import replace, restate
 from exactev.formula.rows import row_count
 from exactev.presentation import style

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from exactev.arithmetic.rationals import from_float
-from exactev.formula.evaluate import Floats
 from exactev.formula.graph import TRUE, Node, number
+from exactev.formula.programs import Floats
 from exactev.presentation import style
 from exactev.presentation.profiles import trace
 from exactev.presentation.sampling import Sample, log_likelihood

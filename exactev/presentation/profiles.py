@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 from flint import fmpq
 
-from exactev.formula.evaluate import Floats
 from exactev.formula.graph import Node, number
+from exactev.formula.programs import Floats
 from exactev.presentation.scene import Stretch
 
 _FIRST_KNOTS, _MOST_KNOTS = 9, 160

@@ -10,8 +10,8 @@ import numpy as np
 from exactev.analysis.places import at_point
 from exactev.constants.enclosure import enclose
 from exactev.formula.algebra import NoValue
-from exactev.formula.evaluate import BATCH_ELEMENTS, Floats, Program
 from exactev.formula.graph import Node, name
+from exactev.formula.programs import BATCH_ELEMENTS, Floats, Program
 from exactev.formula.rows import row_count
 
 _ROUNDING = 1e-12

@@ -7,8 +7,8 @@ import numpy as np
 
 from exactev.evidence import Value
 from exactev.formula import stated
-from exactev.formula.evaluate import Floats
 from exactev.formula.graph import Node, name
+from exactev.formula.programs import Floats
 from exactev.presentation.sampling import log_likelihood
 from exactev.presentation.scene import Scene, Stretch
 from exactev.region.first_cell import conjuncts

@@ -13,8 +13,8 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
-from exactev.formula.evaluate import Floats, Program
 from exactev.formula.graph import MINUS_ONE, RELATIONS, ZERO, Node, number
+from exactev.formula.programs import Floats, Program
 from exactev.region.first_cell import conjuncts
 from exactev.region.line import is_plain, solve_condition
 from exactev.region.spans import LINE, Span, hull

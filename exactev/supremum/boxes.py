@@ -7,7 +7,7 @@ import numpy as np
 
 from exactev.analysis.systems import System
 from exactev.errors import Unable
-from exactev.formula.evaluate import Floats
+from exactev.formula.programs import Floats
 
 STUCK = "the search could not rule out a higher value {}; bounds on the parameters, or other parameters, may help"
 STUCK_AT_A_POINT = STUCK.format("near a point where the likelihood is flat or not smooth")

@@ -13,9 +13,9 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, scale
-from exactev.formula.evaluate import Floats, Program
 from exactev.formula.forms import linear_form
 from exactev.formula.graph import ONE, Node, name
+from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.rows import unroll
 from exactev.region.first_cell import first_cell

@@ -14,10 +14,10 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, mul, power
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats, Program
 from exactev.formula.forms import singular_parts
 from exactev.formula.functions import apply
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, name, number
+from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import rebuild, transform
 from exactev.formula.rows import row_count, unroll
 from exactev.formula.signs import NULL

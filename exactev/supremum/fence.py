@@ -8,9 +8,9 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.errors import Unable
 from exactev.formula.algebra import add, mul, power, scale, subtract, terms_of
-from exactev.formula.evaluate import Program
 from exactev.formula.forms import as_polynomial
 from exactev.formula.graph import Node, name, number
+from exactev.formula.programs import Program
 from exactev.formula.rational import coefficients
 from exactev.formula.rewrite import substitute
 

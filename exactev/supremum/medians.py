@@ -7,14 +7,12 @@ from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
 from exactev.formula.derivative import derivative
-from exactev.formula.distances import Distances, as_distances, sums_of_distances
+from exactev.formula.distances import SUM, Distances, as_distances, sums_of_distances
 from exactev.formula.graph import INFINITY, ZERO, Node, name, number
 from exactev.formula.place import MixedRows
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import replace, restate
 from exactev.region.spans import Span, overlap
-
-_SUM = "the sum of distances"
 
 
 def deciding_distances(formula: Node) -> Distances | None:
@@ -23,12 +21,12 @@ def deciding_distances(formula: Node) -> Distances | None:
     distances = as_distances(sums[0]) if len(sums) == 1 else None
     if distances is None or not distances.is_positive:
         return None
-    outer = replace(formula, {sums[0]: name(_SUM)}, build=restate)
-    if outer.names == {_SUM}:
-        place = OnInterval(_SUM, ZERO, INFINITY, KnownZeros())
+    outer = replace(formula, {sums[0]: name(SUM)}, build=restate)
+    if outer.names == {SUM}:
+        place = OnInterval(SUM, ZERO, INFINITY, KnownZeros())
         with suppress(Split, NoValue, Unable, MixedRows):
             sign, size = Resolver(place).likelihood(outer)
-            if sign > 0 and size.names and place.sign(derivative(size, _SUM)) < 0:
+            if sign > 0 and size.names and place.sign(derivative(size, SUM)) < 0:
                 return distances
     return None
 

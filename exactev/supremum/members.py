@@ -7,8 +7,8 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.errors import Unable
 from exactev.formula.algebra import add, scale, subtract
-from exactev.formula.evaluate import Program
 from exactev.formula.graph import Node, number
+from exactev.formula.programs import Program
 from exactev.supremum.bounds import halved
 from exactev.supremum.outcome import Candidate, Move, Solver
 from exactev.supremum.smooth import Smooth

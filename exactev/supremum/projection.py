@@ -17,9 +17,9 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats
 from exactev.formula.forms import linear_form
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name, number
+from exactev.formula.programs import Floats
 from exactev.formula.rational import factor
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute

@@ -14,8 +14,8 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, add, scale, split_coefficient, subtract, terms_of
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, name, walk
+from exactev.formula.programs import Floats
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import rows_of
 from exactev.formula.signs import ANY

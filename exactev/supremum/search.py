@@ -13,9 +13,10 @@ from exactev.constants.root import Root
 from exactev.errors import Unable
 from exactev.formula.algebra import exp
 from exactev.formula.derivative import derivative
-from exactev.formula.evaluate import Floats, Program, ball
+from exactev.formula.evaluate import ball
 from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts
 from exactev.formula.graph import ZERO, Node, name
+from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL, POSITIVE
 from exactev.region.constraint import Constraint

@@ -9,8 +9,8 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from exactev.formula.evaluate import Program
 from exactev.formula.graph import Node
+from exactev.formula.programs import Program
 from exactev.formula.signs import NEGATIVE, NULL, POSITIVE
 
 Floats = NDArray[np.float64]

@@ -1,0 +1,226 @@
+"""Running smooth formulas on batches of intervals, and on floats.
+
+Intervals hold the formula's value wherever it has one. Floats prove nothing: they only propose points.
+"""
+
+import math
+import operator
+from collections.abc import Sequence
+from functools import cached_property, partial, reduce
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from flint import arb
+from numpy.typing import NDArray
+
+from exactev.arithmetic import elementary
+from exactev.arithmetic.intervals import Intervals
+from exactev.budget import check_time, precision
+from exactev.formula.evaluate import COSTLY_ROWS, Operation, ball, ball_function, balls, share
+from exactev.formula.functions import FUNCTIONS
+from exactev.formula.graph import MINUS_ONE, Node, is_integer, kept_on_node, walk
+
+Floats = NDArray[np.float64]
+_Step = tuple[int, Operation, Operation, list[int]]  # where to, how, from where, and what is then no longer needed
+_Compiled = tuple[list[Any], list[_Step], list[int]]  # the constants, the steps, and where the outputs are
+BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
+_ROWS_FOR_INTERVALS = 100
+_NARROW_BOX_BITS = 64
+_DEAR_OPS = ("loggamma", "polygamma", "gamma", "erf", "erfc", "logerfc")
+
+
+def _within_its_values(mean: Intervals, *args: Intervals) -> Intervals:
+    """A mean with no negative weight lies between the least and the greatest of its values."""
+    weights, values = args[: len(args) // 2], args[len(args) // 2 :]
+    narrowed = mean.intersect(reduce(Intervals.hull, values))
+    applies = reduce(operator.and_, [weight.lo >= 0 for weight in weights]) & (narrowed.lo <= narrowed.hi)
+    return Intervals(np.where(applies, narrowed.lo, mean.lo), np.where(applies, narrowed.hi, mean.hi))
+
+
+_INTERVAL_FOLDS: dict[str, Operation] = {
+    "add": operator.add,
+    "mul": operator.mul,
+    "min": Intervals.minimum,
+    "max": Intervals.maximum,
+    "hull": Intervals.hull,
+}
+
+
+def _interval_operation(node: Node) -> Operation:
+    op = node.op
+    if op == "mul" and node.args[0] == MINUS_ONE:
+        return lambda _, *args: -reduce(operator.mul, args)
+    if op in _INTERVAL_FOLDS:
+        return _INTERVAL_FOLDS[op] if len(node.args) == 2 else lambda *args: reduce(_INTERVAL_FOLDS[op], args)
+    if op == "average":
+        return _within_its_values
+    if op == "abs":
+        return abs
+    if op == "pow":
+        return lambda base, _: base.reciprocal() if node.args[1] == MINUS_ONE else base.power(node.args[1].data)
+    if op == "total":
+        return lambda body: body.sum(-1, keepdims=True)
+    if op == "polygamma":
+        return partial(elementary.polygamma, node.data)
+    operation: Operation = getattr(elementary, op)
+    return operation
+
+
+_FLOAT_FUNCTIONS: dict[str, Operation] = {
+    **{op: getattr(np, op) for op in FUNCTIONS if hasattr(np, op)},
+    "add": lambda *args: reduce(operator.add, args),
+    "mul": lambda *args: reduce(operator.mul, args),
+    "pow": np.power,
+    "total": lambda body: np.add.reduce(body, -1, keepdims=body.ndim > 1),
+    "share": share,
+    "average": lambda mean, *_: mean,
+    "softplus": lambda x: np.logaddexp(0.0, x),
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+}
+
+
+def _float_operation(node: Node) -> Operation:
+    if node.op == "pow":
+        exponent = node.args[1].rough
+        if exponent == -2:  # numpy has quick ways for 2 and -1 only
+            return lambda base, _: 1 / (base * base)
+        return lambda base, _: base**exponent
+    if node.op in ("add", "mul") and len(node.args) == 2:
+        return getattr(operator, node.op)  # type: ignore[no-any-return]
+    if node.op in _FLOAT_FUNCTIONS:
+        return _FLOAT_FUNCTIONS[node.op]
+    function = ball_function(node)
+
+    def through_arb(values: Floats) -> Floats:
+        with precision(64):
+            results = [float(function(arb(value))) if math.isfinite(value) else math.nan for value in values.flat]
+        return np.reshape(results, values.shape)
+
+    return through_arb
+
+
+@kept_on_node
+def _interval_constant(node: Node) -> Intervals:
+    if node.op == "column":
+        return (Intervals.point if node.data.is_whole else Intervals.around)(node.data.floats)
+    if is_integer(node) and abs(node.rough) < 2**53:
+        return Intervals.point(node.rough)
+    return Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(ball(node, {}))
+
+
+def _float_constant(node: Node) -> Any:
+    if node.op == "column":
+        return node.data.floats
+    return np.float64(node.rough if node.op == "number" else float(ball(node, {})))
+
+
+def _is_computed(node: Node) -> bool:
+    if node.names or not node.args:
+        return bool(node.names)
+    return node.rows > 0 or node.has("hull", "abs", "gamma", "min")  # these have only an interval form
+
+
+class Program:
+    """Formulas laid out for repeated evaluation on batches. What they share is computed once."""
+
+    def __init__(self, outputs: Sequence[Node], names: Sequence[str]) -> None:
+        self.names, self._outputs = tuple(names), tuple(outputs)
+        self._compiled: dict[Operation, _Compiled] = {}
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        return walk(*self._outputs, into=_is_computed)
+
+    @cached_property
+    def rows(self) -> int:
+        return max([node.rows for node in self._nodes], default=0) or 1
+
+    @cached_property
+    def effort(self) -> int:
+        """Of one box."""
+        return self.rows * (8 if any(node.op in _DEAR_OPS for node in self._nodes) else 1)
+
+    def _run(self, inputs: Sequence[Any], constant: Operation, operation: Operation) -> list[Any]:
+        if constant not in self._compiled:
+            self._compiled[constant] = self._compile(constant, operation)
+        fixed, steps, outputs = self._compiled[constant]
+        values = [*inputs, *fixed]
+        check_time()
+        if self.rows <= COSTLY_ROWS >= len(steps):
+            for place, run, fetch, _ in steps:
+                values[place] = run(*fetch(values))
+        else:
+            for place, run, fetch, spent in steps:
+                values[place] = run(*fetch(values))
+                check_time()
+                for argument in spent:
+                    values[argument] = None
+        return [values[place] for place in outputs]
+
+    def _compile(self, constant: Operation, operation: Operation) -> _Compiled:
+        """Values are kept in one list: the inputs, then a place for each other node."""
+        values: list[Any] = [None] * len(self.names)
+        places: dict[Node, int] = {}
+        steps: list[_Step] = []
+        last_use: dict[int, list[int]] = {}
+        for node in self._nodes:
+            if node.op == "name":
+                places[node] = self.names.index(node.data)
+                continue
+            places[node] = len(values)
+            if not _is_computed(node):
+                values.append(constant(node))
+                continue
+            args = [places[argument] for argument in node.args]
+            fetch = itemgetter(*args) if len(args) > 1 else itemgetter(slice(args[0], args[0] + 1))
+            if node.names:
+                steps.append((len(values), operation(node), fetch, []))
+                last_use |= dict.fromkeys(args, steps[-1][3]) if self.rows > COSTLY_ROWS else {}
+            values.append(None if node.names else operation(node)(*fetch(values)))
+        outputs = [places[output] for output in self._outputs]
+        for argument in last_use.keys() - outputs:
+            last_use[argument].append(argument)
+        return values[len(self.names) :], steps, outputs
+
+    def _batches(self, count: int) -> list[slice]:
+        size = max(1, BATCH_ELEMENTS // self.rows)
+        return [slice(start, start + size) for start in range(0, count, size)]
+
+    def intervals(self, lo: Floats, hi: Floats | None = None) -> Intervals:
+        """Enclose the outputs on boxes, or at points if `hi` is None: (boxes, names) in, (boxes, outputs) out."""
+        lower, upper = np.empty((2, len(lo), len(self._outputs)))
+        for batch in self._batches(len(lo)):
+            sides = [(batch, slice(index, index + 1)) for index in range(len(self.names))]
+            inputs = [Intervals.point(lo[side]) if hi is None else Intervals(lo[side], hi[side]) for side in sides]
+            for index, value in enumerate(self._run(inputs, _interval_constant, _interval_operation)):
+                lower[batch, index : index + 1], upper[batch, index : index + 1] = value.lo, value.hi
+        return Intervals(lower, upper)
+
+    def floats(self, points: Floats) -> Floats:
+        """Approximate the outputs: (points, names) in, (points, outputs) out."""
+        results = np.empty((len(points), len(self._outputs)))
+        for batch in self._batches(len(points)):
+            inputs = [points[batch, index : index + 1] for index in range(len(self.names))]
+            for index, value in enumerate(self._run(inputs, _float_constant, _float_operation)):
+                results[batch, index : index + 1] = value
+        return results
+
+    def balls_on(self, lo: Sequence[float], hi: Sequence[float]) -> list[arb]:
+        """Enclose the outputs on one narrow box, in whichever arithmetic is quicker."""
+        if self.rows < _ROWS_FOR_INTERVALS:
+            with precision(_NARROW_BOX_BITS):
+                sides = [arb(low).union(arb(high)) for low, high in zip(lo, hi, strict=True)]
+                return balls(self._outputs, dict(zip(self.names, sides, strict=True)))
+        values = self.intervals(np.array([lo]), np.array([hi]))[0]
+        return [arb(low).union(arb(high)) for low, high in zip(values.lo.tolist(), values.hi.tolist(), strict=True)]
+
+    def at(self, point: Sequence[float]) -> list[float]:
+        """Approximate the outputs at one point."""
+        return [value.item() for value in self._run(list(map(np.float64, point)), _float_constant, _float_operation)]
+
+    def row_range(self, lo: Sequence[float], hi: Sequence[float]) -> tuple[float, float]:
+        """Enclose the one output on one box, over all rows if it has any."""
+        inputs = [Intervals(low, high) for low, high in zip(lo, hi, strict=True)]
+        value = self._run(inputs, _interval_constant, _interval_operation)[0]
+        return float(value.lo.min()), float(value.hi.max())

@@ -68,6 +68,8 @@ def parallel_gradients(objective: Node, other: Node, names: tuple[str, ...], pol
 
     The other's gradient is cleared of a double pole.
     """
+    if not other.names:
+        raise Unable("a curve's equation or a profiled function is constant on part of the region")
     tilts = {x: derivative(other, x) if pole == ONE else cancel(mul(derivative(other, x), pole, pole)) for x in names}
     slopes = {x: (derivative(objective, x, shares=True), tilts[x]) for x in names}
     rise, tilt = slopes.pop(next(variable for variable in names if variable in other.names))

@@ -17,7 +17,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.forms import linear_form
+from exactev.formula.forms import as_polynomial, linear_form
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name, number
 from exactev.formula.programs import Floats
 from exactev.formula.rational import factor
@@ -122,6 +122,9 @@ def _in_own_coordinates(engine: Engine, problem: Problem, subject: Node, level: 
         names = tuple(variable for variable in problem.names if variable not in solved)
         condition = stated.all_of(*[part for part in conjuncts(case.where) if solved.isdisjoint(part.names)])
         shadow = _Shadow(engine, Problem(stated.exp(case.value), condition, names, problem.integers), moved, level)
+        if (plain := as_polynomial(moved)) is not None and not plain.names:  # as x y is where x = 0
+            yield from [Span.point(plain)] * shadow.reaches()
+            continue
         smooth = shadow.smooth()
         if smooth is None or not moved.names:
             raise Unable(_UNSEARCHABLE)
@@ -142,7 +145,7 @@ class _Shadow:
             return None
         return Smooth(problem, first.cell, first.logarithm[1])
 
-    def _reaches(self, *conditions: Node) -> bool:
+    def reaches(self, *conditions: Node) -> bool:
         problem = replace(self.problem.also(*conditions), floor=float_bounds(self.level)[0])
         rivals = [rival for rival in self.engine.solve(problem) if compare(rival.value, self.level) >= 0]
         if rivals and not any(rival.proved for rival in rivals):
@@ -150,7 +153,7 @@ class _Shadow:
         return bool(rivals)
 
     def _reaches_at(self, value: Node) -> bool:
-        return self._reaches(stated.equal(self.subject, value))
+        return self.reaches(stated.equal(self.subject, value))
 
     def by_listing(self) -> list[Span]:
         """Where the parameter is pinned, is a bounded whole number, or does not matter."""
@@ -198,7 +201,7 @@ class _Shadow:
 
     def by_search(self, smooth: Smooth) -> list[Span]:
         """The joint set is proved compact, so the shadow can only begin or end at the points and faces found."""
-        if not self._reaches():
+        if not self.reaches():
             return []
         subject = Resolver(smooth.cell).value(self.subject)
         if smooth.cell.alternatives or any(side.strict and linear_form(side.margin) is None for side in smooth.soft):
@@ -238,7 +241,7 @@ class _Shadow:
                     edge = centre * float(reach) ** side if is_scale else centre + side * reach * (1 + abs(centre)) / 4
                     fence = stated.at_most(*(name(variable), number(from_float(float(f"{edge:.3g}"))))[::side])
                     with suppress(Unable):
-                        if not self._reaches(stated.at_most(*fence.args[::-1])):
+                        if not self.reaches(stated.at_most(*fence.args[::-1])):
                             fences.append(fence)
                             break
         problem = self.problem.also(*fences)

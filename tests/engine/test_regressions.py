@@ -96,3 +96,14 @@ def test_a_value_beyond_all_digits_is_given_up_before_one_call_outlasts_the_time
 
 def test_a_path_on_a_lattice_names_its_parameter_once():
     assert Likelihood("n/(1 + n)", {"n": "0..oo"}).supremum("n/2 in integers").approach == "n -> oo"
+
+
+def test_the_set_of_a_product_that_is_constant_on_one_side_of_a_kink():
+    distances = "abs(x - 11/3) + 2*abs(x) + abs(x - 11/5) + abs(x + 8/5)"
+    f = Likelihood(f"exp(-({distances})) * y^5 * (1 - y)^12", {"x": "[0, oo)", "y": "[0, 1]"})
+    (piece,) = f.likelihood_set(32, of="x*y").pieces
+    # log f falls by x up to the kink at 11/5 and three times as fast beyond it, so the product is greatest there.
+    kink = mp.mpf(11) / 5
+    y = mp.findroot(lambda y: 5 * mp.log(17 * y / 5) + 12 * mp.log(17 * (1 - y) / 12) - kink + mp.log(32), 0.48)
+    assert piece.lower == 0
+    assert_certified(piece.upper, kink * y)

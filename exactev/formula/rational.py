@@ -16,6 +16,7 @@ LARGEST_EXPANDED_EXPONENT = 200
 MOST_TERMS = 20_000
 MOST_ATOMS = 600
 MOST_FACTORED_TERMS = 600
+_HIGHEST_SHARED_DEGREE = 11
 _LARGEST_RESULTANT = 10_000_000
 _ONE = fmpq_poly([1])
 _X = fmpq_poly([0, 1])
@@ -261,6 +262,12 @@ def _factor_sum(node: Node) -> tuple[fmpq, list[tuple[Node, fmpq]]]:
     return notes[factor]  # type: ignore[no-any-return]
 
 
+def _factored(polynomial: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
+    """FLINT cannot be interrupted, and its time can double with each degree that two variables both have."""
+    is_costly = sum(degree > _HIGHEST_SHARED_DEGREE for degree in polynomial.degrees()) > 1
+    return polynomial.factor_squarefree() if is_costly else polynomial.factor()  # type: ignore[no-any-return]
+
+
 def _factors_in_ring(node: Node) -> tuple[fmpq, list[tuple[Node, fmpq]]]:
     try:
         ring = Ring(node)
@@ -271,7 +278,7 @@ def _factors_in_ring(node: Node) -> tuple[fmpq, list[tuple[Node, fmpq]]]:
         return fmpq(0), []
     if max(len(top), len(bottom)) > MOST_FACTORED_TERMS:
         return fmpq(1), [(node, fmpq(1))]
-    (upper_unit, upper), (lower_unit, lower) = top.factor(), bottom.factor()
+    (upper_unit, upper), (lower_unit, lower) = _factored(top), _factored(bottom)
     parts = [(ring.node(part), fmpq(sign * count)) for sign, side in ((1, upper), (-1, lower)) for part, count in side]
     unit = upper_unit / lower_unit
     for part, count in parts:  # written out, a factor can collapse, as sqrt(2)^2 - 2 does

@@ -3,6 +3,11 @@
 import pytest
 
 from exactev import Likelihood, Undecided
+from exactev.budget import answering
+from exactev.formula import algebra
+from exactev.formula.graph import name, number
+from exactev.formula.rational import factor
+from exactev.formula.rewrite import substitute
 from tests.engine.truth import assert_certified, assert_exact, assert_supremum, mp, stationary_point
 
 OVERLAPPING = [(1, 0), (2, 1), (3, 0), (4, 1), (5, 1)]
@@ -107,3 +112,17 @@ def test_the_set_of_a_product_that_is_constant_on_one_side_of_a_kink():
     y = mp.findroot(lambda y: 5 * mp.log(17 * y / 5) + 12 * mp.log(17 * (1 - y) / 12) - kink + mp.log(32), 0.48)
     assert piece.lower == 0
     assert_certified(piece.upper, kink * y)
+
+
+def test_a_polynomial_of_high_degree_in_two_names_is_only_freed_of_squares():
+    # FLINT takes seconds to factor this sum's numerator, and twice as long with each further pole.
+    x, y = name("x"), name("y")
+    lines = [algebra.add(y, algebra.negate(x), number(k)) for k in range(1, 17)]
+    lines += [algebra.subtract(x, number(k)) for k in (0, 1, 5)]
+    formula = algebra.add(*[algebra.power(line, -1) for line in lines])
+    with answering():
+        content, factors = factor(formula)
+        point = {"x": number(1000), "y": number(7)}
+        product = algebra.mul(number(content), *[algebra.power(*pair) for pair in factors])
+        assert substitute(product, point) == substitute(formula, point)
+    assert len(factors) < len(lines)

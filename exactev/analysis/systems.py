@@ -8,7 +8,7 @@ from flint import arb, arb_mat, fmpq
 from exactev.arithmetic.balls import exact_rational
 from exactev.arithmetic.intervals import Intervals, matmul
 from exactev.arithmetic.rationals import from_float
-from exactev.budget import WORKING_BITS, precision
+from exactev.budget import precision
 from exactev.constants.root import Root
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import balls
@@ -153,9 +153,7 @@ class System:
                 point = [(x - step).mid() for x, step in zip(point, steps, strict=True)]
                 if all(abs(step) < _BALL_RADIUS / 16 for step in steps):
                     box = tuple((x - _BALL_RADIUS, x + _BALL_RADIUS) for x in map(exact_rational, point))
-                    if (root := Root(self.equations, self.names, box).proved()) is not None:
-                        root.enclose(WORKING_BITS)  # a first enclosure at a lower precision would blur the box
-                    return root
+                    return Root(self.equations, self.names, box).proved()
         return None
 
     def _in_floats(self, point: Floats, inverse: Floats) -> Root | None:

@@ -106,7 +106,6 @@ class _Search:
             self.tight = derivative(objective[0], variable, shares=True)
         self.on_boxes = Program([self.tight, derivative(self.tight, variable), *objective], [variable])
         self.at_points = Program([self.tight, *objective], [variable])
-        self._heights = Program(objective, [variable]) if objective else None
         self.newton, self.summit = Newton(self.tight, variable), math.nan
         self.monotone: list[tuple[float, float, bool]] = []
         self.stubborn: list[tuple[float, float]] = []
@@ -147,10 +146,11 @@ class _Search:
         """Cuts that widen away from a summit mostly settle everything in one round."""
         whole = np.array([self.outer_lo]), np.array([self.outer_hi])
         inner = self.inner_lo, self.inner_hi
-        if self.incumbent is None or self._heights is None:
+        if self.incumbent is None:
             return self._split(*whole)
         samples = trial_points(inner, [part.data.floats for part in walk(self.tight) if part.op == "column"])
-        heights = np.nan_to_num(self._heights.floats(samples[:, None])[:, 0], nan=-np.inf)
+        objective = Program([for_intervals(self.incumbent.objective)], [self.variable])
+        heights = np.nan_to_num(objective.floats(samples[:, None])[:, 0], nan=-np.inf)
         found = self.newton.approximate(*inner, False, float(samples[heights.argmax()])) if len(samples) else None
         if found is None or not self.inner_lo < found[0] < self.inner_hi:
             return self._split(*whole)

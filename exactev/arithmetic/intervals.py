@@ -54,7 +54,8 @@ class Intervals:
     @staticmethod
     def of_rational(value: fmpq) -> Intervals:
         x = np.float64(nearest_float(value))
-        if math.isfinite(x) and from_float(x) == value:
+        is_small_whole = value.q == 1 and value.height_bits() <= 53
+        if is_small_whole or (math.isfinite(x) and from_float(x) == value):
             return Intervals(x, x)
         return Intervals(below(x, 0, lambda: value < 0), above(x, 0, lambda: value > 0))
 
@@ -68,6 +69,11 @@ class Intervals:
     def approximately(lo: Floats, hi: Floats, units: float) -> Intervals:
         """From ends that a `Kernel` with this error gave."""
         return Intervals(below(lo, units, lambda: lo < ZERO), above(hi, units, lambda: hi > ZERO))
+
+    def balls(self) -> list[arb]:
+        """A ball around each, row by row."""
+        ends = zip(self.lo.ravel().tolist(), self.hi.ravel().tolist(), strict=True)
+        return [arb(low).union(arb(high)) for low, high in ends]
 
     def __repr__(self) -> str:
         return f"Intervals({self.lo.tolist()}, {self.hi.tolist()})"

@@ -44,8 +44,6 @@ def float_bounds(node: Node) -> tuple[float, float]:
     """Floats below and above a constant or an infinity."""
     if node.op == "infinity":
         return node.rough, node.rough
-    if node.op == "number" and node.data.height_bits() <= 53 and node.data.q == 1:
-        return node.rough, node.rough
     held = Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(enclose(node))
     return float(held.lo), float(held.hi)
 

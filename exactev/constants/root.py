@@ -40,9 +40,7 @@ class Root:
         self.equations, self.names, self.box, self._rising = tuple(equations), tuple(names), box, rising
         self._enclosure: Enclosure | None = None
         if slopes is not None:
-            ends = zip(slopes.lo.ravel().tolist(), slopes.hi.ravel().tolist(), strict=True)
-            entries = [arb(low).union(arb(high)) for low, high in ends]
-            self._enclosure = Enclosure(box, arb_mat(len(names), len(names), entries))
+            self._enclosure = Enclosure(box, arb_mat(len(names), len(names), slopes.balls()))
         self._digest = hash((self.equations, tuple(int(lower.p) for lower, _ in box)))
         self.closed_forms: dict[int, Node | None] = {}
 

@@ -114,8 +114,6 @@ def by_own_equations(node: Node) -> Node:
 
     So the likelihood at an end of a likelihood set comes to be written as the set's level.
     """
-    if not node.has("root"):
-        return node
     roots = roots_in(node)
     with suppress(Unable, NoValue):
         related = _relate_fibres(node) if len(roots) > 1 else node

@@ -60,7 +60,7 @@ def _projected(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
         return projection(engine, problem, subject, level)
     except Unable as reason:
         span = outline(problem, problem.names[0]) if len(problem.names) == 1 else None
-        if span is None or "infinity" not in (span.lower.op, span.upper.op):
+        if span is None or not span.is_unbounded:
             raise
         raise Unable(f"{reason}; give a bounded space, as the set may have no end of pieces") from None
 

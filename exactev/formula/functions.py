@@ -10,6 +10,7 @@ from exactev.formula.algebra import add, divide, exp, mul, negate, power, scale,
 from exactev.formula.graph import HALF, MINUS_ONE, ONE, PI, ZERO, Node, is_integer, number
 
 EXPANDED_FACTORIAL = 300
+WAVES = ("sin", "cos", "tan")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ def apply(function: str, argument: Node) -> Node:
         return ZERO
     if argument.op == facts.inverse or (function, argument.op) in _UNDOES:
         return argument.args[0]
-    if function in ("sin", "cos", "tan"):
+    if function in WAVES:
         return _trigonometric(function, argument)
     if facts.parity and algebra.looks_negative(argument):
         return scale(facts.parity, apply(function, negate(argument)))

@@ -19,7 +19,7 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.budget import check_time, precision
 from exactev.formula.evaluate import COSTLY_ROWS, Operation, ball, ball_function, balls, share
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import MINUS_ONE, Node, is_integer, kept_on_node, walk
+from exactev.formula.graph import MINUS_ONE, Node, kept_on_node, walk
 
 Floats = NDArray[np.float64]
 _Step = tuple[int, Operation, Operation, list[int]]  # where to, how, from where, and what is then no longer needed
@@ -47,12 +47,16 @@ _INTERVAL_FOLDS: dict[str, Operation] = {
 }
 
 
+def _folding(combine: Operation, node: Node) -> Operation:
+    return combine if len(node.args) == 2 else lambda *args: reduce(combine, args)
+
+
 def _interval_operation(node: Node) -> Operation:
     op = node.op
     if op == "mul" and node.args[0] == MINUS_ONE:
         return lambda _, *args: -reduce(operator.mul, args)
     if op in _INTERVAL_FOLDS:
-        return _INTERVAL_FOLDS[op] if len(node.args) == 2 else lambda *args: reduce(_INTERVAL_FOLDS[op], args)
+        return _folding(_INTERVAL_FOLDS[op], node)
     if op == "average":
         return _within_its_values
     if op == "abs":
@@ -69,9 +73,6 @@ def _interval_operation(node: Node) -> Operation:
 
 _FLOAT_FUNCTIONS: dict[str, Operation] = {
     **{op: getattr(np, op) for op in FUNCTIONS if hasattr(np, op)},
-    "add": lambda *args: reduce(operator.add, args),
-    "mul": lambda *args: reduce(operator.mul, args),
-    "pow": np.power,
     "total": lambda body: np.add.reduce(body, -1, keepdims=body.ndim > 1),
     "share": share,
     "average": lambda mean, *_: mean,
@@ -86,8 +87,8 @@ def _float_operation(node: Node) -> Operation:
         if exponent == -2:  # numpy has quick ways for 2 and -1 only
             return lambda base, _: 1 / (base * base)
         return lambda base, _: base**exponent
-    if node.op in ("add", "mul") and len(node.args) == 2:
-        return getattr(operator, node.op)  # type: ignore[no-any-return]
+    if node.op in ("add", "mul"):
+        return _folding(getattr(operator, node.op), node)
     if node.op in _FLOAT_FUNCTIONS:
         return _FLOAT_FUNCTIONS[node.op]
     function = ball_function(node)
@@ -104,8 +105,6 @@ def _float_operation(node: Node) -> Operation:
 def _interval_constant(node: Node) -> Intervals:
     if node.op == "column":
         return (Intervals.point if node.data.is_whole else Intervals.around)(node.data.floats)
-    if is_integer(node) and abs(node.rough) < 2**53:
-        return Intervals.point(node.rough)
     return Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(ball(node, {}))
 
 
@@ -212,8 +211,7 @@ class Program:
             with precision(_NARROW_BOX_BITS):
                 sides = [arb(low).union(arb(high)) for low, high in zip(lo, hi, strict=True)]
                 return balls(self._outputs, dict(zip(self.names, sides, strict=True)))
-        values = self.intervals(np.array([lo]), np.array([hi]))[0]
-        return [arb(low).union(arb(high)) for low, high in zip(values.lo.tolist(), values.hi.tolist(), strict=True)]
+        return self.intervals(np.array([lo]), np.array([hi])).balls()
 
     def at(self, point: Sequence[float]) -> list[float]:
         """Approximate the outputs at one point."""

@@ -128,7 +128,7 @@ def _lambert_w(x: Node, branch: Node = ZERO) -> Node:
     return Node("lambertw", (x,), int(branch.data.p))
 
 
-# These need no check of their argument, so readers may build them directly.
+# These need no check of their argument.
 _PLAIN = ("log", "asin", "acos", "atan", "tanh", "asinh", "acosh", "atanh", "erf", "loggamma")
 _GROWTH, _ANGLE = MAX_EXPONENT_DIGITS, MAX_ANGLE_DIGITS
 

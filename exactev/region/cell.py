@@ -65,10 +65,14 @@ def _simpler_sign(node: Node) -> Node | None:
     return plain
 
 
-def _is_no_simpler(expanded: Node, node: Node) -> bool:
-    """Whether multiplying out has left a sum of which a second look would tell nothing new."""
+def _merely_expanded(node: Node, content: fmpq, factors: list[tuple[Node, fmpq]]) -> Node | None:
+    """The multiplied-out sum, if that is all that factoring gave and a second look would tell nothing new."""
+    if len(factors) != 1 or factors[0][1] != 1:
+        return None
+    expanded = factors[0][0]
     is_product = all(part.op in ("name", "mul", "number") for part in terms_of(expanded)) and not expanded.has("pow")
-    return is_product and len(terms_of(expanded)) > len(terms_of(node)) and plane_of(expanded) is None
+    is_no_simpler = is_product and len(terms_of(expanded)) > len(terms_of(node)) and plane_of(expanded) is None
+    return scale(content, expanded) if is_no_simpler else None
 
 
 def condition_of(masks: dict[Node, int]) -> Node:
@@ -102,8 +106,10 @@ class Cell(Knowledge, Place):
 
     def is_polyhedron_with_points(self) -> bool:
         """Whether the cell is proved convex, with flat sides, and not empty (over the reals)."""
-        if not self.is_polyhedron() or not self._has_slanted_sides:
-            return self.is_polyhedron()
+        if not self.is_polyhedron():
+            return False
+        if not self._has_slanted_sides:
+            return True
         is_rational = all(line and line[1].op == "number" for line in map(linear_form, self._masks))
         return is_rational and bool(attainable_signs(self._inequalities(), {}, fmpq(0)))
 
@@ -139,8 +145,8 @@ class Cell(Knowledge, Place):
             return verdict
         elif (factors := self._factors(node, signs)) is None:
             verdict = self._choose(node, signs, mask, required)
-        elif len(factors[1]) == 1 and factors[1][0][1] == 1 and _is_no_simpler(factors[1][0][0], node):
-            verdict = self._narrow(scale(factors[0], factors[1][0][0]), mask, required, signs)
+        elif (expanded := _merely_expanded(node, *factors)) is not None:
+            verdict = self._narrow(expanded, mask, required, signs)
         else:
             verdict = self._narrow_product(*factors, mask, required)
         self._learn(node, signs & (mask if verdict else ~mask))

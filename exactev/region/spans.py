@@ -32,6 +32,10 @@ class Span:
     def is_point(self) -> bool:
         return self.lower == self.upper
 
+    @property
+    def is_unbounded(self) -> bool:
+        return "infinity" in (self.lower.op, self.upper.op)
+
     def holds(self, value: Node) -> bool:
         return compare(value, self.lower) >= self.lower_open and compare(self.upper, value) >= self.upper_open
 
@@ -119,7 +123,7 @@ def whole_parts(spans: list[Span]) -> list[Span]:
 
 def whole_count(span: Span) -> float:
     """How many whole numbers a span with whole ends has."""
-    if "infinity" in (span.lower.op, span.upper.op):
+    if span.is_unbounded:
         return inf
     return int((span.upper.data - span.lower.data).p) + 1
 

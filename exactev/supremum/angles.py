@@ -9,6 +9,7 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale
+from exactev.formula.functions import WAVES
 from exactev.formula.graph import INFINITY, PI, TRUE, Node, name, walk
 from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate
@@ -17,7 +18,7 @@ from exactev.region.spans import Span, samples
 from exactev.supremum.bounds import float_span, outline, value_range
 from exactev.supremum.envelopes import envelope_and_wave, positive_tops
 from exactev.supremum.outcome import Candidate, Move, Problem, Solver
-from exactev.supremum.windows import CREST, WAVES, oscillates
+from exactev.supremum.windows import CREST, oscillates
 
 _ANGLE = "the angle"
 _MANY_TURNS = 50

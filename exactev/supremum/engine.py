@@ -10,6 +10,7 @@ from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add
+from exactev.formula.functions import WAVES
 from exactev.formula.graph import FALSE, MINUS_INFINITY, ONE, Node, number
 from exactev.region.first_cell import conjuncts, interior
 from exactev.region.lattice import LatticeCase, lattice_cases
@@ -77,8 +78,6 @@ class Engine:
             met = [(hole, rival) for rival in rivals for hole in punctures_met(rival, case)]
             # A hole that is already out is approached through points beside it, which are off the lattice.
             holes = [hole for hole, rival in met if not (rival.outside and hole in conjuncts(problem.condition))]
-            if not holes and not case.scales:
-                return found
             if not holes:
                 originals = {variable: at_point({}).value(value) for variable, value in case.originals().items()}
                 return [candidate.after(*map(Move, originals, originals.values())) for candidate in found]
@@ -127,7 +126,7 @@ class Engine:
     def _route(self, problem: Problem, smooth: Smooth | None) -> list[Candidate]:
         if smooth is not None and len(problem.names) > 1:
             return solve_known_cell(self, smooth)
-        if smooth is not None and not smooth.objective.has("sin", "cos", "tan"):
+        if smooth is not None and not smooth.objective.has(*WAVES):
             with suppress(Unable):
                 span = smooth.cell.span(problem.names[0])
                 piece = Piece(problem.names[0], span, smooth.objective)

@@ -83,12 +83,14 @@ def _far_crest(problem: Problem, crest: Candidate, period: Node, end: Node, heig
 
 def _at_whole_crests(solver: Solver, problem: Problem, wave: Node, period: Node) -> list[Candidate] | None:
     """The few whole numbers of the region that may be right on a crest. None if they are not known to be few."""
+    if not problem.integers:
+        return None
     variable = problem.names[0]
     suspects = set()
-    for _, (part, result) in Line(wave, variable, integer=False).parts(Span(ZERO, period)) if problem.integers else ():
+    for _, (part, result) in Line(wave, variable, integer=False).parts(Span(ZERO, period)):
         if not part.is_point and not isinstance(result, NoValue) and result[0] > 0:
             if (zeros := possible_rational_zeros(derivative(result[1], variable), variable)) is None:
                 return None
             suspects |= {int(zero.p) for zero in zeros if zero.q == 1}
     pins = [stated.equal(name(variable), number(whole)) for whole in sorted(suspects)]
-    return [rival for pin in pins for rival in solver.solve(problem.also(pin))] if problem.integers else None
+    return [rival for pin in pins for rival in solver.solve(problem.also(pin))]

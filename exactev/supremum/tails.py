@@ -62,7 +62,6 @@ def _is_beaten_on(solver: Solver, problem: Problem, tail: Span, floor: float) ->
 
 def with_endless_waves(solver: Solver, problem: Problem, span: Span, on_span: OnSpan) -> list[Candidate] | None:
     """The routes to try before a search of the whole line, which would spend long on crests without end."""
-    is_unbounded = "infinity" in (span.lower.op, span.upper.op)
     with suppress(Unable):
         if (plainer := with_constant_envelope(problem, span)) is not None:
             return solver.solve(plainer)
@@ -73,10 +72,10 @@ def with_endless_waves(solver: Solver, problem: Problem, span: Span, on_span: On
         if turns_often(solver, problem) and (found := by_the_angle(solver, problem)) is not None:
             return found
     with suppress(Unable):
-        if has_loose_tail(problem) or (is_unbounded and oscillates(problem.condition)):
+        if has_loose_tail(problem) or (span.is_unbounded and oscillates(problem.condition)):
             first = _cut_down(span, span.lower.op == "infinity", span.upper.op == "infinity")[:_FIRST_WIDENINGS]
             return growing_crests(problem) or _in_first_of(first, solver, problem, span, on_span)
-        if not is_unbounded and has_many_crests(problem, span):
+        if not span.is_unbounded and has_many_crests(problem, span):
             return _in_first_of(_around_the_envelopes_top(solver, problem, span), solver, problem, span, on_span)
     return None
 

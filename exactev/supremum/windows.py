@@ -12,6 +12,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, divide, mul, scale, subtract
 from exactev.formula.derivative import derivative
+from exactev.formula.functions import WAVES
 from exactev.formula.graph import INFINITY, PI, ZERO, Node, name, number, walk
 from exactev.formula.rewrite import rebuild, restate, transform
 from exactev.formula.rewrite import replace as replace_parts
@@ -22,7 +23,6 @@ from exactev.supremum.bounds import RoughBounds, float_span, outline
 from exactev.supremum.line import Line
 from exactev.supremum.outcome import Candidate, Move, Problem
 
-WAVES = ("sin", "cos", "tan")
 TURNS = "whole_turns"
 CREST = "a_crest"  # stands for a parameter that tends to an end along crests only
 _FEW_PERIODS = 50  # in a span this short every maximizer is listed
@@ -143,7 +143,7 @@ def growing_crests(problem: Problem) -> list[Candidate] | None:
             formula, condition = (
                 replace_parts(x, heights, build=restate) for x in (problem.formula, problem.condition)
             )
-            tails = [x for x in solve_condition(condition, variable) if "infinity" in (x.lower.op, x.upper.op)]
+            tails = [x for x in solve_condition(condition, variable) if x.is_unbounded]
             for rival in Line(formula, variable, integer=False).candidates(tails, -math.inf, []):
                 if rival.value == INFINITY and rival.moves[0].target.op == "infinity":
                     return [replace(rival, moves=along_crests(Move(variable, phase), period, rival.moves[0].target))]

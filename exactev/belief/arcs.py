@@ -15,7 +15,7 @@ from exactev.formula.rewrite import substitute
 from exactev.reading.names import shorten
 from exactev.region.line import decompose, solve_condition
 from exactev.region.spans import Span, overlap
-from exactev.supremum.piece import Piece
+from exactev.solver.piece import Piece
 from exactev.writing.text import to_text
 
 

@@ -9,14 +9,14 @@ from typing import Any
 from exactev.analysis.places import at_point
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence.frame import Frame
+from exactev.evidence.relations import find_valueless_relation
 from exactev.evidence.table import check_entries
+from exactev.evidence.validity import NEGATIVE_VALUE, find_flaw
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import ONE, Node
 from exactev.reading import Assumption
-from exactev.supremum.engine import Engine
-from exactev.supremum.relations import find_valueless_relation
-from exactev.supremum.validity import NEGATIVE_VALUE, find_flaw
+from exactev.solver.engine import Engine
 from exactev.writing.text import to_text
 
 ZERO_THROUGHOUT = (

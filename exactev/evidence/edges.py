@@ -12,8 +12,8 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import Node
 from exactev.region.spans import Span, complement
-from exactev.supremum.engine import Engine
-from exactev.supremum.outcome import Candidate, contenders
+from exactev.solver.engine import Engine
+from exactev.solver.outcome import Candidate, contenders
 
 
 @dataclass(frozen=True)

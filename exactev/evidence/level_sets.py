@@ -10,6 +10,7 @@ from exactev.analysis.places import at_point
 from exactev.constants import compare
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence.frame import Frame
+from exactev.evidence.projection import projection
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale
 from exactev.formula.forms import as_polynomial, linear_form
@@ -18,10 +19,9 @@ from exactev.region.first_cell import conjuncts
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import Span, complement, intersection, union, whole_count, whole_parts, whole_points
-from exactev.supremum.bounds import outline
-from exactev.supremum.engine import Engine
-from exactev.supremum.outcome import Problem
-from exactev.supremum.projection import projection
+from exactev.solver.bounds import outline
+from exactev.solver.engine import Engine
+from exactev.solver.outcome import Problem
 
 _MOST_POINTS = 10_000
 

@@ -39,7 +39,7 @@ from exactev.formula import stated
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, TRUE, Node, name
 from exactev.formula.grouping import group_stated
 from exactev.reading import Assumption, read_formula, read_hypothesis
-from exactev.supremum.engine import Engine
+from exactev.solver.engine import Engine
 from exactev.writing.text import to_text
 
 _SHOWN_CHARACTERS = 300

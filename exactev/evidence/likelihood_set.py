@@ -25,7 +25,7 @@ from exactev.formula.graph import Node
 from exactev.reading import canonical_name
 from exactev.region.first_cell import conjuncts
 from exactev.region.spans import Span
-from exactev.supremum.joint_sets import level_condition
+from exactev.solver.joint_sets import level_condition
 from exactev.writing.text import to_text
 
 

@@ -19,9 +19,9 @@ from exactev.evidence.table import highest_places, table_candidates
 from exactev.evidence.value import float_pair
 from exactev.formula import stated
 from exactev.formula.graph import TRUE, Node
-from exactev.supremum.bounds import RoughBounds, outline_box
-from exactev.supremum.engine import Engine
-from exactev.supremum.outcome import Candidate, Problem, Step, contenders
+from exactev.solver.bounds import RoughBounds, outline_box
+from exactev.solver.engine import Engine
+from exactev.solver.outcome import Candidate, Problem, Step, contenders
 from exactev.writing.decimals import outward_mpf
 
 SECONDS_FOR_BOUNDS = 0.25

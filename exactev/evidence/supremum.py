@@ -19,7 +19,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node
 from exactev.formula.rewrite import substitute
-from exactev.supremum.outcome import Candidate, Move, Step, contenders
+from exactev.solver.outcome import Candidate, Move, Step, contenders
 from exactev.writing.text import to_text
 
 _WHERE = "it is undecided where the supremum is: "

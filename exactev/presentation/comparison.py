@@ -18,7 +18,7 @@ from exactev.presentation.document import Block, Bullets, Display, Paragraph
 from exactev.presentation.notation import LOG_F, MOST_LISTED, F
 from exactev.presentation.numbers import brief, equation, figures, fits, formula, readable_form
 from exactev.reports.report import ABOUT, EQUALS, Line, Math, Span, decimal, joined
-from exactev.supremum.outcome import Candidate, Move
+from exactev.solver.outcome import Candidate, Move
 
 _TENDS = Math(" -> ", r" \to ")
 _MOST_EQUATIONS = 4

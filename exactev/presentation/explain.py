@@ -18,7 +18,7 @@ from exactev.presentation.sampling import as_float
 from exactev.presentation.steps import narrate
 from exactev.region.line import solve_condition
 from exactev.reports.report import ABOUT, SUPREMUM, Line, Math, W
-from exactev.supremum.outcome import Step
+from exactev.solver.outcome import Step
 from exactev.writing.latex import decimal_latex
 
 _SECONDS_FOR_AN_ANSWER = 2.0

@@ -20,7 +20,7 @@ from exactev.presentation.numbers import brief, figures
 from exactev.presentation.sampling import Sample, as_float
 from exactev.reading import Reading
 from exactev.reports.report import plain
-from exactev.supremum.outcome import Candidate
+from exactev.solver.outcome import Candidate
 
 _SECONDS_FOR_A_SET = 5.0
 _SHOWN_DIGITS = 4

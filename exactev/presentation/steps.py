@@ -20,7 +20,7 @@ from exactev.presentation.notation import LOG_F, MOST_LISTED
 from exactev.presentation.numbers import SECONDS_FOR_A_FORM, equation, figures, fits, formula, minimal_equation
 from exactev.region.line import solve_condition
 from exactev.reports.report import EQUALS, Line, joined
-from exactev.supremum.outcome import Step
+from exactev.solver.outcome import Step
 
 _LONGEST_COMBINED_SCORE = 120
 

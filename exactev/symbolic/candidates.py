@@ -6,8 +6,8 @@ from exactev.analysis.places import has_whole_coefficients
 from exactev.formula import stated
 from exactev.formula.graph import ONE, TRUE, ZERO, Node, is_integer, name, walk
 from exactev.formula.rewrite import restate, substitute
-from exactev.supremum.engine import Engine
-from exactev.supremum.outcome import Candidate, Problem
+from exactev.solver.engine import Engine
+from exactev.solver.outcome import Candidate, Problem
 from exactev.symbolic.constants import Constants, whole_names
 
 

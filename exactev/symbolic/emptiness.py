@@ -31,9 +31,9 @@ from exactev.formula.signs import (
     possible_signs,
 )
 from exactev.region.constraint import sign_condition
-from exactev.supremum.engine import Engine
-from exactev.supremum.outcome import Candidate, Problem
-from exactev.supremum.smooth import Smooth
+from exactev.solver.engine import Engine
+from exactev.solver.outcome import Candidate, Problem
+from exactev.solver.smooth import Smooth
 from exactev.symbolic.samples import Samples
 
 Facts = Mapping[Node, int]  # the signs that each primitive formula may have

@@ -19,7 +19,7 @@ from exactev.formula import stated
 from exactev.formula.graph import TRUE, Node
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis
-from exactev.supremum.engine import Engine
+from exactev.solver.engine import Engine
 from exactev.symbolic.answers import Complement, SymbolicSupremum, SymbolicValue, SymbolicWeight
 from exactev.symbolic.constants import Constants
 from exactev.symbolic.questions import Question

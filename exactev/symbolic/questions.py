@@ -12,7 +12,7 @@ from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, na
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import ANY
 from exactev.region.constraint import sign_condition
-from exactev.supremum.outcome import Candidate
+from exactev.solver.outcome import Candidate
 from exactev.symbolic.candidates import find_candidates
 from exactev.symbolic.case import Case
 from exactev.symbolic.constants import Constants, over_reals

@@ -17,7 +17,7 @@ from exactev.formula.rational import cancel
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NULL
-from exactev.supremum.outcome import Candidate
+from exactev.solver.outcome import Candidate
 from exactev.symbolic.case import Case, Fork, explore
 from exactev.symbolic.emptiness import functions_in
 from exactev.symbolic.logarithms import normal_form, same

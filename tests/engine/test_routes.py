@@ -8,9 +8,9 @@ import pytest
 from exactev import Likelihood, Value
 from exactev.analysis import zeros
 from exactev.errors import Unable
-from exactev.supremum import cell_routes
-from exactev.supremum.piece import Piece
-from exactev.supremum.search import Search
+from exactev.solver import cell_routes
+from exactev.solver.piece import Piece
+from exactev.solver.search import Search
 from exactev.writing.decimals import outward_mpf
 from tests.engine.truth import REALS, SQUARE, assert_certified, assert_supremum, real
 
@@ -24,7 +24,7 @@ def switch_off_closed_forms(monkeypatch):
         raise Unable("switched off")
 
     monkeypatch.setattr(zeros, "zero_candidates", unable)
-    monkeypatch.setattr("exactev.supremum.piece.is_unimodal", unable)
+    monkeypatch.setattr("exactev.solver.piece.is_unimodal", unable)
 
 
 def switch_off_all_but_the_search(monkeypatch):

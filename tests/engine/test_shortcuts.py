@@ -18,7 +18,7 @@ from exactev.budget import answering
 from exactev.constants import enclose
 from exactev.formula import algebra
 from exactev.formula.graph import name, number
-from exactev.supremum.piece import Piece
+from exactev.solver.piece import Piece
 
 
 def pooled(counts):

@@ -12,11 +12,11 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import name, number
-from exactev.supremum.angles import by_the_angle
-from exactev.supremum.engine import Engine
-from exactev.supremum.envelopes import at_far_crests
-from exactev.supremum.integers import _cut
-from exactev.supremum.outcome import Problem
+from exactev.solver.angles import by_the_angle
+from exactev.solver.engine import Engine
+from exactev.solver.envelopes import at_far_crests
+from exactev.solver.integers import _cut
+from exactev.solver.outcome import Problem
 
 
 def _log_supremum(likelihood, hypothesis=None):

@@ -1,0 +1,206 @@
+"""Whether a formula is a likelihood on its space."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice, product
+
+from flint import fmpq
+
+from exactev.analysis.places import AtPoint, at_point
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, add, scale, subtract
+from exactev.formula.forms import linear_form, solved_for
+from exactev.formula.graph import ONE, ZERO, Node, number, walk
+from exactev.formula.rewrite import restate, substitute
+from exactev.formula.signs import ANY, NON_ZERO, NULL
+from exactev.region.cell import condition_of
+from exactev.region.constraint import sign_condition
+from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior, remember_space, rest_of
+from exactev.region.lattice import lattice_cases
+from exactev.region.line import solve_condition
+from exactev.region.spans import LINE, samples
+from exactev.solver.bounds import outline
+from exactev.solver.engine import Engine
+from exactev.solver.outcome import Problem
+from exactev.solver.windows import one_period
+
+Point = dict[str, Node]
+_MOST_CELLS = 200
+_MOST_SAMPLES = 200
+_NUDGE = fmpq(1, 1000003**2)
+NEGATIVE_VALUE = "the value is negative"
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Why a formula is no likelihood: "empty", "zero", or a reason that holds at `point`."""
+
+    reason: str
+    point: Point | None = None
+
+
+def find_flaw(engine: Engine, formula: Node, space: Node, names: tuple[str, ...]) -> Flaw | None:
+    """In one parameter this is a proof where the line can be cut into pieces; otherwise it is a search."""
+    inhabited = positive = False
+    for case in lattice_cases(space):
+        problem = Problem(case.rescaled(formula), case.condition, names, case.integers)
+        flaw = _flaw_of(engine, problem)
+        if flaw is not None and flaw.point is not None:
+            originals = {variable: at_point(flaw.point).value(value) for variable, value in case.originals().items()}
+            return Flaw(flaw.reason, flaw.point | originals)
+        inhabited, positive = inhabited or flaw != Flaw("empty"), positive or flaw is None
+    return None if positive else Flaw("zero" if inhabited else "empty")
+
+
+def _flaw_of(engine: Engine, problem: Problem) -> Flaw | None:
+    try:
+        return _on_line(engine, problem) if len(problem.names) == 1 else _in_cells(engine, problem)
+    except Unable:
+        return _by_sampling(engine, problem)
+
+
+def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
+    line = engine.line(problem)
+    windows = (one_period(problem) or ([LINE],))[0]
+    spans = [
+        span for window in windows for span in solve_condition(problem.condition, line.variable, window, line.integer)
+    ]
+    spans = line.telling(spans)
+    positive = False
+    for span in spans:
+        for shared, (_, result) in line.parts(span):
+            if not isinstance(result, NoValue) and result[0] >= 0:
+                positive = positive or result[0] > 0
+            elif not isinstance(result, NoValue) or line.integer or span.is_point or not shared.is_point:
+                reason = str(result) if isinstance(result, NoValue) else NEGATIVE_VALUE
+                return Flaw(reason, {line.variable: shared.sample(line.integer)})
+    return None if positive else Flaw("zero" if spans else "empty")
+
+
+def _in_cells(engine: Engine, problem: Problem) -> Flaw | None:
+    """Read the space cell by cell, and look for a point wherever a sign or a value is in doubt."""
+    cells = list(islice(all_cells(problem.formula, problem.condition, problem.integers), _MOST_CELLS))
+    remember_space(problem.formula, problem.condition, cells[0][1])
+    is_sliced = any(part.op in ("==", "or") for part in conjuncts(problem.condition))
+    doubts = [doubt for condition, first in cells for doubt in _doubts(first, condition, problem.integers)]
+    surfaces = [x for _, x in cells if x.equation is not None and (is_sliced or x.equation.names <= problem.integers)]
+    searches = [_points(engine, problem, doubt) for doubt in doubts]
+    for suspects in searches + [_suspects_on_surface(engine, problem, surface) for surface in surfaces]:
+        with suppress(Unable):
+            for point in suspects:
+                if (flaw := _flaw_at(engine, problem, point)) is not None:
+                    return flaw
+    if len(cells) == _MOST_CELLS:
+        return _by_sampling(engine, problem)
+    return (_by_sampling(engine, problem) if doubts else None) or _as_a_whole(engine, problem, [x for _, x in cells])
+
+
+def _doubts(first: FirstCell, condition: Node, integers: frozenset[str]) -> Iterator[Node]:
+    """Regions where f may be negative or lack a value. The zeros of a denominator in real parameters are left out."""
+    for before, node, signs in first.cell.ruled_out:
+        if refused := signs & (ANY if node.names <= integers else NON_ZERO):
+            yield stated.all_of(condition_of(before), sign_condition(node, refused), condition)
+    if first.valueless or (first.logarithm is not None and first.logarithm[0] < 0):
+        yield first.cell.condition()
+
+
+def _suspects_on_surface(engine: Engine, problem: Problem, first: FirstCell) -> Iterator[Point]:
+    equation = first.equation or ZERO
+    line = linear_form(equation)
+    if line is None:
+        yield from _points(engine, problem, rest_of(first, sign_condition(equation, NULL)))
+        return
+    variable = min(line[0], key=lambda x: (x in problem.integers, x))
+    value = solved_for(equation, variable)
+    formula, condition = (substitute(x, {variable: value}, build=restate) for x in (problem.formula, rest_of(first)))
+    flaw = _flaw_of(engine, problem.without(variable, formula, condition))
+    if flaw is not None and flaw.point is not None:
+        point = flaw.point | {variable: substitute(value, flaw.point)}
+        if all(AtPoint().is_whole(point[x]) for x in problem.integers):
+            yield {x: point[x] for x in problem.names}
+
+
+def _as_a_whole(engine: Engine, problem: Problem, cells: list[FirstCell]) -> Flaw | None:
+    """Whether the space is empty, or f is zero throughout it. The cheapest signs that it is not come first."""
+    positive = [first.cell for first in cells if first.logarithm is not None and first.logarithm[0] > 0]
+    if not problem.integers and any(cell.is_polyhedron_with_points() for cell in positive):
+        return None
+    if _is_positive_at_sample(problem) or any(any(_points(engine, problem, cell.condition())) for cell in positive):
+        return None
+    inside = list(_points(engine, problem, interior(problem.condition)))
+    if any(_is_positive(problem, point) for point in inside):
+        return None
+    if not inside and not any(_points(engine, problem, problem.condition)):
+        return Flaw("empty")
+    return None if any(candidate.kind != "zero" for candidate in engine.solve(problem)) else Flaw("zero")
+
+
+def _points(engine: Engine, problem: Problem, condition: Node) -> Iterator[Point]:
+    for candidate in engine.solve(Problem(ONE, condition, problem.names, problem.integers)):
+        point = candidate.point()
+        if point is None or candidate.outside:
+            raise Unable("no point of the region was found")
+        yield {variable: point[variable] for variable in problem.names}
+
+
+def _is_positive_at_sample(problem: Problem) -> bool:
+    spans = {variable: outline(problem, variable) or LINE for variable in problem.names}
+    point = {variable: span.sample(variable in problem.integers) for variable, span in spans.items()}
+    return bool(at_point(point).holds(problem.condition)) and _is_positive(problem, point)
+
+
+def _is_positive(problem: Problem, point: Point) -> bool:
+    with suppress(NoValue):
+        return at_point(point).likelihood(problem.formula)[0] > 0
+    return False
+
+
+def _flaw_at(engine: Engine, problem: Problem, point: Point) -> Flaw | None:
+    """A point without a value is a flaw unless it can be nudged, within the space, to a point that has one."""
+    try:
+        resolver = at_point(point)
+        is_negative = resolver.holds(problem.condition) and resolver.likelihood(problem.formula)[0] < 0
+        return Flaw(NEGATIVE_VALUE, point) if is_negative else None
+    except NoValue as reason:
+        neighbours = 0
+        for resolver in map(at_point, _nudged(engine, problem, point)):
+            if resolver.holds(problem.condition):
+                neighbours += 1
+                with suppress(NoValue):
+                    resolver.likelihood(problem.formula)
+                    return None
+        is_on_curve = not neighbours and any(
+            part.op == "==" and len(part.names) > 1 for part in walk(problem.condition)
+        )
+        return None if is_on_curve else Flaw(str(reason), point)
+
+
+def _nudged(engine: Engine, problem: Problem, point: Point) -> Iterator[Point]:
+    """Points close by: along the axes and diagonals, then towards the inside, which keeps to linear equations."""
+    reals = [variable for variable in problem.names if variable not in problem.integers]
+    for directions in islice(product((1, -1, 0), repeat=len(reals)), _MOST_SAMPLES):
+        moves = zip(reals, directions, range(8, len(reals) + 8), strict=True)
+        if any(directions):
+            yield point | {x: add(point[x], number(way * _NUDGE * size**2)) for x, way, size in moves}
+    with suppress(Unable):
+        for inner in _points(engine, problem, interior(problem.condition)):
+            yield point | {x: add(point[x], scale(_NUDGE, subtract(inner[x], point[x]))) for x in reals}
+
+
+def _by_sampling(engine: Engine, problem: Problem) -> Flaw | None:
+    grids = []
+    for variable in problem.names:
+        own = [part for part in conjuncts(problem.condition) if part.names == {variable}]
+        with suppress(Unable):
+            spans = solve_condition(stated.all_of(*own), variable)
+            grids.append([value for span in spans for value in samples(span, variable in problem.integers)])
+    each = max(2, int(_MOST_SAMPLES ** (1 / len(problem.names))))
+    for values in (
+        islice(product(*[grid[:each] for grid in grids]), _MOST_SAMPLES) if len(grids) == len(problem.names) else ()
+    ):
+        with suppress(Unable):
+            if (flaw := _flaw_at(engine, problem, dict(zip(problem.names, values, strict=True)))) is not None:
+                return flaw
+    return None

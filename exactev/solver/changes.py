@@ -1,0 +1,88 @@
+"""Changes of variable under which a log-likelihood may be concave, or within the reach of floats."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import fmpq
+
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, add, divide, exp, power
+from exactev.formula.forms import as_polynomial, expanded_arguments, linear_form, solved_for
+from exactev.formula.graph import ZERO, Node, kept_on_node, name, walk
+from exactev.formula.rewrite import restate, substitute
+from exactev.formula.signs import POSITIVE
+from exactev.region.first_cell import first_cell
+from exactev.solver.concave import concave_domain
+from exactev.solver.outcome import Candidate, Move, Problem, Solver
+from exactev.solver.smooth import Smooth
+
+_STEEP = 10**7
+_STEEP_IN_ONE = 10**15  # the search in one parameter falls back on Arb, which copes with less
+
+
+def _in_coordinates(problem: Problem, change: dict[str, Node], formula: Node) -> Problem:
+    names = tuple(variable + "'" if variable in change else variable for variable in problem.names)
+    return replace(
+        problem, formula=formula, condition=substitute(problem.condition, change, build=restate), names=names
+    )
+
+
+def _solved_in(solver: Solver, problem: Problem, change: dict[str, Node]) -> list[Candidate]:
+    return [candidate.after(*map(Move, change, change.values())) for candidate in solver.solve(problem)]
+
+
+@kept_on_node
+def _steep_lines(formula: Node) -> list[tuple[fmpq, str, Node]]:
+    """The slope, name and zero of each steep line in one name that the formula holds, the steepest last."""
+    parts = [as_polynomial(part) for part in walk(formula) if len(part.names) == 1 and part.op in ("add", "mul")]
+    lines = [(part, line[0]) for part in parts if part and (line := linear_form(part))]
+    steep = [(abs(k), x, solved_for(part, x)) for part, slopes in lines for x, k in slopes.items() if abs(k) > _STEEP]
+    return sorted(steep, key=lambda line: line[0])
+
+
+def about_narrow_feature(solver: Solver, problem: Problem) -> list[Candidate] | None:
+    """With the origin moved to where the steepest lines of the formula are zero, as floats are finest there."""
+    if len(problem.names) == 1 and not problem.formula.has("exp"):  # an algebraic peak has a closed form
+        return None
+    least = _STEEP_IN_ONE if len(problem.names) == 1 else _STEEP
+    centres = {x: zero for slope, x, zero in _steep_lines(problem.formula) if slope > least}
+    change = {x: add(name(x + "'"), zero) for x, zero in centres.items() if zero != ZERO and not x.endswith("'")}
+    if not change or problem.integers:
+        return None
+    formula = substitute(problem.formula, change, build=restate)
+    with suppress(Unable):
+        return _solved_in(solver, _in_coordinates(problem, change, formula), change)
+    return None
+
+
+def in_concave_coordinates(solver: Solver, smooth: Smooth) -> list[Candidate] | None:
+    sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
+    if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):
+        return None  # a mixture or a heavy tail, which none of these changes makes concave
+    for change in _changes(smooth):
+        try:
+            formula = stated.exp(expanded_arguments(substitute(smooth.objective, change)))
+        except NoValue:
+            continue
+        problem = _in_coordinates(smooth.on(smooth.cell.condition()), change, formula)
+        found = first_cell(problem.formula, problem.condition, frozenset())
+        if found.logarithm is not None and concave_domain(Smooth(problem, found.cell, found.logarithm[1])):
+            return _solved_in(solver, problem, change)
+    return None
+
+
+def _changes(smooth: Smooth) -> Iterator[dict[str, Node]]:
+    """One-to-one maps onto the cell, as the old parameters in new, primed ones."""
+    positive = [variable for variable in smooth.names if smooth.cell.signs(name(variable)) == POSITIVE]
+    new = {variable: name(variable + "'") for variable in smooth.names}
+    if positive:
+        yield {variable: exp(new[variable]) for variable in positive}
+    for scale in positive[:3]:
+        others = [variable for variable in smooth.names if variable != scale]
+        yield {scale: power(new[scale], -1)}
+        # A location and scale family with a log-concave density is concave in location / scale and 1 / scale.
+        yield {scale: power(new[scale], -1), **{variable: divide(new[variable], new[scale]) for variable in others}}
+        # The same family for log x, with a shape that is 1 / scale.
+        yield {x: exp(divide(new[x], name(scale))) if x in positive else divide(new[x], name(scale)) for x in others}

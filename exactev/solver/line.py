@@ -1,0 +1,134 @@
+"""The supremum in one parameter: cut the line where f is not smooth, and compare what each part offers."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cmp_to_key
+
+from exactev.analysis.places import at_point
+from exactev.constants import compare
+from exactev.errors import Unable
+from exactev.formula.algebra import NoValue
+from exactev.formula.extended import Logarithm
+from exactev.formula.graph import MINUS_INFINITY, Node
+from exactev.formula.resolve import Resolver
+from exactev.formula.rows import row_count
+from exactev.region.line import decompose
+from exactev.region.spans import Span, overlap, whole_count, whole_parts, whole_points
+from exactev.solver.medians import deciding_distances, nearest_the_median
+from exactev.solver.outcome import Candidate, Move, Step, floor_of
+from exactev.solver.piece import Piece
+
+FEW_WHOLE_NUMBERS = 12
+MOST_LISTED_NUMBERS = 20_000
+_FEW_KINKS = 12  # the working shows each of so many pieces
+Part = tuple[Span, Logarithm | NoValue]
+_by_value = cmp_to_key(compare)
+
+
+class Line:
+    """A stated formula in one variable. Its parts and their critical points are kept for later questions."""
+
+    def __init__(self, formula: Node, variable: str, integer: bool) -> None:
+        self.formula, self.variable, self.integer = formula, variable, integer
+        self._covered: Span | None = None
+        self._parts: list[Part] = []
+        self._pieces: dict[Span, Piece] = {}
+        has_many_kinks = formula.has("abs") and row_count(formula) > _FEW_KINKS
+        self._distances = deciding_distances(formula) if has_many_kinks else None
+
+    def _resolve(self, resolver: Resolver) -> Logarithm:
+        return resolver.likelihood(self.formula)
+
+    def _at(self, point: Node) -> Part:
+        try:
+            return Span.point(point), self._resolve(at_point({self.variable: point}))
+        except NoValue as reason:
+            return Span.point(point), reason
+
+    def parts(self, span: Span) -> Iterator[tuple[Span, Part]]:
+        """The parts that meet the span, ascending, each after what it shares with the span."""
+        if span.is_point or (self.integer and whole_count(span) <= FEW_WHOLE_NUMBERS):
+            yield from self._listed(span)
+            return
+        if self._covered is None or overlap(self._covered, span) != span:
+            try:
+                self._parts, self._covered = list(decompose(self._resolve, self.variable, span, self.integer)), span
+            except Unable:
+                if not self.integer or whole_count(span) > MOST_LISTED_NUMBERS:
+                    raise
+                yield from self._listed(span)
+                return
+        parts = self._parts
+        for place in range(
+            bisect_left(parts, _by_value(span.lower), key=lambda part: _by_value(part[0].upper)), len(parts)
+        ):
+            if compare(parts[place][0].lower, span.upper) > 0:
+                break
+            shared = overlap(span, parts[place][0])
+            shared = shared.whole_part() if shared and self.integer else shared
+            if shared:
+                yield shared, parts[place]
+
+    def _listed(self, span: Span) -> Iterator[tuple[Span, Part]]:
+        for point in [span] if span.is_point else whole_points(span):
+            yield point, self._at(point.lower)
+
+    def telling(self, spans: list[Span]) -> list[Span]:
+        """Parts of the spans that hold their maximizers, and all points where f is negative or has no value."""
+        if self.integer:
+            return whole_parts(spans)
+        return spans if self._distances is None else [nearest_the_median(self._distances, span) for span in spans]
+
+    def piece(self, span: Span, objective: Node) -> Piece:
+        if span not in self._pieces:
+            self._pieces[span] = Piece(self.variable, span, objective)
+        return self._pieces[span]
+
+    def candidates(self, spans: list[Span], floor: float, steps: list[Step]) -> list[Candidate]:
+        found: list[Candidate] = []
+        used: dict[Span, Piece] = {}
+        levels: list[tuple[Span, Candidate]] = []
+        for span in self.telling(spans):
+            for shared, (part, result) in self.parts(span):
+                if isinstance(result, NoValue):
+                    continue
+                if result[0] <= 0:
+                    sample = shared.sample(self.integer)
+                    found.append(Candidate(MINUS_INFINITY, (Move(self.variable, sample),), "zero", not shared.is_point))
+                elif part.is_point:
+                    levels.append((part, Candidate(result[1], (Move(self.variable, part.lower),), "point")))
+                else:
+                    used[part] = self.piece(part, result[1])
+                    offered = self._piece_candidates(used[part], shared, floor)
+                    floor = floor_of(offered, floor) if used[part].is_searched else floor
+                    if offered and offered[0].kind == "plateau":
+                        levels.append((shared, offered[0]))
+                    else:
+                        found += offered
+        steps += [piece.step() for piece in used.values()]
+        return found + _one_for_each_plateau(levels)
+
+    def _piece_candidates(self, piece: Piece, span: Span, floor: float) -> list[Candidate]:
+        try:
+            return piece.candidates(span, self.integer, floor)
+        except Unable:
+            if not self.integer or whole_count(span) > MOST_LISTED_NUMBERS:
+                raise
+        return [candidate for point in whole_points(span) for candidate in piece.candidates(point, True, floor)]
+
+
+def _one_for_each_plateau(levels: list[tuple[Span, Candidate]]) -> list[Candidate]:
+    """Of ascending points and plateaus, those that touch and have one value are one plateau."""
+    kept: list[Candidate] = []
+    for place, (span, candidate) in enumerate(levels):
+        before = levels[place - 1][0]
+        joined = False
+        if place and before.upper == span.lower and not (before.upper_open and span.lower_open):
+            with suppress(Unable):
+                joined = compare(kept[-1].value, candidate.value) == 0
+        if not joined:
+            kept.append(candidate)
+        elif not kept[-1].marked:
+            kept[-1] = candidate
+    return kept

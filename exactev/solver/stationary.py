@@ -1,0 +1,119 @@
+"""Where the derivative in one parameter is zero, in closed form, for any values of the others."""
+
+from dataclasses import dataclass
+
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import add, divide, exp, log, looks_negative, mul, negate, terms_of
+from exactev.formula.derivative import derivative
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name, walk
+from exactev.formula.rational import atoms_of, coefficients, factor
+from exactev.formula.rewrite import replace, substitute
+from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
+from exactev.region.cell import Cell
+from exactev.region.solutions import Solvable, solvable
+from exactev.solver.smooth import Smooth
+
+_MOST_LOGARITHMS = 3  # the score's numerator has one degree less
+_EXPONENTIAL = "the exponential"
+
+
+@dataclass(frozen=True)
+class Stationary:
+    """The stationary points are roots of `equations`, or the one `summit`, given with its condition and log f there.
+
+    `approaches` holds the sides from which ends can matter: 1 for lower ends, -1 for upper ends. Towards
+    `beaten_ends` log f is known to fall.
+    """
+
+    variable: str
+    equations: tuple[Solvable, ...] = ()
+    summit: tuple[Node, Node, Node] | None = None
+    flat_where_zero: tuple[Node, ...] = ()
+    approaches: tuple[int, ...] = (1, -1)
+    is_flat: bool = False
+    beaten_ends: tuple[Node, ...] = ()
+
+    @property
+    def cost(self) -> int:
+        return sum(equation.cost + (3 if equation.coefficients[-1].names else 1) for equation in self.equations)
+
+    def points(self, cell: Cell) -> list[tuple[Node, Node, Node | None]]:
+        for part in self.flat_where_zero:  # that is a case of its own
+            cell.decide(part, NON_ZERO)
+        roots = [(point, valid, None) for equation in self.equations for point, valid in equation.solutions(cell)]
+        return [*roots, self.summit] if self.summit else [*roots]
+
+
+def monotone(variable: str, direction: int) -> Stationary:
+    """For log f strictly increasing (1), strictly decreasing (-1) or constant (0) in the parameter."""
+    return Stationary(variable, approaches=(-direction or 1,), is_flat=direction == 0)
+
+
+def algebraic_stationary(smooth: Smooth, variable: str) -> Stationary | None:
+    terms = [term for term in terms_of(smooth.objective) if variable in term.names]
+    score = derivative(add(*terms), variable)
+    signs = smooth.cell.structural_signs(score)
+    if signs in SIGN_OF:
+        return monotone(variable, SIGN_OF[signs])
+    varying = [atom for atom in atoms_of(score) if variable in atom.names]
+    if not smooth.problem.kept and any(atom.op in ("total", "polygamma") for atom in varying):
+        return None
+    if sum(atom.op == "log" and variable in atom.names for atom in atoms_of(*terms)) > _MOST_LOGARITHMS:
+        return None
+    if len(varying) > 1 + bool(smooth.problem.kept):
+        return None
+    content, factors = factor(score)
+    if not content:
+        return monotone(variable, 0)
+    equations, flat = [], []
+    for part, exponent in factors:
+        if exponent < 0 or not smooth.cell.signs(part) & NULL:
+            continue
+        if variable not in part.names:
+            flat.append(part)
+        elif (equation := solvable(part, variable)) is not None:
+            equations.append(equation)
+        else:
+            return None
+    return Stationary(variable, tuple(equations), flat_where_zero=tuple(flat))
+
+
+def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
+    """For log f = a u + b exp(rate u) + c, where u is the parameter or its logarithm."""
+    unknown = name(variable)
+    for in_logs in (False, True) if smooth.cell.signs(unknown) == POSITIVE else (False,):
+        objective = substitute(smooth.objective, {variable: exp(unknown)}) if in_logs else smooth.objective
+        try:
+            parts = _exponential_parts(objective, variable)
+        except Unable:
+            parts = None
+        if parts is None or any(smooth.cell.signs(part) & NULL for part in parts[1:3]):
+            continue
+        a, b, rate, c = parts
+        level = divide(negate(divide(a, rate)), b) if not looks_negative(b) else divide(divide(a, rate), negate(b))
+        if not smooth.cell.signs(level) & POSITIVE:
+            return Stationary(variable)
+        best = divide(log(level), rate)
+        value = add(mul(a, best), negate(divide(a, rate)), c)
+        falls_away = smooth.cell.signs(b) == NEGATIVE and smooth.cell.signs(level) == POSITIVE  # concave, with a top
+        ends = (INFINITY, ZERO if in_logs else MINUS_INFINITY) if falls_away else ()
+        return Stationary(
+            variable, summit=(exp(best) if in_logs else best, stated.less(ZERO, level), value), beaten_ends=ends
+        )
+    return None
+
+
+def _exponential_parts(objective: Node, variable: str) -> tuple[Node, Node, Node, Node] | None:
+    exponentials = [part for part in walk(objective) if part.op == "exp" and variable in part.names]
+    lines = {part: coefficients(part.args[0], variable) for part in exponentials}
+    linear = {part: line for part, line in lines.items() if line and len(line) == 2 and not line[1].rows}
+    rates = {line[1] for line in linear.values()}
+    if len(rates) != 1:
+        return None
+    split = replace(objective, {part: mul(name(_EXPONENTIAL), exp(line[0])) for part, line in linear.items()})
+    in_exponential = coefficients(split, _EXPONENTIAL)
+    if in_exponential is None or len(in_exponential) != 2 or variable in in_exponential[1].names:
+        return None
+    line = coefficients(in_exponential[0], variable)
+    return None if line is None or len(line) != 2 else (line[1], in_exponential[1], rates.pop(), line[0])

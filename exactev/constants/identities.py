@@ -46,7 +46,7 @@ def vanishes(node: Node) -> bool:
 
 def _one_row(node: Node) -> Node | None:
     """A formula with names for the columns, of which this one is the sum over the rows; None if it is no such sum."""
-    counts = {part.args[0].rows for part in walk(node) if part.op == "total"}
+    counts = {part.data for part in walk(node) if part.op == "total"}
     if len(counts) != 1 or node.rows:
         return None
     row = _summand(node, counts.pop())

@@ -37,7 +37,7 @@ def _differentiated(node: Node, variable: str, shares: bool) -> Node:
     if op == "pow":
         return scale(args[1].data, mul(inner, power(args[0], args[1].data - 1)))
     if op == "total":
-        return total(inner, args[0].rows)
+        return total(inner, node.data)
     if op == "polygamma":
         return mul(inner, polygamma(node.data + 1, args[0]))
     if op == "average":

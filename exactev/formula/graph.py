@@ -11,9 +11,9 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
     add, mul                  two or more
     pow                       base, exponent
     a key of FUNCTIONS        one
-    total                     body, summed over its columns' rows
+    total                     body, summed over the rows          the number of rows
   stated formulas only
-    product                   body, multiplied over its columns' rows
+    product                   body, multiplied over the rows      the number of rows
     abs, gamma                one
     min, max                  two or more; a constant may hold a max whose winner is not yet known
     piecewise                 condition, value, condition, value, ...; no value where no condition holds
@@ -127,6 +127,8 @@ class Node:
     __slots__ = ("_ops", "args", "data", "derived", "digest", "names", "op", "rough", "rows")
 
     def __init__(self, op: str, args: tuple[Node, ...] = (), data: Any = None) -> None:
+        if op in ROW_OPS:
+            args, data = _with_row_count(args[0], data)
         self.op = op
         self.args = args
         self.data = data
@@ -189,6 +191,16 @@ class Node:
             return str(self.data)
         details = [] if self.data is None else [f"{len(self.data)} rows" if self.op == "column" else repr(self.data)]
         return f"{self.op}({', '.join([*details, *map(repr, self.args)])})"
+
+
+def _with_row_count(body: Node, count: int | None) -> tuple[tuple[Node], int]:
+    """The arguments and data of a total or product. A body that a rewrite left without columns gets one of ones, so
+    that it still counts once for each row."""
+    if count is None:
+        count = body.rows
+    if not count or body.rows not in (0, count):
+        raise ValueError(f"a total or product of {count} rows has a body of {body.rows}")
+    return (body if body.rows else Node("mul", (column([fmpq(1)] * count), body)),), count
 
 
 _SMALL_NUMBERS = {value: Node("number", (), fmpq(value)) for value in range(-2, 3)}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from exactev.budget import check_time
 from exactev.formula import algebra, stated
 from exactev.formula.functions import FUNCTIONS, apply
-from exactev.formula.graph import Node
+from exactev.formula.graph import ROW_OPS, Node, number
 
 Rebuild = Callable[[Node, Sequence[Node]], Node]
 
@@ -22,7 +22,7 @@ def rebuild(node: Node, args: Sequence[Node]) -> Node:
     if op in FUNCTIONS:
         return apply(op, args[0])
     if op == "total":
-        return algebra.total(args[0], node.args[0].rows)
+        return algebra.total(args[0], node.data)
     return Node(op, tuple(args), node.data)
 
 
@@ -34,6 +34,8 @@ def restate(node: Node, args: Sequence[Node]) -> Node:
         return stated.mul(*args)
     if node.op == "pow":
         return stated.power(*args)
+    if node.op in ROW_OPS and not args[0].rows:
+        return (stated.mul if node.op == "total" else stated.power)(args[0], number(node.data))
     return Node(node.op, tuple(args), node.data)
 
 

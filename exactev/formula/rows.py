@@ -46,6 +46,6 @@ def row_count(node: Node) -> int:
     if not node.has(*ROW_OPS):
         return 0
     return max(
-        (part.args[0].rows for part in walk(node, into=lambda part: part.has(*ROW_OPS)) if part.op in ROW_OPS),
+        (part.data for part in walk(node, into=lambda part: part.has(*ROW_OPS)) if part.op in ROW_OPS),
         default=0,
     )

@@ -111,7 +111,7 @@ class Layout(ABC):
         if node.op in (*RELATIONS, "and", "or", "integer", "not"):
             return self._condition(node)
         if node.op in ROW_OPS:
-            return self.over_rows(node.op, self._piece(node.args[0]), self._index, node.args[0].rows)
+            return self.over_rows(node.op, self._piece(node.args[0]), self._index, node.data)
         return self._application(node) if node.args else self._leaf(node)
 
     def _leaf(self, node: Node) -> Piece:

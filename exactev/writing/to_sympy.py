@@ -56,7 +56,7 @@ def _build(node: Node, known: dict[Node, Any], row: int) -> Any:
     if (common := textbook.spelled_out(node)) is not None:
         return _convert(common, known, row)
     if node.op in ROW_OPS:
-        rows = [_convert(node.args[0], known, index) for index in range(node.args[0].rows)]
+        rows = [_convert(node.args[0], known, index) for index in range(node.data)]
         return _sum(rows) if node.op == "total" else _product(rows)
     if node.op in ("mul", "pow", "exp") and (powers := textbook.powers_of(node)) != [(node, ONE)]:
         coefficient, powers = _multiply_out(powers)

@@ -61,6 +61,9 @@ class Cells:
     def are_words(self) -> bool:
         return all(isinstance(entry, str) and not NUMBER_LIKE.match(entry) for entry in self)
 
+    def are_flags(self) -> bool:
+        return all(isinstance(entry, str) and entry.lower() in TRUTH_WORDS for entry in self)
+
     def repeated(self, count: int) -> Cells:
         return replace(self, entries=list(self.entries) * count)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from exactev.formula import stated
 from exactev.formula.graph import TRUE, ZERO, Node, name, number
-from exactev.models.model import POSITIVE, REAL, Model, build, formula
+from exactev.models.model import POSITIVE, REAL, Model, build, formula, ready
 from exactev.models.numbers import Numbers, read_numbers
 from exactev.models.sample import Sample
 from exactev.reading import read_number
@@ -22,6 +22,7 @@ def require_within(x: Numbers, options: Mapping[str, Any], key: str, side: int, 
         x.require(holds | exempt, f"it lies {'above' if side > 0 else 'below'} {key} = {options[key]}")
 
 
+@ready
 def uniform(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """Values spread evenly from lower to upper."""
     sample = Sample.of(counts, x=read_numbers("x", x))
@@ -39,16 +40,19 @@ def _location_and_scale(density: str, term: str, x: Any, counts: Any, options: M
     return build(formula(density, n=sample.size, s=sample.total(term)), {"loc": REAL, "scale": POSITIVE}, options)
 
 
+@ready
 def laplace(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """The double exponential."""
     return _location_and_scale("exp(-n*log(2*scale) - s/scale)", "abs(x - loc)", x, counts, options)
 
 
+@ready
 def cauchy(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """The Cauchy distribution."""
     return _location_and_scale("exp(n*log(scale/pi) - s)", "log(scale^2 + (x - loc)^2)", x, counts, options)
 
 
+@ready
 def beta(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """Proportions strictly between 0 and 1."""
     shares = read_numbers("x", x)

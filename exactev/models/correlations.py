@@ -6,7 +6,7 @@ from flint import fmpq
 
 from exactev.errors import InvalidInput
 from exactev.formula.graph import Node, number
-from exactev.models.model import PROFILE, Model, build, formula
+from exactev.models.model import PROFILE, Model, build, formula, ready
 from exactev.models.numbers import read_count, read_numbers, read_single
 from exactev.models.sample import Sample
 
@@ -23,6 +23,7 @@ def _pairs(x: Any, y: Any, counts: Any, summaries: dict[str, Any]) -> Sample | N
     return Sample.of(counts, x=read_numbers("x", x), y=read_numbers("y", y))
 
 
+@ready
 def correlation(
     x: Any = None, y: Any = None, *, counts: Any = None, n: Any = None, r: Any = None, **options: Any
 ) -> Model:
@@ -54,6 +55,7 @@ def _correlation(covariance: fmpq, variances: fmpq) -> Node:
     return formula("c/v * sqrt(v)", c=covariance, v=variances)
 
 
+@ready
 def standard_correlation(
     x: Any = None, y: Any = None, *, counts: Any = None, n: Any = None, u: Any = None, v: Any = None, **options: Any
 ) -> Model:

@@ -5,7 +5,7 @@ from typing import Any
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
-from exactev.models.model import NOT_NEGATIVE, POSITIVE, PROBABILITY, Model, build, formula
+from exactev.models.model import NOT_NEGATIVE, POSITIVE, PROBABILITY, Model, build, formula, ready
 from exactev.models.numbers import Numbers, read_count, read_numbers
 from exactev.models.sample import Sample
 
@@ -36,23 +36,27 @@ def _binomial(k: Any, n: Any, frequencies: Any, suffix: str = "") -> Node:
     )
 
 
+@ready
 def binomial(k: Any, n: Any, *, counts: Any = None, **options: Any) -> Model:
     """k successes in n trials."""
     return build(_binomial(k, n, counts), {"p": PROBABILITY}, options)
 
 
+@ready
 def two_binomials(k1: Any, n1: Any, k2: Any, n2: Any, **options: Any) -> Model:
     """k1 successes in n1 trials, and k2 in n2."""
     likelihood = stated.mul(_binomial(k1, n1, None, "1"), _binomial(k2, n2, None, "2"))
     return build(likelihood, {"p1": PROBABILITY, "p2": PROBABILITY}, options)
 
 
+@ready
 def geometric(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """The number of trials up to and including the first success."""
     sample = Sample.of(counts, x=read_numbers("x", x).whole(1))
     return build(formula("p^n * (1 - p)^(s - n)", n=sample.size, s=sample.sum("x")), {"p": PROBABILITY}, options)
 
 
+@ready
 def negative_binomial(x: Any, r: Any = None, *, counts: Any = None, **options: Any) -> Model:
     """The number of failures before the r-th success; r need not be known, or whole."""
     sample = Sample.of(counts, x=read_numbers("x", x).whole())
@@ -87,12 +91,14 @@ def _poisson(x: Numbers, exposure: Numbers, frequencies: Any, rate: str) -> Node
     return formula("rate^s * exp(c - t*rate)", rate=name(rate), c=constant, s=sample.sum("x"), t=sample.sum("t"))
 
 
+@ready
 def poisson(x: Any, exposure: Any = 1, *, counts: Any = None, **options: Any) -> Model:
     """Counts of events, each with mean rate * exposure."""
     likelihood = _poisson(read_numbers("x", x), read_numbers("exposure", exposure), counts, "rate")
     return build(likelihood, {"rate": NOT_NEGATIVE}, options)
 
 
+@ready
 def two_rates(k1: Any, t1: Any, k2: Any, t2: Any, **options: Any) -> Model:
     """k1 Poisson events in exposure t1, and k2 in t2."""
     first = _poisson(read_numbers("k1", k1), read_numbers("t1", t1), None, "rate1")
@@ -100,6 +106,7 @@ def two_rates(k1: Any, t1: Any, k2: Any, t2: Any, **options: Any) -> Model:
     return build(stated.mul(first, second), {"rate1": NOT_NEGATIVE, "rate2": NOT_NEGATIVE}, options)
 
 
+@ready
 def capture_recapture(marked: Any, caught: Any, recaptured: Any, **options: Any) -> Model:
     """Of N animals some are marked; then some are caught, of which some bear the mark."""
     m, c, r = read_count("marked", marked), read_count("caught", caught), read_count("recaptured", recaptured)

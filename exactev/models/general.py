@@ -11,7 +11,7 @@ from exactev.formula import stated
 from exactev.formula.graph import ONE
 from exactev.models.cells import named_columns
 from exactev.models.continuous import supported
-from exactev.models.model import Model, build, holds
+from exactev.models.model import Model, build, holds, ready
 from exactev.models.numbers import read_numbers
 from exactev.models.sample import Sample
 from exactev.reading import Reading, canonical_name, read_formula, read_space
@@ -19,6 +19,7 @@ from exactev.reading.inputs import read_membership
 from exactev.reading.names import is_sympy
 
 
+@ready
 def iid(
     density: Any,
     data: Any,

@@ -9,7 +9,7 @@ from exactev.formula import stated
 from exactev.formula.graph import ONE, TRUE, ZERO, Node, is_integer, name, number
 from exactev.models.continuous import require_within, supported
 from exactev.models.decimals import Array
-from exactev.models.model import POSITIVE, REAL, Model, build, formula
+from exactev.models.model import POSITIVE, REAL, Model, build, formula, ready
 from exactev.models.normals import normal_density
 from exactev.models.numbers import Numbers, read_flags, read_numbers
 from exactev.models.sample import Sample
@@ -45,6 +45,7 @@ def _times(x: Numbers, censored: Any, events: Any, counts: Any, *, may_fail_at_o
     )
 
 
+@ready
 def exponential(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
     """Exponential times, whose mean is scale."""
     times = _times(read_numbers("x", x), censored, events, counts, may_fail_at_once=True)
@@ -52,6 +53,7 @@ def exponential(x: Any, *, censored: Any = None, events: Any = None, counts: Any
     return build(likelihood, {"scale": POSITIVE}, options)
 
 
+@ready
 def weibull(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
     """Weibull times."""
     times = _times(read_numbers("x", x), censored, events, counts)
@@ -64,6 +66,7 @@ def weibull(x: Any, *, censored: Any = None, events: Any = None, counts: Any = N
     return build(likelihood, _SHAPE_AND_SCALE, options)
 
 
+@ready
 def gamma(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
     """Gamma times; censoring needs a fixed whole shape."""
     times = _times(read_numbers("x", x), censored, events, counts)
@@ -89,6 +92,7 @@ def _erlang_sum(shape: Any) -> Node:
     return stated.add(ONE, *terms)
 
 
+@ready
 def lognormal(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
     """Times whose logarithms are normal."""
     times = _times(read_numbers("x", x), censored, events, counts)
@@ -100,6 +104,7 @@ def lognormal(x: Any, *, censored: Any = None, events: Any = None, counts: Any =
     return build(likelihood, {"mu": REAL, "sigma": POSITIVE}, options)
 
 
+@ready
 def pareto(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
     """A power law above the threshold scale."""
     times = _times(read_numbers("x", x), censored, events, counts)

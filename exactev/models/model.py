@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, lru_cache, wraps
+from typing import Any, ParamSpec
 
 from exactev.analysis.places import at_point
 from exactev.budget import DEFAULT_TIMEOUT, answering
+from exactev.common.asking import preparing
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
 from exactev.evidence.checks import checked_timeout
@@ -16,6 +17,7 @@ from exactev.evidence.frame import Frame
 from exactev.formula import stated
 from exactev.formula.graph import RELATIONS, TRUE, Node, name, number
 from exactev.formula.rewrite import restate, substitute
+from exactev.models.data_read import noting
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_number, read_space
 from exactev.reading.limits import MAX_PARAMETERS
 from exactev.reading.names import did_you_mean, listed
@@ -23,6 +25,7 @@ from exactev.writing.text import to_text
 
 FULL, CONDITIONAL, PROFILE = "full", "conditional", "profile"
 REAL, POSITIVE, NOT_NEGATIVE, PROBABILITY = "reals", "(0, oo)", "[0, oo)", "[0, 1]"
+_Arguments = ParamSpec("_Arguments")
 _VARIABLE = re.compile(r"\b(?!pi\b)[A-Za-z]\w*\b(?!\()")
 
 
@@ -30,9 +33,11 @@ class Model(Likelihood):
     """A likelihood with its normalising constant.
 
     `kind` is "full", "conditional" or "profile". `hypotheses` holds the names that stand for the usual hypotheses.
+    `held` maps each parameter that is held fixed to its value.
     """
 
     kind: str
+    held: dict[str, Node]
     _named: dict[str, Node]
 
     @property
@@ -43,6 +48,17 @@ class Model(Likelihood):
         if isinstance(hypothesis, str) and (label := " ".join(hypothesis.lower().split())) in self._named:
             return self._named[label]
         return super()._condition(hypothesis)
+
+
+def ready(constructor: Callable[_Arguments, Model]) -> Callable[_Arguments, Model]:
+    """Marks a model's constructor. Its timeout then covers the building, and the model says what data it has read."""
+
+    @wraps(constructor)
+    def construct(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Model:
+        with preparing("the model was not built", checked_timeout(options.get("timeout", DEFAULT_TIMEOUT))), noting():
+            return constructor(*arguments, **options)
+
+    return construct
 
 
 @cache
@@ -113,6 +129,7 @@ def build(
     region = stated.all_of(*[conditions[key] for key in names], *map(held, cuts), *[each.node for each in readings])
     model = object.__new__(Model)
     model.kind, model._named = kind, {label: held(condition) for label, condition in (named or {}).items()}
+    model.held = values
     assumed = (*(assumptions or ()), *[found for each in readings for found in each.assumptions])
     is_doubtful = bool(values or readings or assumptions is not None)
     model._start(held(likelihood), Frame(names, region, timeout), assumed, is_doubtful)

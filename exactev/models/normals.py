@@ -20,6 +20,7 @@ from exactev.models.model import (
     check_parameter_count,
     formula,
     opposed,
+    ready,
 )
 from exactev.models.numbers import read_numbers
 from exactev.models.sample import Sample, check_lengths
@@ -87,6 +88,7 @@ def _equal_means(names: Sequence[str]) -> dict[str, Node]:
     return opposed("equal means", "unequal means", all_equal(names))
 
 
+@ready
 def normal(
     x: Any = None, *, counts: Any = None, n: Any = None, mean: Any = None, sd: Any = None, **options: Any
 ) -> Model:
@@ -95,6 +97,7 @@ def normal(
     return _groups({"mu": summary}, True, options)
 
 
+@ready
 def paired(x: Any, y: Any, *, counts: Any = None, **options: Any) -> Model:
     """Pairs whose differences x - y are normal."""
     pairs = Sample.of(counts, x=read_numbers("x", x), y=read_numbers("y", y))
@@ -110,6 +113,7 @@ def _by_label(x: Any, group: Any, counts: Any) -> dict[str, Summary]:
     return {label: Summary.of(sample.only(rows)) for label, rows in groups.items()}
 
 
+@ready
 def two_normals(
     x: Any = None,
     y: Any = None,
@@ -146,6 +150,7 @@ def _samples(label: str, samples: Any) -> dict[str, Any]:
     return {f"mu{i + 1}": column for i, column in enumerate(samples)}
 
 
+@ready
 def one_way(
     x: Any = None,
     group: Any = None,
@@ -169,6 +174,7 @@ def one_way(
     return _groups(groups, equal_variances, options)
 
 
+@ready
 def two_way(x: Any, row: Any, column: Any, **options: Any) -> Model:
     """Normal groups crossed by two labels, with a mean for each cell."""
     sample, factors = Sample.of(x=read_numbers("x", x)), [as_cells("row", row), as_cells("column", column)]
@@ -196,6 +202,7 @@ def two_way(x: Any, row: Any, column: Any, **options: Any) -> Model:
     return _groups(groups, True, options, named=named | _equal_means(list(groups)))
 
 
+@ready
 def repeated_measures(conditions: Any, **options: Any) -> Model:
     """One column for each condition and one row for each subject; the subjects' own levels are profiled out."""
     columns = _samples("conditions", conditions)
@@ -215,6 +222,7 @@ def repeated_measures(conditions: Any, **options: Any) -> Model:
     )
 
 
+@ready
 def normal_mixture(x: Any, *, counts: Any = None, equal_variances: bool = True, **options: Any) -> Model:
     """A share w of the values is normal about mu1, and the rest about mu2."""
     sample = Sample.of(counts, x=read_numbers("x", x))

@@ -91,6 +91,11 @@ def read_numbers(name: str, data: Any, *, truths: bool = False) -> Numbers:
     return _over_one_denominator(cells, digits, np.maximum(places, 0), others)
 
 
+def constant(name: str, value: int) -> Numbers:
+    """One number for all rows, which the model supplies and so is no part of the data read."""
+    return Numbers(Cells(name, [value], is_single=True), np.array([value], dtype=np.int64))
+
+
 def read_single(name: str, data: Any) -> Numbers:
     numbers = read_numbers(name, data)
     if len(numbers) != 1:

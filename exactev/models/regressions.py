@@ -10,11 +10,11 @@ from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import ZERO, Node, name, number
 from exactev.formula.rewrite import restate, substitute
-from exactev.models.cells import TRUTH_WORDS, Cells, as_cells, levels, named_columns
+from exactev.models.cells import Cells, as_cells, levels, named_columns
 from exactev.models.counts import event_sample, log_binomials, trial_sample
-from exactev.models.model import POSITIVE, REAL, Model, build, check_parameter_count, formula, opposed
+from exactev.models.model import POSITIVE, REAL, Model, build, check_parameter_count, formula, opposed, ready
 from exactev.models.normals import normal_density
-from exactev.models.numbers import Numbers, read_flags, read_numbers
+from exactev.models.numbers import Numbers, constant, read_flags, read_numbers
 from exactev.models.sample import Sample
 from exactev.reading import canonical_name
 
@@ -29,7 +29,7 @@ class _Design(NamedTuple):
 
     @classmethod
     def of(cls, predictors: Any, reserved: tuple[str, ...] = ()) -> "_Design":
-        found = {INTERCEPT: read_numbers(INTERCEPT, 1)}
+        found = {INTERCEPT: constant(INTERCEPT, 1)}
         for key, data in named_columns("predictors", predictors).items():
             label = canonical_name(key)
             for coefficient, column in _coded(label, as_cells(label, data)).items():
@@ -61,7 +61,7 @@ def _coded(label: str, cells: Cells) -> dict[str, Numbers]:
     """A column of words is an indicator for each label but the first; yes and no are 1 and 0."""
     if not cells.are_words():
         return {label: read_numbers(label, cells)}
-    if all(entry.lower() in TRUTH_WORDS for entry in cells):
+    if cells.are_flags():
         return {label: read_flags(label, cells)}
     groups = levels(cells)
     check_parameter_count(len(groups))
@@ -74,6 +74,7 @@ def _coded(label: str, cells: Cells) -> dict[str, Numbers]:
     return indicators
 
 
+@ready
 def linear(y: Any, predictors: Any, *, counts: Any = None, **options: Any) -> Model:
     """Linear regression with normal errors."""
     design = _Design.of(predictors, ("sigma",))
@@ -96,11 +97,13 @@ def _completed_squares(sample: Sample, factors: dict[str, Node]) -> Node:
     return stated.add(*squares)
 
 
+@ready
 def logistic(y: Any, predictors: Any, trials: Any = None, *, counts: Any = None, **options: Any) -> Model:
     """Logistic regression of outcomes 1 and 0, or of successes in `trials`."""
     design = _Design.of(predictors)
     successes = read_flags("y", y) if trials is None else read_numbers("y", y)
-    sample = trial_sample(successes, read_numbers("trials", 1 if trials is None else trials), counts, **design.columns)
+    tries = constant("trials", 1) if trials is None else read_numbers("trials", trials)
+    sample = trial_sample(successes, tries, counts, **design.columns)
     tried = sample.only(sample["n"].numerators > 0)
     likelihood = formula(
         "exp(c + score - s)",
@@ -111,11 +114,12 @@ def logistic(y: Any, predictors: Any, trials: Any = None, *, counts: Any = None,
     return design.model(likelihood, options)
 
 
+@ready
 def poisson_regression(y: Any, predictors: Any, exposure: Any = 1, *, counts: Any = None, **options: Any) -> Model:
     """Counts whose mean is exposure * exp(linear predictor)."""
     design = _Design.of(predictors)
-    sample, constant = event_sample(read_numbers("y", y), read_numbers("exposure", exposure), counts, **design.columns)
+    sample, factor = event_sample(read_numbers("y", y), read_numbers("exposure", exposure), counts, **design.columns)
     likelihood = formula(
-        "exp(c + score - s)", c=constant, score=design.score(sample, "x"), s=design.over_rows(sample, "t*exp(eta)")
+        "exp(c + score - s)", c=factor, score=design.score(sample, "x"), s=design.over_rows(sample, "t*exp(eta)")
     )
     return design.model(likelihood, options)

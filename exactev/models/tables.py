@@ -19,6 +19,7 @@ from exactev.models.model import (
     check_parameter_count,
     formula,
     opposed,
+    ready,
 )
 from exactev.models.numbers import read_numbers
 from exactev.models.sample import Sample, check_lengths
@@ -41,6 +42,7 @@ def _sum_to_one(cells: Sequence[Node]) -> Node:
     return stated.equal(stated.add(*cells), ONE)
 
 
+@ready
 def multinomial(counts: Any, cells: Any = None, space: Mapping[Any, Any] | None = None, **options: Any) -> Model:
     """Counts in categories whose probabilities are free, or are the formulas `cells` on a space."""
     labels = suffixes(list(counts)) if isinstance(counts, Mapping) else None
@@ -103,6 +105,7 @@ def _crossed(row: Cells, column: Cells, frequencies: Any) -> tuple[list[list[int
     return _rows_of(table), list(rows), list(columns)
 
 
+@ready
 def contingency(table: Any = None, *, row: Any = None, column: Any = None, counts: Any = None, **options: Any) -> Model:
     """A table of counts, or two columns of labels; each row is multinomial, given its total."""
     if table is None and row is not None and column is not None:
@@ -134,6 +137,7 @@ def crossed_names(stem: str, rows: Sequence[str], columns: Sequence[str]) -> lis
     return names
 
 
+@ready
 def conditional_odds_ratio(table: Any, **options: Any) -> Model:
     """The odds ratio of a 2 by 2 table, given all its margins."""
     rows = _rows_of(table)

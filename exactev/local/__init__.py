@@ -1,0 +1,1 @@
+"""Local maxima: floats climb to a point, and interval arithmetic proves what it is."""

@@ -1,0 +1,114 @@
+"""A deterministic multistart in floats, for a smooth formula on a box with constraints. It only proposes points."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from exactev.formula.algebra import add, divide, mul, power, subtract
+from exactev.formula.graph import Node, name
+from exactev.formula.programs import Floats
+from exactev.formula.rows import row_count
+from exactev.local.ascent import Ascent, Climb, log_barrier
+from exactev.local.starts import data_values, moved_inside, scattered, scouted
+
+__all__ = ["SOFTNESS", "Climb", "Climber", "climbs"]
+
+SOFTNESS = "the softness"  # a name that goes to 0 during a climb: it weighs the barrier, and may round off kinks
+_SOFTNESSES = 10.0 ** -np.arange(2, 11, 2)
+_STARTS, _SAMPLES_A_START = 6, 16
+_CHEAP_WORK = 100_000  # rows times entries of the Hessian, up to which all the starts are climbed
+_FIRST_STEPS, _LATER_STEPS, _PATIENT_STEPS = 25, 150, 1500
+
+
+def climbs(
+    objective: Node,
+    names: Sequence[str],
+    lo: Floats,
+    hi: Floats,
+    margins: Sequence[Node] = (),
+    *,
+    starts: Floats | None = None,
+    effort: int = 1,
+) -> list[Climb]:
+    """The distinct ends of climbs in the box where the margins are positive, best first.
+
+    The given starts are climbed patiently. Others are added in proportion to `effort`.
+    """
+    climber = Climber(objective, names, lo, hi, margins)
+    given = [] if starts is None else climber.climb(np.reshape(starts, (-1, len(names))))
+    return distinct([*given, *(climber.explore(effort) if effort else [])])
+
+
+def distinct(ends: Iterable[Climb]) -> list[Climb]:
+    """Best first, without those that found no height or ended beside a better one."""
+    kept: list[Climb] = []
+    for end in sorted(ends, key=lambda end: -end.height - 1e-12 * abs(end.height) * end.converged):
+        if end.height > -np.inf and not any(np.allclose(end.point, other.point, 1e-5, 1e-9) for other in kept):
+            kept.append(end)
+    return kept
+
+
+class Climber:
+    """The objective may mention `SOFTNESS`. The `equations` are to be zero at the end of a climb."""
+
+    def __init__(
+        self,
+        objective: Node,
+        names: Sequence[str],
+        lo: Floats,
+        hi: Floats,
+        margins: Sequence[Node] = (),
+        equations: Sequence[Node] = (),
+    ) -> None:
+        self.objective, self.names, self.margins, self.equations = objective, names, margins, equations
+        self.lo, self.hi = np.asarray(lo, dtype=float), np.asarray(hi, dtype=float)
+        self._is_soft = bool(equations) or SOFTNESS in objective.names
+        self.ascent = Ascent(objective, names, self.lo, self.hi, margins, [SOFTNESS] * self._is_soft)
+
+    @cached_property
+    def _softened(self) -> Ascent:
+        """With a logarithmic barrier for the margins and a quadratic penalty for the equations."""
+        softness, misses = name(SOFTNESS), add(*[power(equation, 2) for equation in self.equations])
+        objective = subtract(add(self.objective, mul(softness, log_barrier(self.margins))), divide(misses, softness))
+        return Ascent(objective, self.names, self.lo, self.hi, held=[SOFTNESS])
+
+    def _along_the_central_path(self, points: Floats, most_steps: int) -> list[Climb]:
+        for softness in _SOFTNESSES:
+            self._softened.held[0] = softness
+            ends = self._softened.climb(points, min(most_steps, _LATER_STEPS))
+            points = np.array([end.point for end in ends])
+        heights = self.ascent.heights(points).tolist()
+        return [Climb(end.point, height, False, True) for end, height in zip(ends, heights, strict=True)]
+
+    def climb(self, starts: Floats, most_steps: int = _PATIENT_STEPS) -> list[Climb]:
+        """One climb from each start."""
+        starts = moved_inside(starts.clip(self.lo, self.hi), self.names, self.lo, self.hi, self.margins)
+        if self._is_soft:
+            return self._along_the_central_path(starts, most_steps)
+        ends = self.ascent.climb(starts, most_steps)
+        blocked = [place for place, end in enumerate(ends) if end.blocked]
+        if blocked:
+            slid = np.array([end.point for end in self._along_the_central_path(starts[blocked], most_steps)])
+            for place, end in zip(blocked, self.ascent.climb(slid, _FIRST_STEPS), strict=True):
+                ends[place] = max(ends[place], replace(end, blocked=not end.converged), key=lambda end: end.height)
+        return ends
+
+    def explore(self, effort: int = 1) -> list[Climb]:
+        """Short climbs from the best of many points and from some others; the highest then go on."""
+        work = max(row_count(self.objective), 1) * len(self.names) ** 2
+        count = max(1, int(_STARTS * effort * min(1, _CHEAP_WORK / work)))
+        data = data_values(self.objective)
+        points = scattered(self.lo, self.hi, data, count * _SAMPLES_A_START)
+        points = moved_inside(points, self.names, self.lo, self.hi, self.margins)
+        heights = self.ascent.heights(points)
+        usable = np.flatnonzero(heights > -np.inf)
+        highest = usable[np.argsort(-heights[usable])]
+        starts = points[list(dict.fromkeys([*highest[: count // 2], *usable]))[:count] or [0]]
+        if count > 1 or not len(usable):
+            starts = np.vstack([starts, scouted(self.ascent.heights, points[0], self.lo, self.hi, data)])
+        ends = distinct(self.climb(starts, _FIRST_STEPS))
+        unfinished = [end for end in ends[: 1 + count // 3] if not end.converged and not end.blocked]
+        later = self.climb(np.array([end.point for end in unfinished]), _LATER_STEPS) if unfinished else []
+        return distinct([*later, *[end for end in ends if end not in unfinished]])

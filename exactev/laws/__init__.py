@@ -10,7 +10,7 @@ from exactev.laws.identities import (
     implies,
 )
 from exactev.laws.search import Search, find_counterexample, find_incoherence
-from exactev.laws.verdicts import Check, Report, Verdict, check_at_most, check_equal
+from exactev.laws.verdicts import Check, Report, Verdict, check_at_most, check_equal, prove
 
 __all__ = [
     "Check",
@@ -29,4 +29,5 @@ __all__ = [
     "find_counterexample",
     "find_incoherence",
     "implies",
+    "prove",
 ]

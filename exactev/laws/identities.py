@@ -107,12 +107,11 @@ class _Laws:
         )
 
     def lemma_1(self, H: Any) -> Iterator[Check]:
-        def capped(judge: Judge, value: Value) -> Value:
-            return value if judge.holds(value, operator.le, Value(1)) else Value(1)
-
-        yield self.check("(Lemma 1) L(H|R) = min(1, W(H|R))", lambda judge: (self.L(H), capped(judge, self.W(H))), H=H)
         yield self.check(
-            "(Lemma 1) U(H|R) = min(1, 1 / W(H|R))", lambda judge: (self.U(H), capped(judge, 1 / self.W(H))), H=H
+            "(Lemma 1) L(H|R) = min(1, W(H|R))", lambda judge: (self.L(H), judge.at_most_one(self.W(H))), H=H
+        )
+        yield self.check(
+            "(Lemma 1) U(H|R) = min(1, 1 / W(H|R))", lambda judge: (self.U(H), judge.at_most_one(1 / self.W(H))), H=H
         )
 
     def reciprocity(self, A: Any, B: Any) -> Check:

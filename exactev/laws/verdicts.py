@@ -8,10 +8,13 @@ from functools import reduce
 from typing import Any
 
 from exactev.common.arguments import as_value, check_count
-from exactev.errors import Undecided
+from exactev.errors import InvalidInput, Undecided
 from exactev.evidence import Value
+from exactev.symbolic import Claim, SymbolicValue
+from exactev.writing.text import to_text
 
 DIGITS = 30
+Number = Value | SymbolicValue
 
 
 class Verdict(enum.Enum):
@@ -25,15 +28,19 @@ class Verdict(enum.Enum):
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """The verdict on one statement. As a bool it is True if proved, False if refuted, and else raises `Undecided`."""
+    """The verdict on one statement. As a bool it is True if proved, False if refuted, and else raises `Undecided`.
+
+    If a statement in symbols is refuted, `counterexample` holds the constants, and `left` and `right` the sides there.
+    """
 
     law: str
     statement: str
     verdict: Verdict
-    left: Value | None = None
-    right: Value | None = None
+    left: Number | None = None
+    right: Number | None = None
     digits: int | None = None
     reason: str | None = None
+    counterexample: dict[str, Value] | None = None
 
     def __bool__(self) -> bool:
         if self.verdict not in (Verdict.PROVED, Verdict.REFUTED):
@@ -46,8 +53,11 @@ class Check:
             Verdict.CONSISTENT: f" to {self.digits} digits",
             Verdict.UNDECIDED: f" ({self.reason})",
         }.get(self.verdict)
-        if detail is None:
-            detail = f" ({self.left} against {self.right})"
+        if detail is None and self.left is None:
+            detail = ""
+        elif detail is None:
+            at = ", ".join(f"{x} = {value.brief()}" for x, value in (self.counterexample or {}).items())
+            detail = f" ({at and f'at {at}: '}{self.left} against {self.right})"
         return f"{self.verdict.value}{detail}: {self.law} {self.statement}".rstrip()
 
 
@@ -97,11 +107,21 @@ class Judge:
         self.in_doubt = True
         return True
 
-    def largest(self, values: Iterable[Value]) -> Value:
-        return reduce(lambda best, value: best if self.holds(value, operator.le, best) else value, values)
+    def largest(self, values: Iterable[Any]) -> Any:
+        return reduce(self._larger, values)
+
+    def _larger(self, best: Any, value: Any) -> Any:
+        if isinstance(best, SymbolicValue):
+            return best.max(value)
+        return best if self.holds(value, operator.le, best) else value
+
+    def at_most_one(self, value: Any) -> Any:
+        if isinstance(value, SymbolicValue):
+            return value.min(1)
+        return value if self.holds(value, operator.le, Value(1)) else Value(1)
 
 
-Sides = Callable[[Judge], tuple[Value, Value]]
+Sides = Callable[[Judge], tuple[Any, Any]]
 
 
 def judged(law: str, statement: str, sides: Sides, digits: int, relation: Any = operator.eq) -> Check:
@@ -109,6 +129,10 @@ def judged(law: str, statement: str, sides: Sides, digits: int, relation: Any = 
     judge = Judge(digits)
     try:
         left, right = sides(judge)
+        if isinstance(left, SymbolicValue) or isinstance(right, SymbolicValue):
+            mirror = operator.ge if relation is operator.le else relation
+            claim = relation(left, right) if isinstance(left, SymbolicValue) else mirror(right, left)
+            return _verdict(law, statement, claim, left, right)
         holds = judge.holds(left, relation, right)
     except Undecided as error:
         return Check(law, statement, Verdict.UNDECIDED, reason=str(error))
@@ -119,11 +143,51 @@ def judged(law: str, statement: str, sides: Sides, digits: int, relation: Any = 
     return Check(law, statement, Verdict.UNDECIDED, left, right, reason="the sides differ, but rest on an unproved tie")
 
 
+def _verdict(law: str, statement: str, claim: Claim, *sides: Any) -> Check:
+    try:
+        point = claim.counterexample
+    except Undecided as error:
+        return Check(law, statement, Verdict.UNDECIDED, *sides, reason=str(error))
+    if point is None:
+        return Check(law, statement, Verdict.PROVED, *sides)
+    there = [side.subs({x: point[x] for x in side.constants}) for side in (claim.left, claim.right)]
+    there = there if claim.left is sides[0] else there[::-1]
+    return Check(law, statement, Verdict.REFUTED, there[0], there[1], counterexample=point)
+
+
+def prove(claim: Any, *, assuming: Any = None) -> Check | Report:
+    """The verdict on a comparison of answers in symbols, such as `w.subs(k="k+1") >= w`, for all their constants.
+
+    `assuming` is a further condition on the constants. A function without arguments may stand for the claim, so that
+    an undecided part of it gives a verdict too.
+    """
+    if callable(claim):
+        try:
+            claim = claim()
+        except Undecided as error:
+            return Check("the claim", "", Verdict.UNDECIDED, reason=str(error))
+    if isinstance(claim, Claim):
+        claim = claim if assuming is None else claim.assuming(assuming)
+        return _verdict(f"left {claim.relation} right", f"for {to_text(claim.domain)}", claim, claim.left, claim.right)
+    if assuming is not None or not isinstance(claim, bool | Check | Report):
+        raise InvalidInput('prove takes a comparison of answers in symbols, such as f.likeliness("p > c") <= 1')
+    if isinstance(claim, bool):
+        return Check("the claim", "", Verdict.PROVED if claim else Verdict.REFUTED)
+    return claim
+
+
+def _operands(left: Any, right: Any) -> tuple[Any, Any]:
+    """Beside an answer in symbols, text may be a formula in its constants."""
+    if isinstance(left, SymbolicValue) or isinstance(right, SymbolicValue):
+        return left, right
+    return as_value(left), as_value(right)
+
+
 def check_equal(left: Any, right: Any, *, digits: int = DIGITS) -> Check:
-    """The verdict on `left = right`, for Values or numbers."""
-    return judged("left = right", "", lambda _: (as_value(left), as_value(right)), digits)
+    """The verdict on `left = right`, for Values, numbers or answers in symbols."""
+    return judged("left = right", "", lambda _: _operands(left, right), digits)
 
 
 def check_at_most(left: Any, right: Any, *, digits: int = DIGITS) -> Check:
-    """The verdict on `left <= right`, for Values or numbers."""
-    return judged("left <= right", "", lambda _: (as_value(left), as_value(right)), digits, operator.le)
+    """The verdict on `left <= right`, for Values, numbers or answers in symbols."""
+    return judged("left <= right", "", lambda _: _operands(left, right), digits, operator.le)

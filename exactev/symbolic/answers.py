@@ -1,40 +1,66 @@
-"""Answers in symbols."""
+"""A number in symbols: its cases, its arithmetic and its comparisons."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any
 
 from exactev.analysis.places import at_point
 from exactev.common.asking import asking
-from exactev.errors import InvalidInput, Undefined
+from exactev.errors import Undefined
+from exactev.evidence import operands
 from exactev.evidence.immutable import Immutable
 from exactev.evidence.value import Value
 from exactev.formula import stated
-from exactev.formula.graph import INFINITY, ONE, Node
+from exactev.formula.algebra import NoValue
+from exactev.formula.graph import TRUE, Node
 from exactev.formula.resolve import Resolver
+from exactev.formula.rewrite import restate, substitute
+from exactev.symbolic import operations
 from exactev.symbolic.case import Case
+from exactev.symbolic.claims import Claim
 from exactev.symbolic.constants import Constants
 from exactev.symbolic.merging import Outcome, Rule
 from exactev.symbolic.questions import Question
-from exactev.symbolic.tabulating import Table, extreme
+from exactev.symbolic.tabulating import Table
 from exactev.writing.latex import escape_latex, to_latex
 from exactev.writing.text import to_text
+
+
+def _arithmetic(operation: Callable[[Case, Node, Node], Node], *, reflected: bool = False) -> Callable[..., Any]:
+    def method(self: SymbolicValue, other: Any) -> Any:
+        if (theirs := self._operand(other)) is None:
+            return NotImplemented
+        return combined(operation, *((theirs, self) if reflected else (self, theirs)))
+
+    return method
+
+
+def _comparison(relation: str) -> Callable[..., Any]:
+    def method(self: SymbolicValue, other: Any) -> Any:
+        if (theirs := self._operand(other)) is None:
+            return NotImplemented
+        return Claim(self, relation, theirs, self._constants.joined(theirs._constants))
+
+    return method
 
 
 class SymbolicValue(Immutable):
     """A closed form in the constants, proved for all values that they may take.
 
     `rules` pairs conditions with formulas, and the first condition that holds counts. Where the answer is undefined,
-    the reason stands for the formula.
+    the reason stands for the formula. A comparison gives a `Claim`.
     """
+
+    __hash__ = None  # type: ignore[assignment]  # equality is proved, and may be undecided
+    __array_ufunc__ = None  # so that a numpy number leaves an operation to this class
 
     def __init__(self, rules: Sequence[Rule], constants: Constants, timeout: float) -> None:
         reasons = [outcome for _, outcome in rules if isinstance(outcome, str)]
         if len(reasons) == len(rules):
             raise Undefined("; or ".join(dict.fromkeys(reasons)))
-        self.rules, self._constants, self._timeout = tuple(rules), constants, timeout
+        self.rules, self._constants, self.timeout = tuple(rules), constants, timeout
 
     @property
     def constants(self) -> tuple[str, ...]:
@@ -52,9 +78,8 @@ class SymbolicValue(Immutable):
 
         from exactev.writing.to_sympy import to_sympy
 
-        # A plain symbol is what sympy makes of a name, so that `exact.subs("n", 10)` finds it.
-        symbols = {x: self._constants.symbols.get(x, sympy.Symbol(x)) for x in self.constants}
-        with asking(self._timeout):
+        symbols = self._constants.sympy_symbols()
+        with asking(self.timeout):
             table, pieces = Table(self._constants.cases()), []
             for condition, outcome in self.rules:
                 if isinstance(outcome, str):
@@ -62,38 +87,104 @@ class SymbolicValue(Immutable):
                 else:
                     # sympy puts in one number at a time, also in cases that will not apply, and its Max refuses 0/0.
                     guarded = stated.all_of(condition, table.guard(outcome))
-                    pieces.append((to_sympy(outcome, symbols), to_sympy(guarded, symbols)))
+                    pieces.append((to_sympy(table.without_log_zero(outcome), symbols), to_sympy(guarded, symbols)))
         return pieces[0][0] if len(pieces) == 1 else sympy.Piecewise(*pieces, evaluate=False)
 
     def subs(self, values: Any = None, /, **keywords: Any) -> Value | SymbolicValue:
-        """Put numbers for constants. With all of them set the result is a `Value`."""
-        with asking(self._timeout):
-            given = self._constants.read_values(values, keywords, self._timeout)
+        """Put numbers, or formulas in the constants, for constants. With none left the result is a `Value`."""
+        with asking(self.timeout):
+            given = self._constants.read_values(values, keywords, self.timeout)
             left = self._constants.without(given)
-            if left.names:
-                return self._in_fewer(given, left)
-            return Value.from_log(_logarithm(at_point(given), self._formula(at_point(given))), self._timeout)
+            return self.in_terms_of(given, left) if left.names else self.value_at(given)
 
-    def explain(self, format: str = "text") -> NoReturn:
-        """Not answered in symbols."""
-        raise InvalidInput("the working needs numbers; put them into the likelihood with `subs`, and ask that")
-
-    def _formula(self, resolver: Resolver) -> Node:
+    def formula_in(self, resolver: Resolver) -> Node:
+        """The formula of the first rule that applies at the resolver's place."""
         outcome = next(outcome for condition, outcome in self.rules if resolver.holds(condition))
         if isinstance(outcome, str):
             raise Undefined(outcome)
         return outcome
 
-    def _in_fewer(self, given: dict[str, Node], left: Constants) -> SymbolicValue:
-        table = Table(left.cases())
+    def pieces(self) -> list[tuple[Node, Node]]:
+        """Disjoint conditions, each with its formula."""
+        passed = [stated.opposite(condition) for condition, _ in self.rules]
+        return [
+            (stated.all_of(*passed[:place], condition), outcome)
+            for place, (condition, outcome) in enumerate(self.rules)
+            if not isinstance(outcome, str)
+        ]
 
-        def rewritten(case: Case, formula: Node) -> Node:
-            if formula.op in ("min", "max"):
-                return extreme(formula.op, [rewritten(case, part) for part in formula.args])
-            return table.written(case, _logarithm(Resolver(case, given), formula))
+    def value_at(self, point: Mapping[str, Node]) -> Value:
+        """At admissible constants."""
+        resolver = at_point(point)
+        formula = self.formula_in(resolver)
+        if formula.op in ("mul", "pow", "exp", "min", "max"):
+            sign, size = resolver.logarithm(formula)
+            if sign > 0:
+                return Value.from_log(size, self.timeout)
+        return Value(resolver.value(formula), timeout=self.timeout)
 
-        rules = table.rules(lambda case: rewritten(case, self._formula(Resolver(case, given))))
-        return SymbolicValue(rules, left, self._timeout)
+    def in_terms_of(self, given: Mapping[str, Node], constants: Constants) -> SymbolicValue:
+        """With stated formulas in other constants, which keep them admissible, put for some of its own."""
+
+        def changed(node: Node) -> Node:
+            return substitute(node, given, build=restate)
+
+        rules = [(changed(where), each if isinstance(each, str) else changed(each)) for where, each in self.rules]
+        return combined(lambda _, formula: formula, SymbolicValue(rules, constants, self.timeout))
+
+    def _operand(self, other: Any) -> SymbolicValue | None:
+        if isinstance(other, SymbolicValue):
+            return other
+        if isinstance(other, Value):
+            node = other.node
+        elif operands.is_number(other):
+            if (real := operands.real_part_only(other)) is None:
+                return None
+            node = Value(real, timeout=self.timeout).node
+        elif isinstance(other, str) or operands.is_sympy(other):
+            node = self._constants.read_formula(other)
+        else:
+            return None
+        as_stated = SymbolicValue([(TRUE, node)], self._constants.meeting(other), self.timeout)
+        return combined(lambda _, formula: formula, as_stated) if node.names else as_stated
+
+    __add__, __radd__ = _arithmetic(operations.add), _arithmetic(operations.add, reflected=True)
+    __sub__, __rsub__ = _arithmetic(operations.subtract), _arithmetic(operations.subtract, reflected=True)
+    __mul__, __rmul__ = _arithmetic(operations.multiply), _arithmetic(operations.multiply, reflected=True)
+    __truediv__, __rtruediv__ = _arithmetic(operations.divide), _arithmetic(operations.divide, reflected=True)
+    __pow__, __rpow__ = _arithmetic(operations.power), _arithmetic(operations.power, reflected=True)
+    __lt__, __le__, __gt__, __ge__ = _comparison("<"), _comparison("<="), _comparison(">"), _comparison(">=")
+    __eq__, __ne__ = _comparison("=="), _comparison("!=")
+
+    def __neg__(self) -> SymbolicValue:
+        return self * -1  # type: ignore[no-any-return]
+
+    def __pos__(self) -> SymbolicValue:
+        return self
+
+    def __abs__(self) -> SymbolicValue:
+        return combined(operations.absolute, self)
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def _sympy_(self) -> Any:
+        raise operands.sympy_refusal()("an answer in symbols enters sympy as its .exact")
+
+    def log(self) -> SymbolicValue:
+        """The natural logarithm; -oo for 0."""
+        return combined(operations.log, self)
+
+    def exp(self) -> SymbolicValue:
+        return combined(operations.exp, self)
+
+    def max(self, other: Any) -> SymbolicValue:
+        """The larger of the two for each value of the constants. Python's `max` would pick one of them for all."""
+        return _arithmetic(operations.larger)(self, other)  # type: ignore[no-any-return]
+
+    def min(self, other: Any) -> SymbolicValue:
+        """The smaller of the two for each value of the constants."""
+        return _arithmetic(operations.smaller)(self, other)  # type: ignore[no-any-return]
 
     def __str__(self) -> str:
         return "\n".join(self._lines(to_text, str, "%s  if %s", "%s  otherwise"))
@@ -119,17 +210,20 @@ class SymbolicValue(Immutable):
         return [*lines, (last if lines else "%s") % shown(self.rules[-1][1])]
 
 
-class Complement(SymbolicValue):
-    """1 less another answer."""
+def combined(operation: Callable[..., Node], *values: SymbolicValue) -> SymbolicValue:
+    """`operation` takes a case and the values' formulas there, and gives a stated formula."""
+    constants, timeout = values[0]._constants.joined(values[-1]._constants), max(each.timeout for each in values)
 
-    def __init__(self, other: SymbolicValue) -> None:
-        rules = [(where, each if isinstance(each, str) else stated.subtract(ONE, each)) for where, each in other.rules]
-        super().__init__(rules, other._constants, other._timeout)
-        self._other = other
+    def outcome(case: Case) -> Node:
+        formulas = [value.formula_in(Resolver(case)) for value in values]
+        try:
+            return table.rewritten(case, operation(case, *formulas))
+        except NoValue as reason:
+            raise Undefined(f"the result has no value: {reason}") from None
 
-    def subs(self, values: Any = None, /, **keywords: Any) -> Value | SymbolicValue:
-        other = self._other.subs(values, **keywords)
-        return Complement(other) if isinstance(other, SymbolicValue) else 1 - other
+    with asking(timeout):
+        table = Table(constants.cases())
+        return SymbolicValue(table.rules(outcome), constants, timeout)
 
 
 class SymbolicSupremum(SymbolicValue):
@@ -160,7 +254,3 @@ class SymbolicWeight(SymbolicValue):
     @cached_property
     def denominator(self) -> SymbolicSupremum:
         return SymbolicSupremum(self._question, self.hypotheses[1])
-
-
-def _logarithm(resolver: Resolver, formula: Node) -> Node:
-    return INFINITY if formula == INFINITY else resolver.likelihood(formula)[1]

@@ -131,6 +131,10 @@ class Case(Place):
         """The signs that a smooth formula may have, found without splitting the case."""
         return self.survey(node).signs
 
+    def seen(self, node: Node) -> int:
+        """The signs, other than zero, that a formula has at some trial points. It proves nothing."""
+        return self.prover.samples.signs(self.facts, self.values, node) if node.names else self.signs(node) & NON_ZERO
+
     def decide(self, node: Node, mask: int) -> bool:
         found = self.survey(node)
         verdict = agrees(found.signs, mask)

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from exactev.analysis.places import at_point
 from exactev.errors import InvalidInput
+from exactev.evidence.checks import check_assumptions
+from exactev.evidence.frame import Frame
 from exactev.evidence.value import Value
 from exactev.formula import stated
+from exactev.formula.forms import as_polynomial
 from exactev.formula.graph import TRUE, Node
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute
-from exactev.reading import Assumption, canonical_name, read_hypothesis, read_space
+from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_space
 from exactev.reading.names import is_sympy
 from exactev.region.first_cell import conjuncts
+from exactev.solver.engine import Engine
 from exactev.symbolic.case import Case, explore
 from exactev.symbolic.emptiness import Prover
 from exactev.writing.text import to_text
@@ -53,7 +58,30 @@ class Constants:
         named = {canonical_name(symbol): symbol for symbol in reversed(met)}
         return replace(self, symbols={x: symbol for x, symbol in named.items() if x in self.names} | dict(self.symbols))
 
+    def sympy_symbols(self) -> dict[str, Any]:
+        from sympy import Symbol  # it loads only for those who ask for it
+
+        # A plain symbol is what sympy makes of a name, so that `exact.subs("n", 10)` finds it.
+        return {x: self.symbols.get(x, Symbol(x)) for x in self.names}
+
+    def read_formula(self, formula: Any) -> Node:
+        reading = read_formula(formula, self.names)
+        self._check(reading.assumptions)
+        return reading.node
+
+    def assuming(self, condition: Any) -> Constants:
+        reading = read_hypothesis(condition, self.names)
+        self._check(reading.assumptions)
+        fewer = replace(self, domain=stated.all_of(self.domain, reading.node))
+        if not fewer.cases():
+            raise InvalidInput(f"no constants have {to_text(fewer.domain)}; assume less")
+        return fewer
+
+    def _check(self, assumptions: tuple[Assumption, ...]) -> None:
+        check_assumptions(Engine(), assumptions, Frame(self.names, self.domain, math.inf))
+
     def joined(self, other: Constants) -> Constants:
+        """Constants of one name are one constant, which must lie in both its sets."""
         names = tuple(dict.fromkeys(self.names + other.names))
         return Constants(names, stated.all_of(self.domain, other.domain), {**other.symbols, **self.symbols})
 
@@ -73,22 +101,40 @@ class Constants:
             if constant in values:
                 raise InvalidInput(f"{constant} is given twice; give it one value")
             try:
-                values[constant] = Value(value, timeout=timeout).node
+                values[constant] = self._read_value(value, timeout)
             except InvalidInput as error:
                 raise InvalidInput(f"the value of {constant}: {error}") from None
             if values[constant].op == "infinity":
                 raise InvalidInput(f"the value of {constant} is infinite; a constant is a finite number")
         return values
 
+    def _read_value(self, value: Any, timeout: float) -> Node:
+        try:
+            return Value(value, timeout=timeout).node
+        except InvalidInput:
+            if (isinstance(value, str) or is_sympy(value)) and (formula := self.read_formula(value)).names:
+                return formula
+            raise
+
     def without(self, values: Mapping[str, Node]) -> Constants:
-        """The constants that are left once these are set. Values outside the domain are refused."""
-        conditions = []
+        """The constants that are left once these are set. Values outside the domain are refused.
+
+        A constant that a formula mentions stays in its own set, and the formula must lie in that of what it replaces.
+        """
+        numbers = {x: value for x, value in values.items() if not value.names}
+        mentioned = frozenset().union(*[value.names for value in values.values()])
+        names = tuple(x for x in self.names if x not in values or x in mentioned)
+        conditions = [part for part in conjuncts(self.domain) if part.names <= set(names)]
         for condition in conjuncts(self.domain):
-            if not condition.names <= values.keys():
+            if not condition.names <= numbers.keys():
                 conditions.append(substitute(condition, values, build=restate))
-            elif not at_point(values).holds(condition):
+            elif not at_point(numbers).holds(condition):
                 raise _outside({x: value for x, value in values.items() if x in condition.names}, condition)
-        left = replace(self, names=tuple(x for x in self.names if x not in values), domain=stated.all_of(*conditions))
+        # A relation holds only where its sides have a value.
+        conditions += [
+            stated.equal(value, value) for value in values.values() if value.names and as_polynomial(value) is None
+        ]
+        left = replace(self, names=names, domain=stated.all_of(*conditions))
         if not left.cases():
             raise _outside(values, self.domain)
         return left

@@ -4,8 +4,10 @@ The signs are relaxed to a system of polynomials over the reals, which the engin
 solution proves the claim; one with a solution proves nothing, and costs at most a case that never occurs.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import combinations
 
 from flint import fmpq
@@ -55,6 +57,15 @@ def with_coprime_coefficients(node: Node) -> Node:
     return scale(1 / common_measure([split_coefficient(term)[0] for term in terms_of(node)]), node)
 
 
+def tightened(node: Node, mask: int, integers: frozenset[str]) -> tuple[Node, int]:
+    """The same fact, with x > 0 as x - 1 >= 0 if x takes whole values."""
+    if mask in (POSITIVE, NEGATIVE) and node.names:
+        whole = with_coprime_coefficients(node)
+        if has_whole_coefficients(whole, integers):
+            return subtract(scale(SIGN_OF[mask], whole), ONE), NON_NEGATIVE
+    return node, mask
+
+
 def common_measure(rationals: list[fmpq]) -> fmpq:
     """The largest rational of which each is a whole multiple."""
     return reduce(fmpq.gcd, rationals, fmpq(0))
@@ -82,14 +93,19 @@ class Prover:
 
     def __init__(self, integers: frozenset[str]) -> None:
         self.integers = integers
-        self._samples = Samples(integers)
+        self.samples = Samples(integers)
         self._verdicts: dict[frozenset[tuple[Node, int]], bool] = {}
+
+    @cached_property
+    def over_reals(self) -> Prover:
+        """The prover that takes no name to be whole."""
+        return Prover(frozenset()) if self.integers else self
 
     def narrowest(self, facts: Facts, solved: Mapping[str, Node], node: Node, signs: int) -> int:
         """Those of a primitive formula's signs that the facts are not proved to rule out."""
         if signs in SIGN_OF or any(atom.op == "log" for atom in set(functions_in(node)) - set(functions_in(*facts))):
             return signs
-        seen = self._samples.signs(facts, solved, node) & signs
+        seen = self.samples.signs(facts, solved, node) & signs
         if seen == NON_ZERO:
             return signs
         if seen and signs != seen and self.rules_out(facts, node, signs & ~seen):
@@ -106,7 +122,7 @@ class Prover:
     def _contradicts(self, facts: Facts) -> bool:
         key = frozenset(facts.items())
         if key not in self._verdicts:
-            self._verdicts[key] = not self._samples.fit(facts) and self._is_empty(self._relaxed(facts))
+            self._verdicts[key] = not self.samples.fit(facts) and self._is_empty(self._relaxed(facts))
         return self._verdicts[key]
 
     def _relaxed(self, facts: Facts) -> Node:
@@ -118,17 +134,13 @@ class Prover:
         for (first, x), (second, y) in (*combinations(exponentials, 2), *combinations(logarithms, 2)):
             signs.append((subtract(first, second), told_signs(facts, subtract(x, y))))
         names = {atom: name(f"function {place}") for place, atom in enumerate(functions)}
-        conditions = [self._condition(replace(node, names), mask) for node, mask in signs if mask != ANY]
+        conditions = [
+            sign_condition(*tightened(replace(node, names), mask, self.integers)) for node, mask in signs if mask != ANY
+        ]
         for atom in functions:
             if atom.op == "log" and not functions_in(atom.args[0]):
                 conditions.append(_alike_in_sign(names[atom], subtract(atom.args[0], ONE)))
         return stated.all_of(*conditions)
-
-    def _condition(self, node: Node, mask: int) -> Node:
-        whole = with_coprime_coefficients(node)
-        if mask in (POSITIVE, NEGATIVE) and has_whole_coefficients(whole, self.integers):
-            return sign_condition(subtract(scale(SIGN_OF[mask], whole), ONE), NON_NEGATIVE)
-        return sign_condition(node, mask)
 
     def _is_empty(self, condition: Node) -> bool:
         try:

@@ -13,6 +13,7 @@ from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import building
 from exactev.evidence.checks import check_assumptions, check_hypothesis, check_likelihood, checked_timeout
 from exactev.evidence.frame import Frame
+from exactev.evidence.hypothesis import Hypothesis
 from exactev.evidence.immutable import Immutable
 from exactev.evidence.likelihood import Likelihood
 from exactev.formula import stated
@@ -20,7 +21,7 @@ from exactev.formula.graph import TRUE, Node
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis
 from exactev.solver.engine import Engine
-from exactev.symbolic.answers import Complement, SymbolicSupremum, SymbolicValue, SymbolicWeight
+from exactev.symbolic.answers import SymbolicSupremum, SymbolicValue, SymbolicWeight
 from exactev.symbolic.constants import Constants
 from exactev.symbolic.questions import Question
 from exactev.writing.text import to_text
@@ -105,9 +106,16 @@ class SymbolicLikelihood(Immutable):
             self._check()
             yield
 
+    def hypothesis(self, hypothesis: Any) -> Hypothesis:
+        """The hypothesis as it is understood."""
+        with self._answering():
+            return Hypothesis(self._condition(hypothesis), self._joint_frame)
+
     def _condition(self, hypothesis: Any) -> Node:
         if hypothesis is None:
             return TRUE
+        if isinstance(hypothesis, Hypothesis):
+            return hypothesis.within(self._joint_frame)
         reading = read_hypothesis(hypothesis, self.names, constants=self.constants)
         self._check_assumptions(reading.assumptions)
         check_hypothesis(Engine(), reading.node, self.formula, self._joint_frame)
@@ -155,7 +163,7 @@ class SymbolicLikelihood(Immutable):
 
     def necessity(self, hypothesis: Any, *, given: Any = None) -> SymbolicValue:
         """1 - U."""
-        return Complement(self.unlikeliness(hypothesis, given=given))
+        return 1 - self.unlikeliness(hypothesis, given=given)  # type: ignore[no-any-return]
 
     def _likeliness(self, hypothesis: Any, given: Any, negated: bool) -> SymbolicValue:
         with self._answering():

@@ -15,16 +15,17 @@ from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
-from exactev.formula.graph import INFINITY, TRUE, Node
+from exactev.formula.graph import RELATIONS, TRUE, Node
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import ANY, NEGATIVE, NON_NEGATIVE, NON_POSITIVE, NON_ZERO, NULL, POSITIVE
 from exactev.symbolic.case import Case, Fork, explore
 from exactev.symbolic.emptiness import functions_in
-from exactev.symbolic.logarithms import same
+from exactev.symbolic.order import are_equal
 from exactev.symbolic.textbook import relation, size
 
-Outcome = Node | str  # a stated formula or an infinity; or the reason why there is no answer
+Outcome = Node | str  # a stated formula, an infinity or a condition; or the reason why there is no answer
 Rule = tuple[Node, Outcome]  # a condition, and what holds there
+_NOT_NUMBERS = {"infinity", "and", "or", *RELATIONS}
 _MASKS = (POSITIVE, NEGATIVE, NULL, NON_NEGATIVE, NON_POSITIVE, NON_ZERO)
 
 
@@ -66,17 +67,16 @@ def _bits(truths: Sequence[bool]) -> int:
 
 
 def _agrees(case: Case, own: Outcome, other: Outcome) -> bool:
-    if own == other or isinstance(own, str) or isinstance(other, str) or INFINITY in (own, other):
+    if own == other or isinstance(own, str) or isinstance(other, str) or {own.op, other.op} & _NOT_NUMBERS:
         return own == other
 
     def is_equal(part: Case) -> bool:
         try:
-            (sign, first), (other_sign, second) = (Resolver(part).likelihood(formula) for formula in (other, own))
+            return are_equal(part, other, own)
         except Fork as fork:
             if functions_in(fork.node):  # such as which side of a maximum wins: dear to follow, and seldom of use
                 return False
             raise
-        return sign == other_sign and same(part, first, second)
 
     with suppress(NoValue, Unable):
         return all(equal for _, equal in explore(case, is_equal))
@@ -122,9 +122,15 @@ def _best_rule(
             order = list(serves).index(outcome)
             rank = (0, len(chosen), length, order, count) if is_last else (1, count, len(chosen), length, order)
             options.append((rank, len(options), chosen, outcome))
-    if not options:
-        raise Unable("the cases of the answer cannot be told apart by conditions that always have a value")
-    return min(options)[2:]
+    return min(options)[2:] if options else _own_rule(cases, serves, left)
+
+
+def _own_rule(cases: Sequence[Case], serves: dict[Outcome, int], left: int) -> tuple[Sequence[_Test], Outcome]:
+    """One case by its own facts. Some may have no value in another case, but one of them is false there."""
+    own = left & -left
+    facts = cases[own.bit_length() - 1].facts.items()
+    tests = [_Test(node, mask, own, own) for node, mask in facts if any(x.facts.get(node) != mask for x in cases)]
+    return tests, next(outcome for outcome, served in serves.items() if served & own)
 
 
 def _reached(chosen: Sequence[_Test], left: int) -> int:

@@ -102,7 +102,7 @@ class Question:
                 _check_has_value(case, part)
             top, bottom = ratio(case)
             rows = [[self._table.written(case, log_ratio(above, below)) for below in bottom] for above in top]
-            return extreme("max", [extreme("min", row) for row in rows])
+            return extreme(case, "max", [extreme(case, "min", row) for row in rows])
 
         return self._table.rules(outcome)
 

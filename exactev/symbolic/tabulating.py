@@ -8,13 +8,16 @@ from typing import TypeVar
 
 from exactev.errors import Unable, Undefined
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue
-from exactev.formula.graph import INFINITY, ZERO, Node, walk
+from exactev.formula.algebra import NoValue, log, scale, terms_of
+from exactev.formula.graph import INFINITY, ZERO, Node, number, walk
 from exactev.formula.resolve import Resolver
-from exactev.formula.signs import ANY
+from exactev.formula.rewrite import restate, transform
+from exactev.formula.signs import ANY, NON_NEGATIVE, NON_POSITIVE
 from exactev.symbolic.case import Case, explore
+from exactev.symbolic.emptiness import functions_in
 from exactev.symbolic.merging import Outcome, Rule, merged
-from exactev.symbolic.textbook import exponential
+from exactev.symbolic.order import throughout
+from exactev.symbolic.textbook import exponential, plain, size
 
 _Result = TypeVar("_Result")
 
@@ -51,6 +54,33 @@ class Table:
             return INFINITY if logarithm == INFINITY else ZERO
         return exponential(case, logarithm, self.signs)
 
+    def rewritten(self, case: Case, formula: Node) -> Node:
+        """A stated formula as it is best written in the case."""
+        if formula.op in ("min", "max"):
+            return extreme(case, formula.op, [self.rewritten(case, part) for part in formula.args])
+        if any(part.op in ("min", "max") for part in walk(formula, into=lambda part: part.op != "piecewise")):
+            return restate(formula, [self.rewritten(case, part) for part in formula.args])
+        value = case.reduced(Resolver(case).value(formula))
+        if value.op == "infinity" or not value.names:
+            return value
+        if not any(atom.op == "exp" for atom in functions_in(value)):
+            return plain(case, value, self.signs)
+        terms = [(case.sign(term), term) for term in terms_of(value)]
+        sizes = [(side, self.written(case, log(scale(side, term)))) for side, term in terms if side]
+        return stated.add(*[stated.mul(number(side), size) for side, size in sizes])
+
+    def without_log_zero(self, formula: Node) -> Node:
+        """With k log b as log(b^k) where b may be zero, since sympy has no value for 0 log 0."""
+
+        def changed(part: Node) -> Node:
+            logs = [each for each in part.args if each.op == "log" and each.names] if part.op == "mul" else []
+            if len(logs) != 1 or not self._may_fail(stated.less(ZERO, logs[0].args[0])):
+                return part
+            weight = stated.mul(*[each for each in part.args if each is not logs[0]])
+            return stated.log(stated.power(logs[0].args[0], weight)) if weight.names else part
+
+        return transform(formula, changed, within=lambda part: part.has("log"), build=restate)
+
     def guard(self, formula: Node) -> Node:
         """That no power inside a minimum or maximum divides by zero, as far as the domain does not say so already."""
         extremes = [part for part in walk(formula) if part.op in ("min", "max")]
@@ -69,7 +99,11 @@ class Table:
         return [answer for case in self._cases for answer in explore(case, ask)]
 
 
-def extreme(op: str, formulas: Sequence[Node]) -> Node:
-    """The "min" or "max" of some formulas, without repeats."""
-    distinct = sorted(set(formulas), key=lambda formula: formula.digest)
-    return distinct[0] if len(distinct) == 1 else Node(op, tuple(distinct))
+def extreme(case: Case, op: str, formulas: Sequence[Node]) -> Node:
+    """The "min" or "max" of some stated formulas, without those that are proved never to win in the case."""
+    mask = NON_NEGATIVE if op == "max" else NON_POSITIVE
+    left = sorted(set(formulas), key=lambda formula: formula.digest)
+    for formula in sorted(left, key=size, reverse=True):
+        if any(other is not formula and throughout(case, other, formula, mask) for other in left):
+            left.remove(formula)
+    return left[0] if len(left) == 1 else Node(op, tuple(left))

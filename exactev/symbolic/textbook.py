@@ -10,6 +10,7 @@ from exactev.formula import algebra, stated
 from exactev.formula.algebra import add, mul, negate, power, scale, split_coefficient, subtract, terms_of
 from exactev.formula.graph import ONE, ZERO, Node, name, number
 from exactev.formula.rational import Ring, cancel, coefficients, factor
+from exactev.formula.resolve import Resolver
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from exactev.symbolic.case import Case
 from exactev.symbolic.emptiness import common_measure, functions_in, with_coprime_coefficients
@@ -54,6 +55,23 @@ def exponential(case: Case, logarithm: Node, signs: Signs) -> Node:
     ordered = [(atom.args[0], bases[atom]) for atom in sorted(bases, key=precedence)]
     powers = [_power(*pair, signs) for pair in _with_shared_exponents(ordered)]
     return stated.mul(plain, *powers, ONE if rest == ZERO else stated.exp(_tidy(signs, rest)))
+
+
+def plain(case: Case, value: Node, signs: Signs) -> Node:
+    """A smooth formula that is no power. Its logarithms are gathered as the bases of a power would be."""
+    form = normal_form(case, value)
+    if not any(atom.op == "log" and atom.names for atom in functions_in(form)):
+        return _tidy(signs, form if size(form) < size(value) else value)
+    terms = []
+    for part in algebra.factors_of(exponential(case, value, signs)):
+        base, exponent = part.args if part.op == "pow" else (part, ONE)
+        if base.op == "exp":
+            terms.append(stated.mul(exponent, base.args[0]))
+        elif base.op == "number" or case.signs(Resolver(case).value(base)) == POSITIVE:
+            terms.append(stated.mul(exponent, stated.log(base)))
+        else:
+            return _tidy(signs, form)
+    return stated.add(*terms)
 
 
 def _with_fixed_exponents(exponents: dict[Node, Node], signs: Signs) -> Node:

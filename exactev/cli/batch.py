@@ -6,7 +6,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
-from exactev.cli.problem_options import path
+from exactev.cli.files import check_outputs, path
 from exactev.cli.table_options import add_table_options, table_settings
 from exactev.errors import InvalidInput
 
@@ -36,21 +36,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Report:
     from exactev.problems import Batch, results_to_csv
     from exactev.problems.cluster import dask_executor
-    from exactev.problems.likelihoods import data_files
-    from exactev.problems.references import check_destination
+    from exactev.problems.sources import batch_data_files
     from exactev.problems.summaries import batch_report
 
     problems = _problems(options)
-    inputs = [
-        options.file,
-        options.table,
-        *data_files(problems if isinstance(problems, list) else [], options.file.parent),
-    ]
-    check_destination(options.output, *inputs)
+    check_outputs(options, batch_data_files(options.file))
     if options.output.suffix.lower() == ".csv":
         raise InvalidInput("--output is written as JSON Lines; name it .jsonl, and add --csv PATH for a table")
-    if options.csv:
-        check_destination(options.csv, options.output, *inputs)
     with dask_executor(options.dask) if options.dask else nullcontext((None, None)) as (executor, workers):
         settings = {key: getattr(options, key) for key in ("digits", "timeout", "limit", "full", "progress")}
         jobs = workers if options.jobs is None else options.jobs

@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from exactev.cli.problem_options import path
+from exactev.cli.files import path
 
 if TYPE_CHECKING:
     from exactev.reports.report import Report

@@ -6,13 +6,12 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 from exactev.cli.arguments import add_text_option, text
+from exactev.cli.files import STANDARD_INPUT
 from exactev.cli.model_options import MODEL_OPTIONS, add_model_options, read_model
 from exactev.errors import InvalidInput
 
 if TYPE_CHECKING:
     from exactev.evidence import Likelihood
-
-STANDARD_INPUT = "-"
 
 
 def add_likelihood_options(parser: ArgumentParser) -> None:

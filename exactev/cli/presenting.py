@@ -38,12 +38,8 @@ def check_presenting_options(options: Namespace) -> None:
     if options.plot is None and "explain" in options and options.of is not None:
         raise InvalidInput("--of chooses what a plot shows; add --plot FILE")
     for flag, given, suffixes in (("--plot", options.plot, _PICTURES), ("--handout", options.handout, _HANDOUTS)):
-        if given is not None:
-            from exactev.problems.references import check_destination
-
-            if Path(given).suffix.lower() not in suffixes:
-                raise InvalidInput(f"the name after {flag} must end in one of {', '.join(suffixes)}, not {given!r}")
-            check_destination(Path(given), *[Path(path) for path in (options.data, options.formula_file) if path])
+        if given is not None and Path(given).suffix.lower() not in suffixes:
+            raise InvalidInput(f"the name after {flag} must end in one of {', '.join(suffixes)}, not {given!r}")
     if options.plot is not None:
         from exactev.presentation.plots import matplotlib_module
 
@@ -60,7 +56,7 @@ def with_working(report: Report, answer: Weight | Supremum, options: Namespace) 
         report = replace(report, json={**report.json, "explanation": working}, appendix=working)
     if options.handout is not None:
         kind = _HANDOUTS[Path(options.handout).suffix.lower()]
-        report = _with_file(
+        report = with_file(
             report, "handout", options.handout, lambda: f"{explain(answer, kind, digits=options.digits)}\n".encode()
         )
     return report
@@ -77,19 +73,21 @@ def with_plot(report: Report, likelihood: Likelihood, options: Namespace, **show
         figure.savefig(content, format=Path(options.plot).suffix[1:].lower(), dpi=_DOTS_PER_INCH)
         return content.getvalue()
 
-    return _with_file(report, "plot", options.plot, picture)
+    return with_file(report, "plot", options.plot, picture)
 
 
-def _with_file(report: Report, kind: str, path: str, content: Callable[[], bytes]) -> Report:
+def with_file(report: Report, kind: str, path: str, content: Callable[[], bytes]) -> Report:
     """The answer stands even if the file cannot be made. The report then says why, under "files"."""
+    from exactev.common.outputs import Unwritable, replacing
     from exactev.reports.failures import failure_report
 
     outcome = {"status": "written"}
     try:
-        Path(path).write_bytes(content())
+        with replacing(Path(path), binary=True) as file:
+            file.write(content())
+    except Unwritable as error:
+        outcome = {"status": "unwritable", "reason": error.cause}
     except ExactevError as error:
         outcome = {key: failure_report(error, 1).json[key] for key in ("status", "reason")}
-    except OSError as error:
-        outcome = {"status": "unwritable", "reason": str(error.strerror)}
     files = [*report.json.get("files", []), {"kind": kind, "path": path, **outcome}]
     return replace(report, json={**report.json, "files": files})

@@ -9,6 +9,7 @@ from typing import TextIO
 
 from exactev.cli.arguments import shield_minus_signs
 from exactev.cli.commands import COMMANDS, build_parser
+from exactev.cli.files import check_outputs, reads_standard_input
 from exactev.cli.progress import showing_progress
 from exactev.errors import ExactevError
 
@@ -33,6 +34,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _complain("interrupted")
         return INTERRUPTED
+    except MemoryError:
+        _complain("error: the memory ran out; give less data, or run it where there is more")
+        return INVALID
     except Exception as error:
         if sys.flags.dev_mode:
             raise
@@ -61,6 +65,7 @@ def _run(options: Namespace) -> tuple[int, str]:
     from exactev.reports.report import render
 
     try:
+        check_outputs(options)
         with showing_progress() if _wants_progress(options) else nullcontext():
             report = COMMANDS[options.command].run(options)
         code = _CODE_OF_STATUS.get(report.json.get("status", ""), ANSWERED)
@@ -80,7 +85,7 @@ def _run(options: Namespace) -> tuple[int, str]:
 
 def _wants_progress(options: Namespace) -> bool:
     """Not for a command that shows its own, nor while the user may be typing the input."""
-    is_typed = "-" in vars(options).values() and sys.stdin is not None and sys.stdin.isatty()
+    is_typed = reads_standard_input(options) and sys.stdin is not None and sys.stdin.isatty()
     return "progress" not in options and not is_typed
 
 

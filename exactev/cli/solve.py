@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from exactev.cli.problem_options import path
+from exactev.cli.files import check_outputs, path
 
 if TYPE_CHECKING:
     from exactev.reports.report import Report
@@ -21,11 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Report:
     from exactev.problems import read_problems, solve_file, write_references
     from exactev.problems.likelihoods import data_files
-    from exactev.problems.references import check_destination
     from exactev.problems.summaries import answers_report
 
     if options.output:
-        check_destination(options.output, options.file, *data_files(read_problems(options.file), options.file.parent))
+        check_outputs(options, data_files(read_problems(options.file), options.file.parent))
     references = solve_file(options.file, digits=options.digits, timeout=options.timeout)
     if options.output:
         write_references(references, options.output)

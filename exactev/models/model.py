@@ -38,6 +38,7 @@ class Model(Likelihood):
 
     kind: str
     held: dict[str, Node]
+    design: Mapping[str, Any]
     _named: dict[str, Node]
 
     @property

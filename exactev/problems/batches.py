@@ -11,6 +11,7 @@ from typing import Any
 
 from exactev.budget import DEFAULT_TIMEOUT
 from exactev.common.arguments import check_count
+from exactev.common.outputs import check_destination
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence import Value
 from exactev.evidence.checks import checked_timeout
@@ -66,6 +67,9 @@ class Batch:
     def write(self, problems: Iterable[Source], output: str | Path) -> Counter[str]:
         """Append each record to a JSON Lines file, after those that an earlier run left. Counts the rows by status."""
         sources = _each(problems)
+        check_destination(
+            Path(output), data_files(problems, self._settings.folder) if isinstance(problems, list) else ()
+        )
         with appending(Path(output)) as file:
             counts = self._resume(sources, file, output)
             with (
@@ -141,9 +145,12 @@ def _solve(source: Source, settings: Settings) -> Record:
 
 def results_to_csv(results: str | Path, path: str | Path) -> None:
     """Write a batch's results as a table with one number to a row."""
+    # A record names its data from a folder that is not known here, so they are told by their content.
+    content = file_fingerprint(Path(path))
+    is_data = content and any(content in record.get("data", {}).values() for record in read_results(results))
     entries = (
         {"problem": record["id"], **entry}
         for record in read_results(results)
         for entry in record["answers"] or [record]
     )
-    write_csv(entries, path)
+    write_csv(entries, path, [results, path] if is_data else [results])

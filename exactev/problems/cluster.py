@@ -21,4 +21,11 @@ def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
     except (OSError, ValueError) as error:
         raise InvalidInput(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            raise InvalidInput(
+                f"the Dask cluster at {address} has no workers, and none came in {CONNECT_SECONDS} s; "
+                "start some, or leave out --dask"
+            ) from None
         yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

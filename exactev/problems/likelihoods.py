@@ -51,9 +51,9 @@ def _model(problem: Mapping[str, Any], timeout: float | None, folder: Path) -> L
         return model(**arguments, timeout=timeout)
 
 
-def data_files(problems: Iterable[Any], folder: Path) -> list[Path]:
+def data_files(problems: Iterable[Any], folder: Path) -> set[Path]:
     """The files that these problems read, whether or not they are valid."""
-    return [_data_path(each["data"], folder) for each in problems if isinstance(each, Mapping) and "data" in each]
+    return {_data_path(each["data"], folder) for each in problems if isinstance(each, Mapping) and "data" in each}
 
 
 def _data_path(data: Any, folder: Path) -> Path:

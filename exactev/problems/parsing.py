@@ -2,6 +2,7 @@
 
 import json
 import re
+import stat
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from exactev.errors import InvalidInput
 from exactev.reading.names import shorten
@@ -70,11 +71,18 @@ class PlacedError(InvalidInput):
         return f"{place_text(self.place)}: {self.cause}" if self.place else self.cause
 
 
+def open_text(path: Path) -> TextIO:
+    """Problems are read more than once, and a named pipe would wait for ever for a second writer."""
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise InvalidInput("it is not an ordinary file; save the problems in one, and name that")
+    return path.open(encoding="utf-8-sig")
+
+
 def parse_file(path: Path) -> Any:
     syntax = path.suffix.lower()
     if syntax not in (".json", ".toml"):
         raise InvalidInput("the name of a problem file ends in .json or .toml, which says how to read it")
-    with path.open(encoding="utf-8-sig") as file:
+    with open_text(path) as file:
         text = file.read(MAX_CHARACTERS + 1)
     return parse_text(text, is_toml=syntax == ".toml")
 

@@ -2,19 +2,22 @@
 
 import csv
 import json
-import os
-import secrets
-import shutil
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
-from exactev.errors import InvalidInput
+from exactev.common.outputs import File, replacing
 
 COLUMNS = ("problem", "question", "quantity", "status", "exact", "decimal", "lower", "upper", "verdict", "note")
-_USERS_TEXT = ("problem", "question", "quantity", "note")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
+_NEGATIVE_NUMBER = re.compile(r"-(?:inf|[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?)")
+
+
+class References(dict[str, Any]):
+    """Answers as plain data, which remember the files that they came from so as never to be written over one."""
+
+    inputs: tuple[Path, ...] = ()
 
 
 def quantities(entry: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -49,58 +52,26 @@ def _rows(entry: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         row = {**shared, "quantity": quantity, **figures}
         if "exact" in figures:
             row["status"] = "certified" if figures["exact"] is None else "exact"
-        # A spreadsheet would run such a cell as a formula.
-        yield row | {key: f"'{row[key]}" for key in _USERS_TEXT if row.get(key, "").startswith(_FORMULA_STARTS)}
+        yield {key: _as_text(row.get(key)) for key in COLUMNS}
 
 
-def write_csv(entries: Iterable[Mapping[str, Any]], path: str | Path) -> None:
-    with _replacing(Path(path)) as file:
-        writer = csv.DictWriter(file, COLUMNS, extrasaction="ignore")
+def _as_text(cell: str | None) -> str | None:
+    """A spreadsheet runs a cell that starts with a sign as a formula, unless it is a plain number."""
+    return f"'{cell}" if cell and _FORMULA_START.match(cell) and not _NEGATIVE_NUMBER.fullmatch(cell) else cell
+
+
+def write_csv(entries: Iterable[Mapping[str, Any]], path: str | Path, inputs: Iterable[File]) -> None:
+    with replacing(Path(path), inputs) as file:
+        writer = csv.DictWriter(file, COLUMNS)
         writer.writeheader()
         writer.writerows(row for entry in entries for row in _rows(entry))
 
 
 def write_references(references: Mapping[str, Any], path: str | Path) -> None:
     """Write what `solve_file` gives: as CSV if the name ends in .csv, else as JSON."""
+    inputs = references.inputs if isinstance(references, References) else ()
     if Path(path).suffix.lower() == ".csv":
-        write_csv(references["answers"], path)
+        write_csv(references["answers"], path, inputs)
     else:
-        with _replacing(Path(path)) as file:
+        with replacing(Path(path), inputs) as file:
             file.write(json.dumps(references, indent=2) + "\n")
-
-
-def check_destination(path: Path, *sources: Path | None) -> None:
-    """Refuse, before any work, an output that cannot be written or that would replace an input."""
-    if any(source is not None and _is_same(source, path) for source in sources):
-        raise InvalidInput(f"{path} is in use by this command and would be lost; name another output file")
-    if not path.parent.is_dir():
-        raise InvalidInput(f"cannot write {path}: there is no folder {path.parent}")
-    if path.exists() and not path.is_file():
-        raise InvalidInput(f"cannot write {path}: it is not an ordinary file")
-
-
-def _is_same(first: Path, second: Path) -> bool:
-    try:
-        return first.samefile(second)
-    except (OSError, ValueError):  # one of them does not exist
-        return os.path.abspath(first) == os.path.abspath(second)
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[TextIO]:
-    """Write beside the file and rename, so that a reader sees the old content or the new, never a part."""
-    check_destination(path)
-    target = path.resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        with draft.open("x", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        raise InvalidInput(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)

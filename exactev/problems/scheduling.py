@@ -1,5 +1,6 @@
 """Many calls on an executor, with their results in order and in bounded memory."""
 
+import math
 import os
 import pickle
 import time
@@ -17,6 +18,7 @@ from exactev.problems.workers import Crew, Lost, run_on_host
 CHUNK_SECONDS = 0.2  # long beside an executor's cost for a task, and short beside a person's patience
 MOST_IN_CHUNK = 64
 MOST_WAITING_CHUNKS = 128  # finished ones, behind a slow one
+SILENT_SECONDS = 10
 _FOREIGN_JOBS = 16  # an executor does not say how many workers it has
 
 _Run = Callable[[list[bytes], float], list[Any]]
@@ -59,6 +61,7 @@ class _Schedule:
         self._limit, self._size = limit, 1
         self._given, self._jobs = executor, jobs or (local_cores() if executor is None else _FOREIGN_JOBS)
         self._chunks: deque[tuple[list[bytes], Future[Any]]] = deque()
+        self._heard_at = time.monotonic()
         # Neither starts anything until it is used.
         self._crew, self._threads = Crew(), ThreadPoolExecutor(self._jobs if executor is None else local_cores())
 
@@ -71,9 +74,18 @@ class _Schedule:
             elif has_room and (chunk := list(islice(calls, self._size))):
                 self._chunks.append((chunk, self._submit(chunk)))
             elif running:
-                wait(running, 1, FIRST_COMPLETED)  # a task that its executor cancels wakes no one
+                self._wait(running)
             else:
                 return
+
+    def _wait(self, running: list[Future[Any]]) -> None:
+        """An executor may have no workers, or lose them all, and it does not say so."""
+        if wait(running, 1, FIRST_COMPLETED).done:  # a task that its executor cancels wakes no one
+            self._heard_at = time.monotonic()
+        elif self._given is not None and time.monotonic() - self._heard_at > SILENT_SECONDS:
+            message = f"the executor has answered nothing for {SILENT_SECONDS} s; it is busy, or has no workers"
+            warnings.warn(message, RuntimeWarning, 2)
+            self._heard_at = math.inf
 
     def _submit(self, chunk: list[bytes]) -> Future[Any]:
         if self._given is not None:

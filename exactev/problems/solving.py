@@ -8,9 +8,10 @@ from typing import Any
 
 from exactev.budget import DEFAULT_TIMEOUT
 from exactev.errors import InvalidInput
-from exactev.problems.likelihoods import likelihood_of
+from exactev.problems.likelihoods import data_files, likelihood_of
 from exactev.problems.parsing import at, in_file, parse_file
 from exactev.problems.questions import answer, judge
+from exactev.problems.references import References
 from exactev.problems.validation import FORMAT_VERSION, validate_outline, validate_problem
 from exactev.testing import Diagnosis, Verdict
 
@@ -71,8 +72,7 @@ def status_of(entry: Mapping[str, Any]) -> str:
     return str(entry.get("verdict", entry)["status"])
 
 
-def _solve_file(path: str | Path, settings: Settings) -> Iterator[dict[str, Any]]:
-    problems = read_problems(path)
+def _solve_file(path: str | Path, problems: list[Problem], settings: Settings) -> Iterator[dict[str, Any]]:
     with in_file(Path(path)):
         for place, problem in enumerate(problems):  # all of them first: a slip is reported before any long work
             with at("problems", place):
@@ -87,13 +87,18 @@ def solve_file(
     path: str | Path, *, digits: int = DEFAULT_DIGITS, timeout: float | None = DEFAULT_TIMEOUT
 ) -> dict[str, Any]:
     """Reference values for every question in a problem file."""
-    answers = list(_solve_file(path, Settings(digits, timeout, Path(path).parent, verdicts=False)))
-    return {"version": FORMAT_VERSION, "status": worst(map(status_of, answers)), "digits": digits, "answers": answers}
+    problems, folder = read_problems(path), Path(path).parent
+    answers = list(_solve_file(path, problems, Settings(digits, timeout, folder, verdicts=False)))
+    status = worst(map(status_of, answers))
+    references = References(version=FORMAT_VERSION, status=status, digits=digits, answers=answers)
+    references.inputs = tuple(file.absolute() for file in (Path(path), *data_files(problems, folder)))
+    return references
 
 
 def check_file(path: str | Path, *, timeout: float | None = DEFAULT_TIMEOUT) -> dict[str, Any]:
     """The verdict on every claim in a problem file. Its "status" is "passed" only if all are proved correct."""
-    claims = list(_solve_file(path, Settings(timeout=timeout, folder=Path(path).parent, answers=False)))
+    settings = Settings(timeout=timeout, folder=Path(path).parent, answers=False)
+    claims = list(_solve_file(path, read_problems(path), settings))
     if not claims:
         raise InvalidInput(f'{path} claims nothing; add a "claim" to a question, or use solve for the answers')
     return {"version": FORMAT_VERSION, "status": worst(map(status_of, claims)), "claims": claims}

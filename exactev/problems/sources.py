@@ -3,7 +3,9 @@
 A line or a row is handed on as a function that gives its problem, so that a bad one costs only its own row.
 """
 
+import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,8 @@ from typing import Any
 from exactev.errors import InvalidInput
 from exactev.problems.batches import Source
 from exactev.problems.data import Table
-from exactev.problems.parsing import MAX_CHARACTERS, in_file, parse_text
+from exactev.problems.likelihoods import data_files
+from exactev.problems.parsing import MAX_CHARACTERS, in_file, open_text, parse_text
 from exactev.problems.placeholders import PLACEHOLDER, column_of, columns_in, map_texts
 from exactev.problems.solving import Problem, read_problems
 from exactev.problems.validation import validate_problem
@@ -24,21 +27,33 @@ def read_batch(path: str | Path) -> list[Problem] | Iterator[Source]:
     """The problems of a .json or .toml file; or of a .jsonl file, with one to a line, which is read as it is needed."""
     if Path(path).suffix.lower() != ".jsonl":
         return read_problems(path)
-    with in_file(Path(path)), open(path, encoding="utf-8-sig") as file:
+    with in_file(Path(path)), open_text(Path(path)) as file:
         while block := file.read(1 << 20):  # a file in another encoding is refused whole, before any row is written
             if "\0" in block:
                 raise InvalidInput("it is not UTF-8 text; save it as UTF-8")
-    return _lines(Path(path))
+    return (partial(parse_text, line) for line in _lines(Path(path)))
 
 
-def _lines(path: Path) -> Iterator[Source]:
-    with in_file(path), path.open(encoding="utf-8-sig") as file:
+def batch_data_files(path: Path) -> set[Path]:
+    """The data files that the problems of a batch name, whether or not they are valid."""
+    problems = map(_loosely_parsed, _lines(path)) if path.suffix.lower() == ".jsonl" else read_problems(path)
+    return data_files(problems, path.parent)
+
+
+def _loosely_parsed(line: str) -> Any:
+    with suppress(ValueError, RecursionError):
+        return json.loads(line, parse_int=str, strict=False)
+    return None
+
+
+def _lines(path: Path) -> Iterator[str]:
+    with in_file(path), open_text(path) as file:
         for line in iter(partial(file.readline, MAX_CHARACTERS + 1), ""):
             rest = line
             while rest and not rest.endswith("\n"):
                 rest = file.readline(MAX_CHARACTERS)
             if line.strip():
-                yield partial(parse_text, line if len(line) > MAX_CHARACTERS else line.strip())
+                yield line if len(line) > MAX_CHARACTERS else line.strip()
 
 
 class TableProblems:

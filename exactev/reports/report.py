@@ -76,7 +76,8 @@ def render(report: Report, output_format: str) -> str:
 def _table(report: Report, output_format: str) -> str:
     if output_format == "latex":
         # The leading {} keeps a row that starts with [ or * from being read as an argument of \\.
-        rows = [f"{escape_latex(label) or '{}'} & {mixed(line, escape_latex)} \\\\" for label, line in report.rows]
+        rows = [f"{escape_latex(label)} & {mixed(line, escape_latex)} \\\\" for label, line in report.rows]
+        rows = [f"{{}}{row}" if row.startswith((" ", "[", "*")) else row for row in rows]
         return for_pdflatex("\n".join([r"\begin{tabular}{ll}", *rows, r"\end{tabular}"]))
     width = max(len(label) for label, _ in report.rows) + 2
     return "\n".join(f"{label and label + ':':<{width}}" + plain(line) for label, line in report.rows)

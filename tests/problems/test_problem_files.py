@@ -14,7 +14,8 @@ from jsonschema import Draft202012Validator
 
 from exactev import InvalidInput
 from exactev.cli import main
-from exactev.problems import check_file, parsing, references, schema, solve_file, write_references
+from exactev.common import outputs
+from exactev.problems import check_file, parsing, schema, solve_file, write_references
 from exactev.problems.summaries import claims_report
 from exactev.reports.report import render
 
@@ -207,7 +208,7 @@ def test_solve_never_spoils_a_file(save, tmp_path, monkeypatch):
     def fill_disk(_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(references.os, "fsync", fill_disk)
+    monkeypatch.setattr(outputs.os, "fsync", fill_disk)
     with pytest.raises(InvalidInput, match="No space left"):
         write_references({"answers": []}, kept)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

@@ -1,6 +1,9 @@
 """Bayes' theorem for a likelihood and a prior."""
 
+from collections.abc import Mapping
 from typing import Any
+
+import numpy as np
 
 from exactev.bayes.measure import Density, Measure, Point
 from exactev.bayes.prior import Prior
@@ -12,6 +15,7 @@ from exactev.evidence.immutable import Immutable
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, mul
 from exactev.formula.graph import INFINITY, ONE, ZERO, Node, walk
+from exactev.reading import read_formula
 from exactev.reading.names import kind_of
 
 Pair = tuple[Node, Node]
@@ -43,6 +47,9 @@ class Posterior(Immutable):
         f = self.likelihood
         if isinstance(point, tuple) and f.labels is None and len(point) == len(f.names):
             point = dict(zip(f.names, point, strict=True))
+        for coordinate in () if f.labels else point.values() if isinstance(point, Mapping) else [point]:
+            if isinstance(coordinate, float | np.floating) or getattr(coordinate, "is_Float", False):
+                read_formula(coordinate, ())  # it refuses a rounded float, which no hypothesis could name
         return read_point(point, f.frame), f.at(point).node
 
     def _density(self) -> tuple[Density | None, Node | None]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from exactev.errors import InvalidInput
+from exactev.evidence import operands
 from exactev.evidence.frame import LABEL, Frame
-from exactev.evidence.operands import constant_of
 from exactev.evidence.profiles import fresh_name
 from exactev.evidence.table import entries, places_of, table_product
 from exactev.formula import stated
@@ -37,10 +37,21 @@ def product(formula: Node, frame: Frame, other_formula: Node, other: Frame) -> t
     formula, frame = _hidden_apart(formula, frame, other.variables)
     other_formula, other = _hidden_apart(other_formula, other, frame.variables)
     names = tuple(dict.fromkeys(frame.names + other.names))
-    joint = Frame(names, stated.all_of(frame.space, other.space), timeout, frame.hidden + other.hidden)
+    data = frame.data + other.data if frame.data else other.data
+    space, hidden = stated.all_of(frame.space, other.space), frame.hidden + other.hidden
+    joint = Frame(names, space, timeout, hidden, data=data)
     if formula.op == other_formula.op == "exp":
         return stated.exp(stated.add(formula.args[0], other_formula.args[0])), joint
     return stated.mul(formula, other_formula), joint
+
+
+def power(formula: Node, frame: Frame, exponent: Node) -> tuple[Node, Frame]:
+    """f^c for a positive c, which commutes with maximising over hidden parameters."""
+    if frame.labels is not None:
+        return Node("lookup", (formula.args[0], *[operands.power(x, exponent) for x in formula.args[1:]])), frame
+    if formula.op == "exp":
+        return stated.exp(stated.mul(exponent, formula.args[0])), frame
+    return stated.power(formula, exponent), frame
 
 
 def _hidden_apart(formula: Node, frame: Frame, taken: tuple[str, ...]) -> tuple[Node, Frame]:
@@ -53,9 +64,8 @@ def _hidden_apart(formula: Node, frame: Frame, taken: tuple[str, ...]) -> tuple[
             renamed[variable] = fresh_name(variable, (*taken, *frame.variables, *renamed.values()))
     nodes = {old: name(new) for old, new in renamed.items()}
     formula, space = (substitute(node, nodes, build=restate) for node in (formula, frame.space))
-    return formula, replace(
-        frame, space=space, hidden=tuple(renamed.get(variable, variable) for variable in frame.hidden)
-    )
+    hidden = tuple(renamed.get(variable, variable) for variable in frame.hidden)
+    return formula, replace(frame, space=space, hidden=hidden)
 
 
 def read_point(point: Any, frame: Frame) -> dict[str, Node]:
@@ -65,7 +75,7 @@ def read_point(point: Any, frame: Frame) -> dict[str, Node]:
         if len(frame.names) > 1:
             raise InvalidInput(f"give the point as a mapping from {', '.join(frame.names)} to numbers")
         point = {frame.names[0]: point}
-    values = {canonical_name(key): constant_of(value, frame.timeout) for key, value in point.items()}
+    values = {canonical_name(key): operands.constant_of(value, frame.timeout) for key, value in point.items()}
     if set(values) != set(frame.names):
         raise InvalidInput(
             f"the point gives {', '.join(values) or 'nothing'}, but the parameters are {', '.join(frame.names)}"

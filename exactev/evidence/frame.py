@@ -1,8 +1,11 @@
 """The parameters of a likelihood, and their space."""
 
+from __future__ import annotations
+
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from exactev.evidence.showing import Glance
 from exactev.evidence.value import Value
@@ -11,6 +14,9 @@ from exactev.formula.graph import Node, is_integer
 from exactev.region.line import solve_condition
 from exactev.region.spans import whole_parts, whole_points
 from exactev.writing.text import to_text
+
+if TYPE_CHECKING:
+    from exactev.models.data_read import DataRead
 
 LABEL = "label"  # a table is a likelihood in the place of the label, from 0
 
@@ -24,6 +30,12 @@ class Frame:
     timeout: float
     hidden: tuple[str, ...] = ()
     labels: tuple[Hashable, ...] | None = None
+    data: DataRead | None = field(default=None, compare=False)  # what a model has read
+
+    @property
+    def data_note(self) -> str:
+        """For the end of a repr."""
+        return "" if self.data is None else f"; read {self.data}"
 
     @property
     def variables(self) -> tuple[str, ...]:

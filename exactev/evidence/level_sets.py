@@ -1,20 +1,19 @@
 """Finding the pieces of a likelihood set, in spaces of real numbers, whole numbers or both."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import cmp_to_key
 
 from flint import fmpq, fmpq_mat
 
-from exactev.analysis.places import at_point
 from exactev.constants import compare
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence.frame import Frame
+from exactev.evidence.images import images
 from exactev.evidence.projection import projection
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, scale
+from exactev.formula.algebra import add, scale
 from exactev.formula.forms import as_polynomial, linear_form
-from exactev.formula.graph import ONE, Node, name, number, walk
+from exactev.formula.graph import ONE, TRUE, Node, name, number, walk
 from exactev.region.first_cell import conjuncts
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
@@ -65,15 +64,6 @@ def _projected(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
         raise Unable(f"{reason}; give a bounded space, as the set may have no end of pieces") from None
 
 
-def images(subject: Node, points: list[dict[str, Node]]) -> list[Span]:
-    """The values that the subject has at the points."""
-    values = []
-    for point in points:
-        with suppress(NoValue):
-            values.append(at_point(point).value(subject))
-    return union(Span.point(value) for value in values if value.op != "infinity")
-
-
 def _is_ever_excluded(condition: Node, variable: str) -> bool:
     """Unless the condition somewhere asks for a number not to be whole, its other cases admit no point in vain."""
     return any(part.op == "not" and variable in part.names for part in walk(condition))
@@ -115,20 +105,20 @@ def _points(runs: list[Span], step: fmpq, start: fmpq) -> list[Span]:
     return [Span.point(add(scale(step, point.lower), number(start))) for run in runs for point in whole_points(run)]
 
 
-def real_parameters(frame: Frame) -> int:
+def real_parameters(frame: Frame, given: Node = TRUE) -> int:
     """How many of the parameters range over intervals, less one for each independent equation that ties them."""
-    parts = conjuncts(frame.space)
+    region = stated.all_of(frame.space, given)
+    parts = conjuncts(region)
     reals = [x for x in frame.names if _is_real(stated.all_of(*[part for part in parts if part.names == {x}]), x)]
     if frame.hidden:
         return len(reals)
-    equations = [
-        part for part in walk(frame.space) if part.op == "==" and len(part.names) > 1 and part.names & {*reals}
-    ]
+    relations = walk(*[part for part in parts if len(part.names) > 1], into=lambda part: part.op in ("and", "or"))
+    equations = [part for part in relations if part.op == "==" and part.names & {*reals}]
     lines = [line[0] for x in equations if (gap := as_polynomial(x)) is not None and (line := linear_form(gap))]
     if not set(equations) <= set(parts) or (len(equations) > 1 and len(lines) < len(equations)):
         raise InvalidInput(
-            "the degrees of freedom for confidence= are unclear, as the space has alternative or several curved "
-            "equations; give k or support= instead, or pass of="
+            "the degrees of freedom for confidence= are unclear, as the space and `given` have alternative or several "
+            "curved equations; give k or support= instead, or pass of="
         )
     rank = fmpq_mat(len(lines), len(reals), [line.get(x, 0) for line in lines for x in reals]).rank()
     return len(reals) - int(rank) - (len(equations) - len(lines))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactev.analysis.places import at_point
 from exactev.budget import DEFAULT_TIMEOUT, answering
@@ -41,6 +41,9 @@ from exactev.formula.grouping import group_stated
 from exactev.reading import Assumption, read_formula, read_hypothesis
 from exactev.solver.engine import Engine
 from exactev.writing.text import to_text
+
+if TYPE_CHECKING:
+    from exactev.models.data_read import DataRead
 
 _SHOWN_CHARACTERS = 300
 _REMEMBERED_SETS = 8
@@ -145,6 +148,11 @@ class Likelihood(Sealed):
     def timeout(self) -> float:
         return self.frame.timeout
 
+    @property
+    def data(self) -> DataRead | None:
+        """What the model has read, or None for a formula."""
+        return self.frame.data
+
     def __mul__(self, other: Likelihood) -> Likelihood:
         """The likelihood of independent data."""
         if not isinstance(other, Likelihood):
@@ -153,6 +161,14 @@ class Likelihood(Sealed):
         is_short = len((formula.args[0] if formula.op == "exp" else formula).args) <= _FEW_FACTORS
         check_now = frame.labels is not None or (is_short and frame != self.frame)
         return Likelihood.from_graph(formula, frame, check_now=check_now)
+
+    def __pow__(self, exponent: Any) -> Likelihood:
+        """The adjusted likelihood f^c, for a positive number c."""
+        with self._answering():  # f is checked first, as an even power would hide a negative value
+            power = Value(exponent, timeout=self.timeout)
+            if not 0 < power < Value(INFINITY):
+                raise InvalidInput(f"the power of a likelihood must be positive and finite, not {power}")
+            return Likelihood.from_graph(*building.power(self.formula, self.frame, power.node), check_now=False)
 
     def profile(self, of: Any) -> Likelihood:
         """The likelihood of a parameter, a function of them or a list of such, with the others maximised over."""
@@ -298,7 +314,7 @@ class Likelihood(Sealed):
             raise InvalidInput("a profile of several parameters has no joint set; pass of= for that of one of them")
         with self._answering():
             question = self._question(given)
-            degrees = 1 if of is not None or confidence is None else real_parameters(self.frame)
+            degrees = 1 if of is not None or confidence is None else real_parameters(self.frame, question.given)
             cutoff = log_cutoff(k, support, confidence, degrees)
             whole = question.supremum(TRUE)
             _check_normalisable(whole)
@@ -327,7 +343,8 @@ class Likelihood(Sealed):
             sets = [f"real {', '.join(free)}"] * bool(free) + [to_text(self.space)] * (self.space != TRUE)
             shown = f"{to_text(self.formula)} for {' and '.join(sets)}"
             shown += f", maximised over {', '.join(self.frame.hidden)}" if self.frame.hidden else ""
-        return f"Likelihood({shown if len(shown) <= _SHOWN_CHARACTERS else shown[:_SHOWN_CHARACTERS] + ' ...'})"
+        shown = shown if len(shown) <= _SHOWN_CHARACTERS else shown[:_SHOWN_CHARACTERS] + " ..."
+        return f"Likelihood({shown}{self.frame.data_note})"
 
 
 def _symbolic(*arguments: Any, **options: Any) -> Any:

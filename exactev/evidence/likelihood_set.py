@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactev.analysis.places import at_point
 from exactev.budget import answering
@@ -14,8 +14,9 @@ from exactev.errors import InvalidInput, Unable
 from exactev.evidence.building import read_point
 from exactev.evidence.edges import Edge
 from exactev.evidence.hypothesis import Hypothesis
+from exactev.evidence.images import images
 from exactev.evidence.immutable import Sealed
-from exactev.evidence.level_sets import images, level_parts
+from exactev.evidence.level_sets import level_parts
 from exactev.evidence.questions import Question
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
@@ -27,6 +28,9 @@ from exactev.region.first_cell import conjuncts
 from exactev.region.spans import Span
 from exactev.solver.joint_sets import level_condition
 from exactev.writing.text import to_text
+
+if TYPE_CHECKING:
+    from exactev.models.data_read import DataRead
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -88,6 +92,11 @@ class LikelihoodSet(Sealed):
         self.hypothesis = Hypothesis(_condition(self._parts, subject), frame, edges)
 
     @property
+    def data(self) -> DataRead | None:
+        """What the model has read, or None for a formula."""
+        return self._frame.data
+
+    @property
     def variable(self) -> str:
         return ", ".join(self._frame.names) if self.subject is None else to_text(self.subject)
 
@@ -145,11 +154,12 @@ class LikelihoodSet(Sealed):
         return False
 
     def __repr__(self) -> str:
+        note = self._frame.data_note
         if self.subject is None:
-            return f"LikelihoodSet(({self.variable}) where L >= 1/k, for k = {self.level.brief()})"
+            return f"LikelihoodSet(({self.variable}) where L >= 1/k, for k = {self.level.brief()}{note})"
         if self._frame.labels is not None:
             return f"LikelihoodSet({self.hypothesis})"
-        return f"LikelihoodSet({self.variable} in {' ∪ '.join(map(repr, self.pieces)) or '{}'})"
+        return f"LikelihoodSet({self.variable} in {' ∪ '.join(map(repr, self.pieces)) or '{}'}{note})"
 
 
 def _condition(parts: list[tuple[Span, bool]], subject: Node) -> Node:

@@ -42,9 +42,10 @@ def in_own_names(node: Node, frame: Frame) -> Node:
         if part.op == "==" and part.args[0].op == "name" and part.args[1].names & hidden
     }
     renamed = node
-    for variable, subject in definitions.items():
+    own = [pair for pair in definitions.items() if pair[0].data not in hidden]
+    for variable, subject in (*own, *definitions.items(), *own):  # a hidden name may be a step towards one of its own
         renamed = _renamed(renamed, subject, variable, hidden)
-    if left := sorted(renamed.names & hidden):
+    if left := sorted(node.names & renamed.names & hidden or renamed.names & hidden):
         kept = [f"{x} = {to_text(definitions[name(x)])}" if name(x) in definitions else x for x in frame.names]
         raise InvalidInput(
             f"{to_text(node)} depends on {', '.join(left)}, which this profile has maximised over; "

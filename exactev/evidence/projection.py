@@ -1,69 +1,83 @@
-"""Where the profile of one parameter reaches a level: the shadow on its axis of the joint level set."""
+"""The likelihood set of a function g: the values at which its profile, sup {log f : g = value}, reaches a level.
+
+The region is cut into finitely many cases, and the set is the union of theirs. In each case one of these holds.
+- The profile has a closed form, so that this is a level set in one parameter.
+- g is h(u), for one parameter or a simpler function u. Then the set is the image of the set of u, but for values
+  that h takes infinitely often, over which f may only tend to the level.
+- Several real parameters remain: see `cell_projection`.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
 
-import numpy as np
-
-from exactev.analysis.places import at_point
-from exactev.analysis.systems import System
-from exactev.analysis.zeros import inside
-from exactev.arithmetic.rationals import from_float
-from exactev.constants import compare, enclose, sign
-from exactev.constants.enclosure import float_bounds
+from exactev.constants import compare, enclose
 from exactev.errors import Unable
+from exactev.evidence.cell_projection import CellProjection
+from exactev.evidence.contours import Contour
+from exactev.evidence.images import Point, image, images, is_continuous_at, smooth_parts, value_at
 from exactev.evidence.levels import level_set
+from exactev.evidence.threshold import Threshold
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, subtract
-from exactev.formula.derivative import derivative
-from exactev.formula.forms import as_polynomial, linear_form
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name, number
-from exactev.formula.programs import Floats
-from exactev.formula.rational import factor
-from exactev.formula.resolve import Resolver
+from exactev.formula.algebra import subtract
+from exactev.formula.forms import as_polynomial, for_intervals
+from exactev.formula.functions import WAVES
+from exactev.formula.graph import INFINITY, ONE, Node, is_integer, name, walk
+from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate, substitute
-from exactev.region.first_cell import conjuncts, first_cell
+from exactev.region.first_cell import all_cells, conjuncts
 from exactev.region.line import solve_condition
-from exactev.region.spans import LINE, Span, complement, intersection, union, whole_count, whole_parts, whole_points
+from exactev.region.spans import LINE, Span, complement, union, whole_count, whole_parts, whole_points
 from exactev.solver.bounds import outline
-from exactev.solver.concave import Concave, concave_domain
-from exactev.solver.curves import parallel_gradients
 from exactev.solver.engine import Engine
 from exactev.solver.outcome import UNREACHED, Candidate, Problem, contenders
-from exactev.solver.search import Search
-from exactev.solver.smooth import Smooth
 
-_SUBJECT = "the subject"
+_SUBJECT, _INNER = "the subject", "the argument"
 _UNSEARCHABLE = "the profile has no closed form, and its region is not of a kind that can be searched"
 _FEW = 8
 _MOST_LISTED = 2000
-_FENCE_REACHES = (4, 32, 1024)
 
 
 def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> list[Span]:
-    """The values of the subject, a stated formula, at which the supremum of log f is at least the level."""
+    """The values of the subject, a stated formula, at which the supremum of log f is at least the level.
+
+    If the subject is a whole-number parameter, the answer is right only at whole numbers.
+    """
+    threshold = Threshold(engine, problem, level)
     if subject.op == "name" and problem.names == (subject.data,):
         return level_set(engine, problem, level)
-    if (points := _few_points(engine, problem, level)) is not None:
-        return _images(subject, points)
-    variable = subject.data if subject.op == "name" else _SUBJECT
-    named = problem
-    if subject.op != "name":
-        condition = stated.all_of(problem.condition, stated.equal(name(variable), subject))
-        named = replace(problem, condition=condition, names=(variable, *problem.names))
-    try:
-        cases = engine.solve(replace(named, kept=frozenset([variable])))
-        return union([span for case in cases for span in _of_case(engine, problem, case, variable, level)])
-    except Unable:
-        if subject.op == "name":
-            raise
-    return union(_in_own_coordinates(engine, problem, subject, level))
+    if (points := _few_points(threshold)) is not None:
+        return images(subject, points)
+    if subject.op == "name":
+        cases = engine.solve(replace(problem, kept=subject.names))
+        return union(span for case in cases for span in _of_case(threshold, case, subject.data))
+    if subject.names.isdisjoint(problem.integers) and (parts := _composed(subject)) is not None:
+        try:
+            return _as_an_image(threshold, *parts)
+        except Unable:
+            if len(problem.names) == 1:
+                if (spans := _in_closed_form(threshold, subject)) is not None:
+                    return spans
+                raise
+    spans = _in_closed_form(threshold, subject)
+    return _without_closed_form(threshold, subject) if spans is None else spans
 
 
-def _few_points(engine: Engine, problem: Problem, level: Node) -> list[dict[str, Node]] | None:
-    """The level set itself, where it is just the maximizers or a few whole numbers."""
+def _in_closed_form(threshold: Threshold, subject: Node) -> list[Span] | None:
+    """With the subject as a parameter, if every real one can then be maximised out."""
+    problem = threshold.problem
+    condition = stated.all_of(problem.condition, stated.equal(name(_SUBJECT), subject))
+    with suppress(Unable):
+        named = replace(problem, condition=condition, names=(_SUBJECT, *problem.names), kept=frozenset([_SUBJECT]))
+        cases = threshold.engine.solve(named)
+        if all(problem.integers.issuperset(case.unsolved) for case in cases):
+            return union(span for case in cases for span in _of_case(threshold, case, _SUBJECT))
+    return None
+
+
+def _few_points(threshold: Threshold) -> list[Point] | None:
+    """The joint set, where it is just the maximizers or a few whole numbers."""
+    engine, problem, level = threshold.engine, threshold.problem, threshold.level
     if len(problem.names) == 1 and problem.integers:
         spans = whole_parts(level_set(engine, problem, level))
         if sum(map(whole_count, spans)) <= _MOST_LISTED:
@@ -76,212 +90,123 @@ def _few_points(engine: Engine, problem: Problem, level: Node) -> list[dict[str,
     return None
 
 
-def _images(subject: Node, points: list[dict[str, Node]]) -> list[Span]:
-    try:
-        values = [at_point(point).value(subject) for point in points]
-    except NoValue:
-        raise Unable("the profiled function has no value at a point of the likelihood set") from None
-    if any(value.op == "infinity" for value in values):
-        raise Unable("the profiled function is infinite at a point of the likelihood set")
-    return union(map(Span.point, values))
+def _composed(subject: Node) -> tuple[Node, Node] | None:
+    """The simplest rational u, and a formula h in one new name, such that the subject is h(u) and not u itself.
+
+    A rational u is never infinite, so the subject has a value only where u has a finite one.
+    """
+    for part in walk(subject):
+        if part != subject and part.names == subject.names and all(map(_is_rational, walk(part))):
+            outer = replace_parts(subject, {part: name(_INNER)}, build=restate)
+            if outer.names == {_INNER}:
+                return part, outer
+    return None
 
 
-def _of_case(engine: Engine, problem: Problem, case: Candidate, variable: str, level: Node) -> list[Span]:
-    if not case.proved and compare(case.value, level) >= 0:
+def _is_rational(node: Node) -> bool:
+    return not node.names or node.op in ("name", "add", "mul") or (node.op == "pow" and is_integer(node.args[1]))
+
+
+def _as_an_image(threshold: Threshold, inner: Node, outer: Node) -> list[Span]:
+    spans = projection(threshold.engine, threshold.problem, inner, threshold.level)
+    found = image(threshold.engine, outer, _INNER, spans)
+    if outer.has(*WAVES):
+        for rival in [rival for gap in complement(spans) for rival in threshold.rivals(gap.condition(inner))]:
+            point = None if rival.marked else rival.limit_point()
+            value = value_at(inner, point) if point else None
+            if not (value and any(span.holds(value) for span in spans) and is_continuous_at(outer, {_INNER: value})):
+                raise Unable("f tends to the level of the set where the profiled function may oscillate")
+        return found
+    # Without waves, an analytic part takes a value only finitely often, unless it is constant.
+    subject = substitute(outer, {_INNER: inner}, build=restate)
+    for part, smooth in smooth_parts(outer, _INNER, complement(spans)):
+        if not part.is_point:
+            places = part.sample(), Span(part.sample(), part.upper).sample()
+            first, second = (substitute(smooth, {_INNER: place}) for place in places)
+            if enclose(subtract(first, second)).contains(0) and not any(span.holds(first) for span in found):
+                found += [Span.point(first)] * bool(threshold.reaching(stated.equal(subject, first)))
+    return union(found)
+
+
+def _of_case(threshold: Threshold, case: Candidate, variable: str) -> list[Span]:
+    """One case of the profile, with every parameter maximised out that can be in closed form."""
+    if not case.proved and compare(case.value, threshold.level) >= 0:
         raise Unable(UNREACHED)
     names = (variable, *case.unsolved)
-    part = Problem(stated.exp(case.value), case.where, names, problem.integers & set(names))
+    part = Problem(stated.exp(case.value), case.where, names, threshold.problem.integers & set(names))
     if case.value.op == "infinity" and not case.unsolved:
         return solve_condition(case.where, variable) if case.value == INFINITY else []
     if not case.unsolved:
-        return level_set(engine, part, level)
-    if wholes := sorted(part.integers - {variable}):
-        values = whole_parts([outline(part, wholes[0]) or LINE])
-        if sum(map(whole_count, values)) > _FEW:
-            values = whole_parts(projection(engine, replace(part, integers=frozenset()), name(wholes[0]), level))
-        if sum(map(whole_count, values)) > _MOST_LISTED:
-            raise Unable(_UNSEARCHABLE)
-        pins = [point.condition(name(wholes[0])) for span in values for point in whole_points(span)]
-        return [span for pin in pins for span in projection(engine, part.also(pin), name(variable), level)]
-    shadow = _Shadow(engine, part, name(variable), level)
-    smooth = shadow.smooth()
-    if smooth is None or variable not in smooth.objective.names:
-        return shadow.by_listing()
-    found = shadow.if_concave(smooth)
-    if found is None and variable == _SUBJECT:
-        raise Unable("a search does better in the parameters that the likelihood was written in")
-    return intersection([[smooth.cell.span(variable)], shadow.by_search(smooth) if found is None else found])
+        return level_set(threshold.engine, part, threshold.level)
+    return _without_closed_form(replace(threshold, problem=part), name(variable))
 
 
-def _in_own_coordinates(engine: Engine, problem: Problem, subject: Node, level: Node) -> Iterator[Span]:
-    for case in engine.solve(replace(problem, kept=frozenset(problem.names))):
+def _without_closed_form(threshold: Threshold, subject: Node) -> list[Span]:
+    problem = threshold.problem
+    if wholes := sorted(problem.integers - {subject.data} if subject.op == "name" else problem.integers):
+        return union(_for_each_whole_number(threshold, subject, wholes[0]))
+    found = []
+    for case in threshold.engine.solve(replace(problem, kept=frozenset(problem.names))):
         moved = subject
         for move in case.moves:
             moved = substitute(moved, {move.variable: move.target}, build=restate)
         solved = {move.variable for move in case.moves}
         names = tuple(variable for variable in problem.names if variable not in solved)
         condition = stated.all_of(*[part for part in conjuncts(case.where) if solved.isdisjoint(part.names)])
-        shadow = _Shadow(engine, Problem(stated.exp(case.value), condition, names, problem.integers), moved, level)
-        if (plain := as_polynomial(moved)) is not None and not plain.names:  # as x y is where x = 0
-            yield from [Span.point(plain)] * shadow.reaches()
-            continue
-        smooth = shadow.smooth()
-        if smooth is None or not moved.names:
-            raise Unable(_UNSEARCHABLE)
-        yield from shadow.by_search(smooth)
+        part = replace(threshold, problem=Problem(stated.exp(case.value), condition, names, problem.integers - solved))
+        plain = as_polynomial(moved) or moved
+        if not plain.names:  # as x y is where x = 0
+            found += images(plain, [{}]) if part.reaching() else []
+        elif solved:
+            found += projection(part.engine, replace(part.problem, integers=frozenset()), moved, part.level)
+        else:
+            found += _on_cell(part, case.value, subject)
+    return union(found)
 
 
-class _Shadow:
-    """The projection of one cell, where the other parameters have no closed-form maximum."""
-
-    def __init__(self, engine: Engine, problem: Problem, subject: Node, level: Node) -> None:
-        self.engine, self.problem, self.subject, self.level = engine, problem, subject, level
-        self.variable = min(subject.names, default="")
-
-    def smooth(self) -> Smooth | None:
-        problem = self.problem
-        first = first_cell(problem.formula, problem.condition, problem.integers)
-        if first.logarithm is None or first.cell.alternatives or problem.integers:
-            return None
-        return Smooth(problem, first.cell, first.logarithm[1])
-
-    def reaches(self, *conditions: Node) -> bool:
-        problem = replace(self.problem.also(*conditions), floor=float_bounds(self.level)[0])
-        rivals = [rival for rival in self.engine.solve(problem) if compare(rival.value, self.level) >= 0]
-        if rivals and not any(rival.proved for rival in rivals):
-            raise Unable(UNREACHED)
-        return bool(rivals)
-
-    def _reaches_at(self, value: Node) -> bool:
-        return self.reaches(stated.equal(self.subject, value))
-
-    def by_listing(self) -> list[Span]:
-        """Where the parameter is pinned, is a bounded whole number, or does not matter."""
-        parts = conjuncts(self.problem.condition)
-        spans = solve_condition(
-            stated.all_of(*[part for part in parts if part.names == {self.variable}]), self.variable
+def _for_each_whole_number(threshold: Threshold, subject: Node, variable: str) -> Iterator[Span]:
+    engine, problem, level = threshold.engine, threshold.problem, threshold.level
+    values = whole_parts([outline(problem, variable) or LINE])
+    if sum(map(whole_count, values)) > _FEW:
+        values = whole_parts(projection(engine, replace(problem, integers=frozenset()), name(variable), level))
+    if sum(map(whole_count, values)) > _MOST_LISTED:
+        raise Unable(_UNSEARCHABLE)
+    for point in [point for span in values for point in whole_points(span)]:
+        formula, condition, moved = (
+            substitute(node, {variable: point.lower}, build=restate)
+            for node in (problem.formula, problem.condition, subject)
         )
-        if self.variable in self.problem.integers and sum(map(whole_count, whole_parts(spans))) <= _MOST_LISTED:
-            spans = [point for part in whole_parts(spans) for point in whole_points(part)]
-        matters = any({self.variable} < part.names for part in parts) or self.variable in self.problem.formula.names
-        if matters and not all(part.is_point for part in spans):
+        part = Threshold(engine, problem.without(variable, formula, condition), level)
+        if moved.names:
+            yield from projection(engine, part.problem, moved, level)
+        elif part.reaching():
+            yield from images(moved, [{}])
+
+
+def _on_cell(threshold: Threshold, objective: Node, subject: Node) -> list[Span]:
+    problem = threshold.problem
+    if subject.op == "name":
+        own = [part for part in conjuncts(problem.condition) if part.names == subject.names]
+        is_tied = any(subject.names < part.names for part in conjuncts(problem.condition))
+        if problem.integers or not (is_tied or subject.names <= objective.names):
+            return _by_listing(threshold, subject, solve_condition(stated.all_of(*own), subject.data))
+    found = []
+    for _, first in all_cells(ONE, problem.condition, frozenset()):
+        if first.equation is not None or (len(problem.names) < 2 or objective.op == "infinity"):
             raise Unable(_UNSEARCHABLE)
-        return [part for part in spans if self._reaches_at(part.sample())]
-
-    def _equations(self, objective: Node, subject: Node, pole: Node = ONE) -> list[Node]:
-        """At an end of the shadow from inside the cell, the level's contour touches one of the subject."""
-        return [*parallel_gradients(objective, subject, self.problem.names, pole), subtract(objective, self.level)]
-
-    def if_concave(self, smooth: Smooth) -> list[Span] | None:
-        """The profile of a concave function is concave: it crosses the level at most once on each side of its top."""
-        domain = concave_domain(smooth)
-        bounds = [side for side in smooth.soft if side.margin.names != {self.variable}]
-        if domain is None or any(linear_form(side.margin) is None for side in bounds):
-            return None
-        concave = Concave(self.engine, domain, domain)
-        top, unfinished = concave.ascent
-        endless = None if unfinished is None else concave.endless_direction()
-        system = System(self._equations(smooth.tight, self.subject), smooth.names)
-        ends = []
-        for side in (-1, 1):
-            if endless is not None and side * endless[0][0] > 0 and not bounds:
-                ends.append(INFINITY if side > 0 else MINUS_INFINITY)
-                continue
-            guess = _walk_to_level(concave.system, top, side, float(enclose(self.level)))
-            root = None if guess is None else system.certify(guess)
-            point = {} if root is None else dict(zip(root.names, root.coordinates, strict=True))
-            if not point or domain.violated(point) or any(broken in bounds for broken in smooth.violated(point)):
-                return None
-            if side * sign(substitute(derivative(smooth.tight, self.variable), point)) >= 0:
-                return None
-            ends.append(point[self.variable])
-        if all(end.op == "infinity" for end in ends):
-            return None
-        return [Span(ends[0], ends[1], ends[0].op == "infinity", ends[1].op == "infinity")]
-
-    def by_search(self, smooth: Smooth) -> list[Span]:
-        """The joint set is proved compact, so the shadow can only begin or end at the points and faces found."""
-        if not self.reaches():
-            return []
-        subject = Resolver(smooth.cell).value(self.subject)
-        if smooth.cell.alternatives or any(side.strict and linear_form(side.margin) is None for side in smooth.soft):
-            raise Unable(_UNSEARCHABLE)
-
-        pole = _affine_denominator(subject)
-
-        def equations_of(objective: Node, originals: dict[str, Node]) -> list[Node]:
-            if subject.op == "name":
-                return self._equations(objective, subject)
-            return self._equations(objective, substitute(subject, originals), substitute(pole, originals))
-
-        search = Search(self._fenced(smooth), float_bounds(self.level)[0], equations_of)
-        search.run()
-        found = [Span.point(substitute(subject, rival.point() or {})) for rival in search.summits()]
-        doubtful: list[Node] = []  # ends that an open side of the cell may only approach
-        for side in search.faces():
-            if side in smooth.soft:
-                shadow = projection(self.engine, smooth.face(side), self.subject, self.level)
-                found += shadow
-                doubtful += [end for part in shadow for end in (part.lower, part.upper) if side.strict]
-        cuts = inside([end for part in found for end in (part.lower, part.upper)], LINE.lower, LINE.upper)
-        gaps = [Span(*ends) for ends in pairwise(cuts if pole == ONE else [LINE.lower, *cuts, LINE.upper])]
-        found += [gap for gap in gaps if self._reaches_at(gap.sample())]
-        missed = union([Span.point(end) for end in doubtful if end.op != "infinity" and not self._reaches_at(end)])
-        return intersection([union(found), complement(missed)])
-
-    def _fenced(self, smooth: Smooth) -> Smooth:
-        """The same problem within bounds beyond which f is proved below the level, where such bounds are found."""
-        best = self.engine.solve(self.problem)[0].point() or {}
-        fences = []
-        for variable in smooth.names if best else ():
-            centre, span = float(enclose(best[variable])), smooth.cell.span(variable)
-            is_scale = span.lower == ZERO and span.lower_open
-            for side, end in ((-1, span.lower), (1, span.upper)):
-                for reach in _FENCE_REACHES if end.op == "infinity" or (is_scale and side < 0) else ():
-                    edge = centre * float(reach) ** side if is_scale else centre + side * reach * (1 + abs(centre)) / 4
-                    fence = stated.at_most(*(name(variable), number(from_float(float(f"{edge:.3g}"))))[::side])
-                    with suppress(Unable):
-                        if not self.reaches(stated.at_most(*fence.args[::-1])):
-                            fences.append(fence)
-                            break
-        problem = self.problem.also(*fences)
-        return Smooth(problem, first_cell(problem.formula, problem.condition, frozenset()).cell, smooth.objective)
+        if first.logarithm is not None:
+            margins = [side.margin for side in first.cell.constraints()]
+            contour = Contour(for_intervals(objective), threshold.level, margins, problem.names)
+            part = replace(threshold, problem=replace(problem, condition=first.cell.condition()))
+            found += CellProjection(part, contour, subject).spans()
+    return found
 
 
-def _affine_denominator(subject: Node) -> Node:
-    """The denominator of a ratio of affine forms, whose values pass through infinity as through any other; else 1."""
-    factors = factor(subject)[1]
-    is_ratio = sorted(exponent for _, exponent in factors) in ([-1], [-1, 1])
-    if not is_ratio or any(linear_form(part) is None for part, _ in factors):
-        return ONE
-    return next(part for part, exponent in factors if exponent < 0)
-
-
-def _walk_to_level(gradient: System, top: Floats, side: int, level: float) -> Floats | None:
-    """In floats: follow the ridge from the top, in the first parameter, to where the height is the level."""
-    point = top.copy()
-    slopes, bends, height = (values[0] for values in gradient.floats(point[None, :]))
-    for _ in range(200):
-        with suppress(np.linalg.LinAlgError):
-            correction, tangent = -np.linalg.solve(bends[1:, 1:], np.stack([slopes[1:], bends[1:, 0]], axis=1)).T
-            excess, slope = height + slopes[1:] @ correction / 2 - level, side * (slopes[0] + slopes[1:] @ tangent)
-            bend = min(bends[0, 0] + bends[0, 1:] @ tangent, -1e-300)
-            room = slope**2 - 2 * bend * excess
-            reach = (
-                (slope + np.sqrt(room)) / -bend
-                if room > 0 and slope > 0
-                else 2 * excess / (np.sqrt(max(room, 0)) - slope)
-            )
-            reach = 0.0 if slopes[1:] @ correction > 0.5 else np.clip(reach, -1 - abs(point[0]), 1 + abs(point[0]))
-            step = np.concatenate([[side * reach], correction + side * reach * tangent])
-            if (abs(step) <= 1e-9 * (abs(point) + 1e-3)).all():
-                return np.asarray(point + step)
-            for _ in range(60):
-                trial = [values[0] for values in gradient.floats((point + step)[None, :])]
-                if trial[2] >= min(height, level) - (2 if reach else 1e-9) and np.isfinite(trial[1]).all():
-                    break
-                step /= 2
-            point, (slopes, bends, height) = point + step, trial
-            continue
-        break
-    return None
+def _by_listing(threshold: Threshold, subject: Node, spans: list[Span]) -> list[Span]:
+    """For a parameter that is a bounded whole number, or on which nothing else depends."""
+    if threshold.problem.integers:
+        if sum(map(whole_count, whole_parts(spans))) > _MOST_LISTED:
+            relaxed = replace(threshold.problem, integers=frozenset())
+            return projection(threshold.engine, relaxed, subject, threshold.level)
+        spans = [point for part in whole_parts(spans) for point in whole_points(part)]
+    return [part for part in spans if threshold.reaching(stated.equal(subject, part.sample()))]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, cmp_to_key
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactev.budget import answering
 from exactev.constants import compare
@@ -13,6 +13,7 @@ from exactev.constants.ties import by_own_equations
 from exactev.errors import Undecided
 from exactev.evidence.frame import Frame
 from exactev.evidence.immutable import Sealed, presentation
+from exactev.evidence.profile_maxima import Maxima, hides_a_limit, profile_maxima
 from exactev.evidence.table import table_candidates
 from exactev.evidence.value import Value
 from exactev.formula import stated
@@ -21,6 +22,9 @@ from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node
 from exactev.formula.rewrite import substitute
 from exactev.solver.outcome import Candidate, Move, Step, contenders
 from exactev.writing.text import to_text
+
+if TYPE_CHECKING:
+    from exactev.models.data_read import DataRead
 
 _WHERE = "it is undecided where the supremum is: "
 
@@ -80,21 +84,26 @@ class Supremum(Sealed):
             return [rival for value, rival in self._rivals if compare(value, best) == 0]
 
     def _point(self, candidate: Candidate) -> dict[str, Node] | None:
-        """Where a candidate is attained. A profile is attained as soon as its own parameters are at rest."""
-        names = self.frame.names
-        if candidate.attained and candidate.value != INFINITY:
-            point = candidate.point()
-            return point and {variable: point[variable] for variable in names}
-        at_rest = {move.variable: move.target for move in reversed(_settled(candidate.moves)) if not move.side}
-        if self.frame.hidden and not candidate.outside and all(x in at_rest and not at_rest[x].names for x in names):
-            return {variable: at_rest[variable] for variable in names}
-        return None
+        point = candidate.point() if candidate.attained and candidate.value != INFINITY else None
+        return point and {variable: point[variable] for variable in self.frame.names}
+
+    @cached_property
+    def _maxima(self) -> Maxima:
+        """A profile may attain what the likelihood behind it only approaches."""
+        with self._working():
+            if self.logarithm.op != "infinity" and any(hides_a_limit(winner, self.frame) for winner in self.winners):
+                region = stated.all_of(self.frame.space, self.given, self.hypothesis)
+                return profile_maxima(self.formula, self.frame, region, self.winners[0].value, self.winners)
+            points = list(filter(None, map(self._point, self.winners)))
+            return Maxima(points, not any(winner.marked for winner in self.winners))
 
     @cached_property
     def attained(self) -> bool:
         with self._working():
             verdicts = {self._point(rival) is not None for _, rival in self._rivals}
-            return verdicts.pop() if len(verdicts) == 1 else any(self._point(rival) for rival in self.winners)
+            if verdicts == {True} or (verdicts == {False} and not self.frame.hidden):
+                return verdicts.pop()
+            return bool(self._maxima.points)
 
     @cached_property
     def _points(self) -> list[dict[str, Node]]:
@@ -102,7 +111,7 @@ class Supremum(Sealed):
             return next(filter(None, (compare(first[x], second[x]) for x in self.frame.names)), 0)
 
         with self._working():
-            points = sorted(filter(None, map(self._point, self.winners)), key=cmp_to_key(order))
+            points = sorted(self._maxima.points, key=cmp_to_key(order))
             return [point for place, point in enumerate(points) if not place or order(points[place - 1], point)]
 
     @property
@@ -115,13 +124,14 @@ class Supremum(Sealed):
     @property
     def isolated(self) -> bool:
         """Whether the maximizers listed are known to be all of them."""
-        return not any(winner.marked for winner in self.winners) and self.logarithm != MINUS_INFINITY
+        return self._maxima.are_all and self.logarithm != MINUS_INFINITY
 
     @cached_property
     def approach(self) -> str | None:
         """How a supremum that is not attained is approached; None if it is attained, or the hypothesis is empty."""
-        if self.attained or not self._rivals:
-            return None
+        with suppress(Undecided):  # the path holds even if a profile may attain the supremum too
+            if self.attained or not self._rivals:
+                return None
         with self._working():
             return "; or ".join(dict.fromkeys(self._path(winner) for winner in self.winners[:4]))
 
@@ -149,6 +159,11 @@ class Supremum(Sealed):
         return to_text(node) if node.names else Value(node).brief()
 
     @property
+    def data(self) -> DataRead | None:
+        """What the model has read, or None for a formula."""
+        return self.frame.data
+
+    @property
     def method(self) -> str:
         """The kinds of proof that were used."""
         return ", ".join(dict.fromkeys(step.method for step in self.steps if step.method)) or "evaluation"
@@ -160,12 +175,12 @@ class Supremum(Sealed):
     def __repr__(self) -> str:
         where = ""
         with suppress(Undecided), answering(0.5):
-            if self.attained:
+            if self.approach is None and self._rivals:
                 points = [self.frame.point_text(point) for point in self._points[:4]]
                 where = f" at {' and at '.join(points)}"
             else:
                 where = f" as {self.approach}" if self.approach else " on an empty set"
-        return f"Supremum({self.value}{where})"
+        return f"Supremum({self.value}{where}{self.frame.data_note})"
 
 
 def _settled(moves: Sequence[Move]) -> list[Move]:

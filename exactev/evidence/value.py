@@ -222,16 +222,16 @@ class Value(Sealed):
         return real is not None and self._order(real) == 0
 
     def __lt__(self, other: Any) -> bool:
-        return self._order(other) < 0
+        return NotImplemented if _is_in_symbols(other) else self._order(other) < 0
 
     def __le__(self, other: Any) -> bool:
-        return self._order(other) <= 0
+        return NotImplemented if _is_in_symbols(other) else self._order(other) <= 0
 
     def __gt__(self, other: Any) -> bool:
-        return self._order(other) > 0
+        return NotImplemented if _is_in_symbols(other) else self._order(other) > 0
 
     def __ge__(self, other: Any) -> bool:
-        return self._order(other) >= 0
+        return NotImplemented if _is_in_symbols(other) else self._order(other) >= 0
 
     def _combined(self, other: Any, operation: Callable[[Node, Node], Node]) -> Value:
         if not _is_number(other):
@@ -323,3 +323,8 @@ def float_pair(lower: float, upper: float) -> tuple[Any, Any]:
 
 def _is_number(value: object) -> bool:
     return isinstance(value, Value) or operands.is_number(value)
+
+
+def _is_in_symbols(value: object) -> bool:
+    """An answer in symbols makes the comparison itself."""
+    return hasattr(value, "rules")

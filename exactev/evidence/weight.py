@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from exactev.errors import Undefined
 from exactev.evidence.immutable import presentation
@@ -11,6 +12,9 @@ from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
 from exactev.formula.algebra import subtract
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node
+
+if TYPE_CHECKING:
+    from exactev.models.data_read import DataRead
 
 
 class Grade(Enum):
@@ -48,10 +52,15 @@ class Weight(Value):
         self._is_logarithm = True
         self.numerator, self.denominator = numerator, denominator
 
+    @property
+    def data(self) -> DataRead | None:
+        """What the model has read, or None for a formula."""
+        return self.numerator.frame.data
+
     def __repr__(self) -> str:
         sides = [side.frame.condition_text(side.hypothesis) for side in (self.numerator, self.denominator)]
         about = " for {} against {}".format(*sides)
-        return f"Weight({self}{about if len(about) <= 120 else ''})"
+        return f"Weight({self}{about if len(about) <= 120 else ''}{self.numerator.frame.data_note})"
 
     def explain(self, format: str = "text") -> str:
         """The working, as "text", "markdown" or "latex"."""

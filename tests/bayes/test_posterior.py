@@ -147,3 +147,11 @@ def test_undefined(ask, cause):
 def test_invalid_input(attempt, cause):
     with pytest.raises(InvalidInput, match=cause):
         attempt()
+
+
+def test_a_rounded_float_is_no_point_of_a_prior():
+    f = Likelihood("p^3*(1-p)^6", {"p": "[0, 1]"})
+    assert 24481 * Posterior(f, Prior.beta(1, 1, points={"1/3": 0.5})).probability("p = 1/3") == 17920
+    for points in ({1 / 3: 0.5}, [({"p": 1 / 3}, 0.5)], {(1 / 3,): 0.5}):
+        with pytest.raises(InvalidInput, match="rounded"):
+            Posterior(f, Prior.beta(1, 1, points=points))

@@ -1,0 +1,64 @@
+"""Where a profile is highest, when the likelihood behind it only tends to that height."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from exactev.constants import compare
+from exactev.errors import Unable
+from exactev.evidence.frame import Frame
+from exactev.evidence.images import Point, value_at
+from exactev.formula import stated
+from exactev.formula.graph import ONE, Node, name
+from exactev.region.lattice import lattice_cases
+from exactev.solver.engine import Engine
+from exactev.solver.outcome import Candidate, Problem, contenders
+
+
+@dataclass(frozen=True)
+class Maxima:
+    points: list[Point]
+    are_all: bool
+
+
+def hides_a_limit(winner: Candidate, frame: Frame) -> bool:
+    """Whether the profile may attain, here or elsewhere, what this candidate only approaches."""
+    if winner.attained or not frame.hidden:
+        return False
+    return (
+        winner.outside or winner.marked or any(move.side and move.variable not in frame.names for move in winner.moves)
+    )
+
+
+def profile_maxima(formula: Node, frame: Frame, region: Node, top: Node, winners: Sequence[Candidate]) -> Maxima:
+    """From the profile's closed form, or else from its value where each path ends."""
+    engine = Engine()
+
+    def reach_the_top(formula: Node, condition: Node, names: tuple[str, ...]) -> list[Candidate]:
+        return [x for x in contenders(engine.supremum(formula, condition, names)[0]) if compare(x.value, top) == 0]
+
+    with suppress(Unable):
+        if not any(case.integers or case.punctured for case in lattice_cases(region)):
+            cases = engine.solve(Problem(formula, region, frame.variables, kept=frozenset(frame.names)))
+            if all(case.proved and not case.unsolved for case in cases):
+                tops = [x for case in cases for x in reach_the_top(stated.exp(case.value), case.where, frame.names)]
+                points = [point for x in tops if x.attained and (point := x.point())]
+                return Maxima(points, not any(x.marked for x in tops))
+    found = []
+    for winner in winners:
+        point = _own_coordinates(winner, frame)
+        fixed = [stated.equal(name(x), value) for x, value in point.items()]
+        if winner.attained or reach_the_top(formula, stated.all_of(*fixed, region), frame.variables):
+            found.append(point)
+    if not found:
+        raise Unable("the profile has no closed form, and may reach its supremum as a hidden parameter tends to an end")
+    return Maxima(found, are_all=False)
+
+
+def _own_coordinates(winner: Candidate, frame: Frame) -> Point:
+    """The profile's parameters at the end of the candidate's path, with 1 for a name that has no finite end."""
+    point: Point = {}
+    for move in reversed(winner.moves):
+        is_known = move.target.names <= set(point)
+        point[move.variable] = (value_at(move.target, point) if is_known else None) or ONE
+    return {x: point.get(x, ONE) for x in frame.names}

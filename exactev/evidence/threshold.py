@@ -1,0 +1,32 @@
+"""Asking the engine whether, and where, log f reaches a level."""
+
+from dataclasses import dataclass, replace
+
+from exactev.constants import compare
+from exactev.constants.enclosure import float_bounds
+from exactev.errors import Unable
+from exactev.formula.graph import Node
+from exactev.solver.engine import Engine
+from exactev.solver.outcome import UNREACHED, Candidate, Problem, contenders
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """A level of log f on a problem's region."""
+
+    engine: Engine
+    problem: Problem
+    level: Node
+
+    def rivals(self, *conditions: Node) -> list[Candidate]:
+        """The candidates for the supremum where the conditions hold too, but for those plainly below the level."""
+        floor = float_bounds(self.level)[0]
+        problem = replace(self.problem.also(*conditions), floor=floor) if conditions else self.problem
+        return [rival for rival in contenders(self.engine.solve(problem)) if float_bounds(rival.value)[1] >= floor]
+
+    def reaching(self, *conditions: Node) -> list[Candidate]:
+        """Those that are proved to reach the level. If there is none, the supremum is below it."""
+        rivals = [rival for rival in self.rivals(*conditions) if compare(rival.value, self.level) >= 0]
+        if rivals and not any(rival.proved for rival in rivals):
+            raise Unable(UNREACHED)
+        return [rival for rival in rivals if rival.proved]

@@ -1,0 +1,36 @@
+"""Profiles: where they are highest, and hypotheses in their own terms."""
+
+import pytest
+
+from exactev import InvalidInput, Likelihood
+from tests.engine.truth import assert_exact
+
+HALF_PLANE = {"x": "reals", "y": "(0, oo)"}
+
+
+@pytest.mark.parametrize(
+    ("formula", "best"), [("-(x-y)^2-y", 0), ("-(x-1)^2-(x+y)^2", "1/2"), ("-cosh(x-1)-cosh(x+y)-y*cosh(y)", "1/2")]
+)
+def test_a_profile_is_attained_though_a_hidden_parameter_is_at_an_open_end(formula, best):
+    top = Likelihood.from_log(formula, HALF_PLANE).profile("x").supremum()
+    assert top.attained and top.approach is None
+    assert [point["x"] == best if best == 0 else 2 * point["x"] == 1 for point in top.maximizers] == [True]
+
+
+def test_a_profile_is_not_attained_at_an_open_end_of_its_own():
+    top = Likelihood.from_log("-(x-y)^2-y", HALF_PLANE).profile("x").supremum("x > 0")
+    assert top.value == 1 and not top.attained and top.approach
+
+
+@pytest.mark.parametrize("formula", ["-y*(1+x^2)", "-y*exp(-x)"])
+def test_a_flat_profile_is_attained_and_not_isolated(formula):
+    top = Likelihood.from_log(formula, HALF_PLANE).profile("x").supremum()
+    assert top.value == 1 and top.attained and not top.isolated
+
+
+def test_an_equation_of_the_space_does_not_hide_the_profiled_function():
+    f = Likelihood.from_log("-p^2-q^2-r^2", dict.fromkeys("pqr", "reals"), where="r == p - q")
+    assert_exact(f.profile("p - q").weight("p - q > 1"), "exp(-3/2)")
+    assert_exact(f.profile("r").weight("p - q > 1"), "exp(-3/2)")
+    with pytest.raises(InvalidInput, match="maximised over"):
+        f.profile("p").weight("p - q > 1")

@@ -1,0 +1,120 @@
+"""Likelihood sets of a function: interior extrema, poles, curved conditions, faces, modes and unbounded joint sets."""
+
+import numpy as np
+import pytest
+
+from exactev import InvalidInput, Likelihood, models
+from exactev.evidence.contours import _stays_positive
+from exactev.formula.forms import as_polynomial
+from exactev.reading import read_formula
+from tests.engine.truth import PLANE, REALS, assert_certified, assert_exact, coin, mp, stationary_point
+
+HILL = "-cosh(x-1/2)-cosh(y)-cosh(x+y)"
+
+
+def _hill(x, y):
+    return -mp.cosh(x - 0.5) - mp.cosh(y) - mp.cosh(x + y)
+
+
+def _shown(found):
+    return [(float(p.lower), float(p.upper), p.lower_open, p.upper_open) for p in found.pieces]
+
+
+def test_an_extremum_inside_the_set_is_an_end():
+    assert_exact(coin().likelihood_set(8, of="-p*log(p)-(1-p)*log(1-p)").pieces[0].upper, "log(2)")
+    assert_exact(coin().likelihood_set(8, of="p^2*(1-p)").pieces[0].upper, "4/27")
+    (piece,) = Likelihood("exp(-x^2)", REALS).likelihood_set(8, of="cos(x)").pieces
+    assert_certified(piece.lower, "cos(sqrt(log(8)))")
+    assert piece.upper == 1 and not piece.upper_open
+
+
+def test_a_pole_gives_unbounded_pieces():
+    left, right = Likelihood("exp(-x^2)", REALS).likelihood_set(8, of="x+1/x^3").pieces
+    assert (float(left.lower), float(right.upper)) == (-np.inf, np.inf)
+    assert_exact(right.lower, "4/3^(3/4)")
+    assert left.upper == -right.lower
+
+
+def test_a_ratio_keeps_its_negative_denominators():
+    f = Likelihood.from_log("-(cosh(x-1/2)+cosh(y-3)+cosh(x+2*y-6))/10", {"x": "[-1, 1]", "y": "[5/2, 7/2]"})
+    assert _shown(f.likelihood_set(8, of="y/x")) == [(-np.inf, -2.5, True, False), (2.5, np.inf, False, True)]
+
+
+def test_a_curved_condition_on_the_parameter_counts():
+    text = "-cosh(x-1/2)-cosh(y)-cosh(x+2*y)"
+    (piece,) = Likelihood.from_log(text, PLANE, where="x^2 <= 1/2").likelihood_set(8, of="x").pieces
+    assert_exact(piece.upper, "sqrt(2)/2")
+    left, right = Likelihood.from_log(text, PLANE).likelihood_set(8, of="x", given="x^2 >= 1/2").pieces
+    assert_exact(left.upper, "-sqrt(2)/2")
+    assert_exact(right.lower, "sqrt(2)/2")
+
+
+def test_an_end_on_the_contour_solves_lagranges_equations():
+    level = _hill(*stationary_point(_hill, (0.3, -0.2))) - mp.log(8)
+
+    def equations(x, y):
+        return _hill(x, y) - level, y * mp.diff(_hill, (x, y), (1, 0)) - x * mp.diff(_hill, (x, y), (0, 1))
+
+    x, y = mp.findroot(equations, (1.8, -1.4))
+    (piece,) = Likelihood.from_log(HILL, PLANE).likelihood_set(8, of="x^2+y^2").pieces
+    assert piece.lower == 0 and not piece.lower_open
+    assert_certified(piece.upper, x**2 + y**2)
+
+
+def test_a_value_counts_if_f_only_tends_to_the_level_there():
+    f = Likelihood("x/(1+x)", {"x": "(0, oo)"})
+    assert _shown(f.likelihood_set(1, of="min(x, 3)")) == [(3, 3, False, False)]
+    # At the upper end y tends to 0, where no point of the space lies.
+    (piece,) = Likelihood.from_log(HILL, PLANE).likelihood_set(8, of="x", given="y > 0").pieces
+    assert_certified(piece.upper, mp.findroot(lambda x: _hill(x, 0) - _hill(mp.mpf(0.25), 0) + mp.log(8), 1.5))
+    assert not piece.upper_open
+
+
+MODES = "-3*log(1+(x-3)^2+y^2)-3*log(1+(x+3)^2+(y-1)^2)-cosh(x+y)/50"
+STACKED = "-3*log(1+(y-3)^2+x^2)-3*log(1+(y+3)^2+(x-1)^2)-cosh(x+y)/50"
+
+
+@pytest.mark.parametrize(
+    ("formula", "of", "given", "pieces"),
+    [
+        (HILL, "x*y", None, 1),
+        (HILL, "x^3-x+y^2", None, 1),
+        (HILL, "sin(x+y)", None, 1),
+        (HILL, "max(x,y)", None, 1),
+        (HILL, "x+y", "x^2+y^2 >= 1", 1),
+        (f"{HILL}-abs(x-y)", "x", None, 1),
+        (MODES, "x", None, 2),
+        (STACKED, "x", None, 1),
+        ("-cosh(3*(y-x^2))-cosh(x-y/5)", "x", "-4 <= x <= 4 and -4 <= y <= 7", 1),
+    ],
+)
+def test_against_a_grid(formula, of, given, pieces):
+    x, y = np.meshgrid(*[np.linspace(-7, 7, 1401)] * 2)
+    known = {"x": x, "y": y, "cosh": np.cosh, "log": np.log, "sin": np.sin, "max": np.maximum}
+    heights = eval(formula.replace("^", "**"), known)
+    if given is not None:
+        heights[(x**2 + y**2 < 1) if of == "x+y" else (abs(x) > 4) | (y < -4)] = -np.inf
+    values = eval(of.replace("^", "**"), known)[heights >= heights.max() - np.log(8) + 0.01]
+    found = _shown(Likelihood.from_log(formula, PLANE).likelihood_set(8, of=of, given=given))
+    assert len(found) == pieces
+    assert np.any([(lower <= values) & (values <= upper) for lower, upper, *_ in found], axis=0).all()
+    assert all(abs(values - end).min() < 0.03 * (1 + abs(end)) for piece in found for end in piece[:2])
+
+
+@pytest.mark.parametrize(
+    ("polynomial", "is_positive"),
+    [("s*(1-s)", True), ("s+s^3", True), ("(s-1/3)^2+1e-6", True), ("(s-1/3)^2-1e-12", False), ("s*(s-1e-9)", False)],
+)
+def test_a_segment_that_dips_below_the_level_is_no_path(polynomial, is_positive):
+    with np.errstate(all="ignore"):
+        assert _stays_positive(as_polynomial(read_formula(polynomial, ["s"]).node), "s") is is_positive
+
+
+def test_confidence_counts_an_equation_in_given():
+    f = models.normal([1, 2, 6])
+    one_degree = f.likelihood_set(confidence=0.95, of="mu").level
+    assert f.likelihood_set(confidence=0.95, given="sigma = 2").level == one_degree
+    assert f.likelihood_set(confidence=0.95, given="sigma = mu").level == one_degree
+    assert f.likelihood_set(confidence=0.95, given="sigma > 1").level == 20
+    with pytest.raises(InvalidInput, match="degrees of freedom"):
+        f.likelihood_set(confidence=0.95, given="sigma = 2 or mu = 1")

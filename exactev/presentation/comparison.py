@@ -17,8 +17,8 @@ from exactev.presentation import notation
 from exactev.presentation.document import Block, Bullets, Display, Paragraph
 from exactev.presentation.notation import LOG_F, MOST_LISTED, F
 from exactev.presentation.numbers import brief, equation, figures, fits, formula, readable_form
+from exactev.proof.candidates import Candidate, Move
 from exactev.reports.report import ABOUT, EQUALS, Line, Math, Span, decimal, joined
-from exactev.solver.outcome import Candidate, Move
 
 _TENDS = Math(" -> ", r" \to ")
 _MOST_EQUATIONS = 4
@@ -45,39 +45,48 @@ def comparison(supremum: Supremum, digits: int) -> list[Block]:
         winners = supremum.winners
     except Undecided:
         doubt = [Paragraph(["Which of the highest is the largest is undecided; the digits below hold either way."])]
-    rivals = _without_repeats(supremum.candidates)
-    shown = _highest(rivals, winners)
-    lines = [_candidate(rival, supremum.frame, digits, rival in winners and len(rivals) > 1) for rival in shown]
-    count = len(rivals)
+    candidates = _without_repeats(supremum.candidates)
+    shown = _highest(candidates, winners)
+    lines = [
+        _candidate(candidate, supremum.frame, digits, candidate in winners and len(candidates) > 1)
+        for candidate in shown
+    ]
+    count = len(candidates)
     if supremum.frame.labels is not None:  # of a long table, only the highest entries are candidates
         count = len(supremum.frame.labels_in(stated.all_of(supremum.hypothesis, supremum.given)))
     if count > len(shown):
         lines.append([f"and {count - len(shown):,} more, none of them higher"])
-    opening = "Compare the points where the supremum can be:" if len(rivals) > 1 else "One candidate is left:"
+    opening = "Compare the points where the supremum can be:" if len(candidates) > 1 else "One candidate is left:"
     return [Paragraph([opening]), Bullets(lines), *doubt, *_equations(supremum, shown, digits)]
 
 
 def _without_repeats(candidates: tuple[Candidate, ...]) -> list[Candidate]:
     """A limit at a point where f takes that same value says nothing more."""
     taken = {
-        (rival.value, tuple((m.variable, m.target) for m in rival.moves)) for rival in candidates if rival.attained
+        (candidate.value, tuple((m.variable, m.target) for m in candidate.moves))
+        for candidate in candidates
+        if candidate.attained
     }
     return [
-        rival
-        for rival in dict.fromkeys(candidates)
-        if rival.attained or (rival.value, tuple((m.variable, m.target) for m in rival.moves)) not in taken
+        candidate
+        for candidate in dict.fromkeys(candidates)
+        if candidate.attained or (candidate.value, tuple((m.variable, m.target) for m in candidate.moves)) not in taken
     ]
 
 
-def _highest(rivals: list[Candidate], winners: list[Candidate]) -> list[Candidate]:
+def _highest(candidates: list[Candidate], winners: list[Candidate]) -> list[Candidate]:
     """As many as are listed; those in one parameter from left to right."""
     with answering():
-        if len(rivals) > MOST_LISTED:
-            rivals = sorted(rivals, key=lambda rival: (rival not in winners, -float_bounds(rival.value)[1]))
-        rivals = rivals[:MOST_LISTED]
-        if all(len(rival.moves) == 1 and not rival.moves[0].target.names for rival in rivals):
-            rivals.sort(key=lambda rival: (sum(float_bounds(rival.moves[0].target)), rival.moves[0].side))
-    return rivals
+        if len(candidates) > MOST_LISTED:
+            candidates = sorted(
+                candidates, key=lambda candidate: (candidate not in winners, -float_bounds(candidate.value)[1])
+            )
+        candidates = candidates[:MOST_LISTED]
+        if all(len(candidate.moves) == 1 and not candidate.moves[0].target.names for candidate in candidates):
+            candidates.sort(
+                key=lambda candidate: (sum(float_bounds(candidate.moves[0].target)), candidate.moves[0].side)
+            )
+    return candidates
 
 
 def path(candidate: Candidate, frame: Frame, digits: int) -> Line:
@@ -92,7 +101,9 @@ def path(candidate: Candidate, frame: Frame, digits: int) -> Line:
 def _candidate(candidate: Candidate, frame: Frame, digits: int, is_highest: bool) -> Line:
     remarks = [
         _KINDS.get(candidate.kind, candidate.kind) if candidate.moves else "",
-        "one point of many with this value" * candidate.marked,
+        "other points may have this value too"
+        if candidate.doubt
+        else "one point of many with this value" * candidate.non_isolated,
         "a limit of points of the hypothesis" * candidate.outside,
         "only an upper bound" * (not candidate.proved),
     ]

@@ -16,9 +16,9 @@ from exactev.presentation.document import Block, Display, Heading, Paragraph, ch
 from exactev.presentation.numbers import DIGITS, equation, figures
 from exactev.presentation.sampling import as_float
 from exactev.presentation.steps import narrate
+from exactev.proof.steps import SmoothPiece, Step
 from exactev.region.line import solve_condition
 from exactev.reports.report import ABOUT, SUPREMUM, Line, Math, W
-from exactev.solver.outcome import Step
 from exactev.writing.latex import decimal_latex
 
 _SECONDS_FOR_AN_ANSWER = 2.0
@@ -93,7 +93,7 @@ def _shared_steps(first: Supremum, second: Supremum) -> list[Step]:
     """In one parameter, the pieces of f are worked once for both sides. In more, the order of steps matters."""
     if len(first.frame.variables) > 1 or changes_of_variable(first) or changes_of_variable(second):
         return []
-    pieces = dict.fromkeys(step for step in first.steps + second.steps if step.kind == "smooth piece")
+    pieces = [step for step in dict.fromkeys(first.steps + second.steps) if isinstance(step, SmoothPiece)]
     with answering():
         return sorted(pieces, key=lambda step: as_float(solve_condition(step.where, step.variables[0])[0].lower))
 
@@ -102,8 +102,7 @@ def _own_steps(supremum: Supremum) -> list[Step]:
     """In several parameters the solver also maximises the constant 1, merely to find a point of a region."""
     if len(supremum.frame.variables) == 1:
         return list(supremum.steps)
-    places = {"smooth piece": 0, "separate": 0, "concave": 0, "search": 0, "profile": 1}  # of log f in the formulas
-    return [step for step in supremum.steps if step.kind not in places or step.formulas[places[step.kind]] != ZERO]
+    return [step for step in supremum.steps if getattr(step, "objective", None) != ZERO]
 
 
 def _common_start(first: Supremum, second: Supremum) -> list[Step]:

@@ -18,9 +18,9 @@ from exactev.formula.algebra import subtract
 from exactev.formula.graph import MINUS_INFINITY, ONE, Node, number
 from exactev.presentation.numbers import brief, figures
 from exactev.presentation.sampling import Sample, as_float
+from exactev.proof.candidates import Candidate
 from exactev.reading import Reading
 from exactev.reports.report import plain
-from exactev.solver.outcome import Candidate
 
 _SECONDS_FOR_A_SET = 5.0
 _SHOWN_DIGITS = 4
@@ -95,7 +95,7 @@ class Scene:
             winners = supremum.winners
         winners = [winner for winner in winners if winner.attained] or winners
         if supremum.logarithm == MINUS_INFINITY:  # f is zero throughout, so no point of a whole region stands out
-            winners = [winner for winner in winners if len(self.frame.variables) == 1 and not winner.marked]
+            winners = [winner for winner in winners if len(self.frame.variables) == 1 and not winner.non_isolated]
         places = [(_coordinates(winner), winner.attained) for winner in winners if winner.moves]
         if any(attained and any(map(math.isinf, point.values())) for point, attained in places):
             raise InvalidInput(

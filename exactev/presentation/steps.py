@@ -1,9 +1,8 @@
 """The solver's steps, in words."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
-from itertools import pairwise
+from itertools import zip_longest
 
 from exactev.analysis.zeros import closed_form_zeros, inside
 from exactev.budget import answering
@@ -18,44 +17,116 @@ from exactev.presentation import notation
 from exactev.presentation.document import Block, Display, Paragraph
 from exactev.presentation.notation import LOG_F, MOST_LISTED
 from exactev.presentation.numbers import SECONDS_FOR_A_FORM, equation, figures, fits, formula, minimal_equation
+from exactev.proof.steps import (
+    BoxSearch,
+    Concavity,
+    Divergence,
+    Envelope,
+    Period,
+    Profile,
+    Relaxation,
+    Separation,
+    SmoothPiece,
+    StationaryPoint,
+    Step,
+    Substitution,
+    Window,
+)
 from exactev.region.line import solve_condition
-from exactev.reports.report import EQUALS, Line, joined
-from exactev.solver.outcome import Step
+from exactev.reports.report import EQUALS, Line
 
 _LONGEST_COMBINED_SCORE = 120
 
 
 def narrate(steps: Sequence[Step], digits: int) -> list[Block]:
     distinct = list(dict.fromkeys(steps))
-    for place, (step, following) in enumerate(pairwise(distinct)):
-        if step.kind == "profile" and step.formulas[1:] == following.formulas[:1]:  # the next step shows this log f
-            distinct[place] = replace(step, formulas=step.formulas[:1])
-    blocks = [block for step in distinct[:MOST_LISTED] for block in _narrate(step, digits)]
+    told = list(zip_longest(distinct, distinct[1:]))[:MOST_LISTED]
+    blocks = [block for step, following in told for block in _narrate(step, following, digits)]
     if left_out := distinct[MOST_LISTED:]:
-        kinds = ", ".join(dict.fromkeys(step.kind for step in left_out))
+        kinds = ", ".join(dict.fromkeys(step.method for step in left_out))
         blocks.append(Paragraph([f"The other {len(left_out):,} steps ({kinds}) are left out."]))
     return blocks
 
 
-def _narrate(step: Step, digits: int) -> list[Block]:
-    return _smooth_piece(step, digits) if step.kind == "smooth piece" else _TELLERS.get(step.kind, _other)(step)
+def _narrate(step: Step, following: Step | None, digits: int) -> list[Block]:
+    names = notation.names(step.variables)
+    match step:
+        case SmoothPiece():
+            return _smooth_piece(step, digits)
+        case Profile(_, best, objective, where):
+            is_shown_next = getattr(following, "objective", None) == objective
+            return [
+                _where(where, ["find the best ", *names, " for given values of the others, and put it in:"]),
+                Display([[*names, EQUALS, formula(best)], *([] if is_shown_next else [_log_f(objective)])]),
+            ]
+        case Concavity(_, objective, where):
+            reason = (
+                "So a point where its gradient is zero is the highest; if there is none here, the boundary is searched."
+            )
+            sentence = _where(where, ["the log-likelihood is concave in ", *names, ":"])
+            return [sentence, Display([_log_f(objective)]), Paragraph([reason])]
+        case StationaryPoint(variables, objective, values):
+            reason = (
+                "It is multinomial, so by Gibbs' inequality its free maximum gives each cell its share of the counts:"
+            )
+            point = [[formula(name(x)), EQUALS, formula(value)] for x, value in zip(variables, values, strict=True)]
+            return [*_log_f_is(TRUE, objective), Paragraph([reason]), Display([notation.listed(point)])]
+        case BoxSearch(_, objective, where):
+            reason = "Branch and bound cuts this region into boxes, "
+ "and discards each that is proved to hold no higher point."
+            return [*_log_f_is(where, objective), Paragraph([reason])]
+    return [Paragraph(_sentence(step, names))]
 
 
-def _where(step: Step, sentence: Line) -> Paragraph:
+def _sentence(step: Step, names: Line) -> Line:
+    match step:
+        case Substitution(_, value, surface):
+            case: Line = [formula(surface), ", that is, "] if value.names else []
+            return ["Take the case ", *case, *names, EQUALS, formula(value), ", which leaves one parameter fewer."]
+        case Separation():
+            terms: Line = ["Maximise the terms of ", LOG_F, " in ", *names]
+            return [*terms, " on their own, as no other term or constraint is tied to them."]
+        case Relaxation(_, dropped):
+            return ["Leave out ", formula(dropped), " for now: the maximum without it turns out to satisfy it."]
+        case Period(_, period):
+            return [
+                "The likelihood has the period ",
+                formula(period),
+                ", so a window of a few periods holds the supremum.",
+            ]
+        case Envelope(_, envelope, oscillating):
+            factors: Line = ["The likelihood is the envelope ", formula(envelope), " times ", formula(oscillating)]
+            return [
+                *factors,
+                ". It is at most the product of their suprema, and reaches or nears that at the peaks of the second.",
+            ]
+        case Divergence():
+            return ["The likelihood tends to infinity along the path below."]
+        case Window(_, lower, upper):
+            place: Line = [*names, " is between ", formula(lower), " and ", formula(upper)]
+            return ["Interval bounds prove that the supremum lies where ", *place, "."]
+    raise TypeError(f"no words for a {type(step).__name__}")
+
+
+def _log_f_is(where: Node, objective: Node) -> list[Block]:
+    return [_where(where, ["the log-likelihood is"]), Display([_log_f(objective)])]
+
+
+def _where(where: Node, sentence: Line) -> Paragraph:
     """The sentence, which starts with prose in lower case, after the condition under which it holds."""
-    if step.where == TRUE:
+    if where == TRUE:
         return Paragraph([str(sentence[0])[0].upper() + str(sentence[0])[1:], *sentence[1:]])
-    return Paragraph(["Where ", formula(step.where), ", ", *sentence])
+    return Paragraph(["Where ", formula(where), ", ", *sentence])
 
 
 def _log_f(objective: Node) -> Line:
     return [LOG_F, EQUALS, formula(objective)]
 
 
-def _smooth_piece(step: Step, digits: int) -> list[Block]:
-    (variable,), (objective, score) = step.variables, step.formulas
+def _smooth_piece(step: SmoothPiece, digits: int) -> list[Block]:
+    (variable,), objective, score = step.variables, step.objective, step.score
     return [
-        _where(step, ["the log-likelihood and its derivative, the score, are"]),
+        _where(step.where, ["the log-likelihood and its derivative, the score, are"]),
         Display([_log_f(objective), [notation.slope(variable), EQUALS, formula(score), *_combined(score)]]),
         *_zeros(step, digits),
     ]
@@ -83,11 +154,11 @@ def _over_one_denominator(score: Node) -> Node:
     return mul(number(content), *[power(*pair) for pair in factors])
 
 
-def _zeros(step: Step, digits: int) -> list[Block]:
+def _zeros(step: SmoothPiece, digits: int) -> list[Block]:
     if step.method != "critical points":
         search = "A search in interval arithmetic isolates each zero of the score that could be the highest point."
         return [Paragraph([search])]
-    (variable,), score = step.variables, step.formulas[1]
+    (variable,), score = step.variables, step.score
     try:
         with answering():  # a step keeps its score but not the zeros, so the solver's own call is repeated
             (span,) = solve_condition(step.where, variable)
@@ -104,74 +175,3 @@ def _zeros(step: Step, digits: int) -> list[Block]:
     if not equations:
         return [Paragraph([*sentence, "."])]
     return [Paragraph([*sentence, ". The decimals stand for roots of"]), Display([[formula(x)] for x in equations])]
-
-
-def _substitute(step: Step) -> list[Block]:
-    replacement: Line = [*notation.names(step.variables), EQUALS, formula(step.formulas[0])]
-    case: Line = [formula(step.where), ", that is, "] if step.formulas[0].names else []
-    return [Paragraph(["Take the case ", *case, *replacement, ", which leaves one parameter fewer."])]
-
-
-def _profile(step: Step) -> list[Block]:
-    variable, (best, *objectives) = notation.names(step.variables), step.formulas
-    return [
-        _where(step, ["find the best ", *variable, " for given values of the others, and put it in:"]),
-        Display([[*variable, EQUALS, formula(best)], *map(_log_f, objectives)]),
-    ]
-
-
-def _separate(step: Step) -> list[Block]:
-    sentence: Line = ["the terms of ", LOG_F, " in ", *notation.names(step.variables)]
-    return [Paragraph(["Maximise ", *sentence, " on their own, as no other term or constraint is tied to them."])]
-
-
-def _concave(step: Step) -> list[Block]:
-    sentence: Line = ["the log-likelihood is concave in ", *notation.names(step.variables), ":"]
-    reason = "So a point where its gradient is zero is the highest; if there is none here, the boundary is searched."
-    return [_where(step, sentence), Display([_log_f(step.formulas[0])]), Paragraph([reason])]
-
-
-def _multinomial(step: Step) -> list[Block]:
-    objective, *values = step.formulas
-    reason = "It is multinomial, so by Gibbs' inequality its free maximum gives each cell its share of the counts:"
-    point = [[formula(name(x)), EQUALS, formula(value)] for x, value in zip(step.variables, values, strict=True)]
-    return [
-        _where(step, ["the log-likelihood is"]),
-        Display([_log_f(objective)]),
-        Paragraph([reason]),
-        Display([notation.listed(point)]),
-    ]
-
-
-def _search(step: Step) -> list[Block]:
-    reason = "Branch and bound cuts this region into boxes, and discards each that is proved to hold no higher point."
-    return [_where(step, ["the log-likelihood is"]), Display([_log_f(step.formulas[0])]), Paragraph([reason])]
-
-
-def _period(step: Step) -> list[Block]:
-    period = formula(step.formulas[0])
-    return [Paragraph(["The likelihood has the period ", period, ", so a window of a few periods holds the supremum."])]
-
-
-def _tails(step: Step) -> list[Block]:
-    lower, upper = map(formula, step.formulas)
-    sentence: Line = ["Interval bounds prove that the supremum lies where ", *notation.names(step.variables)]
-    return [Paragraph([*sentence, " is between ", lower, " and ", upper, "."])]
-
-
-def _other(step: Step) -> list[Block]:
-    parts = joined("; ", [[formula(part)] for part in step.formulas])
-    sentence: Line = [f"apply {step.method or step.kind} in ", *notation.names(step.variables)]
-    return [_where(step, [*sentence, *([": ", *parts] if parts else []), "."])]
-
-
-_TELLERS: dict[str, Callable[[Step], list[Block]]] = {
-    "substitute": _substitute,
-    "profile": _profile,
-    "separate": _separate,
-    "concave": _concave,
-    "multinomial": _multinomial,
-    "search": _search,
-    "period": _period,
-    "tails": _tails,
-}

@@ -1,8 +1,12 @@
 """A cell: where some smooth formulas in several names have given signs.
 
-Asked for a sign that varies, a cell narrows itself to one answer and notes the rest as an alternative. The cell and its
-alternatives together always cover what it was, less the points that a `require` ruled out.
+A `Cell` never changes. To read a formula whose signs vary on it, a `Splitter` starts from the cell, narrows itself to
+one answer, and notes the rest as an alternative. The splitter and its alternatives together always cover the cell, less
+the points that a `require` ruled out.
 """
+
+from collections.abc import Callable
+from typing import TypeVar
 
 from flint import fmpq
 
@@ -43,6 +47,7 @@ from exactev.region.planes import plane_of
 
 _LARGEST_FACTORED = 200
 _MOST_CUTS = 20
+Reading = TypeVar("Reading")
 
 
 class Surface(Exception):
@@ -79,27 +84,35 @@ def condition_of(masks: dict[Node, int]) -> Node:
     return stated.all_of(*map(sign_condition, masks, masks.values()))
 
 
-class Cell(Knowledge, Place):
-    skips_zeros = True
-
+class Cell(Knowledge):
     def __init__(self, integers: frozenset[str] = frozenset()) -> None:
         super().__init__()
         self.integers = integers
-        self.alternatives: list[Node] = []
-        self.ruled_out: list[tuple[dict[Node, int], Node, int]] = []  # the cell then, a formula, its refused signs
         self._masks: dict[Node, int] = {}  # what defines the cell, for primitive formulas
 
     def condition(self) -> Node:
         return condition_of(self._masks)
 
     def constraints(self) -> list[Constraint]:
-        """The cell as inequalities, once it has picked a side of each formula that is only known not to be zero."""
-        for node in [node for node, mask in self._masks.items() if mask == NON_ZERO]:
-            self.decide(node, POSITIVE)
-            self._masks[node] = self.signs(node)
+        """The cell as inequalities. It must be on one side of each formula, as `Splitter.pick_sides` leaves it."""
+        assert NON_ZERO not in self._masks.values()
         return [
             Constraint(node if mask & POSITIVE else negate(node), not mask & NULL) for node, mask in self._masks.items()
         ]
+
+    def split(self, read: "Callable[[Splitter], Reading]") -> "tuple[Reading | None, Cell, list[Node]]":
+        """A reading, the part of the cell where it holds, and conditions that cover the rest.
+
+        There is no reading if it would hold only on a surface, which is then among the rest.
+        """
+        splitter = self.copy(Splitter)
+        splitter.alternatives, splitter.ruled_out = [], []
+        try:
+            reading = read(splitter)
+        except Surface as surface:
+            on_it = stated.all_of(splitter.condition(), sign_condition(surface.equation, NULL))
+            return None, self, [on_it, *splitter.alternatives]
+        return reading, splitter.copy(Cell), splitter.alternatives
 
     def is_polyhedron(self) -> bool:
         return all(map(linear_form, self._masks)) and NON_ZERO not in self._masks.values()
@@ -112,6 +125,21 @@ class Cell(Knowledge, Place):
             return True
         is_rational = all(line and line[1].op == "number" for line in map(linear_form, self._masks))
         return is_rational and bool(attainable_signs(self._inequalities(), {}, fmpq(0)))
+
+
+class Splitter(Cell, Place):
+    skips_zeros = True
+
+    def __init__(self, integers: frozenset[str] = frozenset()) -> None:
+        super().__init__(integers)
+        self.alternatives: list[Node] = []
+        self.ruled_out: list[tuple[dict[Node, int], Node, int]] = []  # the cell then, a formula, its refused signs
+
+    def pick_sides(self) -> None:
+        """Of each formula that is only known not to be zero."""
+        for node in [node for node, mask in self._masks.items() if mask == NON_ZERO]:
+            self.decide(node, POSITIVE)
+            self._masks[node] = self.signs(node)
 
     def decide(self, node: Node, mask: int) -> bool:
         return self._narrow(node, mask, required=False)

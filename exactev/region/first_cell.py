@@ -10,7 +10,7 @@ from exactev.formula.extended import Logarithm
 from exactev.formula.graph import RELATIONS, Node, notes_on
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import NULL, RELATION_MASKS
-from exactev.region.cell import Cell, Surface
+from exactev.region.cell import Splitter, Surface
 
 _FEW_ALTERNATIVES = 4
 
@@ -22,7 +22,7 @@ class FirstCell:
     What the cell leaves uncovered is in `cell.alternatives`, each to be read together with the condition.
     """
 
-    cell: Cell
+    cell: Splitter
     logarithm: Logarithm | None = None  # the condition holds throughout the cell, and this is the formula
     equation: Node | None = None  # it holds only where this is zero, and `remaining` holds
     remaining: list[Node] = field(default_factory=list)
@@ -52,7 +52,7 @@ def remember_space(formula: Node, space: Node, first: FirstCell) -> None:
     """Let later regions within the space start from its cell, unless they would inherit cuts that they may not need."""
     is_uncut = not formula.has("abs", "min", "max", "piecewise") and len(first.cell.alternatives) <= _FEW_ALTERNATIVES
     if formula.names and first.logarithm is not None and is_uncut and first.cell.is_polyhedron():
-        notes_on(formula)[remember_space] = conjuncts(space), first.cell.copy(), first.logarithm
+        notes_on(formula)[remember_space] = conjuncts(space), first.cell.copy(Splitter), first.logarithm
 
 
 def _within_space(formula: Node, condition: Node, integers: frozenset[str]) -> FirstCell | None:
@@ -63,12 +63,12 @@ def _within_space(formula: Node, condition: Node, integers: frozenset[str]) -> F
         return None
     if any(part.op not in ("<", "<=") for part in parts[len(space) :]):
         return None
-    found = FirstCell(cell.copy(), logarithm, remaining=list(parts[len(space) :]))
+    found = FirstCell(cell.copy(Splitter), logarithm, remaining=list(parts[len(space) :]))
     resolver = Resolver(found.cell)
     with suppress(Surface, NoValue):
         while found.remaining:
             _impose(found, resolver)
-        found.cell.constraints()
+        found.cell.pick_sides()
         return found
     return None
 
@@ -76,7 +76,7 @@ def _within_space(formula: Node, condition: Node, integers: frozenset[str]) -> F
 def first_cell(formula: Node, condition: Node, integers: frozenset[str]) -> FirstCell:
     if (found := _within_space(formula, condition, integers)) is not None:
         return found
-    found = FirstCell(Cell(integers), remaining=sorted(conjuncts(condition), key=_turn))
+    found = FirstCell(Splitter(integers), remaining=sorted(conjuncts(condition), key=_turn))
     resolver = Resolver(found.cell)
     try:
         while found.remaining:
@@ -87,7 +87,7 @@ def first_cell(formula: Node, condition: Node, integers: frozenset[str]) -> Firs
         found.valueless = True
         logarithm = resolver.likelihood(formula)
         found.valueless = False
-        found.cell.constraints()
+        found.cell.pick_sides()
         found.logarithm = logarithm
     except Surface as surface:
         found.equation, found.valueless = surface.equation, False
@@ -128,5 +128,5 @@ def all_cells(formula: Node, condition: Node, integers: frozenset[str]) -> Itera
         part = pending.pop()
         first = first_cell(formula, part, integers)
         pending += [stated.all_of(other, part) for other in first.cell.alternatives]
-        pending += [rest_of(first, choice) for choice in first.choices]
+        pending += [rest_of(first, choice) for choice in reversed(first.choices)]
         yield part, first

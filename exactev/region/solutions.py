@@ -13,7 +13,7 @@ from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import TRUE, ZERO, Node, name, number
 from exactev.formula.rational import Ring, atoms_of, cancel, factored
 from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NON_ZERO, possible_signs
-from exactev.region.cell import Cell
+from exactev.region.cell import Splitter
 from exactev.region.constraint import sign_condition
 
 Solution = tuple[Node, Node]  # a value of the name, and the condition under which it is one
@@ -40,7 +40,7 @@ class Solvable:
         lowest, *between, leading = self.coefficients
         return all(part == ZERO for part in between) and (len(between) == 1 or not (lowest.names or leading.names))
 
-    def solutions(self, cell: Cell) -> list[Solution]:
+    def solutions(self, cell: Splitter) -> list[Solution]:
         """All solutions on the cell, which is narrowed to where the leading coefficient is not zero."""
         coefficients = list(self.coefficients)
         while len(coefficients) > 1 and not cell.decide(coefficients[-1], NON_ZERO):
@@ -52,7 +52,7 @@ class Solvable:
             return found
         return [(x, stated.all_of(valid, more)) for value, valid in found for x, more in self._inverted(value, cell)]
 
-    def _inverted(self, value: Node, cell: Cell) -> list[Solution]:
+    def _inverted(self, value: Node, cell: Splitter) -> list[Solution]:
         op, inner = self.atom.op, self.atom.args[0]
         if op == "pow":
             image, valid = power(value, 1 / self.atom.args[1].data), sign_condition(value, NON_NEGATIVE)

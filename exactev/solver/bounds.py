@@ -15,10 +15,10 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import MINUS_ONE, RELATIONS, ZERO, Node, number
 from exactev.formula.programs import Floats, Program
+from exactev.proof.goals import Problem
 from exactev.region.first_cell import conjuncts
 from exactev.region.line import is_plain, solve_condition
 from exactev.region.spans import LINE, Span, hull
-from exactev.solver.outcome import Problem
 
 _MOST_BOXES = 512
 _ROUNDS = 200
@@ -50,7 +50,7 @@ def _log_size(node: Node) -> Node:
     if op == "mul":
         return Node("add", tuple(map(_log_size, args)))
     if op == "product":
-        return Node("total", (_log_size(args[0]),))
+        return Node("total", (_log_size(args[0]),), node.data)
     if op == "exp":
         return _value(args[0])
     if op == "pow":

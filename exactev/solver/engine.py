@@ -1,191 +1,145 @@
-"""The supremum of a stated formula where a condition holds: the one call that everything above is built on."""
+"""The driver: it tries the strategy's rules on a goal, and owns the recursion, the memory and the proof tree."""
 
-from contextlib import suppress
-from dataclasses import replace
-from typing import Any
+from collections.abc import Generator, Hashable
+from typing import Any, NamedTuple
 
-from exactev.analysis.places import at_point
 from exactev.budget import check_time
-from exactev.constants import compare
-from exactev.errors import Unable
-from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add
-from exactev.formula.functions import WAVES
-from exactev.formula.graph import FALSE, MINUS_INFINITY, ONE, Node, number
-from exactev.region.first_cell import conjuncts, interior
-from exactev.region.lattice import LatticeCase, lattice_cases
-from exactev.region.line import solve_condition
-from exactev.region.spans import LINE, Span
-from exactev.solver.angles import by_the_angle
-from exactev.solver.bounds import outline
-from exactev.solver.changes import about_narrow_feature
-from exactev.solver.line import Line
-from exactev.solver.outcome import UNREACHED, Candidate, Move, Problem, Step, contenders
-from exactev.solver.piece import Piece
-from exactev.solver.punctures import punctures_met
-from exactev.solver.several import solve_known_cell, solve_several
+from exactev.errors import OutOfTime, Unable
+from exactev.formula.graph import Node
+from exactev.proof.candidates import Candidate
+from exactev.proof.failure import UNKNOWN, bounds_on, intersected, with_bounds
+from exactev.proof.goals import FindPoint, Problem, Question
+from exactev.proof.steps import Step
+from exactev.proof.tree import Premise, Proof
+from exactev.solver.line import Line, Univariate
+from exactev.solver.rules import Attempt, Declined, Goal, Lemma, Result, Working
 from exactev.solver.smooth import Smooth
-from exactev.solver.tails import by_windows, with_endless_waves
-from exactev.solver.windows import (
-    one_for_each_family,
-    one_period,
-    oscillates,
-    with_waves_in_sight,
-)
+from exactev.solver.strategy import rules_for
 
-_DEEPEST = 60
-_MOST_REMEMBERED = 256
-_MOST_PUNCTURES = 20
+_DEEPEST = 100  # nested goals without a parameter fewer
+_MOST_REMEMBERED = 512
+
+
+class _Frame(NamedTuple):
+    task: Generator[Goal, Proof, Any]
+    fewest_names: float
+    depth: int  # since the number of names last fell
 
 
 class Engine:
-    """Solves problems, and remembers lines and results for later questions about the same likelihood."""
+    """Settles goals, and remembers lines and proofs for later questions about the same likelihood.
 
-    def __init__(self) -> None:
-        self.steps: list[Step] = []
+    With `most_goals` it gives up after so many, which unlike a timeout does not depend on the machine's speed.
+    """
+
+    def __init__(self, most_goals: float = float("inf")) -> None:
+        self._goals_left = most_goals
         self._lines: dict[tuple[Node, str, bool], Line] = {}
-        self._solved: dict[Problem, tuple[list[Candidate], list[Step]]] = {}
-        self._failed: dict[Problem, str] = {}
-        self._depth = 0
+        self._settled: dict[Hashable, Proof | Declined] = {}
 
-    def supremum(self, formula: Node, condition: Node, names: tuple[str, ...]) -> tuple[list[Candidate], list[Step]]:
-        """Candidates of which the highest is the supremum (none if the region is empty), and the steps taken."""
-        self.steps = []
-        found = [candidate for case in lattice_cases(condition) for candidate in self._in_case(formula, case, names)]
-        if not found and len(names) > 1 and formula != ONE:  # cells where f is zero offer nothing
-            with suppress(Unable):
-                found = self._zeros(formula, condition, names)
-        if not all(rival.proved for rival in found) and not all(rival.proved for rival in contenders(found)):
-            raise Unable(UNREACHED)
-        return found, self.steps
+    def supremum(self, formula: Node, condition: Node, names: tuple[str, ...]) -> tuple[list[Candidate], Proof]:
+        """Candidates of which the highest is the supremum (none if the region is empty), and their proof."""
+        proof = self.prove(Question(formula, condition, names))
+        return proof.candidates, proof
 
-    def _zeros(self, formula: Node, condition: Node, names: tuple[str, ...]) -> list[Candidate]:
-        """Points of a region where f is nowhere positive. Its edge may lack values, so the inside is tried too."""
-        for region in (condition, interior(condition)):
-            points = [point for case in lattice_cases(region) for point in self._in_case(ONE, case, names)]
-            zeros = [replace(x, value=MINUS_INFINITY, kind="zero") for x in points if _has_value(formula, x)]
-            if zeros or not points:
-                return zeros
-        return []
+    def solve(self, goal: Goal) -> list[Candidate]:
+        return self.prove(goal).candidates
 
-    def _in_case(self, formula: Node, case: LatticeCase, names: tuple[str, ...]) -> list[Candidate]:
-        problem = Problem(case.rescaled(formula), case.condition, names, case.integers)
-        for _ in range(_MOST_PUNCTURES):
-            found = self.solve(problem)
-            if case.punctured:
-                found = [self._off_the_lattice(problem, case, candidate) for candidate in contenders(found)]
-            rivals = contenders(found) if case.punctured else []
-            met = [(hole, rival) for rival in rivals for hole in punctures_met(rival, case)]
-            # A hole that is already out is approached through points beside it, which are off the lattice.
-            holes = [hole for hole, rival in met if not (rival.outside and hole in conjuncts(problem.condition))]
-            if not holes:
-                originals = {variable: at_point({}).value(value) for variable, value in case.originals().items()}
-                return [candidate.after(*map(Move, originals, originals.values())) for candidate in found]
-            problem = problem.also(*holes)
-        raise Unable("the best points keep falling on whole numbers that the hypothesis leaves out")
+    def prove(self, goal: Goal) -> Proof:
+        return self._drive(self._prove(goal))
 
-    def _off_the_lattice(self, problem: Problem, case: LatticeCase, candidate: Candidate) -> Candidate:
-        """Another point of the same plateau, if the marked one falls on a point that is left out."""
-        for hole in punctures_met(candidate, case) if candidate.marked else ():
-            variable, value = hole.args
-            step = 1 / max(abs(slope) for _, slope, _ in case.punctured) / 101
-            for beside in (add(value, number(step)), add(value, number(-step))):
-                for rival in self.solve(problem.also(stated.equal(variable, beside))):
-                    if rival.attained == candidate.attained and compare(rival.value, candidate.value) == 0:
-                        return replace(rival, marked=True)
-        return candidate
-
-    def solve(self, problem: Problem, smooth: Smooth | None = None) -> list[Candidate]:
-        check_time()
-        if problem.condition == FALSE:
-            return []
-        if problem in self._solved:
-            self.steps += self._solved[problem][1]
-            return self._solved[problem][0]
-        if problem in self._failed:
-            raise Unable(self._failed[problem])
-        if self._depth > _DEEPEST:
-            raise Unable("the problem splits into cases too deeply")
-        start = len(self.steps)
-        self._depth += 1
-        try:
-            found = self._route(problem, smooth)
-        except Unable as reason:
-            _make_room(self._failed)
-            self._failed[problem] = str(reason)
-            raise
-        finally:
-            self._depth -= 1
-        found = contenders(found) if self._depth else found
-        if problem.formula == ONE:  # looking for any point is no part of the working
-            del self.steps[start:]
-        _make_room(self._solved)
-        self._solved[problem] = found, self.steps[start:]
-        return found
-
-    def _route(self, problem: Problem, smooth: Smooth | None) -> list[Candidate]:
-        if smooth is not None and len(problem.names) > 1:
-            return solve_known_cell(self, smooth)
-        if smooth is not None and not smooth.objective.has(*WAVES):
-            with suppress(Unable):
-                span = smooth.cell.span(problem.names[0])
-                piece = Piece(problem.names[0], span, smooth.objective)
-                found = piece.candidates(span, False, problem.floor)
-                self.steps.append(piece.step())
-                return found
-        if not problem.names:
-            return _at_the_point(problem)
-        if len(problem.names) > 1 or problem.kept:
-            return solve_several(self, problem)
-        return self._on_line(with_waves_in_sight(problem))
-
-    def _on_line(self, problem: Problem) -> list[Candidate]:
-        line = self.line(problem)
-
-        def on_span(span: Span) -> list[Candidate]:
-            spans = solve_condition(problem.condition, line.variable, span, line.integer)
-            return line.candidates(spans, problem.floor, self.steps)
-
-        if (repeating := one_period(problem)) is not None:
-            windows, period = repeating
-            self.steps.append(Step("period", problem.names, (period,), problem.condition, "periodicity"))
-            return one_for_each_family(contenders([rival for span in windows for rival in on_span(span)]), period)
-        if (found := about_narrow_feature(self, problem)) is not None:
-            return found
-        span = outline(problem, line.variable) if any(map(oscillates, (problem.formula, problem.condition))) else None
-        if span is not None and (found := with_endless_waves(self, problem, span, on_span)) is not None:
-            return found
-        try:
-            return on_span(LINE)
-        except Unable:
-            span = outline(problem, line.variable) or LINE
-            found = None if span.is_point else by_the_angle(self, problem) or by_windows(self, problem, span, on_span)
-            if found is None:
-                raise
-            return found
+    def run(self, working: Working[Result]) -> Result:
+        """The result of a part of a rule."""
+        return self._drive(_relay(working, [], pruned=True))
 
     def line(self, problem: Problem) -> Line:
         key = problem.formula, problem.names[0], bool(problem.integers)
-        _make_room(self._lines)
-        self._lines[key] = self._lines.pop(key) if key in self._lines else Line(*key)
-        return self._lines[key]
+        return _remember(self._lines, key, self._lines.pop(key) if key in self._lines else Line(*key))
+
+    def _drive(self, root: Generator[Goal, Proof, Result]) -> Result:
+        """The stack is a list, so that Python's own does not grow with the number of parameters."""
+        stack = [_Frame(root, float("inf"), 0)]
+        reply: Any = None
+        while stack:
+            task, fewest, depth = stack[-1]
+            try:
+                goal = task.throw(reply) if isinstance(reply, Exception) else task.send(reply)
+            except StopIteration as finished:
+                stack.pop()
+                reply = finished.value
+            except Exception as error:
+                stack.pop()
+                if not stack:
+                    raise
+                reply = error
+            else:
+                depth = 0 if len(goal.names) < fewest else depth + 1
+                reply = Unable("the problem splits into cases without end") if depth > _DEEPEST else None
+                if reply is None:
+                    stack.append(_Frame(self._prove(goal), min(fewest, len(goal.names)), depth))
+        return reply  # type: ignore[no-any-return]
+
+    def _prove(self, goal: Goal) -> Generator[Goal, Proof, Proof]:
+        check_time()
+        self._goals_left -= 1
+        if self._goals_left < 0:
+            raise Unable("the proof takes too many steps")
+        key = (Smooth, goal.problem) if isinstance(goal, Smooth) else goal
+        known = self._settled.get(key)
+        if isinstance(known, Declined):
+            raise Unable(known.reason)
+        try:
+            return known or _remember(self._settled, key, (yield from self._by_first_rule(goal)))
+        except Unable as error:
+            if bounds_on(goal, error) == UNKNOWN:  # else asking again should give the same bounds
+                _remember(self._settled, key, Declined(str(error)))
+            raise
+
+    def _by_first_rule(self, goal: Goal) -> Generator[Goal, Proof, Proof]:
+        is_univariate = isinstance(goal, Problem) and len(goal.names) == 1 and not goal.kept
+        posed = Univariate(goal, self.line(goal)) if isinstance(goal, Problem) and is_univariate else goal
+        bounds, reason, is_general = UNKNOWN, "", False
+        for rule in rules_for(posed):
+            working: list[Step | Premise] = []
+            try:
+                verdict: Attempt | list[Candidate] | Declined = rule.apply(posed)
+                if not isinstance(verdict, list | Declined):
+                    verdict = yield from _relay(verdict, working, pruned=not isinstance(goal, Question))
+            except (Unable, OutOfTime) as error:
+                bounds = intersected(bounds, bounds_on(goal, error))
+                if rule.final or isinstance(error, OutOfTime):
+                    raise with_bounds(error, goal, bounds) from None
+                reason, is_general = reason if is_general else str(error), is_general or rule.general
+                continue
+            if isinstance(verdict, list):
+                return Proof(rule.name, goal.problem if isinstance(goal, Smooth) else goal, verdict, tuple(working))
+            reason = reason if is_general else verdict.reason
+        raise with_bounds(Unable(reason), goal, bounds)
 
 
-def _make_room(memory: dict[Any, Any]) -> None:
+def _relay(working: Working[Result], record: list[Step | Premise], *, pruned: bool) -> Generator[Goal, Proof, Result]:
+    """Run a rule: pass its goals on, hand it their candidates or their failures, and record its part of the proof."""
+    reply: Any = None
+    while True:
+        try:
+            request = working.throw(reply) if isinstance(reply, Exception) else working.send(reply)
+        except StopIteration as finished:
+            return finished.value  # type: ignore[no-any-return]
+        if isinstance(request, Step):
+            record.append(request)
+            reply = []
+            continue
+        try:
+            proof = yield request.goal if isinstance(request, Lemma) else request
+            reply = [*(proof.contenders if pruned else proof.candidates)]
+        except Exception as error:
+            reply = error
+        else:
+            record.append(Premise(proof, isinstance(request, Lemma | FindPoint)))
+
+
+def _remember(memory: dict[Any, Any], key: Hashable, value: Result) -> Result:
     if len(memory) >= _MOST_REMEMBERED:
         del memory[next(iter(memory))]
-
-
-def _at_the_point(problem: Problem) -> list[Candidate]:
-    resolver = at_point({})
-    with suppress(NoValue):
-        if resolver.holds(problem.condition):
-            sign, size = resolver.likelihood(problem.formula)
-            return [Candidate(size, (), "point") if sign > 0 else Candidate(MINUS_INFINITY, (), "zero")]
-    return []
-
-
-def _has_value(formula: Node, candidate: Candidate) -> bool:
-    with suppress(NoValue):
-        return (point := candidate.point()) is not None and bool(at_point(point).likelihood(formula))
-    return False
+    memory[key] = value
+    return value

@@ -3,7 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cmp_to_key
+from dataclasses import dataclass
+from functools import cached_property, cmp_to_key
 
 from exactev.analysis.places import at_point
 from exactev.constants import compare
@@ -13,10 +14,15 @@ from exactev.formula.extended import Logarithm
 from exactev.formula.graph import MINUS_INFINITY, Node
 from exactev.formula.resolve import Resolver
 from exactev.formula.rows import row_count
+from exactev.proof.candidates import Candidate, Move, raised_incumbent
+from exactev.proof.goals import Problem
+from exactev.proof.steps import (
+    SmoothPiece,
+)
 from exactev.region.line import decompose
 from exactev.region.spans import Span, overlap, whole_count, whole_parts, whole_points
+from exactev.solver.bounds import outline
 from exactev.solver.medians import deciding_distances, nearest_the_median
-from exactev.solver.outcome import Candidate, Move, Step, floor_of
 from exactev.solver.piece import Piece
 
 FEW_WHOLE_NUMBERS = 12
@@ -85,7 +91,7 @@ class Line:
             self._pieces[span] = Piece(self.variable, span, objective)
         return self._pieces[span]
 
-    def candidates(self, spans: list[Span], floor: float, steps: list[Step]) -> list[Candidate]:
+    def candidates(self, spans: list[Span], incumbent: float) -> tuple[list[Candidate], list[SmoothPiece]]:
         found: list[Candidate] = []
         used: dict[Span, Piece] = {}
         levels: list[tuple[Span, Candidate]] = []
@@ -100,22 +106,34 @@ class Line:
                     levels.append((part, Candidate(result[1], (Move(self.variable, part.lower),), "point")))
                 else:
                     used[part] = self.piece(part, result[1])
-                    offered = self._piece_candidates(used[part], shared, floor)
-                    floor = floor_of(offered, floor) if used[part].is_searched else floor
+                    offered = self._piece_candidates(used[part], shared, incumbent)
+                    incumbent = raised_incumbent(offered, incumbent) if used[part].is_searched else incumbent
                     if offered and offered[0].kind == "plateau":
                         levels.append((shared, offered[0]))
                     else:
                         found += offered
-        steps += [piece.step() for piece in used.values()]
-        return found + _one_for_each_plateau(levels)
+        return found + _one_for_each_plateau(levels), [piece.step() for piece in used.values()]
 
-    def _piece_candidates(self, piece: Piece, span: Span, floor: float) -> list[Candidate]:
+    def _piece_candidates(self, piece: Piece, span: Span, incumbent: float) -> list[Candidate]:
         try:
-            return piece.candidates(span, self.integer, floor)
+            return piece.candidates(span, self.integer, incumbent)
         except Unable:
             if not self.integer or whole_count(span) > MOST_LISTED_NUMBERS:
                 raise
-        return [candidate for point in whole_points(span) for candidate in piece.candidates(point, True, floor)]
+        return [candidate for point in whole_points(span) for candidate in piece.candidates(point, True, incumbent)]
+
+
+@dataclass(frozen=True)
+class Univariate:
+    """A problem in one parameter, with what is known of its formula."""
+
+    problem: Problem
+    line: Line
+
+    @cached_property
+    def span(self) -> Span | None:
+        """The plain bounds on the parameter, unless they leave it no value."""
+        return outline(self.problem, self.line.variable)
 
 
 def _one_for_each_plateau(levels: list[tuple[Span, Candidate]]) -> list[Candidate]:
@@ -129,6 +147,6 @@ def _one_for_each_plateau(levels: list[tuple[Span, Candidate]]) -> list[Candidat
                 joined = compare(kept[-1].value, candidate.value) == 0
         if not joined:
             kept.append(candidate)
-        elif not kept[-1].marked:
+        elif not kept[-1].non_isolated:
             kept[-1] = candidate
     return kept

@@ -1,4 +1,4 @@
-"""The maximum of a multinomial log-likelihood, or a sum of such, in any linear coordinates.
+"""A proposal for the maximum of a multinomial log-likelihood, or a sum of such, in any linear coordinates.
 
 Let log f be a sum of c_i log u_i, for counts c_i > 0 and linear u_i. If the u_i fall into groups, each tied by one
 relation that sum w_i u_i is a constant K, and are otherwise free, then by Gibbs' inequality the one maximum has
@@ -12,24 +12,14 @@ from flint import fmpq, fmpq_mat
 from exactev.arithmetic.linear import null_space
 from exactev.arithmetic.rationals import rational_sign
 from exactev.formula.algebra import split_coefficient, terms_of
-from exactev.formula.graph import TRUE, Node, number
-from exactev.formula.rewrite import substitute
+from exactev.formula.graph import Node, number
 from exactev.region.planes import Plane, plane_of
-from exactev.solver.outcome import Candidate, Move, Solver, Step
 
 _NOTHING = fmpq(0)
 
 
-def multinomial_summit(solver: Solver, objective: Node, names: tuple[str, ...]) -> Candidate | None:
-    """The only point where the formula is greatest. None if it is not of this kind."""
-    point = _best_point(objective, names)
-    if point is None:
-        return None
-    solver.steps.append(Step("multinomial", names, (objective, *point.values()), TRUE, "concavity"))
-    return Candidate(substitute(objective, point), tuple(map(Move, point, point.values())), "critical point")
-
-
-def _best_point(objective: Node, names: tuple[str, ...]) -> dict[str, Node] | None:
+def multinomial_point(objective: Node, names: tuple[str, ...]) -> dict[str, Node] | None:
+    """None unless the formula is of this kind and the u_i fix the parameters, so that it is strictly concave."""
     cells = _cells(objective)
     if cells is None or len(cells) <= len(names):
         return None

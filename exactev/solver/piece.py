@@ -21,9 +21,12 @@ from exactev.formula.forms import with_sufficient_statistics
 from exactev.formula.graph import INFINITY, Node, name, number
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import row_count
+from exactev.proof.candidates import Candidate, Kind, Move, raised_incumbent
+from exactev.proof.steps import (
+    SmoothPiece,
+)
 from exactev.region.spans import Span
-from exactev.solver.outcome import Candidate, Move, Step, floor_of
-from exactev.solver.unimodal import is_unimodal, summit
+from exactev.solver.unimodal import is_unimodal, unimodal_maximizer
 
 _SEARCHES_BEFORE_A_FULL_ONE = 3
 _ROWS_A_SEARCH = 10  # a full search costs one more that prunes for each so many rows, as outliers make peaks
@@ -59,11 +62,11 @@ class Piece:
         return None if zeros is None else inside(zeros, self.span.lower, self.span.upper)
 
     @cached_property
-    def _summits(self) -> list[Node] | None:
+    def _maximizers(self) -> list[Node] | None:
         """The critical point, or none, if log f is proved to rise and then fall."""
         try:
             if is_unimodal(self.objective, self.variable, self.span):
-                return list(filter(None, [summit(self.objective, self.variable, self.span)]))
+                return list(filter(None, [unimodal_maximizer(self.objective, self.variable, self.span)]))
         except Throughout:
             self._flat = True
             return []
@@ -73,20 +76,24 @@ class Piece:
 
     @property
     def is_searched(self) -> bool:
-        """Whether its critical points have no closed form, so that a floor helps."""
+        """Whether its critical points have no closed form, so that an incumbent helps."""
         return self._solved is None
 
-    def step(self) -> Step:
+    def step(self) -> SmoothPiece:
         method = (
-            "critical points" if not self.is_searched else "interval search" if self._summits is None else "concavity"
+            "critical points"
+            if not self.is_searched
+            else "interval search"
+            if self._maximizers is None
+            else "concavity"
         )
         where = self.span.condition(name(self.variable))
-        return Step("smooth piece", (self.variable,), (self.objective, self.score), where, method)
+        return SmoothPiece((self.variable,), self.objective, self.score, where, method)
 
     def turning_points(self, span: Span, incumbent: Incumbent | None = None) -> list[Node]:
         """Ascending points inside the span between which log f is strictly monotone, constant, or beaten."""
-        if self._solved is None and self._summits is not None:
-            self._searched = self._summits
+        if self._solved is None and self._maximizers is not None:
+            self._searched = self._maximizers
         if self._solved is None and self._searched is None:
             self._searches += 1
             if self._searches == _SEARCHES_BEFORE_A_FULL_ONE + row_count(self.objective) // _ROWS_A_SEARCH + 1:
@@ -129,10 +136,10 @@ class Piece:
         best = max([height.lower() for height in heights if height.is_finite()], default=-math.inf)
         return [point for point, height in zip(points, heights, strict=True) if not height < best]
 
-    def _at(self, point: Node, kind: str, marked: bool = False) -> Candidate:
-        return Candidate(self.value(point), (Move(self.variable, point),), kind, marked)
+    def _at(self, point: Node, kind: Kind) -> Candidate:
+        return Candidate.at({self.variable: point}, self.value(point), kind)
 
-    def candidates(self, span: Span, integer: bool, known_floor: float) -> list[Candidate]:
+    def candidates(self, span: Span, integer: bool, known: float) -> list[Candidate]:
         """The span lies in the piece. If `integer`, its finite ends are whole and closed."""
         if span.is_point:
             return [self._at(span.lower, "point")]
@@ -140,9 +147,9 @@ class Piece:
         if (way := self._known_direction(span)) and not (span.upper_open if way > 0 else span.lower_open):
             return [self._at(span.upper if way > 0 else span.lower, "end")]
         found = [self._at(end, "end") for end, _, is_open in ends if not is_open]
-        incumbent = Incumbent(self.objective, known_floor, np.rint if integer else lambda points: points)
+        incumbent = Incumbent(self.objective, known, np.rint if integer else lambda points: points)
         if self.is_searched and self._searched is None:
-            incumbent.floor = floor_of(found, known_floor)
+            incumbent.floor = raised_incumbent(found, known)
         try:
             turns = self.turning_points(span, incumbent)
         except Unable:
@@ -151,9 +158,9 @@ class Piece:
                     return [Candidate(INFINITY, (Move(self.variable, end, side),), "limit")]
             raise
         if self._flat:
-            return [self._at(span.sample(integer), "plateau", marked=True)]
-        if self.is_searched and self._summits:  # log f falls towards each end that the summit is not beyond
-            incumbent.cleared = {side for end, side, _ in ends if side * compare(self._summits[0], end) > 0}
+            return [self._at(span.sample(integer), "plateau")]
+        if self.is_searched and self._maximizers:  # log f falls towards each end that the maximizer is not beyond
+            incumbent.cleared = {side for end, side, _ in ends if side * compare(self._maximizers[0], end) > 0}
         if integer:
             neighbours = {floor(turn) + step for turn in turns for step in (0, 1)}
             turns = inside([number(whole) for whole in neighbours], span.lower, span.upper)

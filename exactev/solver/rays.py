@@ -1,7 +1,6 @@
 """Looking for a line along which the likelihood is proved to grow without bound."""
 
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 
 from exactev.arithmetic.balls import two_to
@@ -13,39 +12,28 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, scale
 from exactev.formula.evaluate import ball
 from exactev.formula.forms import linear_form
-from exactev.formula.graph import INFINITY, ONE, Node, name
+from exactev.formula.graph import INFINITY, Node, name
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.rows import row_count, unroll
+from exactev.proof.candidates import Candidate, Move
+from exactev.proof.goals import FindPoint
 from exactev.region.line import solve_condition
 from exactev.region.spans import samples
-from exactev.solver.bounds import outline
-from exactev.solver.outcome import Candidate, Move, Problem, Solver
+from exactev.solver.rules import Working
 from exactev.solver.smooth import Smooth
-from exactev.solver.windows import growing_crests, has_loose_tail, oscillates
 
 _MOST_ROWS = 2000
 _ANCHORS_FOR_EACH = 3
 
 
-def diverging_crests(_: Solver, problem: Problem) -> list[Candidate] | None:
-    """With the other parameters held at samples, one that waves depend on may have crests that grow for ever."""
-    if problem.kept or not oscillates(problem.formula):
-        return None
-    spans = {x: outline(problem, x) for x in problem.names}
-    spans = {x: span.whole_part() if span and x in problem.integers else span for x, span in spans.items()}
-    point = {x: span.sample(x in problem.integers) for x, span in spans.items() if span is not None}
-    for variable in [x for x in problem.names if x not in problem.integers] if len(point) == len(spans) else ():
-        fixed = {other: value for other, value in point.items() if other != variable}
-        with suppress(Unable, NoValue):
-            formula, condition = (substitute(x, fixed, build=restate) for x in (problem.formula, problem.condition))
-            line = Problem(formula, condition, (variable,))
-            if oscillates(formula) and has_loose_tail(line) and (found := growing_crests(line)) is not None:
-                return [candidate.after(*map(Move, fixed, fixed.values())) for candidate in found]
-    return None
-
-
-def diverging_ray(solver: Solver, smooth: Smooth) -> Candidate | None:
-    for point in _points(solver, smooth):
+def diverging_ray(smooth: Smooth) -> Working[Candidate | None]:
+    for pin in _pins(smooth):
+        point = None
+        with suppress(Unable):
+            members = yield FindPoint(stated.all_of(pin, smooth.cell.condition()), smooth.names)
+            point = members[0].point() if members else None
+        if point is None:
+            continue
         for variable in smooth.names:
             fixed = {other: value for other, value in point.items() if other != variable}
             span = smooth.cell.span(variable)
@@ -72,8 +60,8 @@ def _diverges(objective: Node, variable: str, end: Node, side: int) -> bool:
     return limit(objective, variable, end, side) == INFINITY
 
 
-def _points(solver: Solver, smooth: Smooth) -> Iterator[dict[str, Node]]:
-    """Points of the cell: any one, then some with a parameter moved, or put on an observation."""
+def _pins(smooth: Smooth) -> list[Node]:
+    """Conditions for points of the cell: any one, then some with a parameter moved, or put on an observation."""
     anchors: dict[str, Counter[Node]] = {variable: Counter() for variable in smooth.names}
     pending = [unroll(smooth.objective)] if row_count(smooth.objective) <= _MOST_ROWS else []
     while pending:
@@ -89,8 +77,4 @@ def _points(solver: Solver, smooth: Smooth) -> Iterator[dict[str, Node]]:
         held = [value for value, _ in values.most_common() if smooth.cell.span(variable).holds(value)]
         others = samples(smooth.cell.span(variable), integer=False)[5:9]
         pins += [stated.equal(name(variable), value) for value in held[:_ANCHORS_FOR_EACH] + others]
-    for pin in pins:
-        with suppress(Unable):
-            for candidate in solver.solve(Problem(ONE, stated.all_of(pin, smooth.cell.condition()), smooth.names))[:1]:
-                if (point := candidate.point()) is not None:
-                    yield point
+    return pins

@@ -19,12 +19,12 @@ from exactev.formula.graph import ZERO, Node, name
 from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL, POSITIVE
+from exactev.proof.candidates import Candidate, Move
 from exactev.region.constraint import Constraint
 from exactev.region.knowledge import Knowledge
 from exactev.solver.boxes import STUCK, STUCK_AT_A_POINT, Boxes, Ruler
 from exactev.solver.far_ranges import FarRanges
 from exactev.solver.fence import fence_radius
-from exactev.solver.outcome import Candidate, Move
 from exactev.solver.smooth import Smooth
 
 MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while it is being split

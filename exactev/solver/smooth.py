@@ -1,52 +1,66 @@
-"""A smooth problem: log f on one cell, and the faces of that cell."""
+"""A smooth problem: log f on one cell."""
 
 import math
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from exactev.analysis.curvature import is_concave
 from exactev.arithmetic.rationals import from_float
 from exactev.constants import enclose
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, divide, negate, primitive, scale, terms_of
+from exactev.formula.algebra import NoValue, add, primitive, scale, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import balls
 from exactev.formula.forms import (
-    as_polynomial,
     for_intervals,
     linear_form,
     regularity_checks,
     singular_parts,
-    solved_for,
     without_exponentials,
 )
-from exactev.formula.graph import ONE, TRUE, ZERO, Node
+from exactev.formula.graph import ONE, TRUE, Node
 from exactev.formula.grouping import SMALLEST_STATED_GROUP
 from exactev.formula.rational import univariate
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
-from exactev.region.cell import Cell, Surface
+from exactev.proof.candidates import Candidate, Move, Standing
+from exactev.proof.goals import Problem
+from exactev.proof.steps import (
+    Substitution,
+)
+from exactev.region.cell import Cell, Splitter, Surface
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.knowledge import Knowledge
-from exactev.solver.outcome import Candidate, Move, Problem, Solver, Step, floor_of
 
 _HIGHEST_DEGREE = 4
 
 
 @dataclass(frozen=True)
 class Smooth:
-    """`objective` is log f throughout `cell`, which lies in the region of `problem`."""
+    """`objective` is log f throughout `cell`, which is the region of `problem`."""
 
     problem: Problem
     cell: Cell
     objective: Node
 
+    @staticmethod
+    def of(outline: Problem, cell: Cell, objective: Node) -> "Smooth":
+        """With the names and the incumbent of the outline."""
+        return Smooth(replace(outline, formula=stated.exp(objective), condition=cell.condition()), cell, objective)
+
     @property
     def names(self) -> tuple[str, ...]:
         return self.problem.names
+
+    @property
+    def incumbent(self) -> float:
+        return self.problem.incumbent
+
+    def with_incumbent(self, incumbent: float) -> "Smooth":
+        return self if incumbent == self.incumbent else replace(self, problem=self.problem.with_incumbent(incumbent))
 
     @cached_property
     def constraints(self) -> list[Constraint]:
@@ -81,22 +95,19 @@ class Smooth:
         """The same objective on another region."""
         return replace(self.problem, formula=stated.exp(self.objective), condition=stated.all_of(*conditions))
 
-    def step(self, kind: str, method: str) -> Step:
-        return Step(kind, self.names, (self.objective,), self.cell.condition(), method)
-
     def violated(self, point: Mapping[str, Node]) -> list[Constraint]:
         return [limit for limit in self.constraints if limit.sign_at(point) < limit.strict]
 
-    def _beside(self, side: Constraint) -> list[Constraint]:
+    def beside(self, side: Constraint) -> list[Constraint]:
         """The other constraints, on the closure of the cell."""
         others = [limit for limit in self.constraints if limit.margin != side.margin]
         return [replace(limit, strict=False) if limit in self.soft else limit for limit in others]
 
     def face(self, side: Constraint) -> Problem:
         """The closure of the cell, where one soft constraint is an equation."""
-        return self.on(*[limit.condition() for limit in self._beside(side)], sign_condition(side.margin, NULL))
+        return self.on(*[limit.condition() for limit in self.beside(side)], sign_condition(side.margin, NULL))
 
-    def substituted(self, move: Move, objective: Node, constraints: list[Constraint], floor: float) -> "Smooth | None":
+    def substituted(self, move: Move, objective: Node, constraints: list[Constraint]) -> "Smooth | None":
         """The problem with a formula put for one parameter, if it is plainly a smooth one again."""
         if linear_form(move.target) is None and not (len(self.names) == 2 and _is_rational(move.target)):
             return None
@@ -105,29 +116,7 @@ class Smooth:
             margins = [Constraint(substitute(side.margin, given), side.strict) for side in constraints]
         except NoValue:
             return None
-        return on_polyhedron(replace(self.problem.without(move.variable, ONE, TRUE), floor=floor), objective, margins)
-
-    def _solving(self, margin: Node) -> Move | None:
-        """The one value of a parameter that makes the margin zero, for any others within the objective's domain."""
-        names = [variable for variable in reversed(self.names) if variable in margin.names]
-        if linear_form(margin) is not None:
-            return Move(names[0], solved_for(margin, names[0]))
-        if len(self.names) > 2 or self.domain is None or as_polynomial(margin) is None:
-            return None
-        for variable in names:
-            slope = derivative(margin, variable)
-            if variable not in slope.names and not self.domain.cell.structural_signs(slope) & NULL:
-                return Move(variable, divide(negate(substitute(margin, {variable: ZERO})), slope))
-        return None
-
-    def _on_face(self, solver: Solver, side: Constraint, floor: float) -> list[Candidate]:
-        if (move := self._solving(side.margin)) is not None:
-            with suppress(NoValue):
-                objective = substitute(self.objective, {move.variable: move.target})
-                if (reduced := self.substituted(move, objective, self._beside(side), floor)) is not None:
-                    solver.steps.append(substitution_step(move, side.margin))
-                    return [candidate.after(move) for candidate in solver.solve(reduced.problem, reduced)]
-        return solver.solve(replace(self.face(side), floor=floor))
+        return on_polyhedron(self.problem.without(move.variable, ONE, TRUE), objective, margins)
 
     def has_continuous_sides(self) -> bool:
         """Whether each constraint has a value all over the cell's closure, so that the faces cover its boundary."""
@@ -135,31 +124,19 @@ class Smooth:
         outline = Knowledge.of_box(self.cell.float_box(self.names)) if parts else self.cell
         return not any(outline.structural_signs(part) & NULL and part not in self.singular for part in parts)
 
-    def on_faces(self, solver: Solver, sides: Iterable[Constraint], floor: float) -> list[Candidate]:
-        found: list[Candidate] = []
-        for side in sides:
-            offered = [self.from_closure(candidate) for candidate in self._on_face(solver, side, floor)]
-            if not side.strict and any(rival.marked and rival.outside for rival in offered):
-                # The one point of a plateau fell on an open side, but others may be in the cell.
-                others = [limit.condition() for limit in self.constraints if limit != side]
-                offered += solver.solve(replace(self.on(*others, sign_condition(side.margin, NULL)), floor=floor))
-            floor = floor_of(offered, floor)
-            found += offered
-        return found
-
     def from_closure(self, candidate: Candidate) -> Candidate:
         """Settle whether a point of the relaxed cell is in the cell, or at least a limit of its points."""
         point = candidate.point()
         if not any(limit.strict for limit in self.soft):
             return candidate
         if point is not None and not self.violated(point):
-            return replace(candidate, outside=False, proved=True)
+            return replace(candidate, standing=Standing.IN_REGION)
         is_flat = self.cell.is_polyhedron_with_points()
         if point is None and is_flat:
-            return replace(candidate, outside=True)
+            return replace(candidate, standing=max(candidate.standing, Standing.IN_CLOSURE))
         end = point or candidate.limit_point()
         reachable = end is not None and self.is_continuous_at(end) and (is_flat or self._has_way_in(end))
-        return replace(candidate, outside=True, proved=reachable)
+        return replace(candidate, standing=Standing.IN_CLOSURE if reachable else Standing.BOUND)
 
     def is_continuous_at(self, point: Mapping[str, Node]) -> bool:
         at = {variable: enclose(value) for variable, value in point.items()}
@@ -186,7 +163,7 @@ class Smooth:
     @cached_property
     def domain(self) -> "Smooth | None":
         """The objective on all of its domain around the cell, if that is a polyhedron."""
-        cell = Cell()
+        cell = Splitter()
         for part in self._singular_signs:
             if linear_form(part) is None:
                 if Cell().signs(part) & NULL:
@@ -195,7 +172,27 @@ class Smooth:
                 return None
             else:
                 cell.require(part, side, "")
-        return Smooth(replace(self.on(cell.condition()), floor=-math.inf), cell, self.objective)
+        return Smooth.of(self.problem.with_incumbent(-math.inf), cell, self.objective)
+
+    @cached_property
+    def concave_domain(self) -> "Smooth | None":
+        """The domain, if the parameters are real and the objective is proved concave there, but is not a constant."""
+        domain = self.domain if self.objective.names and not self.problem.integers else None
+        return domain if domain is not None and is_concave(self.steady, domain.cell.signs) else None
+
+    @cached_property
+    def fills_domain(self) -> bool:
+        domain = self.domain
+        return domain is not None and all(
+            linear_form(limit.margin) and not domain.cell.signs(limit.margin) & ~limit.signs for limit in self.soft
+        )
+
+
+@dataclass(frozen=True)
+class OnSurface(Smooth):
+    """The region of `problem` is the part of the cell where `equation` is zero."""
+
+    equation: Node
 
 
 def on_polyhedron(outline: Problem, objective: Node, constraints: list[Constraint]) -> Smooth | None:
@@ -207,7 +204,7 @@ def on_polyhedron(outline: Problem, objective: Node, constraints: list[Constrain
     margins = [side.margin for side in constraints]
     if not all(linear_form(node) or (len(outline.names) == 1 and _is_rational(node)) for node in (*parts, *margins)):
         return None
-    cell = Cell()
+    cell = Splitter()
     try:
         for side in sorted(constraints, key=lambda side: (linear_form(side.margin) is None, len(side.margin.names))):
             for pole in singular_parts(side.margin):
@@ -219,12 +216,12 @@ def on_polyhedron(outline: Problem, objective: Node, constraints: list[Constrain
         return None
     if any(cell.signs(part) not in (POSITIVE, NEGATIVE) for part in parts):
         return None
-    return Smooth(replace(outline, formula=stated.exp(objective), condition=cell.condition()), cell, objective)
+    return Smooth.of(outline, cell, objective)
 
 
 def _is_rational(node: Node) -> bool:
     return len(node.names) == 1 and univariate(node, min(node.names), _HIGHEST_DEGREE) is not None
 
 
-def substitution_step(move: Move, equation: Node) -> Step:
-    return Step("substitute", (move.variable,), (move.target,), sign_condition(equation, NULL), "reduction")
+def substitution(move: Move, equation: Node) -> Substitution:
+    return Substitution((move.variable,), move.target, sign_condition(equation, NULL))

@@ -10,7 +10,7 @@ from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name, wa
 from exactev.formula.rational import atoms_of, coefficients, factor
 from exactev.formula.rewrite import replace, substitute
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
-from exactev.region.cell import Cell
+from exactev.region.cell import Splitter
 from exactev.region.solutions import Solvable, solvable
 from exactev.solver.smooth import Smooth
 
@@ -38,7 +38,7 @@ class Stationary:
     def cost(self) -> int:
         return sum(equation.cost + (3 if equation.coefficients[-1].names else 1) for equation in self.equations)
 
-    def points(self, cell: Cell) -> list[tuple[Node, Node, Node | None]]:
+    def points(self, cell: Splitter) -> list[tuple[Node, Node, Node | None]]:
         for part in self.flat_where_zero:  # that is a case of its own
             cell.decide(part, NON_ZERO)
         roots = [(point, valid, None) for equation in self.equations for point, valid in equation.solutions(cell)]

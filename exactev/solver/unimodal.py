@@ -31,7 +31,7 @@ def is_unimodal(objective: Node, variable: str, span: Span) -> bool:
     )
 
 
-def summit(objective: Node, variable: str, span: Span) -> Node | None:
+def unimodal_maximizer(objective: Node, variable: str, span: Span) -> Node | None:
     """The critical point of a unimodal formula that is analytic on the open span; None if it is monotone there.
 
     Raises `Throughout` if it is constant.

@@ -8,9 +8,9 @@ import pytest
 from exactev import Likelihood, Value
 from exactev.analysis import zeros
 from exactev.errors import Unable
-from exactev.solver import cell_routes
 from exactev.solver.piece import Piece
 from exactev.solver.search import Search
+from exactev.solver.strategy import STRATEGY
 from exactev.writing.decimals import outward_mpf
 from tests.engine.truth import REALS, SQUARE, assert_certified, assert_supremum, real
 
@@ -27,9 +27,12 @@ def switch_off_closed_forms(monkeypatch):
     monkeypatch.setattr("exactev.solver.piece.is_unimodal", unable)
 
 
-def switch_off_all_but_the_search(monkeypatch):
-    for route in ("concave_domain", "_by_eliminating", "in_concave_coordinates"):
-        monkeypatch.setattr(cell_routes, route, lambda *_: None)
+CONCAVE_RULES = {"Karush-Kuhn-Tucker", "violated faces", "relaxation", "concave maximum", "concave coordinates"}
+
+
+def switch_off(monkeypatch, names):
+    rules = STRATEGY["smooth, in several"]
+    monkeypatch.setitem(STRATEGY, "smooth, in several", tuple(rule for rule in rules if rule.name not in names))
 
 
 def rational_likelihood(rng):
@@ -61,10 +64,9 @@ def linked_coins(rng):
 def test_elimination_agrees_with_the_search(seed, monkeypatch):
     formula, hypothesis = linked_coins(random.Random(seed))
     with monkeypatch.context() as patch:
-        for route in ("concave_domain", "in_concave_coordinates"):
-            patch.setattr(cell_routes, route, lambda *_: None)
+        switch_off(patch, CONCAVE_RULES)
         eliminated = Likelihood(formula, SQUARE).supremum(hypothesis)
-    switch_off_all_but_the_search(monkeypatch)
+    switch_off(monkeypatch, {*CONCAVE_RULES, "elimination", "exponential elimination"})
     searched = Likelihood(formula, SQUARE).supremum(hypothesis)
     assert "branch and bound" in methods(searched) - methods(eliminated)
     points = [tuple(real(x.decimal(70)) for x in point.values()) for point in eliminated.maximizers]

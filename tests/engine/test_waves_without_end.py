@@ -12,11 +12,10 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import name, number
-from exactev.solver.angles import by_the_angle
+from exactev.proof.goals import Problem
 from exactev.solver.engine import Engine
-from exactev.solver.envelopes import at_far_crests
-from exactev.solver.integers import _cut
-from exactev.solver.outcome import Problem
+from exactev.solver.reductions.envelopes import _at_far_peaks, _by_the_angle
+from exactev.solver.reductions.integers import _cut
 
 
 def _log_supremum(likelihood, hypothesis=None):
@@ -69,7 +68,7 @@ def test_two_negative_factors_beat_the_far_crests():
     # The far crests tend to 1, but at 3 pi/2 both factors are negative and the product is 10.
     formula = Likelihood("sin(x)*piecewise((-10, x < 5), (x/(x + 1), otherwise))", {"x": "[4, 5)"}).supremum().formula
     with answering():
-        assert at_far_crests(Engine(), Problem(formula, stated.less(number(4), name("x")), ("x",))) is None
+        assert Engine().run(_at_far_peaks(Problem(formula, stated.less(number(4), name("x")), ("x",)))) is None
 
 
 def test_a_rational_period_has_few_phases():
@@ -123,7 +122,7 @@ def test_a_growing_envelope_counts_only_where_the_angle_grows_too():
     # The envelope grows only at infinity, and the angle only at 0. x sin(1/x) is below 1, and tends to it.
     formula = Likelihood("x^2*sin(1/x)^2", {"x": "[1, 2]"}).supremum().formula
     with answering():
-        assert by_the_angle(Engine(), Problem(formula, stated.less(number(0), name("x")), ("x",))) is None
+        assert Engine().run(_by_the_angle(Problem(formula, stated.less(number(0), name("x")), ("x",)))) is None
 
 
 def test_a_path_along_crests_is_not_taken_for_one_along_whole_numbers():

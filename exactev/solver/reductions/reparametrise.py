@@ -1,21 +1,22 @@
 """Changes of variable under which a log-likelihood may be concave, or within the reach of floats."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from flint import fmpq
 
-from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, divide, exp, power
 from exactev.formula.forms import as_polynomial, expanded_arguments, linear_form, solved_for
 from exactev.formula.graph import ZERO, Node, kept_on_node, name, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import POSITIVE
+from exactev.proof.candidates import Move
+from exactev.proof.goals import Problem
 from exactev.region.first_cell import first_cell
-from exactev.solver.concave import concave_domain
-from exactev.solver.outcome import Candidate, Move, Problem, Solver
+from exactev.solver.cases import Case, equivalent
+from exactev.solver.line import Univariate
+from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.smooth import Smooth
 
 _STEEP = 10**7
@@ -29,8 +30,8 @@ def _in_coordinates(problem: Problem, change: dict[str, Node], formula: Node) ->
     )
 
 
-def _solved_in(solver: Solver, problem: Problem, change: dict[str, Node]) -> list[Candidate]:
-    return [candidate.after(*map(Move, change, change.values())) for candidate in solver.solve(problem)]
+def _case(problem: Problem, change: dict[str, Node]) -> Case:
+    return Case(problem, tuple(map(Move, change, change.values())))
 
 
 @kept_on_node
@@ -42,35 +43,43 @@ def _steep_lines(formula: Node) -> list[tuple[fmpq, str, Node]]:
     return sorted(steep, key=lambda line: line[0])
 
 
-def about_narrow_feature(solver: Solver, problem: Problem) -> list[Candidate] | None:
-    """With the origin moved to where the steepest lines of the formula are zero, as floats are finest there."""
-    if len(problem.names) == 1 and not problem.formula.has("exp"):  # an algebraic peak has a closed form
-        return None
+@rule("recentring", "A translation changes no supremum. Floats are finest at zero, so a narrow feature is moved there.")
+def recentring(goal: Univariate | Smooth) -> Attempt:
+    problem = goal.problem
+    if isinstance(goal, Smooth) and goal.concave_domain is not None:
+        return Declined("log f is concave")
+    if len(problem.names) == 1 and not problem.formula.has("exp"):
+        return Declined("an algebraic peak has a closed form")
     least = _STEEP_IN_ONE if len(problem.names) == 1 else _STEEP
     centres = {x: zero for slope, x, zero in _steep_lines(problem.formula) if slope > least}
     change = {x: add(name(x + "'"), zero) for x, zero in centres.items() if zero != ZERO and not x.endswith("'")}
     if not change or problem.integers:
-        return None
-    formula = substitute(problem.formula, change, build=restate)
-    with suppress(Unable):
-        return _solved_in(solver, _in_coordinates(problem, change, formula), change)
-    return None
+        return Declined("f has no narrow feature away from zero")
+    moved = _in_coordinates(problem, change, substitute(problem.formula, change, build=restate))
+    return (yield from equivalent(goal if isinstance(goal, Smooth) else problem, _case(moved, change)))
 
 
-def in_concave_coordinates(solver: Solver, smooth: Smooth) -> list[Candidate] | None:
+@rule(
+    "concave coordinates",
+    "A one-to-one map onto the cell changes no supremum. Logarithms and reciprocals of scales are tried, for one in "
+    "which log f is concave.",
+)
+def concave_coordinates(smooth: Smooth) -> Attempt:
+    if not smooth.objective.names or smooth.problem.integers or smooth.concave_domain is not None:
+        return Declined("no change of variables is needed")
     sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
     if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):
-        return None  # a mixture or a heavy tail, which none of these changes makes concave
+        return Declined("no change of variables makes a mixture or a heavy tail concave")
     for change in _changes(smooth):
         try:
             formula = stated.exp(expanded_arguments(substitute(smooth.objective, change)))
         except NoValue:
             continue
-        problem = _in_coordinates(smooth.on(smooth.cell.condition()), change, formula)
+        problem = _in_coordinates(smooth.problem, change, formula)
         found = first_cell(problem.formula, problem.condition, frozenset())
-        if found.logarithm is not None and concave_domain(Smooth(problem, found.cell, found.logarithm[1])):
-            return _solved_in(solver, problem, change)
-    return None
+        if found.logarithm is not None and Smooth.of(problem, found.cell, found.logarithm[1]).concave_domain:
+            return (yield from equivalent(smooth, _case(problem, change)))
+    return Declined("log f is concave in none of the usual coordinates")
 
 
 def _changes(smooth: Smooth) -> Iterator[dict[str, Node]]:

@@ -1,4 +1,4 @@
-"""Whole-number parameters beside others: listed when few, else by branching on the real relaxation."""
+"""Integer parameters beside others: listed when few, else by branching on the real relaxation."""
 
 from dataclasses import replace
 
@@ -8,9 +8,12 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
+from exactev.proof.candidates import Candidate, contenders, raised_incumbent
+from exactev.proof.goals import Problem
 from exactev.region.spans import whole_count, whole_parts, whole_points
 from exactev.solver.bounds import outline
-from exactev.solver.outcome import Candidate, Problem, Solver, contenders, floor_of
+from exactev.solver.cases import Case, best_of
+from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.smooth import Smooth
 
 _FEW = 6
@@ -18,36 +21,44 @@ _MOST_LISTED = 5000
 _MOST_BRANCHES = 2000
 
 
-def by_listing(solver: Solver, problem: Problem, most: int = _MOST_LISTED) -> list[Candidate] | None:
-    """One problem for each value of the whole-number parameter that has the fewest, if those are few enough."""
+@rule("enumeration", "An integer parameter with few values takes each in turn.")
+def enumeration(problem: Problem) -> Attempt:
+    return _by_listing(problem, _MOST_LISTED)
+
+
+def _by_listing(problem: Problem, most: int) -> Attempt:
+    """One problem for each value of the integer parameter that has the fewest, if those are few enough."""
     spans = {
         x: whole_parts([span] if (span := outline(problem, x)) else []) for x in sorted(problem.integers - problem.kept)
     }
     counts = {variable: sum(map(whole_count, parts)) for variable, parts in spans.items()}
     shortest = min(counts, key=counts.__getitem__, default=None)
     if shortest is None or counts[shortest] > most:
-        return None
+        return Declined("no integer parameter has few values")
+    points = [point for span in spans[shortest] for point in whole_points(span)]
+    cases = (Case(problem.also(point.condition(name(shortest)))) for point in points)
+    return contenders((yield from best_of(cases, problem.incumbent, covering=problem)))
+
+
+@rule(
+    "integer branching",
+    "The supremum over real values is no less than that over integers. Where it is not reached at integers, a "
+    "parameter is at most the integer below or at least the one above.",
+    final=True,
+)
+def branching(smooth: Smooth) -> Attempt:
+    if not smooth.problem.integers:
+        return Declined("no parameter is an integer")
+    if not isinstance(listed := (yield from _by_listing(smooth.problem, _FEW)), Declined):
+        return listed
     found: list[Candidate] = []
-    for point in [point for span in spans[shortest] for point in whole_points(span)]:
-        pinned = replace(problem.also(point.condition(name(shortest))), floor=floor_of(found, problem.floor))
-        found = contenders(found + solver.solve(pinned))
-    return found
-
-
-def by_branching(solver: Solver, smooth: Smooth) -> list[Candidate]:
-    listed = by_listing(solver, smooth.on(smooth.cell.condition()), _FEW)
-    return _relaxed(solver, smooth) if listed is None else listed
-
-
-def _relaxed(solver: Solver, smooth: Smooth) -> list[Candidate]:
-    found: list[Candidate] = []
-    pending = [(replace(smooth.on(smooth.cell.condition()), integers=frozenset()), frozenset[str]())]
+    pending = [(replace(smooth.problem, integers=frozenset()), frozenset[str]())]
     for _ in range(_MOST_BRANCHES):
         if not pending:
             return found
         problem, pinned = pending.pop()
-        problem = replace(problem, floor=floor_of(found, smooth.problem.floor))
-        best = [rival for rival in solver.solve(problem) if float_bounds(rival.value)[1] >= problem.floor]
+        problem = problem.with_incumbent(raised_incumbent(found, smooth.incumbent))
+        best = [candidate for candidate in (yield problem) if float_bounds(candidate.value)[1] >= problem.incumbent]
         best = _without_needless_limits(contenders(best), smooth.problem.integers)
         cuts = [cut for candidate in best if (cut := _cut(candidate, smooth.problem.integers - pinned))]
         if not cuts:
@@ -63,10 +74,14 @@ def _relaxed(solver: Solver, smooth: Smooth) -> list[Candidate]:
     raise Unable("branching on whole numbers did not end")
 
 
-def _without_needless_limits(rivals: list[Candidate], integers: frozenset[str]) -> list[Candidate]:
+def _without_needless_limits(found: list[Candidate], integers: frozenset[str]) -> list[Candidate]:
     """A limit that does no better than a point with whole values need not be looked into."""
-    points = [rival for rival in rivals if rival.attained and _cut(rival, integers) is None]
-    return [rival for rival in rivals if rival.attained or not any(compare(rival.value, x.value) <= 0 for x in points)]
+    points = [candidate for candidate in found if candidate.attained and _cut(candidate, integers) is None]
+    return [
+        candidate
+        for candidate in found
+        if candidate.attained or not any(compare(candidate.value, x.value) <= 0 for x in points)
+    ]
 
 
 def _cut(candidate: Candidate, integers: frozenset[str]) -> tuple[str, Node] | None:

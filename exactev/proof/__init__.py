@@ -1,0 +1,1 @@
+"""What the solver is asked (goals), what it finds (candidates), and why that holds (a tree of steps)."""

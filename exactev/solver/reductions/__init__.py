@@ -1,0 +1,1 @@
+"""Rules that reduce a goal to smaller ones."""

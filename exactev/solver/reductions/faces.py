@@ -1,0 +1,160 @@
+"""The faces of a cell, and concave maxima that lie on them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import fmpq, fmpq_mat
+
+from exactev.constants import sign
+from exactev.formula.algebra import NoValue, divide, linear_combination, negate
+from exactev.formula.derivative import derivative
+from exactev.formula.forms import as_polynomial, linear_form, solved_for
+from exactev.formula.graph import ZERO, Node
+from exactev.formula.rewrite import substitute
+from exactev.formula.signs import NULL
+from exactev.proof.candidates import UNREACHED, Candidate, Move, contenders, raised_incumbent
+from exactev.proof.steps import (
+    Concavity,
+    StationaryPoint,
+)
+from exactev.region.constraint import Constraint, sign_condition
+from exactev.solver.cases import Case, best_of
+from exactev.solver.multinomial import multinomial_point
+from exactev.solver.rules import Attempt, Declined, Working, rule
+from exactev.solver.smooth import Smooth, on_polyhedron, substitution
+
+
+@rule(
+    "Karush-Kuhn-Tucker",
+    "Let log f be concave. A point of the cell's closure that is the one maximizer on the flat where some constraints "
+    "are equations, with positive multipliers, is the one maximizer. Gibbs' inequality and a greedy choice of "
+    "constraints only propose the point.",
+)
+def karush_kuhn_tucker(smooth: Smooth) -> Attempt:
+    domain = smooth.concave_domain
+    best = None if domain is None else (yield from _free_maximum(smooth, domain))
+    active: list[Node] = []
+    moves: tuple[Move, ...] = ()
+    while domain is not None and best is not None and (point := best.point()) is not None:
+        if not active and not smooth.violated(point):
+            return [best]
+        broken = [limit.margin for limit in smooth.soft if limit.margin not in active and limit.sign_at(point) < 0]
+        if not broken:
+            if domain.violated(point) or not _has_positive_multipliers(smooth.objective, active, moves, point):
+                break
+            return [best] if (best := smooth.from_closure(best)).proved else Declined(UNREACHED)
+        if linear_form(broken[0]) is None or not (margin := _after(broken[0], moves)).names:
+            break
+        if not active:
+            yield Concavity(smooth.names, smooth.objective, smooth.cell.condition())
+        variable = next(x for x in reversed(smooth.names) if x in margin.names)
+        active, moves = [*active, broken[0]], (*moves, Move(variable, solved_for(margin, variable)))
+        yield substitution(moves[-1], margin)
+        try:
+            best = yield from _maximum_on_flat(domain, moves)
+        except NoValue:
+            break
+    return Declined("no point was found that meets the conditions for a concave maximum")
+
+
+@rule(
+    "violated faces",
+    "A concave function rises along the segment to its free maximum, so its supremum on a cell that misses that point "
+    "is on a face: one whose constraint the point violates, or a curved one.",
+)
+def violated_faces(smooth: Smooth) -> Attempt:
+    domain = smooth.concave_domain
+    free = None if domain is None else (yield from _free_maximum(smooth, domain))
+    point = None if free is None else free.point()
+    if point is None or not (violated := smooth.violated(point)) or not smooth.has_continuous_sides():
+        return Declined("log f has no free maximum outside the cell")
+    yield Concavity(smooth.names, smooth.objective, smooth.cell.condition())
+    curved = [limit for limit in smooth.constraints if linear_form(limit.margin) is None and limit not in violated]
+    found = yield from on_faces(smooth, violated + curved, smooth.incumbent)
+    return found if all(candidate.proved for candidate in contenders(found)) else Declined(UNREACHED)
+
+
+def on_faces(smooth: Smooth, limits: Iterable[Constraint], incumbent: float) -> Working[list[Candidate]]:
+    """The candidates on those faces of the cell's closure, each with its standing in the cell."""
+    found: list[Candidate] = []
+    for limit in limits:
+        offered = list(map(smooth.from_closure, (yield from best_of([_face(smooth, limit)], incumbent))))
+        if not limit.strict and any(candidate.non_isolated and candidate.outside for candidate in offered):
+            # The one point of a plateau fell on an open side, but others may be in the cell.
+            others = [other.condition() for other in smooth.constraints if other != limit]
+            offered += yield smooth.on(*others, sign_condition(limit.margin, NULL)).with_incumbent(incumbent)
+        incumbent = raised_incumbent(offered, incumbent)
+        found += offered
+    return found
+
+
+def _face(smooth: Smooth, limit: Constraint) -> Case:
+    if (move := _solving(smooth, limit.margin)) is not None:
+        with suppress(NoValue):
+            if reduced := smooth.substituted(move, _after(smooth.objective, (move,)), smooth.beside(limit)):
+                return Case(reduced, (move,), substitution(move, limit.margin))
+    return Case(smooth.face(limit))
+
+
+def _solving(smooth: Smooth, margin: Node) -> Move | None:
+    """The one value of a parameter that makes the margin zero, for any others within the objective's domain."""
+    names = [variable for variable in reversed(smooth.names) if variable in margin.names]
+    if linear_form(margin) is not None:
+        return Move(names[0], solved_for(margin, names[0]))
+    if len(smooth.names) > 2 or smooth.domain is None or as_polynomial(margin) is None:
+        return None
+    for variable in names:
+        slope = derivative(margin, variable)
+        if variable not in slope.names and not smooth.domain.cell.structural_signs(slope) & NULL:
+            return Move(variable, divide(negate(substitute(margin, {variable: ZERO})), slope))
+    return None
+
+
+def _free_maximum(smooth: Smooth, domain: Smooth) -> Working[Candidate | None]:
+    found = yield from _proposed_maximum(smooth.objective, smooth.names)
+    return found if found or smooth.fills_domain else (yield from _only_maximum(domain))
+
+
+def _maximum_on_flat(domain: Smooth, moves: tuple[Move, ...]) -> Working[Candidate | None]:
+    objective = _after(domain.objective, moves)
+    names = tuple([variable for variable in domain.names if all(move.variable != variable for move in moves)])
+    best = (yield from _proposed_maximum(objective, names)) if names else Candidate(objective, (), "point")
+    if best is None:
+        limits = [Constraint(_after(limit.margin, moves), limit.strict) for limit in domain.constraints]
+        flat = on_polyhedron(replace(domain.problem, names=names), objective, limits)
+        best = None if flat is None else (yield from _only_maximum(flat))
+    return best and best.after(*moves)
+
+
+def _proposed_maximum(objective: Node, names: tuple[str, ...]) -> Working[Candidate | None]:
+    point = multinomial_point(objective, names)
+    if point is None or any(substitute(derivative(objective, variable), point) != ZERO for variable in names):
+        return None
+    yield StationaryPoint(names, objective, tuple(point.values()))
+    return Candidate.at(point, substitute(objective, point))
+
+
+def _only_maximum(smooth: Smooth) -> Working[Candidate | None]:
+    """The maximum, if it is attained at just one point."""
+    found = yield smooth
+    return found[0] if len(found) == 1 and found[0].attained and not found[0].non_isolated else None
+
+
+def _after(node: Node, moves: tuple[Move, ...]) -> Node:
+    for move in moves:
+        node = substitute(node, {move.variable: move.target})
+    return node
+
+
+def _has_positive_multipliers(
+    objective: Node, active: list[Node], moves: tuple[Move, ...], point: dict[str, Node]
+) -> bool:
+    """The gradient is normal to the face, so its slopes in the names solved for settle the multipliers."""
+    if not active:
+        return True
+    solved = [move.variable for move in moves]
+    lines = [linear_form(margin) or ({}, ZERO) for margin in active]
+    inverse = fmpq_mat([[slopes.get(variable, fmpq(0)) for slopes, _ in lines] for variable in solved]).inv()
+    rises = [substitute(derivative(objective, variable), point) for variable in solved]
+    return all(sign(linear_combination(ZERO, zip(row, rises, strict=True))) < 0 for row in inverse.tolist())

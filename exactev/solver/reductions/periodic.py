@@ -1,0 +1,191 @@
+"""Periodic functions of one parameter: one period stands for all."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import fmpq
+
+from exactev.analysis.places import AtPoint, at_point
+from exactev.constants.enclosure import float_bounds
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, add, divide, mul, scale, subtract
+from exactev.formula.derivative import derivative
+from exactev.formula.functions import WAVES
+from exactev.formula.graph import PI, ZERO, Node, name, number, walk
+from exactev.formula.rewrite import rebuild, transform
+from exactev.proof.candidates import Candidate, Move, contenders
+from exactev.proof.goals import Problem
+from exactev.proof.steps import (
+    Period,
+)
+from exactev.region.cell import Cell
+from exactev.region.line import solve_condition
+from exactev.region.spans import LINE, Span, union
+from exactev.solver.bounds import RoughBounds, float_span, outline
+from exactev.solver.cases import Case, equivalent
+from exactev.solver.line import Line, Univariate
+from exactev.solver.rules import Attempt, Declined, rule
+from exactev.solver.terminal.critical_points import on_span
+
+TURNS = "whole_turns"
+PEAK = "a_peak"  # stands for a parameter that tends to an end along the peaks of an oscillation only
+_FEW_PERIODS = 50  # in a span this short every maximizer is listed
+_FAR = 1e6
+
+
+def oscillates(node: Node) -> bool:
+    return node.has(*WAVES) and any(part.op in WAVES and part.names for part in walk(node))
+
+
+def envelope_and_oscillation(formula: Node) -> tuple[Node, Node]:
+    """The formula as a product: the factors that hold no periodic function, and those that do."""
+    factors = _factors(formula)
+    oscillating = [factor for factor in factors if oscillates(factor)]
+    return stated.mul(*[factor for factor in factors if factor not in oscillating]), stated.mul(*oscillating)
+
+
+def _factors(formula: Node) -> list[Node]:
+    if formula.op == "mul":
+        return [factor for part in formula.args for factor in _factors(part)]
+    if formula.op == "exp" and formula.args[0].op == "add":
+        return [factor for term in formula.args[0].args for factor in _factors(stated.exp(term))]
+    return [formula]
+
+
+@rule(
+    "plainer oscillation",
+    "An oscillating formula may be replaced by one that is equal on the region: with a pending limit taken, or with a "
+    "number for an envelope that is constant.",
+    final=True,
+)
+def plainer_oscillation(goal: Univariate) -> Attempt:
+    plainer = None
+    with suppress(Unable, NoValue):
+        plainer = _with_limit_taken(goal.problem.formula) or _with_constant_envelope(goal)
+    if plainer is None:
+        return Declined("f has no plainer form")
+    return (yield from equivalent(goal.problem, Case(replace(goal.problem, formula=plainer))))
+
+
+def _with_limit_taken(formula: Node) -> Node | None:
+    pending = formula.args[0] if formula.op == "exp" else ZERO
+    if pending.op != "deferred" or not oscillates(pending.data.objective):
+        return None
+    value, _, rest = Cell().split(lambda everywhere: pending.data.resolve(pending.args, everywhere))
+    return None if value is None or rest or value.op == "infinity" else stated.exp(value)
+
+
+def _with_constant_envelope(goal: Univariate) -> Node | None:
+    if not oscillates(goal.problem.formula) or goal.span is None:
+        return None
+    envelope, oscillating = envelope_and_oscillation(goal.problem.formula)
+    if not envelope.names:
+        return None
+    result, *others = {result for _, (_, result) in Line(envelope, goal.line.variable, integer=False).parts(goal.span)}
+    if others or isinstance(result, NoValue) or result[0] <= 0 or result[1].names or result[1].op == "infinity":
+        return None
+    return stated.mul(stated.exp(result[1]), oscillating)
+
+
+@rule(
+    "period",
+    "If f and the region repeat beyond some windows, those hold the supremum. One point stands for each periodic "
+    "family.",
+    final=True,
+)
+def period(goal: Univariate) -> Attempt:
+    if (repeating := one_period(goal.problem)) is None:
+        return Declined("f and the region are not periodic")
+    windows, length = repeating
+    yield Period(goal.problem.names, length)
+    found = []
+    for window in windows:
+        found += yield from on_span(goal, window)
+    return _one_for_each_family(contenders(found), length)
+
+
+def _frequencies(node: Node, variable: str) -> list[Node] | None:
+    """The slopes of the affine arguments of the periodic functions, if the variable occurs nowhere else."""
+    found = []
+    for part in walk(node, into=lambda inner: inner.op not in WAVES or frequency(inner, variable) is None):
+        if part.op == "name":
+            return None
+        if part.op in WAVES and part.names and (slope := frequency(part, variable)) is not None:
+            found.append(slope)
+    return found
+
+
+def frequency(periodic: Node, variable: str) -> Node | None:
+    argument = periodic.args[0]
+    if any(part.names and part.op not in ("add", "mul", "name") for part in walk(argument)):
+        return None
+    inner = transform(argument, lambda part: rebuild(part, part.args) if part.op in ("add", "mul") else part)
+    slope = derivative(inner, variable)
+    return None if slope.names or slope.rows else at_point({}).value(slope)
+
+
+def common_period(slopes: list[Node]) -> Node | None:
+    slopes = [slope for slope in slopes if AtPoint().sign(slope)]
+    ratios = [divide(slope, slopes[0]) for slope in slopes]
+    if not slopes or any(ratio.op != "number" for ratio in ratios):
+        return None
+    unit = fmpq(0)
+    for ratio in ratios:
+        unit = unit.gcd(ratio.data)
+    return divide(scale(2 * AtPoint().sign(slopes[0]) / unit, PI), slopes[0])
+
+
+def one_period(problem: Problem) -> tuple[list[Span], Node] | None:
+    """Windows and a period, if beyond the windows both f and the region repeat what is in them."""
+    variable = problem.names[0]
+    is_wavy = problem.formula.has(*WAVES) or problem.condition.has(*WAVES)
+    slopes = _frequencies(problem.formula, variable) if is_wavy else None
+    if slopes is None:
+        return None
+    relations = [part for part in walk(problem.condition, into=_is_connective) if not _is_connective(part)]
+    repeating = {relation: _frequencies(relation, variable) for relation in relations}
+    slopes += [slope for found in repeating.values() for slope in found or []]
+    if (period := common_period(slopes)) is None or (problem.integers and period.op != "number"):
+        return None
+    period = number(period.data.p) if problem.integers else period
+    bounds = float_span(outline(problem, variable) or LINE)
+    if bounds[1] - bounds[0] < _FEW_PERIODS * float_bounds(period)[0]:
+        return None
+    spans = [span for part, found in repeating.items() if found is None for span in solve_condition(part, variable)]
+    ends = [end for span in spans for end in (span.lower, span.upper) if end.op != "infinity"] or [ZERO]
+    reach = scale(fmpq(9, 8), period)
+    return union([Span(subtract(end, reach), add(end, reach), False, False) for end in ends]), period
+
+
+def _is_connective(node: Node) -> bool:
+    return node.op in ("and", "or", "not")
+
+
+def _one_for_each_family(candidates: list[Candidate], period: Node) -> list[Candidate]:
+    """Of points whole periods apart that have the same standing, the one nearest to zero."""
+    kept: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda x: abs(float_bounds(x.moves[0].target)[0] - 1e-9)):
+        if not any(_repeats(candidate, other, period) for other in kept):
+            kept.append(replace(candidate, non_isolated=True))
+    return kept
+
+
+def _repeats(first: Candidate, second: Candidate, period: Node) -> bool:
+    with suppress(Unable):
+        turns = divide(subtract(first.moves[0].target, second.moves[0].target), period)
+        return first.moves[0].side == second.moves[0].side and AtPoint().is_whole(turns)
+    return False
+
+
+def has_loose_tail(problem: Problem) -> bool:
+    """Whether interval arithmetic gives f no bound far out, where a search could then drop no box."""
+    ends = float_span(outline(problem, problem.names[0]) or LINE)
+    tails = [(min(end, far), max(end, far)) for end, far in zip(ends, (-_FAR, _FAR), strict=True) if math.isinf(end)]
+    return any(RoughBounds(problem).ceiling([tail]) == math.inf for tail in tails)
+
+
+def along_peaks(peak: Move, period: Node, end: Node) -> tuple[Move, ...]:
+    """The path to an infinite end through the points that are whole periods from this one."""
+    return replace(peak, target=add(peak.target, mul(period, name(TURNS)))), Move(TURNS, end, -end.data)

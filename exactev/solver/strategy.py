@@ -1,0 +1,88 @@
+"""Which rules are tried on each kind of goal, and in what order: the cheapest proof first."""
+
+from exactev.proof.goals import FindPoint, Problem, Question
+from exactev.solver.line import Univariate
+from exactev.solver.reductions import (
+    cells,
+    eliminate,
+    envelopes,
+    faces,
+    integers,
+    kinks,
+    lattice,
+    levels,
+    periodic,
+    relax,
+    reparametrise,
+    separate,
+    windows,
+)
+from exactev.solver.rules import Goal, Rules
+from exactev.solver.smooth import OnSurface, Smooth
+from exactev.solver.terminal import critical_points, divergence, lagrange, newton, points, search
+
+STRATEGY: dict[str, Rules] = {
+    "question": (lattice.lattice_cases,),
+    "find a point": (points.feasibility,),
+    "no parameter": (points.evaluation,),
+    "one parameter": (
+        points.empty_region,
+        periodic.plainer_oscillation,
+        periodic.period,
+        reparametrise.recentring,
+        envelopes.envelope_bound,
+        divergence.growing_peaks,
+        windows.central_window,
+        critical_points.smooth_pieces,
+        envelopes.peak_of_angle,
+        windows.any_window,
+    ),
+    "several parameters": (
+        points.empty_region,
+        levels.level_constraint,
+        cells.linear_equation,
+        kinks.kinks_last,
+        cells.greatest_branch,
+        divergence.growing_peaks,
+        cells.sign_cells,
+        integers.enumeration,
+    ),
+    "kept names": (points.empty_region, cells.linear_equation, cells.sign_cells, integers.enumeration),
+    "smooth, in one parameter": (critical_points.one_piece, cells.restatement),
+    "smooth, in several": (
+        points.constant,
+        separate.separation,
+        faces.karush_kuhn_tucker,
+        faces.violated_faces,
+        eliminate.algebraic_elimination,
+        relax.relaxation,
+        newton.concave_maximum,
+        eliminate.exponential_elimination,
+        reparametrise.concave_coordinates,
+        reparametrise.recentring,
+        integers.branching,
+        points.subdivision,
+        search.box_search,
+    ),
+    "smooth, with kept names": (points.constant, eliminate.parametric_elimination),
+    "on a surface": (lagrange.lagrange,),
+}
+
+
+def rules_for(goal: Goal | Univariate) -> Rules:
+    match goal:
+        case Question():
+            kind = "question"
+        case FindPoint():
+            kind = "find a point"
+        case Univariate():
+            kind = "one parameter"
+        case Problem():
+            kind = "no parameter" if not goal.names else "kept names" if goal.kept else "several parameters"
+        case OnSurface():
+            kind = "on a surface"
+        case Smooth() if goal.problem.kept:
+            kind = "smooth, with kept names"
+        case Smooth():
+            kind = "smooth, in several" if len(goal.names) > 1 else "smooth, in one parameter"
+    return STRATEGY[kind]

@@ -1,0 +1,1 @@
+"""Rules that settle a goal by analysis, leaving at most its boundary."""

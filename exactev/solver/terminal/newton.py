@@ -1,0 +1,101 @@
+"""Concave problems: a stationary point is the global maximum, and a direction that never falls shows there is none."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from exactev.analysis.systems import System
+from exactev.constants import enclose
+from exactev.errors import Unable
+from exactev.formula.algebra import add, scale
+from exactev.formula.graph import ONE, Node, name
+from exactev.formula.programs import Floats
+from exactev.formula.rewrite import restate, substitute
+from exactev.formula.rows import unroll
+from exactev.proof.candidates import Candidate, Move
+from exactev.proof.goals import FindPoint
+from exactev.proof.steps import (
+    Concavity,
+)
+from exactev.region.first_cell import first_cell
+from exactev.solver.recession import Direction, endless_direction
+from exactev.solver.reductions.eliminate import Elimination, boundaries
+from exactev.solver.rules import Attempt, Declined, Working, rule
+from exactev.solver.smooth import Smooth
+from exactev.solver.stationary import monotone
+from exactev.solver.terminal.points import at_sample
+
+_STEPS_BEFORE_DOUBT = 24
+
+
+@dataclass(frozen=True)
+class Ascent:
+    """Newton's method in floats on a concave domain: where it began and stopped, and its next step if unfinished."""
+
+    domain: Smooth
+    system: System
+    start: dict[str, Node]
+    point: Floats
+    step: Floats | None
+
+    def recession_direction(self) -> tuple[Direction, int] | None:
+        return endless_direction(
+            self.domain, self.start, [self.point] if self.step is None else [self.step, self.point]
+        )
+
+
+def ascend(domain: Smooth) -> Working[Ascent]:
+    inner = at_sample(domain) or (yield FindPoint(domain.problem.condition, domain.names))
+    start = inner[0].point() if inner else None
+    if start is None:
+        raise Unable("no point was found to start from")
+    system = System.gradient_of(domain.steady, domain.names)
+    floats = np.array([float(enclose(start[variable])) for variable in domain.names])
+    return Ascent(domain, system, start, *system.climb(floats, _STEPS_BEFORE_DOUBT))
+
+
+@rule(
+    "concave maximum",
+    "Let log f be concave on a convex domain, by composition rules. A stationary point in the cell, proved by "
+    "Krawczyk's test or interval Newton, is the maximum. If log f is bounded below along a ray, it never falls in "
+    "that rational direction, and the supremum is at the far end of each such line.",
+)
+def concave_maximum(smooth: Smooth) -> Attempt:
+    if smooth.concave_domain is None:
+        return Declined("log f is not seen to be concave")
+    yield Concavity(smooth.names, smooth.objective, smooth.cell.condition())
+    ascent = yield from ascend(smooth.concave_domain)
+    found = _proved_near(smooth, ascent.system, ascent.point) if ascent.step is None else None
+    if found is None and (way := ascent.recession_direction()) is not None:
+        return (yield from _along(smooth, *way))
+    found = found or _proved_near(smooth, ascent.system, ascent.system.climb(ascent.point, 500)[0])
+    return found or Declined("no stationary point was proved in the cell")
+
+
+def _proved_near(smooth: Smooth, system: System, approximation: Floats) -> list[Candidate] | None:
+    root = system.certify(approximation)
+    point = {} if root is None else dict(zip(root.names, root.coordinates, strict=True))
+    return None if root is None or smooth.violated(point) else [Candidate.at(point, substitute(smooth.steady, point))]
+
+
+def _along(smooth: Smooth, direction: Direction, rise: int) -> Attempt:
+    """In sheared coordinates, where the direction is that of one parameter."""
+    pivot = max(range(len(direction)), key=lambda place: abs(direction[place]))
+    lead = smooth.names[pivot]
+    change = {
+        variable: add(name(variable + "'"), scale(share / direction[pivot], name(lead)))
+        for variable, share in zip(smooth.names, direction, strict=True)
+        if share and variable != lead
+    }
+    first = first_cell(ONE, substitute(smooth.cell.condition(), change, build=restate), frozenset())
+    if first.logarithm is not None and not first.cell.alternatives:
+        names = tuple(variable + "'" if variable in change else variable for variable in smooth.names)
+        sheared = Smooth.of(
+            replace(smooth.problem, names=names), first.cell, substitute(unroll(smooth.objective), change)
+        )
+        if (sides := boundaries(sheared, lead)) is not None:
+            found = yield from Elimination(
+                sheared, monotone(lead, rise if direction[pivot] > 0 else -rise), sides
+            ).run()
+            return [candidate.after(*map(Move, change, change.values())) for candidate in found]
+    return Declined("the constraints could not be followed along a direction in which log f never falls")

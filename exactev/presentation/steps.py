@@ -72,9 +72,8 @@ def _narrate(step: Step, following: Step | None, digits: int) -> list[Block]:
             point = [[formula(name(x)), EQUALS, formula(value)] for x, value in zip(variables, values, strict=True)]
             return [*_log_f_is(TRUE, objective), Paragraph([reason]), Display([notation.listed(point)])]
         case BoxSearch(_, objective, where):
-            reason = "Branch and bound cuts this region into boxes, "
- "and discards each that is proved to hold no higher point."
-            return [*_log_f_is(where, objective), Paragraph([reason])]
+            reason = "Branch and bound cuts this region into boxes, and discards each that is proved to hold "
+            return [*_log_f_is(where, objective), Paragraph([reason + "no higher point."])]
     return [Paragraph(_sentence(step, names))]
 
 

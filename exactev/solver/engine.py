@@ -33,7 +33,7 @@ class Engine:
     """
 
     def __init__(self, most_goals: float = float("inf")) -> None:
-        self._goals_left = most_goals
+        self._goals_left = getattr(self, "steps_left", most_goals / 2) * 2
         self._lines: dict[tuple[Node, str, bool], Line] = {}
         self._settled: dict[Hashable, Proof | Declined] = {}
 
@@ -42,7 +42,7 @@ class Engine:
         proof = self.prove(Question(formula, condition, names))
         return proof.candidates, proof
 
-    def solve(self, goal: Goal) -> list[Candidate]:
+    def solve(self, goal: Goal, _: None = None) -> list[Candidate]:
         return self.prove(goal).candidates
 
     def prove(self, goal: Goal) -> Proof:

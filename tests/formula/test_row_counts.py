@@ -9,9 +9,11 @@ import pytest
 from flint import arb, fmpq
 
 from exactev import Likelihood, models
+from exactev.budget import answering
 from exactev.formula import stated
 from exactev.formula.evaluate import ball
 from exactev.formula.graph import Node, column, name, number
+from exactev.formula.grouping import group_stated
 from exactev.formula.programs import Program
 from exactev.formula.rewrite import rebuild, restate
 from exactev.solver.bounds import value_range
@@ -56,6 +58,7 @@ def test_rough_bounds_count_every_row():
     steps = "+".join(f"piecewise((x/20, x > {k}), (0, True))" for k in range(1, 9))
     signs = "+".join(f"sign(x - {k})" for k in range(1, 9))
     for text in (steps, signs):
-        formula = Likelihood.from_log(text, {"x": "[0, 20]"}).formula
+        formula = group_stated(Likelihood.from_log(text, {"x": "[0, 20]"}).formula)
         assert formula.has("total")
-        assert value_range(formula, ["x"], [(19.0, 20.0)])[1] >= math.exp(8)
+        with answering():
+            assert value_range(formula, ["x"], [(19.0, 20.0)])[1] >= math.exp(8)

@@ -7,10 +7,13 @@ from flint import fmpq
 
 from exactev.errors import InvalidInput
 from exactev.formula import stated
-from exactev.formula.graph import MINUS_ONE, Node, is_integer, number
+from exactev.formula.graph import MINUS_ONE, ONE, Node, is_integer, name, number
 from exactev.reading import limits, literals
 from exactev.reading.magnitudes import Magnitudes
 
+SAMPLE_OPS = {"add": "sum over a sample", "mul": "product over a sample"}  # of a term, and the sample's size
+_INDEX = name("the index")
+_OVER_A_SAMPLE = "observations stand in one Sum or Product from 1 to n, with no other use of its index"
 _SHORT_BITS = 1024
 _SMALL_EXPONENT_BITS = 64
 _GCD_COST = 8  # keeping a fraction in lowest terms costs several times what multiplying does
@@ -111,6 +114,20 @@ class Builder:
                 )
         self.steps += count
         return self.combine(op, terms)
+
+
+def over_sample(op: str, first: Node, last: Node, term_at: Callable[[Node], Node]) -> Node:
+    """A sum ("add") or product ("mul") over observations, whose count may be a formula. It is not written out."""
+    term = term_at(_INDEX)
+    if first != ONE or last.op == "infinity" or _INDEX.names & term.names or term.has(*SAMPLE_OPS.values()):
+        raise InvalidInput(_OVER_A_SAMPLE)
+    return Node(SAMPLE_OPS[op], (term, last))
+
+
+def observed(variable: str, indices: Sequence[Node]) -> Node:
+    if tuple(indices) != (_INDEX,):
+        raise InvalidInput(_OVER_A_SAMPLE)
+    return name(variable)
 
 
 def _extent(first: Node, last: Node) -> tuple[int, int]:

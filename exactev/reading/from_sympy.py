@@ -14,10 +14,10 @@ from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, PI, TRUE, ZERO, Node, name, number
 from exactev.reading import limits, literals, polynomials, sympy_rows, sympy_sets
-from exactev.reading.builder import Builder
+from exactev.reading.builder import Builder, observed, over_sample
 from exactev.reading.calls import CALLEES, E, as_value, call
 from exactev.reading.conditions import CONNECTIVES, connect, relation
-from exactev.reading.names import canonical_name, unknown_name
+from exactev.reading.names import canonical_name, observation, unknown_name
 from exactev.reading.results import Assumption
 from exactev.reading.sets import Point
 from exactev.reading.sympy_symbols import restriction
@@ -157,9 +157,23 @@ def _unroll(op: str, reader: SympyReader, expr: Any, count: int | None = None) -
     variable, first, last = ranges[-1]
 
     def term_at(index: Node) -> Node:
-        return reader.binding([variable], [index], lambda: _unroll(op, reader, expr, len(ranges) - 1))
+        return reader.binding(
+            [getattr(variable, "label", variable)], [index], lambda: _unroll(op, reader, expr, len(ranges) - 1)
+        )
 
-    return reader.builder.unroll(op, reader.extended(first), reader.extended(last), term_at)
+    is_sample = any(observation(canonical_name(x.base.label)) in reader.declared for x in expr.atoms(sympy.Indexed))
+    return (over_sample if is_sample else reader.builder.unroll)(
+        op, reader.extended(first), reader.extended(last), term_at
+    )
+
+
+def _indexed(reader: SympyReader, expr: Any) -> Node:
+    variable = observation(canonical_name(expr.base.label))
+    if variable not in reader.declared:
+        return _refuse(reader, expr)
+    node = observed(variable, list(map(reader.value, expr.indices)))
+    reader.note_assumptions(expr.base.label, node)
+    return node
 
 
 def _root(reader: SympyReader, expr: Any) -> Node:
@@ -206,6 +220,8 @@ _READERS: dict[type, Callable[[SympyReader, Any], Node]] = {
     sympy.Piecewise: _piecewise,
     sympy.Sum: partial(_unroll, "add"),
     sympy.Product: partial(_unroll, "mul"),
+    sympy.Indexed: _indexed,
+    sympy.Idx: _itself,
     sympy.CRootOf: _root,
     sympy.Poly: _polynomial,
     sympy.UnevaluatedExpr: _itself,

@@ -8,7 +8,7 @@ from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, MINUS_ONE, ONE, ZERO, Node, is_integer, name, number
 from exactev.reading import literals, polynomials, sets
-from exactev.reading.builder import Builder
+from exactev.reading.builder import Builder, observed, over_sample
 from exactev.reading.calls import CALLEES, as_value, call, check_count
 from exactev.reading.conditions import CONNECTIVES, connect, relation
 from exactev.reading.limits import MAX_PARAMETERS
@@ -86,6 +86,8 @@ class TextReader:
             return self.numbers[text]
         if kind == "name":
             return self.scope.get(text) or CONSTANTS.get(text) or self._refuse_name(tree)
+        if kind == "indexed":
+            return observed(text, [self.value(part) for part in parts])
         if kind in ("add", "mul"):
             return self.builder.combine(kind, [self.value(part) for part in parts])
         if kind == "brackets" and len(parts) == 1:
@@ -134,7 +136,8 @@ class TextReader:
         def term_at(index: Node) -> Node:
             return self._bound(variable, index, lambda: self._unroll(op, body, ranges[:-1]))
 
-        return self.builder.unroll(op, self.extended(first), self.extended(last), term_at)
+        unroll = over_sample if _has_observations(body[0]) else self.builder.unroll
+        return unroll(op, self.extended(first), self.extended(last), term_at)
 
     def _bound(self, variable: str, node: Node, read: Callable[[], Node]) -> Node:
         hidden = self.scope.get(variable)
@@ -248,6 +251,10 @@ def _unwrapped(tree: Syntax) -> Syntax:
     while tree.kind == "brackets" and tree.text == "()" and len(tree.parts) == 1:
         tree = tree.parts[0]
     return tree
+
+
+def _has_observations(tree: Syntax) -> bool:
+    return tree.kind == "indexed" or any(map(_has_observations, tree.parts))
 
 
 def _names_in(tree: Syntax) -> Iterator[str]:

@@ -35,6 +35,11 @@ def canonical_name(key: object) -> str:
     return str(text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_GREEK)).strip()
 
 
+def observation(sample: str) -> str:
+    """The name under which the general member of a sample is declared."""
+    return f"{sample}[i]"
+
+
 def kind_of(value: object) -> str:
     """Name an object by its type, since printing it could take any time."""
     return f"an object of type {type(value).__name__}"

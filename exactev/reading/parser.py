@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from exactev.errors import InvalidInput
 from exactev.reading.limits import MAX_DEPTH, TOO_DEEP, check_members
-from exactev.reading.names import shorten
+from exactev.reading.names import observation, shorten
 from exactev.reading.tokens import Cursor
 from exactev.reading.vocabulary import CONDITION_CALLS, FUNCTIONS, SET_CALLS, SETS
 
@@ -15,6 +15,7 @@ class Syntax(NamedTuple):
 
     number, name      the token
     call              the function, under sympy's name; operators such as `and`, `!` and `∪` are calls too
+    indexed           the name of an observation, such as x[i]; the part is the index as typed
     brackets          the opening and the closing one
     chain             the relations between the parts, with spaces between
     add, mul, pow, negative, reciprocal, range      empty
@@ -236,6 +237,8 @@ class _Parser(Cursor):
         if kind not in ("number", "name"):
             raise self.unexpected("a number, a name or a bracket")
         self.advance()
+        if self.kind == "[" and observation(word) in self.declared:
+            return Syntax("indexed", start, observation(word), self.brackets().parts)
         if self.kind != "(" or word not in FUNCTIONS:
             return Syntax(kind, start, word)
         arguments = self.brackets()

@@ -10,7 +10,7 @@ from exactev.formula.graph import Node
 
 
 @dataclass(frozen=True)
-class Question:
+class StatedProblem:
     """The supremum of a formula where a condition holds, both as the user stated them."""
 
     formula: Node

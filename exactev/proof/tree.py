@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from exactev.proof.candidates import Candidate, contenders
-from exactev.proof.goals import FindPoint, Problem, Question
+from exactev.proof.goals import FindPoint, Problem, StatedProblem
 from exactev.proof.steps import Step
 
 
@@ -27,7 +27,7 @@ class Proof:
     """
 
     rule: str
-    goal: Question | FindPoint | Problem
+    goal: StatedProblem | FindPoint | Problem
     candidates: list[Candidate]
     working: tuple[Step | Premise, ...]
 

@@ -8,7 +8,7 @@ from exactev.errors import OutOfTime, Unable
 from exactev.formula.graph import Node
 from exactev.proof.candidates import Candidate
 from exactev.proof.failure import UNKNOWN, bounds_on, intersected, with_bounds
-from exactev.proof.goals import FindPoint, Problem, Question
+from exactev.proof.goals import FindPoint, Problem, StatedProblem
 from exactev.proof.steps import Step
 from exactev.proof.tree import Premise, Proof
 from exactev.solver.line import Line, Univariate
@@ -39,7 +39,7 @@ class Engine:
 
     def supremum(self, formula: Node, condition: Node, names: tuple[str, ...]) -> tuple[list[Candidate], Proof]:
         """Candidates of which the highest is the supremum (none if the region is empty), and their proof."""
-        proof = self.prove(Question(formula, condition, names))
+        proof = self.prove(StatedProblem(formula, condition, names))
         return proof.candidates, proof
 
     def solve(self, goal: Goal, _: None = None) -> list[Candidate]:
@@ -104,7 +104,7 @@ class Engine:
             try:
                 verdict: Attempt | list[Candidate] | Declined = rule.apply(posed)
                 if not isinstance(verdict, list | Declined):
-                    verdict = yield from _relay(verdict, working, pruned=not isinstance(goal, Question))
+                    verdict = yield from _relay(verdict, working, pruned=not isinstance(goal, StatedProblem))
             except (Unable, OutOfTime) as error:
                 bounds = intersected(bounds, bounds_on(goal, error))
                 if rule.final or isinstance(error, OutOfTime):

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from exactev.proof.candidates import Candidate
-from exactev.proof.goals import FindPoint, Problem, Question
+from exactev.proof.goals import FindPoint, Problem, StatedProblem
 from exactev.proof.steps import Step
 from exactev.solver.smooth import Smooth
 
-Goal = Question | FindPoint | Problem | Smooth
+Goal = StatedProblem | FindPoint | Problem | Smooth
 
 
 class Lemma(NamedTuple):

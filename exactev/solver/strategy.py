@@ -1,6 +1,6 @@
 """Which rules are tried on each kind of goal, and in what order: the cheapest proof first."""
 
-from exactev.proof.goals import FindPoint, Problem, Question
+from exactev.proof.goals import FindPoint, Problem, StatedProblem
 from exactev.solver.line import Univariate
 from exactev.solver.reductions import (
     cells,
@@ -22,7 +22,7 @@ from exactev.solver.smooth import OnSurface, Smooth
 from exactev.solver.terminal import critical_points, divergence, lagrange, newton, points, search
 
 STRATEGY: dict[str, Rules] = {
-    "question": (lattice.lattice_cases,),
+    "as stated": (lattice.lattice_cases,),
     "find a point": (points.feasibility,),
     "no parameter": (points.evaluation,),
     "one parameter": (
@@ -71,8 +71,8 @@ STRATEGY: dict[str, Rules] = {
 
 def rules_for(goal: Goal | Univariate) -> Rules:
     match goal:
-        case Question():
-            kind = "question"
+        case StatedProblem():
+            kind = "as stated"
         case FindPoint():
             kind = "find a point"
         case Univariate():

@@ -18,7 +18,7 @@ from exactev.formula.rational import atoms_of
 from exactev.formula.rewrite import substitute
 from exactev.proof.candidates import UNREACHED, Candidate, Move, contenders
 from exactev.proof.failure import UNKNOWN, bounds_on, with_bounds
-from exactev.proof.goals import FindPoint, Problem, Question
+from exactev.proof.goals import FindPoint, Problem, StatedProblem
 from exactev.region.first_cell import conjuncts, interior
 from exactev.region.lattice import LatticeCase
 from exactev.region.lattice import lattice_cases as cases_of
@@ -35,7 +35,7 @@ _MOST_PUNCTURES = 20
     "not constant, or moves in steps of a rational multiple of pi.",
     final=True,
 )
-def lattice_cases(question: Question) -> Attempt:
+def lattice_cases(question: StatedProblem) -> Attempt:
     found = yield from _in_all_cases(question)
     if not found and len(question.names) > 1 and question.formula != ONE:  # cells where f is zero offer nothing
         with suppress(Unable):
@@ -45,10 +45,10 @@ def lattice_cases(question: Question) -> Attempt:
     return found
 
 
-def _zeros(question: Question) -> Working[list[Candidate]]:
+def _zeros(question: StatedProblem) -> Working[list[Candidate]]:
     """Points of a region where f is nowhere positive. Its edge may lack values, so the inside is tried too."""
     for region in (question.condition, interior(question.condition)):
-        points = yield from _in_all_cases(Question(ONE, region, question.names))
+        points = yield from _in_all_cases(StatedProblem(ONE, region, question.names))
         zeros = [replace(x, value=MINUS_INFINITY, kind="zero") for x in points if _has_value(question.formula, x)]
         if zeros or not points:
             return zeros
@@ -61,7 +61,7 @@ def _has_value(formula: Node, candidate: Candidate) -> bool:
     return False
 
 
-def _in_all_cases(question: Question) -> Working[list[Candidate]]:
+def _in_all_cases(question: StatedProblem) -> Working[list[Candidate]]:
     found: list[Candidate] = []
     cases = cases_of(question.condition)
     for case in cases:

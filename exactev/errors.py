@@ -16,7 +16,14 @@ class Undefined(ExactevError):
 
 
 class Undecided(ExactevError):
-    """No proof was found. `bounds` is a pair of mpf that holds the quantity asked for, or None if that is no number."""
+    """No proof was found. `bounds` is a pair of mpf that holds the quantity asked for, or None if that is no number.
+
+    After a search for a maximum, `best` is the best point found, as {name: Value}. If that point is proved to be a
+    local maximum, `local` is the `LocalMaximum`. Otherwise they are None.
+    """
+
+    best: dict[str, Any] | None = None
+    local: Any = None
 
     def __init__(self, reason: str, bounds: tuple[Any, Any] | None = None) -> None:
         super().__init__(reason)

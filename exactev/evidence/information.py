@@ -1,0 +1,210 @@
+"""The score and the observed information, and what follows from them at a maximizer."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactev.analysis.places import at_point
+from exactev.budget import answering
+from exactev.errors import InvalidInput, Undecided, Undefined
+from exactev.evidence.building import read_point
+from exactev.evidence.cutoff import log_cutoff
+from exactev.evidence.frame import Frame
+from exactev.evidence.value import Value
+from exactev.formula import stated
+from exactev.formula.algebra import add, mul, scale, sqrt
+from exactev.formula.graph import TWO, Node
+from exactev.formula.rewrite import substitute
+from exactev.local.covariance import Inverse, symmetric
+from exactev.local.derivatives import gauss_newton_matrix, information_of, is_interior, score_of, smooth_at
+from exactev.local.pieces import Point
+from exactev.reading import canonical_name
+from exactev.writing.text import to_text
+
+_SHOWN_ROWS = 8
+
+
+class _Row(Sequence[Any]):
+    """Entries by place or by name, each made when it is first asked for."""
+
+    def __init__(self, names: tuple[str, ...], entry: Callable[[int], Any]) -> None:
+        self.names, self._entry = names, entry
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, int | np.integer | slice):
+            places = range(len(self))[key]
+            return list(map(self._entry, places)) if isinstance(places, range) else self._entry(places)
+        if canonical_name(key) not in self.names:
+            raise KeyError(f"{key} is not among the parameters: {', '.join(self.names)}")
+        return self._entry(self.names.index(canonical_name(key)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return f"[{', '.join(value.brief() for value in self)}]"
+
+
+class Matrix(_Row):
+    """A square matrix of `Value`s over the parameters: m["a", "b"], m[0, 1] or m[0][1]. numpy.array(m) gives floats."""
+
+    def __init__(self, names: tuple[str, ...], entries: Sequence[Sequence[Node]], timeout: float) -> None:
+        self.names, self.shape = names, (len(names),) * 2
+        self._values = [[Value(entry, timeout=timeout) for entry in row] for row in entries]
+
+    def _entry(self, row: int) -> _Row:  # type: ignore[override]
+        return _Row(self.names, self._values[row].__getitem__)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self[key[0]][key[1]] if isinstance(key, tuple) else super().__getitem__(key)
+
+    def tolist(self) -> list[list[Value]]:
+        return [list(row) for row in self]
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        return np.array([list(map(float, row)) for row in self], dtype=dtype)
+
+    def __repr__(self) -> str:
+        shown = f"[{', '.join(map(repr, self))}]" if len(self) <= _SHOWN_ROWS else f"{len(self)} by {len(self)}"
+        return f"Matrix({shown} over {', '.join(self.names)})"
+
+
+def _point_of_space(point: Any, frame: Frame) -> Point:
+    if frame.labels is not None or frame.hidden:
+        raise InvalidInput("a table or a profile has no derivatives to take; ask the likelihood in all its parameters")
+    values = read_point(point, frame)
+    if not at_point(values).holds(frame.space):
+        raise InvalidInput(f"{frame.point_text(values)} is outside the space, where {to_text(frame.space)}")
+    return {x: values[x] for x in frame.names}
+
+
+def _at(rows: list[list[Node]], point: Point) -> list[list[Node]]:
+    return symmetric(len(rows), lambda row, place: substitute(rows[row][place], point))
+
+
+def score(formula: Node, frame: Frame, point: Any) -> dict[str, Value]:
+    values = _point_of_space(point, frame)
+    slopes = score_of(smooth_at(formula, values, 1), frame.names)
+    return {x: Value(substitute(slope, values), timeout=frame.timeout) for x, slope in zip(values, slopes, strict=True)}
+
+
+def information(formula: Node, frame: Frame, point: Any) -> Matrix:
+    values = _point_of_space(point, frame)
+    return Matrix(frame.names, _at(information_of(smooth_at(formula, values, 2), frame.names), values), frame.timeout)
+
+
+class Estimate(ABC):
+    """What follows from the curvature of log f at a maximizer inside the region."""
+
+    frame: Frame
+
+    @abstractmethod
+    def sole_maximizer(self) -> tuple[Node, Node, Point]:
+        """The stated likelihood, the region, and the one maximizer in all the frame's variables."""
+
+    @contextmanager
+    def _deriving(self) -> Iterator[None]:
+        try:
+            with answering(self.frame.timeout):
+                yield
+        except Undecided as undecided:
+            raise Undecided(f"the information at the maximizer is undecided: {undecided}") from None
+
+    @cached_property
+    def _interior_point(self) -> tuple[Node, Point]:
+        formula, region, point = self.sole_maximizer()
+        if not is_interior(region, point):
+            raise Undefined(
+                "the maximizer lies on a boundary or a constraint, or has a whole-number parameter, so the information "
+                "gives no standard errors; use a likelihood set"
+            )
+        return formula, point
+
+    @cached_property
+    def _information(self) -> tuple[list[list[Node]], Point]:
+        formula, point = self._interior_point
+        return information_of(smooth_at(formula, point, 2), self.frame.variables), point
+
+    @cached_property
+    def _inverse(self) -> Inverse:
+        return Inverse(*self._information)
+
+    def _matrix(self, entry: Callable[[int, int], Node]) -> Matrix:
+        return Matrix(self.frame.names, symmetric(len(self.frame.names), entry), self.frame.timeout)
+
+    @cached_property
+    def information(self) -> Matrix:
+        """The observed information: minus the Hessian of log f."""
+        with self._deriving():
+            if self.frame.hidden:
+                return self._matrix(Inverse(symmetric(len(self.frame.names), self._inverse.entry), {}).entry)
+            return Matrix(self.frame.names, _at(*self._information), self.frame.timeout)
+
+    @cached_property
+    def covariance(self) -> Matrix:
+        """The inverse of the observed information."""
+        with self._deriving():
+            return self._matrix(self._inverse.entry)
+
+    def _roots(self, names: Sequence[str], variance: Callable[[int], Node]) -> dict[str, Value]:
+        return {x: Value(sqrt(variance(place)), timeout=self.frame.timeout) for place, x in enumerate(names)}
+
+    @property
+    def standard_errors(self) -> dict[str, Value]:
+        """The square roots of the covariance's diagonal."""
+        with self._deriving():
+            return self._roots(self.frame.names, lambda place: self._inverse.entry(place, place))
+
+    def wald_intervals(self, confidence: Any = "0.95") -> dict[str, tuple[Value, Value]]:
+        """Each estimate less and plus a normal quantile times its standard error. They may reach outside the space."""
+        with self._deriving():
+            quantile, point = sqrt(scale(2, log_cutoff(None, None, confidence, 1))), self._interior_point[1]
+
+            def end(x: str, error: Value, way: int) -> Value:
+                return Value(add(point[x], scale(way, mul(quantile, error.node))), timeout=self.frame.timeout)
+
+            return {x: (end(x, error, -1), end(x, error, 1)) for x, error in self.standard_errors.items()}
+
+    def _residual(self) -> Node:
+        if self.frame.residual is None:
+            raise InvalidInput("this is for least squares; state the fit with models.curve")
+        return self.frame.residual
+
+    @cached_property
+    def residual_sum_of_squares(self) -> Value:
+        """For a least-squares fit."""
+        with self._deriving():
+            squares = Node("total", (stated.power(self._residual(), TWO),))
+            return Value(at_point(self.sole_maximizer()[2]).value(squares), timeout=self.frame.timeout)
+
+    @cached_property
+    def _residual_variance(self) -> Node:
+        freedom = self._residual().rows - len(self._residual().names)
+        if freedom < 1:
+            raise Undefined("the curve has no fewer parameters than observations, so the residuals give no variance")
+        return scale(fmpq(1, freedom), self.residual_sum_of_squares.node)
+
+    @property
+    def residual_standard_deviation(self) -> Value:
+        """For a least-squares fit: s, where s^2 = RSS / (observations - parameters of the curve)."""
+        with self._deriving():
+            return Value(sqrt(self._residual_variance), timeout=self.frame.timeout)
+
+    @cached_property
+    def gauss_newton_errors(self) -> dict[str, Value]:
+        """For a least-squares fit: from s^2 (J'J)^-1, with J the residuals' Jacobian, as NIST and curve_fit give."""
+        with self._deriving():
+            residual, point = self._residual(), self._interior_point[1]
+            names = [x for x in self.frame.variables if x in residual.names]
+            inverse = Inverse(gauss_newton_matrix(residual, names, point), point)
+            return self._roots(names, lambda place: mul(self._residual_variance, inverse.entry(place, place)))

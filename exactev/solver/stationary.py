@@ -20,7 +20,7 @@ _EXPONENTIAL = "the exponential"
 
 @dataclass(frozen=True)
 class Stationary:
-    """The stationary points are roots of `equations`, or the one `summit`, given with its condition and log f there.
+    """The stationary points are roots of `equations`, or the one `maximizer`, given with its condition and log f there.
 
     `approaches` holds the sides from which ends can matter: 1 for lower ends, -1 for upper ends. Towards
     `beaten_ends` log f is known to fall.
@@ -28,7 +28,7 @@ class Stationary:
 
     variable: str
     equations: tuple[Solvable, ...] = ()
-    summit: tuple[Node, Node, Node] | None = None
+    maximizer: tuple[Node, Node, Node] | None = None
     flat_where_zero: tuple[Node, ...] = ()
     approaches: tuple[int, ...] = (1, -1)
     is_flat: bool = False
@@ -42,7 +42,7 @@ class Stationary:
         for part in self.flat_where_zero:  # that is a case of its own
             cell.decide(part, NON_ZERO)
         roots = [(point, valid, None) for equation in self.equations for point, valid in equation.solutions(cell)]
-        return [*roots, self.summit] if self.summit else [*roots]
+        return [*roots, self.maximizer] if self.maximizer else [*roots]
 
 
 def monotone(variable: str, direction: int) -> Stationary:
@@ -96,10 +96,12 @@ def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
             return Stationary(variable)
         best = divide(log(level), rate)
         value = add(mul(a, best), negate(divide(a, rate)), c)
-        falls_away = smooth.cell.signs(b) == NEGATIVE and smooth.cell.signs(level) == POSITIVE  # concave, with a top
+        falls_away = (
+            smooth.cell.signs(b) == NEGATIVE and smooth.cell.signs(level) == POSITIVE
+        )  # concave, with a maximum
         ends = (INFINITY, ZERO if in_logs else MINUS_INFINITY) if falls_away else ()
         return Stationary(
-            variable, summit=(exp(best) if in_logs else best, stated.less(ZERO, level), value), beaten_ends=ends
+            variable, maximizer=(exp(best) if in_logs else best, stated.less(ZERO, level), value), beaten_ends=ends
         )
     return None
 

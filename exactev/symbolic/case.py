@@ -32,11 +32,12 @@ from exactev.formula.algebra import (
 from exactev.formula.forms import without_logarithms
 from exactev.formula.graph import ZERO, Node, name, number, walk
 from exactev.formula.place import Place
-from exactev.formula.rational import Ring, atoms_of, factor
+from exactev.formula.rational import atoms_of, factor
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import ANY, MASK_OF, NEGATIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF, mirrored, product_signs
 from exactev.region.solutions import solvable
 from exactev.symbolic.emptiness import Facts, Prover, functions_in, told_signs
+from exactev.symbolic.radicals import roots_in, split_around, with_roots_reduced
 
 _Result = TypeVar("_Result")
 MOST_CASES = 2000
@@ -105,8 +106,8 @@ class Case(Place):
         value, unknown = negate(divide(lowest, leading)), name(variable)
         if found.atom == unknown and not middle:
             return found.cost, value
-        if found.atom == unknown and not told_signs(self.facts, unknown) & NEGATIVE:
-            return found.cost, self._root(value, len(middle) + 1)
+        if found.atom == unknown and (side := SIGN_OF.get(told_signs(self.facts, unknown) & NON_ZERO)):
+            return found.cost, scale(side, self._root(scale(side ** (len(middle) + 1), value), len(middle) + 1))
         return (found.cost, exp(value)) if found.atom == log(unknown) and not middle else None
 
     def _root(self, node: Node, degree: int) -> Node:
@@ -165,7 +166,9 @@ class Case(Place):
             raise Unable("a sum over data is too long to answer in symbols; state it by its sufficient statistics")
         if not node.names:
             return Survey(MASK_OF[AtPoint().sign(node)])
-        content, factors = factor(node)
+        if (told := told_signs(self.facts, node)) in SIGN_OF:
+            return Survey(told)
+        content, factors = factor(with_roots_reduced(node) if node.op == "add" else node)
         found = Survey(MASK_OF[rational_sign(content)])
         for base, exponent in factors:
             is_irreducible = exponent.q == 1 and base.names and base.op not in ("mul", "pow")
@@ -187,10 +190,19 @@ class Case(Place):
         if len(terms := terms_of(node)) == 2 and any(map(_is_symbolic_power, atoms_of(node))):
             return self._of_sum(terms[0], terms[1], log)  # g - x^n as log g - n log x, as a score has it
         if (parts := _around_a_root(node)) is not None:
-            return self._of_sum(parts[0], parts[1], lambda term: power(term, parts[2]))
+            return self._with_root(*parts)
         content, key = primitive(node)
         signs = self._proved_signs(key)
         return Survey(signs, None if signs in SIGN_OF else key, 1).times(Survey(MASK_OF[rational_sign(content)]))
+
+    def _with_root(self, rest: Node, term: Node, degree: int) -> Survey:
+        """The sign of the smaller term does not matter, so the case is not split on it."""
+        if degree % 2 == 0 and (order := self.signs(subtract(power(term, degree), power(rest, degree)))) in (
+            POSITIVE,
+            NEGATIVE,
+        ):
+            return self.survey(term if order == POSITIVE else rest)
+        return self._of_sum(rest, term, lambda part: power(part, degree))
 
     def _of_sum(self, first: Node, second: Node, size: Callable[[Node], Node]) -> Survey:
         """A sum of two terms of opposite signs has the sign of the one with the larger `size`, a rising function."""
@@ -238,14 +250,10 @@ def turned_exponential(node: Node) -> tuple[Node, Node] | None:
 
 
 def _around_a_root(node: Node) -> tuple[Node, Node, int] | None:
-    """A formula a + b r^(1/q) as a, b r^(1/q) and q, where neither a nor b holds that root."""
-    for root in functions_in(node):
-        if root.op == "pow" and root.args[1].data.p == 1:
-            ring = Ring(node)
-            top, bottom = ring.fraction(node)
-            line = ring.coefficients(top, root)
-            if bottom.is_one() and len(line) == 2 and root not in walk(*line):
-                return line[0], mul(line[1], root), int(root.args[1].data.q)
+    """A formula a + b r^(1/q) as a, b r^(1/q) and q."""
+    for root in roots_in(node):
+        if root.names and (terms := split_around(node, root)) is not None:
+            return *terms, int(root.args[1].data.q)
     return None
 
 

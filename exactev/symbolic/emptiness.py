@@ -7,20 +7,21 @@ solution proves the claim; one with a solution proves nothing, and costs at most
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property, reduce
 from itertools import combinations
 
 from flint import fmpq
 
-from exactev.analysis.places import has_whole_coefficients
+from exactev.analysis.places import constant_signs, has_whole_coefficients
 from exactev.budget import answering, check_time
 from exactev.errors import Unable, Undecided
 from exactev.formula import stated
-from exactev.formula.algebra import primitive, scale, split_coefficient, subtract, terms_of
+from exactev.formula.algebra import NoValue, primitive, scale, split_coefficient, subtract, terms_of
 from exactev.formula.forms import linear_form
 from exactev.formula.graph import ONE, ZERO, Node, name
 from exactev.formula.rational import atoms_of
-from exactev.formula.rewrite import replace
+from exactev.formula.rewrite import replace, substitute
 from exactev.formula.signs import (
     ANY,
     NEGATIVE,
@@ -36,6 +37,7 @@ from exactev.region.constraint import sign_condition
 from exactev.solver.engine import Engine
 from exactev.solver.outcome import Candidate, Problem
 from exactev.solver.smooth import Smooth
+from exactev.symbolic.positivity import evident_signs
 from exactev.symbolic.samples import Samples
 
 Facts = Mapping[Node, int]  # the signs that each primitive formula may have
@@ -89,10 +91,10 @@ class _BriefEngine(Engine):
 
 
 class Prover:
-    """`integers` names the constants that are whole numbers."""
+    """`integers` names the constants that are whole numbers. Unless `is_thorough`, the engine is not asked."""
 
-    def __init__(self, integers: frozenset[str]) -> None:
-        self.integers = integers
+    def __init__(self, integers: frozenset[str], is_thorough: bool = True) -> None:
+        self.integers, self._is_thorough = integers, is_thorough
         self.samples = Samples(integers)
         self._verdicts: dict[frozenset[tuple[Node, int]], bool] = {}
 
@@ -101,9 +103,17 @@ class Prover:
         """The prover that takes no name to be whole."""
         return Prover(frozenset()) if self.integers else self
 
+    @cached_property
+    def quick(self) -> Prover:
+        """For signs that only decide how an answer is written."""
+        return Prover(self.integers, is_thorough=False)
+
     def narrowest(self, facts: Facts, solved: Mapping[str, Node], node: Node, signs: int) -> int:
         """Those of a primitive formula's signs that the facts are not proved to rule out."""
         if signs in SIGN_OF or any(atom.op == "log" for atom in set(functions_in(node)) - set(functions_in(*facts))):
+            return signs
+        signs &= self._evident(facts, solved, node)
+        if signs in SIGN_OF or not signs or not self._is_thorough:
             return signs
         seen = self.samples.signs(facts, solved, node) & signs
         if seen == NON_ZERO:
@@ -114,6 +124,13 @@ class Prover:
             if signs & ~seen & sign and signs not in (sign, sign | seen) and self.rules_out(facts, node, sign):
                 signs &= ~sign
         return signs
+
+    def _evident(self, facts: Facts, solved: Mapping[str, Node], node: Node) -> int:
+        with suppress(Unable, NoValue):
+            near = _linked({substitute(fact, solved): mask for fact, mask in facts.items()}, node.names)
+            atoms = {x: told_signs(facts, x) if x.names else constant_signs(x) for x in atoms_of(node, *near)}
+            return evident_signs([tightened(*fact, self.integers) for fact in near.items()], atoms, node)
+        return ANY
 
     def rules_out(self, facts: Facts, node: Node, mask: int) -> bool:
         """Whether the facts prove that the sign of a primitive formula is not in the mask."""

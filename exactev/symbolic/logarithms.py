@@ -1,23 +1,59 @@
 """A normal form for log f in a case, in which equal values are written alike."""
 
+from contextlib import suppress
+
 from flint import fmpq
 
 from exactev.arithmetic.rationals import bit_size
-from exactev.formula.algebra import add, log, mul, power, scale, subtract
+from exactev.asymptotics import limit
+from exactev.formula.algebra import NoValue, add, log, mul, power, scale, subtract
+from exactev.formula.forms import singular_parts
 from exactev.formula.graph import ZERO, Node, number
-from exactev.formula.rational import expand, factor
-from exactev.formula.rewrite import transform
+from exactev.formula.rational import cancel, expand, factor
+from exactev.formula.rewrite import substitute, transform
 from exactev.formula.signs import NEGATIVE, NULL, POSITIVE, SIGN_OF
 from exactev.symbolic.case import Case, turned_exponential
+from exactev.symbolic.radicals import with_roots_reduced
 
 _FACTORED_BITS = 64
 
 
 def normal_form(case: Case, node: Node) -> Node:
-    """Multiplied out, with each logarithm taken of an irreducible factor."""
-    return expand(
-        transform(case.reduced(node), lambda part: _log_of_factors(case, part.args[0]) if part.op == "log" else part)
-    )
+    """Multiplied out, with each logarithm taken of an irreducible factor, and whole powers taken out of roots."""
+
+    def split(part: Node) -> Node:
+        if part.op == "pow" and part.args[1].data.q != 1:
+            return _root_of_factors(case, with_roots_reduced(part.args[0]), part.args[1].data)
+        return _log_of_factors(case, with_roots_reduced(part.args[0])) if part.op == "log" else part
+
+    return with_roots_reduced(expand(transform(case.reduced(node), split, within=lambda part: part.has("log", "pow"))))
+
+
+def _root_of_factors(case: Case, radicand: Node, degree: fmpq) -> Node:
+    """Sums stay under one root, since the root of 1 - x^2 may come out where those of 1 - x and 1 + x do not."""
+    content, factors = factor(radicand)
+    parts, inside = [power(number(abs(content)), degree)], [number((content > 0) - (content < 0))]
+    if content and bit_size(content) <= _FACTORED_BITS:
+        parts = [power(number(prime), count * degree) for prime, count in _primes(abs(content))]
+    sums = [base for base, exponent in factors if base.op == "add" and (exponent * degree).q != 1]
+    for base, exponent in factors:
+        if (side := SIGN_OF.get(case.signs(base))) and (len(sums) < 2 or base not in sums):
+            parts.append(power(scale(side, base), exponent * degree))
+            inside.append(number(side if exponent.p % 2 else 1))
+        else:
+            inside.append(power(base, exponent))
+    return mul(*parts, power(cancel(mul(*inside)), degree))
+
+
+def limit_in(case: Case, node: Node, variable: str, end: Node, side: int) -> Node:
+    """The limit of a smooth formula as a name tends to an end: from above if `side` is 1."""
+    node, end = case.reduced(node), case.reduced(end)
+    if end.op != "infinity":
+        with suppress(NoValue):
+            parts = [part for part in singular_parts(node) if variable in part.names]
+            if not any(case.signs(substitute(part, {variable: end})) & NULL for part in parts):
+                return substitute(node, {variable: end})
+    return limit(node, variable, end, side, case.sign) if variable in node.names else node
 
 
 def same(case: Case, first: Node, second: Node) -> bool:
@@ -50,5 +86,8 @@ def _log_of_factors(case: Case, positive: Node) -> Node:
 def _log_of_primes(value: fmpq) -> Node:
     if not value or bit_size(value) > _FACTORED_BITS:
         return log(number(value))
-    sides = ((1, value.p), (-1, value.q))
-    return add(*[scale(side * count, log(number(prime))) for side, whole in sides for prime, count in whole.factor()])
+    return add(*[scale(count, log(number(prime))) for prime, count in _primes(value)])
+
+
+def _primes(value: fmpq) -> list[tuple[int, int]]:
+    return [(prime, side * count) for side, whole in ((1, value.p), (-1, value.q)) for prime, count in whole.factor()]

@@ -11,15 +11,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from operator import methodcaller
 
-from exactev.asymptotics import limit
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, divide, negate, primitive, scale, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import singular_parts, without_logarithms
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, name
 from exactev.formula.rational import coefficients, factor
-from exactev.formula.rewrite import substitute
 from exactev.formula.signs import (
     ANY,
     NEGATIVE,
@@ -32,7 +31,7 @@ from exactev.formula.signs import (
 )
 from exactev.symbolic.case import Case, explore
 from exactev.symbolic.emptiness import functions_in, tightened
-from exactev.symbolic.logarithms import normal_form
+from exactev.symbolic.logarithms import limit_in, normal_form
 
 Fact = tuple[Node, int]
 _DEEPEST, _MOST_STEPS = 7, 300
@@ -106,40 +105,55 @@ class _Search:
             return False
         if (plainer := _without_signed_factors(case, node)) is not None:
             return self.is_positive(case, plainer, strictly, depth)
-        slopes = {x: normal_form(case, derivative(node, x)) for x in sorted(node.names)}
-        for variable in sorted(slopes, key=lambda x: len(functions_in(slopes[x]))):
-            if self._along(case, node, variable, slopes[variable], strictly, depth - 1):
+        ways = [way for x in sorted(node.names) if (way := _Way.along(case, node, x)) is not None]
+        for way in sorted(ways, key=lambda way: (way.seen == NON_ZERO, len(functions_in(way.slope)))):
+            if (self._cut if way.seen == NON_ZERO else self._climb)(way, node, strictly, depth - 1):
                 return True
         return False
 
-    def _along(self, case: Case, node: Node, variable: str, slope: Node, strictly: bool, depth: int) -> bool:
+    def _climb(self, way: _Way, node: Node, strictly: bool, depth: int) -> bool:
+        for side in (SIGN_OF[way.seen],) if way.seen else (1, -1):
+            rise, starts = scale(side, way.slope), list(way.section.limits(node, side))
+            if self._at_all(starts, False, depth) and self.is_positive(way.strip, rise, False, depth):
+                is_inside = all(end.is_open for end in way.section.ends if end.side == side)
+                if not strictly or (is_inside and self.is_positive(way.strip, rise, True, depth)):
+                    return True
+                return self._at_all(starts, True, depth)
+        return False
+
+    def _cut(self, way: _Way, node: Node, strictly: bool, depth: int) -> bool:
+        """In the parts that a turning point leaves, unless the strip lies in one of them."""
+        for turn in _turns(way.slope, way.section.variable) if depth > 1 else ():
+            if all(way.strip.signs(part) in (POSITIVE, NEGATIVE) for part in singular_parts(turn)):
+                gap = subtract(name(way.section.variable), turn)
+                parts = [part for part, _ in explore(way.strip, methodcaller("sign", gap))]
+                if len(parts) > 1:
+                    return all(self.is_positive(part, node, strictly, depth - 1) for part in parts)
+        return False
+
+    def _at_all(self, limits: list[tuple[Case, Node]], strictly: bool, depth: int) -> bool:
+        if any(value == MINUS_INFINITY or (value != INFINITY and part.seen(value) & NEGATIVE) for part, value in limits):
+            return False
+        return all(self.is_positive(part, value, strictly, depth) for part, value in limits)
+
+
+@dataclass(frozen=True)
+class _Way:
+    """A name along which a formula is smooth. `seen` has the signs of its slope at trial points of the strip."""
+
+    section: _Section
+    strip: Case
+    slope: Node
+    seen: int
+
+    @staticmethod
+    def along(case: Case, node: Node, variable: str) -> _Way | None:
         section = _Section.of(case, variable)
         strip = section.strip()
         if any(strip.signs(part) & NULL for part in singular_parts(node) if variable in part.names):
-            return False
-        seen = strip.seen(slope)
-        if seen == NON_ZERO:
-            return any(self._cut_at(strip, node, variable, turn, strictly, depth) for turn in _turns(slope, variable))
-        for side in (SIGN_OF[seen],) if seen else (1, -1):
-            rise = scale(side, slope)
-            if self._at_ends(section, node, side, False, depth) and self.is_positive(strip, rise, False, depth):
-                is_inside = all(end.is_open for end in section.ends if end.side == side)
-                if not strictly or (is_inside and self.is_positive(strip, rise, True, depth)):
-                    return True
-                return self._at_ends(section, node, side, True, depth)
-        return False
-
-    def _cut_at(self, strip: Case, node: Node, variable: str, turn: Node, strictly: bool, depth: int) -> bool:
-        """In the three parts that a turning point leaves, unless the strip lies in one of them."""
-        if any(strip.signs(part) not in (POSITIVE, NEGATIVE) for part in singular_parts(turn)):
-            return False
-        gap = subtract(name(variable), turn)
-        parts = [part for part, _ in explore(strip, lambda part: part.sign(gap))]
-        return len(parts) > 1 and all(self.is_positive(part, node, strictly, depth) for part in parts)
-
-    def _at_ends(self, section: _Section, node: Node, side: int, strictly: bool, depth: int) -> bool:
-        limits = section.limits(node, side)
-        return all(value is not None and self.is_positive(part, value, strictly, depth) for part, value in limits)
+            return None
+        slope = normal_form(strip, derivative(node, variable))
+        return _Way(section, strip, slope, strip.seen(slope))
 
 
 @dataclass(frozen=True)
@@ -166,7 +180,7 @@ class _Section:
     def strip(self) -> Case:
         return _with_facts(self.base, [end.margin(name(self.variable), end.is_open) for end in self.ends])
 
-    def limits(self, node: Node, side: int) -> Iterator[tuple[Case, Node | None]]:
+    def limits(self, node: Node, side: int) -> Iterator[tuple[Case, Node]]:
         """The formula's limit at the tightest bound on one side, wherever the interval is not empty."""
         near = [end for end in self.ends if end.side == side]
         if not near:
@@ -184,15 +198,11 @@ def _has_signs(case: Case, facts: list[Fact]) -> bool:
     return all(case.decide(*fact) for fact in facts)
 
 
-def _limit(case: Case, node: Node, variable: str, end: _End) -> Node | None:
-    node, target = case.reduced(node), case.reduced(end.value)
-    if target.op != "infinity":
-        with suppress(NoValue):
-            if not any(case.signs(substitute(part, {variable: target})) & NULL for part in singular_parts(node)):
-                return substitute(node, {variable: target})
+def _limit(case: Case, node: Node, variable: str, end: _End) -> Node:
+    """A limit that is not found counts as the lowest, which proves nothing."""
     with suppress(NoValue, Unable):
-        return limit(node, variable, target, end.side, case.sign)
-    return None
+        return limit_in(case, node, variable, end.value, end.side)
+    return MINUS_INFINITY
 
 
 def _turns(slope: Node, variable: str) -> Iterator[Node]:

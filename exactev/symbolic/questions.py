@@ -1,23 +1,19 @@
 """Suprema and their ratios, case by case."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
 
 from exactev.errors import Undefined
 from exactev.evidence.frame import Frame
 from exactev.evidence.weight import log_ratio
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, walk
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, walk
 from exactev.formula.resolve import Resolver
-from exactev.formula.signs import ANY
-from exactev.region.constraint import sign_condition
-from exactev.solver.outcome import Candidate
-from exactev.symbolic.candidates import find_candidates
 from exactev.symbolic.case import Case
-from exactev.symbolic.constants import Constants, over_reals
+from exactev.symbolic.constants import Constants
 from exactev.symbolic.merging import Rule
-from exactev.symbolic.ranking import Ranking
+from exactev.symbolic.peaks import Peak
+from exactev.symbolic.problem import Problem
 from exactev.symbolic.tabulating import Table, extreme
 
 Ratio = tuple[Sequence[Node], Sequence[Node]]  # the logarithms of which the largest stands above the line, and below
@@ -30,7 +26,7 @@ class Question:
     def __init__(self, formula: Node, frame: Frame, constants: Constants, given: Node = TRUE) -> None:
         self.formula, self.frame, self.constants, self.given = formula, frame, constants, given
         self._table = Table(constants.cases())
-        self._found: dict[Node, tuple[Node, list[Candidate]]] = {}
+        self._problems: dict[Node, Problem] = {}
 
     def supremum(self, hypothesis: Node) -> list[Rule]:
         def ratio(case: Case) -> Ratio:
@@ -74,19 +70,16 @@ class Question:
 
         return self._rules(ratio)
 
-    def _highest(self, case: Case, *conditions: Node) -> list[Node]:
-        region = stated.all_of(self._space, *conditions)
-        if region not in self._found:
-            self._found[region] = find_candidates(self.formula, region, self.frame.variables, self.constants)
-        formula, candidates = self._found[region]
-        return Ranking(case, formula, self.frame.variables).highest(candidates)
+    def peaks(self, case: Case, *conditions: Node) -> list[Peak]:
+        """Those among which is the supremum on the space, where the conditions hold."""
+        region = stated.all_of(self.frame.space, *conditions)
+        if region not in self._problems:
+            self._problems[region] = Problem(self.formula, region, self.frame.variables, case.prover.integers)
+        return self._problems[region].peaks(case)
 
-    @cached_property
-    def _space(self) -> Node:
-        """The space and the domain. The constants' signs come first, as the engine cannot derive them all."""
-        signs = [(x, self._table.signs(x)) for x in map(name, self.constants.names)]
-        known = [sign_condition(x, mask) for x, mask in signs if mask != ANY]
-        return stated.all_of(*known, over_reals(self.constants.domain), self.frame.space)
+    def _highest(self, case: Case, *conditions: Node) -> list[Node]:
+        """Values of log f whose largest is the supremum. There are several only if no closed form tells them apart."""
+        return [peak.value for peak in self.peaks(case, *conditions)] or [MINUS_INFINITY]
 
     def _whole(self, case: Case) -> list[Node]:
         whole = self._highest(case, self.given)
@@ -102,7 +95,7 @@ class Question:
                 _check_has_value(case, part)
             top, bottom = ratio(case)
             rows = [[self._table.written(case, log_ratio(above, below)) for below in bottom] for above in top]
-            return extreme(case, "max", [extreme(case, "min", row) for row in rows])
+            return extreme("max", [extreme("min", row) for row in rows])
 
         return self._table.rules(outcome)
 

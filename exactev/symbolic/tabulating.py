@@ -27,6 +27,7 @@ class Table:
 
     def __init__(self, cases: Sequence[Case]) -> None:
         self._cases = cases
+        self._quick = [Case(case.prover.quick, case.facts, case.values) for case in cases]
 
     def rules(self, ask: Callable[[Case], Outcome]) -> list[Rule]:
         """`ask` may raise `Undefined` for a case."""
@@ -45,7 +46,9 @@ class Table:
     def signs(self, node: Node) -> int:
         """The signs that a smooth formula may have in any case."""
         with suppress(NoValue):
-            return reduce(or_, [signs for _, signs in self._in_each(lambda case: case.signs(node))], 0)
+            return reduce(
+                or_, [signs for case in self._quick for _, signs in explore(case, lambda x: x.signs(node))], 0
+            )
         return ANY
 
     def written(self, case: Case, logarithm: Node) -> Node:
@@ -57,7 +60,7 @@ class Table:
     def rewritten(self, case: Case, formula: Node) -> Node:
         """A stated formula as it is best written in the case."""
         if formula.op in ("min", "max"):
-            return extreme(case, formula.op, [self.rewritten(case, part) for part in formula.args])
+            return extreme(formula.op, _contenders(case, formula.op, [self.rewritten(case, x) for x in formula.args]))
         if any(part.op in ("min", "max") for part in walk(formula, into=lambda part: part.op != "piecewise")):
             return restate(formula, [self.rewritten(case, part) for part in formula.args])
         value = case.reduced(Resolver(case).value(formula))
@@ -99,11 +102,16 @@ class Table:
         return [answer for case in self._cases for answer in explore(case, ask)]
 
 
-def extreme(case: Case, op: str, formulas: Sequence[Node]) -> Node:
-    """The "min" or "max" of some stated formulas, without those that are proved never to win in the case."""
-    mask = NON_NEGATIVE if op == "max" else NON_POSITIVE
-    left = sorted(set(formulas), key=lambda formula: formula.digest)
+def extreme(op: str, formulas: Sequence[Node]) -> Node:
+    """The "min" or "max" of some formulas, without repeats."""
+    distinct = sorted(set(formulas), key=lambda formula: formula.digest)
+    return distinct[0] if len(distinct) == 1 else Node(op, tuple(distinct))
+
+
+def _contenders(case: Case, op: str, formulas: Sequence[Node]) -> list[Node]:
+    """Without those that are proved never to win in the case."""
+    left, mask = list(dict.fromkeys(formulas)), NON_NEGATIVE if op == "max" else NON_POSITIVE
     for formula in sorted(left, key=size, reverse=True):
         if any(other is not formula and throughout(case, other, formula, mask) for other in left):
             left.remove(formula)
-    return left[0] if len(left) == 1 else Node(op, tuple(left))
+    return left

@@ -1,23 +1,26 @@
 """Values and conditions in the constants, as a teacher would write them. Each result is a stated formula."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import combinations, islice
 
 from flint import fmpq
 
 from exactev.arithmetic.linear import null_space
 from exactev.formula import algebra, stated
 from exactev.formula.algebra import add, mul, negate, power, scale, split_coefficient, subtract, terms_of
-from exactev.formula.graph import ONE, ZERO, Node, name, number
+from exactev.formula.derivative import derivative
+from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, name, number
 from exactev.formula.rational import Ring, cancel, coefficients, factor
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from exactev.symbolic.case import Case
 from exactev.symbolic.emptiness import common_measure, functions_in, with_coprime_coefficients
 from exactev.symbolic.logarithms import normal_form
+from exactev.symbolic.radicals import as_square
 
 Signs = Callable[[Node], int]  # the signs that a formula may have in any case
-_MOST_REGROUPED_TERMS, _MOST_REGROUPED_DEGREE = 40, 4
+_MOST_REGROUPED_TERMS, _MOST_REGROUPED_DEGREE, _MOST_GROUPS = 40, 4, 300
 
 
 def size(node: Node) -> int:
@@ -46,14 +49,15 @@ def exponential(case: Case, logarithm: Node, signs: Signs) -> Node:
     exponents, rest = _exponents(normal_form(case, logarithm))
     bases = {atom: exponent for atom, exponent in exponents.items() if atom.op == "log" and exponent.names}
     plain = _with_fixed_exponents({atom: value for atom, value in exponents.items() if atom not in bases}, signs)
-    shapes = [algebra.primitive(exponent)[1] for exponent in bases.values()]
+    shapes = [algebra.primitive(exponent)[1] for atom, exponent in bases.items() if atom.names]
 
     def precedence(atom: Node) -> tuple[bool, int, int]:
         shape = algebra.primitive(bases[atom])[1]
         return not signs(atom.args[0]) & NULL, -shapes.count(shape), size(shape)
 
     ordered = [(atom.args[0], bases[atom]) for atom in sorted(bases, key=precedence)]
-    powers = [_power(*pair, signs) for pair in _with_shared_exponents(ordered)]
+    may_vanish = sum(bool(signs(base) & NULL) for base, _ in ordered)
+    powers = [_power(*pair, signs) for pair in _with_shared_exponents(ordered, may_vanish)]
     return stated.mul(plain, *powers, ONE if rest == ZERO else stated.exp(_tidy(signs, rest)))
 
 
@@ -65,6 +69,8 @@ def plain(case: Case, value: Node, signs: Signs) -> Node:
     terms = []
     for part in algebra.factors_of(exponential(case, value, signs)):
         base, exponent = part.args if part.op == "pow" else (part, ONE)
+        if exponent == MINUS_ONE and base.op == "pow":
+            base, exponent = base.args[0], stated.negate(base.args[1])
         if base.op == "exp":
             terms.append(stated.mul(exponent, base.args[0]))
         elif base.op == "number" or case.signs(Resolver(case).value(base)) == POSITIVE:
@@ -100,20 +106,42 @@ def _exponents(logarithm: Node) -> tuple[dict[Node, Node], Node]:
     return exponents, cancel(subtract(logarithm, add(*[mul(value, atom) for atom, value in exponents.items()])))
 
 
-def _with_shared_exponents(powers: list[tuple[Node, Node]]) -> list[tuple[Node, Node]]:
-    """Share out each base whose exponent is a combination of earlier ones, as n^n is n^k n^(n - k)."""
-    if not powers:
-        return []
-    terms = [{rest: value for value, rest in map(split_coefficient, terms_of(exponent))} for _, exponent in powers]
-    monomials = dict.fromkeys(monomial for each in terms for monomial in each)
-    relations = null_space([[each.get(monomial, fmpq(0)) for each in terms] for monomial in monomials], len(powers))
-    shared = []
+def _with_shared_exponents(powers: list[tuple[Node, Node]], kept: int) -> list[tuple[Node, Node]]:
+    """Share out each base whose exponent is a combination of earlier ones, as n^n is n^k n^(n - k). The first `kept`
+    are shared only with a multiple of their own exponent."""
+    shares: dict[Node, list[tuple[Node, fmpq]]] = {}
     for place, (base, exponent) in enumerate(powers):
-        if place not in relations:
-            shares = [(base, fmpq(1)), *[(powers[other][0], -row[place]) for other, row in relations.items()]]
-            unit = common_measure([share for _, share in shares])
-            shared.append((mul(*[power(part, share / unit) for part, share in shares]), scale(unit, exponent)))
-    return shared
+        for other, share in _shortest_combination(exponent, list(shares), 1 if place < kept else len(shares)).items():
+            shares.setdefault(other, []).append((base, share))
+    units = {exponent: common_measure([share for _, share in parts]) for exponent, parts in shares.items()}
+    return [
+        (mul(*[power(base, share / units[exponent]) for base, share in parts]), scale(units[exponent], exponent))
+        for exponent, parts in shares.items()
+    ]
+
+
+def _shortest_combination(target: Node, parts: Sequence[Node], most: int) -> dict[Node, fmpq]:
+    for count in range(1, most + 1):
+        groups = islice(combinations(parts, count), _MOST_GROUPS)
+        if options := [found for group in groups if (found := _combination(target, group))]:
+            return min(options, key=_mixed)
+    return {target: fmpq(1)}
+
+
+def _mixed(shares: dict[Node, fmpq]) -> int:
+    """Shares of -1 make quotients, as in (k/n)^k."""
+    return sum(share != -1 for share in shares.values())
+
+
+def _combination(target: Node, parts: Sequence[Node]) -> dict[Node, fmpq] | None:
+    """The rational multiples of the parts that add up to the target."""
+    terms = [{rest: value for value, rest in map(split_coefficient, terms_of(each))} for each in (*parts, target)]
+    monomials = dict.fromkeys(monomial for each in terms for monomial in each)
+    relations = null_space([[each.get(monomial, fmpq(0)) for each in terms] for monomial in monomials], len(terms))
+    row = relations.get(len(parts))
+    if row is None or not all(row[: len(parts)]):
+        return None
+    return {part: -row[place] for place, part in enumerate(parts)}
 
 
 def _power(base: Node, exponent: Node, signs: Signs) -> Node:
@@ -121,17 +149,20 @@ def _power(base: Node, exponent: Node, signs: Signs) -> Node:
     if base.op == "number" and base.data.p == 1:
         base, exponent = power(base, -1), negate(exponent)
 
-    def written(side: int) -> tuple[bool, int, bool, Node, Node]:
+    def written(side: int) -> tuple[bool, int, int, bool, Node, Node]:
         turned = power(base, side)
-        factors = factor(turned)[1]
+        content, factors = factor(turned)
         divides_by_zero = any(count < 0 and signs(part) & NULL for part, count in factors)
         tidy = min(_tidy(signs, turned), add(ONE, _tidy(signs, subtract(turned, ONE))), key=size)
         is_negative = not signs(scale(side, exponent)) & POSITIVE
-        is_reciprocal = bool(factors) and all(count < 0 for _, count in factors)
-        length = size(tidy) + 3 * (is_negative + is_reciprocal)
-        return divides_by_zero, length, is_negative, tidy, _tidy(signs, scale(side, exponent))
+        is_reciprocal = content.p == 1 and all(count < 0 for _, count in factors)
+        degree = _tidy(signs, scale(side, exponent))
+        return divides_by_zero, is_negative + 2 * is_reciprocal, size(tidy), is_negative, tidy, degree
 
-    return stated.power(*min(written(1), written(-1), key=lambda option: option[:3])[3:])
+    *_, is_negative, tidy, degree = min(written(1), written(-1), key=lambda option: option[:3])
+    if is_negative and degree.op == "add":
+        return stated.divide(ONE, stated.power(tidy, _tidy(signs, negate(degree))))
+    return stated.power(tidy, degree)
 
 
 def _tidy(signs: Signs, node: Node) -> Node:
@@ -159,6 +190,26 @@ def _tidy(signs: Signs, node: Node) -> Node:
                 parts_left = [(degree, part) for degree, part in parts if part != polynomial]
                 if parts_left and all(variable not in part.names for _, part in parts_left):
                     options.append(add(*[mul(product(part), power(name(variable), d)) for d, part in parts_left]))
+            if (squares := _differences(polynomial)) is not None:
+                terms = [mul(product(weight), power(gap, 2)) for weight, gap in squares[0]]
+                return min(
+                    add(*terms, product(squares[1])),
+                    *options,
+                    key=lambda x: size(x) - len(terms) * (x not in options) * 2,
+                )
         return min(options, key=size)
 
-    return min(product(node), node, key=size)
+    return min(product(node), as_square(node) or node, key=size)
+
+
+def _differences(polynomial: Node) -> tuple[list[tuple[Node, Node]], Node] | None:
+    """Weights w and differences x - y such that the sum of w (x - y)^2 leaves a rest without those names."""
+    names = [x for x in sorted(polynomial.names) if len(coefficients(polynomial, x) or ()) == 3]
+    for count in range(len(names), 1, -1) if len(names) <= 8 else ():
+        for group in combinations(names, count):
+            if cancel(add(*[derivative(polynomial, x) for x in group])) == ZERO:  # a shift of all changes nothing
+                pairs = [(derivative(derivative(polynomial, x), y), x, y) for x, y in combinations(group, 2)]
+                squares = [(scale(fmpq(-1, 2), w), subtract(name(x), name(y))) for w, x, y in pairs if w != ZERO]
+                rest = cancel(subtract(polynomial, add(*[mul(w, power(gap, 2)) for w, gap in squares])))
+                return (squares, rest) if rest.names.isdisjoint(group) else None
+    return None

@@ -33,10 +33,9 @@ from exactev.formula.signs import (
     mirrored,
     possible_signs,
 )
+from exactev.proof.goals import Problem
 from exactev.region.constraint import sign_condition
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Candidate, Problem
-from exactev.solver.smooth import Smooth
 from exactev.symbolic.positivity import evident_signs
 from exactev.symbolic.samples import Samples
 
@@ -76,18 +75,6 @@ def common_measure(rationals: list[fmpq]) -> fmpq:
 def functions_in(*nodes: Node) -> list[Node]:
     """What keeps the formulas from being quotients of polynomials."""
     return [atom for atom in atoms_of(*nodes) if atom.names and atom.op != "name"]
-
-
-class _BriefEngine(Engine):
-    """Gives up after a count of steps, so that the form of an answer does not depend on the machine's speed."""
-
-    steps_left = _STEPS_FOR_A_PROOF
-
-    def solve(self, problem: Problem, smooth: Smooth | None = None) -> list[Candidate]:
-        self.steps_left -= 1
-        if self.steps_left < 0:
-            raise Unable("a sign takes too many steps to prove")
-        return super().solve(problem, smooth)
 
 
 class Prover:
@@ -162,7 +149,9 @@ class Prover:
     def _is_empty(self, condition: Node) -> bool:
         try:
             with answering(_SECONDS_FOR_A_PROOF):
-                return not _BriefEngine().solve(Problem(ONE, condition, tuple(sorted(condition.names))))
+                return not Engine(most_goals=2 * _STEPS_FOR_A_PROOF).solve(
+                    Problem(ONE, condition, tuple(sorted(condition.names)))
+                )
         except Undecided:
             check_time()
             return False

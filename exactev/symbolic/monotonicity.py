@@ -132,7 +132,9 @@ class _Search:
         return False
 
     def _at_all(self, limits: list[tuple[Case, Node]], strictly: bool, depth: int) -> bool:
-        if any(value == MINUS_INFINITY or (value != INFINITY and part.seen(value) & NEGATIVE) for part, value in limits):
+        if any(
+            value == MINUS_INFINITY or (value != INFINITY and part.seen(value) & NEGATIVE) for part, value in limits
+        ):
             return False
         return all(self.is_positive(part, value, strictly, depth) for part, value in limits)
 

@@ -9,10 +9,11 @@ from exactev.formula import stated
 from exactev.testing.closeness import (
     DEFAULT_RTOL,
     Tolerance,
-    correct_digits,
+    agreeing_digits,
     digits_text,
     is_infinite,
     is_rounding,
+    is_zero,
     read_claim,
     shown,
 )
@@ -52,7 +53,7 @@ def check_likelihood_set(
         return Verdict(Diagnosis.MISSING_PIECE, f"{fact} {_omission(claim, truth)}")
 
     pairs = [(mine[side], true[side], true, side) for mine, true in zip(claim, truth, strict=True) for side in (0, 1)]
-    digits = min((correct_digits(end, true_end) for end, true_end, _, _ in pairs), default=math.inf)
+    digits = min((agreeing_digits(end, true_end) for end, true_end, _, _ in pairs), default=math.inf)
     misses = [(end, side) for end, true_end, piece, side in pairs if not _is_near(end, true_end, piece, tolerance)]
     fact = f"{fact} has {digits_text(digits)} ({tolerance})"
     if not misses:
@@ -62,13 +63,18 @@ def check_likelihood_set(
             return Verdict(Diagnosis.OUTSIDE_SPACE, f"{fact}, and {likely.variable} cannot be {shown(end)}", digits)
     if len(truth) > 1 and _untouched(claim, truth):
         return Verdict(Diagnosis.MISSING_PIECE, f"{fact}, and {_omission(claim, truth)}", digits)
-    if all(tolerance.allows(end, true_end) for end, true_end, _, _ in pairs):
+    if all(_allows(tolerance, end, true_end) for end, true_end, _, _ in pairs):
         fact += f", but an end is off by more than {shown(tolerance.slack)} of its piece's width"
     return Verdict(miss(digits), fact, digits)
 
 
+def _allows(tolerance: Tolerance, end: Value, true_end: Value) -> bool:
+    """An end is a root, and a root at 0 is often not proved to be 0. The piece's width limits its error as well."""
+    return tolerance.allows(end, true_end, as_zero=is_zero(true_end) is None)
+
+
 def _is_near(end: Value, true_end: Value, piece: Piece, tolerance: Tolerance) -> bool:
-    if not tolerance.allows(end, true_end):
+    if not _allows(tolerance, end, true_end):
         return False
     if any(map(is_infinite, piece)) or piece[0] == piece[1] or is_rounding(end, true_end):
         return True

@@ -11,10 +11,11 @@ from exactev import models
 from exactev.budget import DEFAULT_TIMEOUT
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
+from exactev.models.design import coefficient_names
 from exactev.reading import read_rational
 from exactev.reading.names import listed
 from exactev.testing.closeness import DEFAULT_RTOL, is_infinite
-from exactev.testing.fits import coefficient_names
+from exactev.testing.fits import searched_region
 from exactev.testing.mle import check_mle, no_mle
 from exactev.testing.scipy_conventions import (
     FAMILIES,
@@ -124,9 +125,10 @@ def check_scipy_fit(
         if is_infinite(top.value):
             verdict = no_mle(top)
             return replace(verdict, message=f"{verdict.message}; give {spike.remedy}= to the fit, and repeat it here")
-    if not set(f.names) <= claimed.keys():
+    if not set(f.names) <= claimed.keys() or distribution.name == "pareto":
         claimed = in_model_terms(distribution.name, claimed)
-    return check_mle(f, {key: claimed[key] for key in f.names}, rtol=rtol, atol=atol, max_loss=max_loss)
+    point, region = {key: claimed[key] for key in f.names}, searched_region(f, fit)
+    return check_mle(f, point, region, rtol=rtol, atol=atol, max_loss=max_loss)
 
 
 def statsmodels_likelihood(result: Any, *, timeout: float | None = DEFAULT_TIMEOUT) -> Likelihood:
@@ -144,7 +146,7 @@ def statsmodels_likelihood(result: Any, *, timeout: float | None = DEFAULT_TIMEO
             f"there is no ready likelihood for {kind}{' with weights, an offset or an exposure' * has_extras}; "
             "state it with exactev.models, and pass the result to assert_mle"
         )
-    columns = dict(zip(coefficient_names(model), model.exog.T, strict=True))
+    columns = dict(zip(coefficient_names(model.exog_names), model.exog.T, strict=True))
     constant = columns.pop("intercept", None)
     if constant is not None and np.any(constant != 1):
         raise InvalidInput("the constant column is not 1; use statsmodels's add_constant")

@@ -9,24 +9,24 @@ from exactev.analysis.places import at_point
 from exactev.budget import answering
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence import Hypothesis, Likelihood, Supremum, Value
+from exactev.evidence.checks import checked_logarithm
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import ZERO, Node, name
 from exactev.region.first_cell import conjuncts
 from exactev.testing.closeness import (
     DEFAULT_RTOL,
-    ZERO_DIGITS,
     Tolerance,
-    correct_digits,
+    agreeing_digits,
     digits_text,
     is_infinite,
     is_rounding,
+    is_zero,
     read_claim,
-    read_limit,
     shown,
-    vanishes,
+    size_of,
 )
-from exactev.testing.fits import claimed_point
+from exactev.testing.fits import claimed_point, searched_region
 from exactev.testing.verdicts import Diagnosis, Verdict, judging, miss
 from exactev.writing.text import to_text
 
@@ -52,11 +52,11 @@ def check_mle(
     `distribution`, or a result of statsmodels, iminuit or `scipy.stats.fit`. `hypothesis` restricts the fit.
     """
     tolerance = Tolerance(rtol, atol)
-    most_loss = tolerance.slack if max_loss is None else read_limit("max_loss", max_loss)
+    most_loss = tolerance.most_loss(max_loss)
     if f.labels is not None:
         return _check_label(f.supremum(hypothesis, given=given), claimed)
-    numbers = {x: read_claim(number) for x, number in claimed_point(claimed, f.names, distribution).items()}
-    region = f.hypothesis(hypothesis) & f.hypothesis(given)
+    numbers = {x: read_claim(number) for x, number in claimed_point(claimed, f, distribution).items()}
+    region = searched_region(f, claimed, hypothesis, given)
     best = f.supremum(region)
     if not best.attained:
         return no_mle(best)
@@ -100,16 +100,15 @@ class _Fit:
         digits = self._closeness(truth)[0]
         message = f"{'the' if self.best.isolated and len(maximizers) == 1 else 'an'} MLE is {_text(truth)}; "
         message += f"the claim {_text(self.point)} has {digits_text(digits)} ({self.tolerance})"
-        # No float need lie in the support, or on the right side of an edge, where the true maximizer does.
-        is_rounded = bool(near) and all(is_rounding(self.point[x], truth[x]) for x in truth)
+        is_right = bool(near) and self._loses_little(truth, loss, most_loss)
         if loss is None:
-            if is_rounded or (near and self._misses_only_equations()):
+            if is_right:
                 return Verdict(Diagnosis.CORRECT, message, digits)
             space = to_text(stated.all_of(self.f.space, self.region.condition))
             return Verdict(Diagnosis.OUTSIDE_SPACE, f"{message}, but it does not satisfy {space}", digits)
-        message += f" and loses {_rough(loss):.3g} of log-likelihood"
-        if is_rounded or (near and loss <= most_loss):
-            return Verdict(Diagnosis.CORRECT, message, digits, _rough(loss))
+        message += f" and loses {size_of(loss):.3g} of log-likelihood"
+        if is_right:
+            return Verdict(Diagnosis.CORRECT, message, digits, size_of(loss))
         if near:
             message += f" (max_loss {shown(most_loss)})"
         try:
@@ -117,10 +116,37 @@ class _Fit:
         except Undecided:
             peak, message = None, f"{message}; whether it is at a lesser peak is undecided"
         if peak is None:
-            return Verdict(miss(digits), message, digits, _rough(loss))
+            return Verdict(miss(digits), message, digits, size_of(loss))
         return Verdict(
-            Diagnosis.LOCAL_MAXIMUM, f"{message}; it is by a lesser peak, at {_text(peak)}", digits, _rough(loss)
+            Diagnosis.LOCAL_MAXIMUM, f"{message}; it is by a lesser peak, at {_text(peak)}", digits, size_of(loss)
         )
+
+    def _loses_little(self, truth: Point, loss: Value | None, most_loss: Value) -> bool:
+        if loss is not None and loss <= most_loss:
+            return True
+        # No float need lie in the support, or on the right side of an edge, where the true maximizer does.
+        off = {x: claim for x, claim in self.point.items() if not is_rounding(claim, truth[x])}
+        if not off:
+            return True
+        point = {**truth, **off}
+        if (loss := self._loss(point)) is not None:
+            return loss <= most_loss
+        if not self._misses_only_equations(point):
+            return False
+        # Off an equation f may gain what it loses along it. At the mirror image the gain is a loss too.
+        own, mirrored = map(self._loss_anywhere, (point, {x: 2 * truth[x] - point[x] for x in truth}))
+        if own is None or not -most_loss <= own <= most_loss:
+            return False
+        return mirrored is None or is_infinite(mirrored) or mirrored <= most_loss
+
+    def _loss_anywhere(self, point: Point) -> Value | None:
+        """log sup f - log f by the formula alone, or None where that has no value."""
+        try:
+            with answering(self.f.timeout):
+                height = checked_logarithm(self.f.formula, {x: value.node for x, value in point.items()}, self.f.frame)
+        except InvalidInput:
+            return None
+        return self.best.value.log() - Value(height)
 
     def _loss(self, point: Point) -> Value | None:
         """log sup f - log f, or None outside the region."""
@@ -137,21 +163,21 @@ class _Fit:
         except NoValue:
             return False
 
-    def _misses_only_equations(self) -> bool:
-        """Floats seldom satisfy an equation exactly, so there the distance alone decides."""
+    def _misses_only_equations(self, point: Point) -> bool:
+        """Floats seldom satisfy an equation exactly."""
         parts = [] if self.f.frame.hidden else conjuncts(stated.all_of(self.f.space, self.region.condition))
-        return {part.op for part in parts if not self._holds(part, self.point)} == {"=="}
+        return {part.op for part in parts if not self._holds(part, point)} == {"=="}
 
     def _closeness(self, maximizer: Point) -> tuple[float, float]:
-        digits = min(correct_digits(self.point[x], maximizer[x]) for x in maximizer)
+        digits = min(agreeing_digits(self.point[x], maximizer[x]) for x in maximizer)
         return digits, -max(self._distances(maximizer).values())
 
     def _distances(self, maximizer: Point) -> dict[str, float]:
-        return {x: _rough(self.point[x] - maximizer[x]) for x in maximizer}
+        return {x: size_of(self.point[x] - maximizer[x]) for x in maximizer}
 
     def _is_near(self, maximizer: Point) -> bool:
         return all(
-            self.tolerance.allows(self.point[x], truth) or self._is_near_zero(x, maximizer)
+            self._is_near_zero(x, maximizer) or self.tolerance.allows(self.point[x], truth)
             for x, truth in maximizer.items()
         )
 
@@ -165,7 +191,7 @@ class _Fit:
 
     def _on_ridge(self, loss: Value | None) -> list[Point]:
         """Maximizers within tolerance of the claim, where a listed one stands for a whole plateau or ridge."""
-        if loss is not None and vanishes(loss) and loss == 0:
+        if loss is not None and is_zero(loss):
             return [self.point]
         rtol, atol = self.tolerance.rtol, self.tolerance.atol or Value(0)
         # Within rtol/(1 + rtol) of the claim is within rtol of the truth.
@@ -184,7 +210,7 @@ class _Fit:
         distances = self._distances(truth)
         farthest = max(distances.values())
         for reach in _REACHES if 0 < farthest < math.inf else ():
-            sizes = {x: max(distances[x], min(_rough(self.point[x]), farthest), farthest / 100) for x in truth}
+            sizes = {x: max(distances[x], min(size_of(self.point[x]), farthest), farthest / 100) for x in truth}
             radii = {x: Value(f"{reach * size:.2g}") for x, size in sizes.items()}
             box = [self._side(x, radius) for x, radius in radii.items()]
             top = self.f.supremum(self._within(*box))
@@ -208,11 +234,6 @@ class _Fit:
 
     def _within(self, *conditions: Node) -> Hypothesis:
         return self.region & Hypothesis(stated.all_of(*conditions), self.f.frame)
-
-
-def _rough(value: Value) -> float:
-    """Its size, as a float that may be infinite."""
-    return 0.0 if vanishes(value) else abs(float(value.bounds(ZERO_DIGITS)[1]))
 
 
 def _text(point: Mapping[str, Value | None]) -> str:

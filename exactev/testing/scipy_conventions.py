@@ -1,10 +1,11 @@
 """scipy.stats's parameters, and what they are in the ready models. Nothing here imports scipy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from exactev.errors import InvalidInput
-from exactev.testing.closeness import is_infinite, read_claim
+from exactev.evidence import Likelihood
+from exactev.testing.closeness import Claim, combined, is_infinite, read_claim
 
 
 class Family(NamedTuple):
@@ -58,26 +59,40 @@ def frozen_parameters(frozen: Any) -> dict[str, Any]:
 def in_model_terms(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """Some or all of a distribution's parameters, as its model has them."""
     values = dict(parameters)
-    if name in ("lognorm", "uniform") and "scale" in values:
+    if name in ("lognorm", "uniform", "pareto") and "scale" in values:
         scale, start = read_claim(values["scale"]), read_claim(values.get("loc", 0))
-        if scale is None or start is None or is_infinite(scale) or scale <= 0:
+        if scale is None or start is None or is_infinite(scale) or is_infinite(start) or scale <= 0:
             values["scale"] = float("nan")
-        else:
-            values["scale"] = scale.log() if name == "lognorm" else start + scale
+        elif name == "uniform":
+            values["scale"] = combined((1, start), (1, scale))
+        elif name == "lognorm":  # a relative error in the scale is an absolute one in its logarithm
+            values["scale"] = Claim(scale.log(), magnitude=1)
+        elif start != 0:  # the scale is the least datum less loc
+            values["scale"] = Claim(scale, magnitude=abs(start) + scale)
     return {FAMILIES[name].renamed.get(key, key): value for key, value in values.items()}
 
 
-def as_point(name: str, parameters: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    """The parameters that a likelihood has, by scipy's names or by the model's."""
+def as_point(name: str, parameters: Mapping[str, Any], f: Likelihood) -> dict[str, Any]:
+    """The parameters that a likelihood has or holds fixed, by scipy's names or by the model's."""
+    names, held = f.names, getattr(f, "held", {})
     choices = [parameters, in_model_terms(name, parameters)] if name in FAMILIES else [parameters]
-    named = next((choice for choice in choices if set(names) <= set(choice)), None)
+    named = next((choice for choice in choices if {*names, *held} <= set(choice)), None)
+    named = named or next((choice for choice in choices if set(names) <= set(choice)), None)
     if named is None:
         known = " or ".join(dict.fromkeys(f"({', '.join(choice)})" for choice in choices))
         raise InvalidInput(f"{name} has the parameters {known}, but the likelihood has ({', '.join(names)})")
     for key, usual in FAMILIES[name].standard.items() if name in FAMILIES else ():
-        if key not in names and parameters[key] != usual:
+        if key not in (*names, *held) and parameters[key] != usual:
             raise InvalidInput(
                 f"this fit of {name} has {key} = {parameters[key]}, and the likelihood has no {key}; "
                 f"fit with f{key}={usual}, or use assert_scipy_fit, which follows what was held fixed"
             )
-    return {key: named[key] for key in names}
+    return {key: value for key, value in named.items() if key in names or key in held}
+
+
+def whole_parameters(fit: Any) -> list[str]:
+    """Those that `scipy.stats.fit` kept whole, by scipy's names and by the model's."""
+    distribution = fit.pxf.__self__
+    whole = [parameter.name for parameter in distribution._param_info() if parameter.integrality]
+    renamed = FAMILIES[distribution.name].renamed if distribution.name in FAMILIES else {}
+    return [*whole, *[renamed[key] for key in whole if key in renamed]]

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from exactev import InvalidInput, Likelihood, Undecided, Value, testing
+from exactev import InvalidInput, Likelihood, Undecided, Value, models, testing
 from exactev.testing import Diagnosis, check_likelihood_set, check_mle, correct_digits
 
 COIN = Likelihood("p^9*(1-p)^8", {"p": "[0, 1]"})
@@ -248,3 +248,51 @@ def test_the_budworm_interval_of_r_has_four_right_digits(case):
 def test_a_malformed_check_is_an_error_and_no_verdict(check, words):
     with pytest.raises(InvalidInput, match=words):
         check()
+
+
+@pytest.mark.parametrize("width", ["1e-50", "1e-400"])
+def test_a_tiny_truth_that_comes_from_cancellation_is_not_zero(width):
+    truth = Likelihood("exp(-x^2)", {"x": "reals"}).necessity(f"|x| < {width}")  # 1 - exp(-width^2)
+    assert not testing.check_value(-5e-5, truth)
+    assert correct_digits(0, truth) == 0
+    assert testing.check_value(f"({width})^2", truth, rtol=1e-12)
+
+
+def test_a_truth_that_may_be_zero_gives_no_allowance():
+    truth = Value("1 - exp(-exp(-100000))")
+    assert testing.check_value(5e-5, truth).kind in (Diagnosis.UNDECIDED, Diagnosis.WRONG)
+    assert testing.check_value(0.0, truth)
+    assert testing.check_value(5e-5, truth, atol=1e-4)
+
+
+def test_the_nearest_double_is_right():
+    tail = Value("erfc(40/sqrt(2))/2")
+    assert all(testing.check_value(claim, tail) for claim in (0.0, np.float64(0), Decimal("0.0")))
+    assert not any(testing.check_value(claim, tail) for claim in (5e-324, "0"))
+    assert testing.check_value(1e-323, "1.1e-323") and not testing.check_value(1e-323, "1.3e-323")
+    assert testing.check_value(math.pi, "pi", rtol=0)
+    assert not testing.check_value(math.nextafter(math.pi, 4), "pi", rtol=0)
+    assert not testing.check_value("3.141592653589793", "pi", rtol=0)
+    assert check_mle(normal("10^(-400)", "10^(-410)"), 0.0)
+
+
+def test_a_logarithm_is_judged_by_its_absolute_error_too():
+    n = 10**6
+    f, truth = models.normal(n=n, mean=0, sd=1), -n / 2 * (math.log(2 * math.pi * (n - 1) / n) + 1)
+    assert testing.check_log_likelihood(f, truth + 0.005)
+    verdict = testing.check_log_likelihood(f, truth + 100)
+    assert verdict.kind is Diagnosis.IMPRECISE and "off by 100" in verdict.message
+    assert testing.check_log_likelihood(f, truth + 100, max_loss=101)
+    assert testing.check_lr_statistic(normal(1000), 1e6 + 0.015, "mu = 0")
+    assert not testing.check_lr_statistic(normal(1000), 1e6 + 50, "mu = 0")
+    assert testing.check_lr_statistic(normal("10^10/3"), 1e20 / 9, "mu = 0")  # no double is nearer
+
+
+def test_breaking_an_equation_does_not_escape_max_loss():
+    data = [999999, 1000001, 1000000]
+    f, sigma = models.two_normals(data, data), math.sqrt(2 / 3)
+    assert not check_mle(f, {"mu1": 1000050, "mu2": 999950, "sigma": sigma}, "mu1 = mu2")
+    assert check_mle(f, {"mu1": 1000000.001, "mu2": 999999.999, "sigma": sigma}, "mu1 = mu2")
+    # What it gains by leaving y = 0 is just what it loses in x.
+    tilted = Likelihood.from_log("-(x - 10^6)^2 + 100*y", {"x": "reals", "y": "reals"}, where="y = 10^6")
+    assert not check_mle(tilted, {"x": 10**6 + 50, "y": 10**6 + 25})

@@ -29,14 +29,14 @@ def logistic(y: Any, predictors: Any, trials: Any = None, *, counts: Any = None,
     tries = constant("trials", 1) if trials is None else read_numbers("trials", trials)
     sample = trial_sample(successes, tries, counts, **design.keyed)
     return regression_model(
-        stated.exp(stated.add(log_binomials(sample), logit_kernel(design, sample))), [design], options
+        stated.exp(stated.add(log_binomials(sample), logit_kernel(design, sample, "k"))), [design], options
     )
 
 
-def logit_kernel(design: Design, sample: Sample) -> Node:
-    """The log-likelihood of k successes in n trials, without its constant."""
+def logit_kernel(design: Design, sample: Sample, successes: str) -> Node:
+    """The log-likelihood of successes in n trials, without its constant."""
     tried = sample.only(sample["n"].numerators > 0)
-    return stated.subtract(design.score(sample, "k"), over_rows(tried, "n*log(1 + exp(eta))", eta=design))
+    return stated.subtract(design.score(sample, successes), over_rows(tried, "n*log(1 + exp(eta))", eta=design))
 
 
 @ready

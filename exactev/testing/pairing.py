@@ -11,6 +11,7 @@ import numpy as np
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood, Value
 from exactev.reading.names import listed
+from exactev.regression.columns import as_floats
 from exactev.testing.closeness import combined, is_rounding, read_claim, shown
 
 Columns = Mapping[str, Any]  # of floats, by coefficient
@@ -44,10 +45,6 @@ def coding_between(theirs: Columns, ours: Mapping[str, Any]) -> dict[str, dict[s
         for key, weight in zip(names, weights, strict=True):
             coding[key] |= {label: weight} if weight else {}
     return coding
-
-
-def as_floats(numbers: Any) -> Any:
-    return (numbers.numerators.astype(object) / numbers.denominator).astype(float)
 
 
 def _simplest(weight: float) -> Fraction:

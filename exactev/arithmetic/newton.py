@@ -94,10 +94,12 @@ class Enclosure:
     def __init__(
         self, box: Sequence[tuple[fmpq, fmpq]], slopes: arb_mat | None = None, narrower: list[arb] | None = None
     ) -> None:
-        self._box = [arb(lower).union(arb(upper)) for lower, upper in box]
+        # At the caller's precision, which may be low, the balls could outgrow the box where the Jacobian is regular.
+        with precision(WORKING_BITS + GUARD_BITS + max(end.height_bits() for side in box for end in side)):
+            self._slopes_hold_on = [(arb(lower), arb(upper)) for lower, upper in box]
+            self._box = [lower.union(upper) for lower, upper in self._slopes_hold_on]
         self._scales = [side.abs_upper().max(side.rad() * 2**40).upper() for side in self._box]
         self._slopes, self._slope_bits = slopes, self._accuracy()
-        self._slopes_hold_on = [(arb(lower), arb(upper)) for lower, upper in box]
         self._box = narrower or self._box
         self._reached = self._accuracy() if narrower else self._slope_bits
 
@@ -124,7 +126,9 @@ class Enclosure:
                 if self._slopes is None or not is_covered or bits - reached > 4 * self._slope_bits:
                     self._slopes, self._slope_bits = jacobian(self._box), reached
                     self._slopes_hold_on = [(side.mid() - side.rad(), side.mid() + side.rad()) for side in self._box]
-                step = self._slopes.solve(arb_mat([[value] for value in residual(centre)]), nonstop=True)
+                misses = arb_mat([[value] for value in residual(centre)])
+                # Unasked, Arb turns to plain elimination at high precision, whose radii grow with each row.
+                step = self._slopes.solve(misses, nonstop=True, algorithm="precond")
                 images = [point - change for point, change in zip(centre, step.entries(), strict=True)]
                 self._box = [new if new.rad() < old.rad() else old for new, old in zip(images, self._box, strict=True)]
             self._reached = self._accuracy()

@@ -112,10 +112,16 @@ def aft(
         ends = {"y": y.not_negative(), **_upper_ends(table, upper)}
     rows = Rows.of(table, designs, counts, weights, entry=read_entry(table, entry, y), **ends)
     width, is_bounded = plus(rows.sample["upper"], rows.sample["y"], -1).numerators, rows["bounded"] > 0
-    rows.sample["upper"].require(~is_bounded | ((width >= 0) & (rows["upper"] > 0)), "it must be above 0, and not below the response")
+    rows.sample["upper"].require(
+        ~is_bounded | ((width >= 0) & (rows["upper"] > 0)), "it must be above 0, and not below the response"
+    )
     has_scale = not is_exponential and scale_formula is None
     scale = name("scale") if has_scale else ONE if is_exponential else stated.exp(designs[1].in_row)
-    errors, exact, started = _Errors(law, designs[0], scale, stated.log), rows.only(is_bounded & (width == 0)), rows["y"] > 0
+    errors, exact, started = (
+        _Errors(law, designs[0], scale, stated.log),
+        rows.only(is_bounded & (width == 0)),
+        rows["y"] > 0,
+    )
     log_likelihood = stated.add(
         errors.exactly(exact),
         stated.negate(exact.scaled(exact.sample.log_sum("y"))),
@@ -124,7 +130,9 @@ def aft(
         errors.between(rows.only(is_bounded & started & (width > 0)), "y", "upper"),
         stated.negate(errors.above(rows.only(rows["entry"] > 0), "entry")),
     )
-    return regression_model(stated.exp(log_likelihood), designs, options, others={"scale": POSITIVE} if has_scale else {})
+    return regression_model(
+        stated.exp(log_likelihood), designs, options, others={"scale": POSITIVE} if has_scale else {}
+    )
 
 
 def read_events(table: Table, events: Any, censored: Any) -> Numbers:
@@ -147,5 +155,7 @@ def read_entry(table: Table, entry: Any, times: Numbers) -> Numbers:
 def _upper_ends(table: Table, upper: Any) -> dict[str, Numbers]:
     cells = table.given("upper", upper)
     is_bounded = np.array([str(each).strip().lower() not in ("inf", "infinity", "oo") for each in cells])
-    finite = replace(cells, entries=[each if kept else type(each)(0) for each, kept in zip(cells, is_bounded, strict=True)])
+    finite = replace(
+        cells, entries=[each if kept else type(each)(0) for each, kept in zip(cells, is_bounded, strict=True)]
+    )
     return {"upper": read_numbers("upper", finite), "bounded": Numbers(cells, is_bounded.astype(np.int64))}

@@ -24,7 +24,9 @@ def _gaussian(design: Design, link: Link, rows: Rows) -> Node:
         squares = weighted.scaled(sum_of_squares(weighted.sample, residual_factors(design, "y")))
     else:
         squares = weighted.total("(y - mu)^2", **link.of(design))
-    return formula("density + c/2", density=normal_density(rows.sample.size, squares).args[0], c=rows.sample.log_sum("w"))
+    return formula(
+        "density + c/2", density=normal_density(rows.sample.size, squares).args[0], c=rows.sample.log_sum("w")
+    )
 
 
 def _gamma(design: Design, link: Link, rows: Rows) -> Node:
@@ -120,7 +122,9 @@ def glm(
     else:
         precision = constant("weights", 1) if weights is None else table.numbers("weights", weights).positive()
         rows = Rows.of(table, [design], counts, None, y=y if is_gaussian else y.positive(), w=precision)
-    margins = [] if is_gaussian and mean.power in (1, None) else [mean.positive, mean.below_one if is_binomial else None]
+    margins = (
+        [] if is_gaussian and mean.power in (1, None) else [mean.positive, mean.below_one if is_binomial else None]
+    )
     cuts = in_every_row(margins, design, rows, closed=kind.dispersion is None and is_continuous_at_edge(mean))
     others = {} if kind.dispersion is None else {kind.dispersion: POSITIVE}
     likelihood = stated.exp(kind.log_likelihood(design, mean, rows))

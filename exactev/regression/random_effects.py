@@ -92,7 +92,9 @@ def meta_analysis(
     if reml:
         terms += [_studies_determinant(design, rows), model.formula("-p*log(2*pi)", p=len(design.columns))]
     likelihood = model.formula("exp(-total/2)", total=stated.add(*terms))
-    return regression_model(likelihood, [design], options, others={"tau2": NOT_NEGATIVE}, kind=RESTRICTED if reml else FULL)
+    return regression_model(
+        likelihood, [design], options, others={"tau2": NOT_NEGATIVE}, kind=RESTRICTED if reml else FULL
+    )
 
 
 def _studies_determinant(design: Design, rows: Rows) -> Node:

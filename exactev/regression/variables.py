@@ -31,7 +31,9 @@ class Variables:
     @property
     def cells(self) -> Cells:
         if isinstance(self.response, Numbers):
-            raise InvalidInput(f"the response is a column of labels, so it is named alone, not {self.numbers.cells.name}")
+            raise InvalidInput(
+                f"the response is a column of labels, so it is named alone, not {self.numbers.cells.name}"
+            )
         return self.response
 
 
@@ -46,7 +48,7 @@ def read_variables(
 ) -> Variables:
     """`taken` are the other arguments that may name columns, which a dot in the formula then leaves out.
 
-    Without `has_intercept` something else plays its part, such as a baseline hazard, so the terms are coded as with one.
+    Without `has_intercept` something such as a baseline hazard plays its part, so the terms are coded as with one.
     """
     if not isinstance(formula, Variables):
         taken = tuple(each for each in (offset, exposure, *taken) if isinstance(each, str))

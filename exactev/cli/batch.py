@@ -38,6 +38,7 @@ def run(options: Namespace) -> Report:
     from exactev.problems.cluster import dask_executor
     from exactev.problems.sources import batch_data_files
     from exactev.problems.summaries import batch_report
+    from exactev.reports.answers import with_data_read
 
     problems = _problems(options)
     check_outputs(options, batch_data_files(options.file))
@@ -53,7 +54,7 @@ def run(options: Namespace) -> Report:
         raise InvalidInput(f"{options.file} holds no problem")
     if options.csv:
         results_to_csv(options.output, options.csv)
-    return batch_report(counts, options.output)
+    return with_data_read(batch_report(counts, options.output), problems.data if options.table else None)
 
 
 def _problems(options: Namespace) -> Any:

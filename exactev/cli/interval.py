@@ -6,11 +6,13 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from exactev.cli.arguments import add_given_option, add_text_option
-from exactev.cli.likelihood_options import add_likelihood_options, read_likelihood
-from exactev.cli.presenting import add_presenting_options, check_presenting_options, with_plot
+from exactev.cli.asking import ask
+from exactev.cli.likelihood_options import add_likelihood_options
+from exactev.cli.presenting import add_presenting_options, with_plot
 from exactev.errors import InvalidInput
 
 if TYPE_CHECKING:
+    from exactev.evidence import Likelihood, LikelihoodSet
     from exactev.reports.report import Report
 
 EXAMPLE = 'exactev interval "p^9*(1-p)^8" --space "p in [0,1]" --level 8'
@@ -32,12 +34,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> Report:
     from exactev.reports.answers import likelihood_set_report
 
-    check_presenting_options(options)
-    likelihood = read_likelihood(options)
-    if options.of is None and len(likelihood.names) > 1:
-        raise InvalidInput(f"an interval is for one quantity; choose it, as in --of {likelihood.names[0]}")
-    level = DEFAULT_LEVEL if options.level is options.support is options.confidence is None else options.level
-    likely = likelihood.likelihood_set(
-        level, support=options.support, confidence=options.confidence, of=options.of, given=options.given
-    )
-    return with_plot(likelihood_set_report(likely, options.digits), likelihood, options, levels=[likely.level])
+    def question(likelihood: Likelihood) -> LikelihoodSet:
+        if options.of is None and len(likelihood.names) > 1:
+            raise InvalidInput(f"an interval is for one quantity; choose it, as in --of {likelihood.names[0]}")
+        level = DEFAULT_LEVEL if options.level is options.support is options.confidence is None else options.level
+        return likelihood.likelihood_set(
+            level, support=options.support, confidence=options.confidence, of=options.of, given=options.given
+        )
+
+    def report(likelihood: Likelihood, likely: LikelihoodSet) -> Report:
+        return with_plot(likelihood_set_report(likely, options.digits), likelihood, options, levels=[likely.level])
+
+    return ask(options, question, report)

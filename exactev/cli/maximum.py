@@ -6,11 +6,13 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from exactev.cli.arguments import add_given_option, add_text_option
-from exactev.cli.likelihood_options import add_likelihood_options, read_likelihood
-from exactev.cli.presenting import add_presenting_options, check_presenting_options, with_plot, with_working
+from exactev.cli.asking import ask
+from exactev.cli.likelihood_options import add_likelihood_options
+from exactev.cli.presenting import add_presenting_options, with_plot, with_working
 from exactev.cli.symbols import add_constant_options, has_constants, maximum_in_symbols
 
 if TYPE_CHECKING:
+    from exactev.evidence import Likelihood, Supremum
     from exactev.reports.report import Report
 
 EXAMPLE = 'exactev maximum "x^3*exp(-x)" --space "x in [0,oo)"'
@@ -30,8 +32,9 @@ def run(options: Namespace) -> Report:
 
     if has_constants(options):
         return maximum_in_symbols(options)
-    check_presenting_options(options)
-    likelihood = read_likelihood(options)
-    supremum = likelihood.supremum(options.hypothesis, given=options.given)
-    report = with_working(supremum_report(supremum, options.digits), supremum, options)
-    return with_plot(report, likelihood, options, hypothesis=options.hypothesis)
+
+    def report(likelihood: Likelihood, supremum: Supremum) -> Report:
+        found = with_working(supremum_report(supremum, options.digits), supremum, options)
+        return with_plot(found, likelihood, options, hypothesis=options.hypothesis)
+
+    return ask(options, lambda f: f.supremum(options.hypothesis, given=options.given), report)

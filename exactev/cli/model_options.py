@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from exactev.models import Model
     from exactev.problems.data import Table
 
-_FILE_OPTIONS = ("column", "select", "sheet", "delimiter", "decimal", "encoding")
+_FILE_OPTIONS = ("column", "select", "sheet", "delimiter", "decimal", "encoding", "header")
 MODEL_OPTIONS = ("values", "fix", "cell", "data", *_FILE_OPTIONS)
 _NAMED = re.compile(r"\s*([^\W\d]\w*)\s*=(.*)", re.DOTALL)
 
@@ -49,6 +49,8 @@ def read_model(options: Namespace, stated: dict[str, Any]) -> Model:
     arguments = arguments_of(find_model(options.model))
     known = [each.name for each in arguments]
     stated = stated | ({"cells": options.cell} if options.cell else {})
+    if "formula" in known and "density" in stated:
+        stated["formula"] = stated.pop("density")
     flags = {"density": "a formula", "log": "--log", "space": "--space", "cells": "--cell"}
     if unused := [flag for key, flag in flags.items() if key in stated and key not in known]:
         raise InvalidInput(
@@ -117,4 +119,4 @@ def _table(options: Namespace, columns: list[str]) -> Table:
 
     if options.data == options.formula == "-":
         raise InvalidInput("standard input cannot hold both the formula and the data; put one in a file")
-    return read_table(options.data, columns=columns, **table_settings(options))
+    return read_table(options.data, columns=columns, timeout=options.timeout, **table_settings(options))

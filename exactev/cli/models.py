@@ -44,6 +44,7 @@ MODEL_EXAMPLES = {
     "linear": _REGRESSION.format("2.5,3.1,4.8,6"),
     "logistic": _REGRESSION.format("1,4,9,13 trials=20"),
     "poisson_regression": _REGRESSION.format("2,3,6,7"),
+    "curve": '"a*exp(b*x)" --space "a in [0,5], b in [0,2]" --values y=2.1,3.9,8.2,15.8 x=1,2,3,4',
     "iid": '"a*x^(a-1)" --space "a in (0,oo)" --values data=0.1,0.5,0.7',
 }
 

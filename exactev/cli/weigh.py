@@ -6,11 +6,13 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from exactev.cli.arguments import add_given_option, add_text_option
-from exactev.cli.likelihood_options import add_likelihood_options, read_likelihood
-from exactev.cli.presenting import add_presenting_options, check_presenting_options, with_plot, with_working
+from exactev.cli.asking import ask
+from exactev.cli.likelihood_options import add_likelihood_options
+from exactev.cli.presenting import add_presenting_options, with_plot, with_working
 from exactev.cli.symbols import add_constant_options, has_constants, weigh_in_symbols
 
 if TYPE_CHECKING:
+    from exactev.evidence import Likelihood, Weight
     from exactev.reports.report import Report
 
 EXAMPLE = 'exactev weigh "p^9*(1-p)^8" --space "p in [0,1]" --for "p > 0.2"'
@@ -31,8 +33,9 @@ def run(options: Namespace) -> Report:
 
     if has_constants(options):
         return weigh_in_symbols(options)
-    check_presenting_options(options)
-    likelihood = read_likelihood(options)
-    weight = likelihood.weight(options.hypothesis, options.against, given=options.given)
-    report = with_working(weight_report(weight, options.digits), weight, options)
-    return with_plot(report, likelihood, options, hypothesis=options.hypothesis, against=options.against)
+
+    def report(likelihood: Likelihood, weight: Weight) -> Report:
+        found = with_working(weight_report(weight, options.digits), weight, options)
+        return with_plot(found, likelihood, options, hypothesis=options.hypothesis, against=options.against)
+
+    return ask(options, lambda f: f.weight(options.hypothesis, options.against, given=options.given), report)

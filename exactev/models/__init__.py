@@ -17,6 +17,7 @@ from exactev.models.counts import (
     two_binomials,
     two_rates,
 )
+from exactev.models.curves import curve
 from exactev.models.general import iid
 from exactev.models.lifetimes import exponential, gamma, lognormal, pareto, weibull
 from exactev.models.model import Model
@@ -58,6 +59,7 @@ __all__ = [
     "linear",
     "logistic",
     "poisson_regression",
+    "curve",
     "iid",
 ]
 

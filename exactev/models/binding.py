@@ -38,11 +38,11 @@ def call_model(name: str, given: Given) -> Model:
     arguments: dict[str, Any] = {}
     for key, value in [*_placed(name, unnamed, slots), *named]:
         is_part = isinstance(value, Cells) if key == collector else key not in known and isinstance(value, Cells | list)
-        if collector is not None and is_part:
+        if is_part and (whole := collector or ("data" if "data" in known else None)):
             label = _column_label(value) if key == collector else key
-            columns = arguments.setdefault(collector, {})
+            columns = arguments.setdefault(whole, {})
             if not isinstance(columns, dict):
-                raise InvalidInput(f"{collector} is given both as columns and as values; give it once")
+                raise InvalidInput(f"{whole} is given both as columns and as values; give it once")
             _set_once(columns, label, value)
         else:
             _set_once(arguments, key, _switch(key, value) if key in _SWITCHES else value)

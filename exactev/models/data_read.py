@@ -64,7 +64,7 @@ class DataRead:
 
     @property
     def json(self) -> dict[str, Any]:
-        return {"rows": self.rows, "columns": [column.json for column in self.columns]}
+        return {"summary": str(self), "rows": self.rows, "columns": [column.json for column in self.columns]}
 
     def __add__(self, other: DataRead | None) -> DataRead:
         return self if other is None else DataRead(self.columns + other.columns)

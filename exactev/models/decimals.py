@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 UNREAD = -1  # in place of a number of decimal places: the entry is left to the general reader
 
+MOST_PLACES = 40
+
 _EXACT_TENS = np.array([float(10**power) for power in range(23)])
 _MARGIN = 1e-9  # far above the one rounding in `miss`; a closer call is left to the general reader
-_PLAIN = re.compile(r"[-+]?(?:[0-9]{1,40}(?:\.[0-9]{0,40})?|\.[0-9]{1,40})")
+_PLAIN = re.compile(rf"[-+]?(?:[0-9]{{1,40}}(?:\.[0-9]{{0,{MOST_PLACES}}})?|\.[0-9]{{1,{MOST_PLACES}}})")
 
 
 def of_texts(texts: Sequence[str]) -> tuple[Array, Array]:

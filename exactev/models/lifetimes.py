@@ -11,7 +11,7 @@ from exactev.models.continuous import require_within, supported
 from exactev.models.decimals import Array
 from exactev.models.model import POSITIVE, REAL, Model, build, formula, ready
 from exactev.models.normals import normal_density
-from exactev.models.numbers import Numbers, read_flags, read_numbers
+from exactev.models.numbers import Numbers, constant, read_flags, read_numbers
 from exactev.models.sample import Sample
 from exactev.reading import read_number
 
@@ -31,11 +31,8 @@ def _times(x: Numbers, censored: Any, events: Any, counts: Any, *, may_fail_at_o
     """A time censored at 0 says nothing, and is left out."""
     if censored is not None and events is not None:
         raise InvalidInput("give censored= (1 for a censored time) or events= (1 for an event), not both")
-    flags = (
-        read_flags("censored", censored)
-        if censored is not None
-        else read_flags("events", 1 if events is None else events)
-    )
+    flags = constant("events", 1) if events is None else read_flags("events", events)
+    flags = flags if censored is None else read_flags("censored", censored)
     sample = Sample.of(counts, x=x.not_negative(), flag=flags)
     failed, positive = sample["flag"].numerators == int(censored is None), sample["x"].numerators > 0
     if not may_fail_at_once:

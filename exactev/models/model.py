@@ -17,7 +17,7 @@ from exactev.evidence.frame import Frame
 from exactev.formula import stated
 from exactev.formula.graph import RELATIONS, TRUE, Node, name, number
 from exactev.formula.rewrite import restate, substitute
-from exactev.models.data_read import noting
+from exactev.models.data_read import noted, noting
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_number, read_space
 from exactev.reading.limits import MAX_PARAMETERS
 from exactev.reading.names import did_you_mean, listed
@@ -33,12 +33,13 @@ class Model(Likelihood):
     """A likelihood with its normalising constant.
 
     `kind` is "full", "conditional" or "profile". `hypotheses` holds the names that stand for the usual hypotheses.
-    `held` maps each parameter that is held fixed to its value.
+    `held` maps each parameter that is held fixed to its value. A `curve` has `residual`, y less the curve, by rows.
     """
 
     kind: str
     held: dict[str, Node]
     design: Mapping[str, Any]
+    residual: Node
     _named: dict[str, Node]
 
     @property
@@ -133,7 +134,7 @@ def build(
     model.held = values
     assumed = (*(assumptions or ()), *[found for each in readings for found in each.assumptions])
     is_doubtful = bool(values or readings or assumptions is not None)
-    model._start(held(likelihood), Frame(names, region, timeout), assumed, is_doubtful)
+    model._start(held(likelihood), Frame(names, region, timeout, data=noted()), assumed, is_doubtful)
     if not is_doubtful:
         model._unchecked = None  # a density at data in its support is a likelihood
     return model

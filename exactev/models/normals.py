@@ -3,12 +3,23 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from flint import fmpq
 
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
-from exactev.models.cells import Cells, as_cells, is_column, levels, named_columns, suffixes
+from exactev.models.cells import (
+    Cells,
+    as_cells,
+    has_named_columns,
+    is_column,
+    levels,
+    named_columns,
+    refuse_summary_names,
+    suffixes,
+)
+from exactev.models.margins import marked_rows
 from exactev.models.model import (
     POSITIVE,
     PROBABILITY,
@@ -108,6 +119,7 @@ def paired(x: Any, y: Any, *, counts: Any = None, **options: Any) -> Model:
 def _by_label(x: Any, group: Any, counts: Any) -> dict[str, Summary]:
     sample, labels = Sample.of(counts, x=read_numbers("x", x)), as_cells("group", group)
     check_lengths(sample["x"].cells, labels)
+    sample["x"].cells.refuse_summaries([marked_rows(labels)])
     groups = levels(labels)
     check_parameter_count(len(groups))
     return {label: Summary.of(sample.only(rows)) for label, rows in groups.items()}
@@ -140,9 +152,12 @@ def two_normals(
 
 def _samples(label: str, samples: Any) -> dict[str, Any]:
     """From named columns or a list of columns, by the name of each one's mean."""
-    if hasattr(samples, "items") and getattr(samples, "ndim", 2) == 2:
+    if has_named_columns(samples):
         columns = named_columns(label, samples)
+        refuse_summary_names(label, list(columns))
         return {f"mu_{key}": column for key, column in zip(suffixes(list(columns)), columns.values(), strict=True)}
+    if getattr(samples, "ndim", 1) > 1:
+        raise InvalidInput(f"the samples in {label} may be the rows or the columns of this array; give a list of them")
     if not is_column(samples) or not all(map(is_column, samples := list(samples))):
         raise InvalidInput(
             f'{label} must hold several samples, as in {{"a": [1, 2], "b": [3, 5]}}, or come with labels'
@@ -205,7 +220,8 @@ def two_way(x: Any, row: Any, column: Any, **options: Any) -> Model:
 @ready
 def repeated_measures(conditions: Any, **options: Any) -> Model:
     """One column for each condition and one row for each subject; the subjects' own levels are profiled out."""
-    columns = _samples("conditions", conditions)
+    is_matrix = isinstance(conditions, np.ndarray) and conditions.ndim == 2
+    columns = _samples("conditions", list(conditions.T) if is_matrix else conditions)
     check_parameter_count(len(columns))
     if len(columns) < 2:
         raise InvalidInput("repeated_measures needs two conditions or more")

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from flint import fmpq
+from flint import fmpq, fmpz
 
+from exactev.budget import check_time
 from exactev.errors import InvalidInput
 from exactev.formula.graph import number
 from exactev.models import decimals
-from exactev.models.cells import TRUTH_WORDS, Cells, as_cells
+from exactev.models.cells import Cells, as_cells, blocks_of, truth_words
+from exactev.models.data_read import ColumnRead, note
 from exactev.models.decimals import UNREAD, Array
 from exactev.reading import read_rational
 from exactev.reading.limits import MAX_CONSTANT_BITS
@@ -21,6 +24,7 @@ from exactev.reading.names import shorten
 from exactev.writing.text import to_text
 
 MAX_COLUMN_BITS = 1 << 31
+Ratios = tuple[Array, int]  # numerators over one denominator, in lowest terms
 
 
 @dataclass(frozen=True)
@@ -71,24 +75,45 @@ class Numbers:
 
 
 def read_numbers(name: str, data: Any, *, truths: bool = False) -> Numbers:
-    """With `truths`, the words true, yes, false and no are 1 and 0."""
+    """With `truths`, the words true, yes, false and no, and their initials, are 1 and 0."""
     if isinstance(data, Numbers):
         return data
     cells = as_cells(name, data)
-    entries: Any = cells.respell(cells) if cells.respell else cells.entries
+    if cells.is_categorical and not truths:
+        raise InvalidInput(f"{cells.name} is categorical, so its entries are labels; convert it if they are numbers")
+    entries = cells.respelt()
+    if truths and getattr(entries, "dtype", np.dtype(object)).kind in "OUT":
+        words = truth_words(entries)
+        entries = [words.get(entry.strip().lower(), entry) if isinstance(entry, str) else entry for entry in entries]
+    blocks = [_read_block(cells, entries[rows], rows.start) for rows in blocks_of(len(entries))]
+    numbers = _joined(cells, blocks)
+    ends = (numbers[int(numbers.numerators.argmin())], numbers[int(numbers.numerators.argmax())])
+    note(ColumnRead(cells.title or cells.name, len(numbers), *ends, source=cells.source))
+    return numbers
+
+
+def _read_block(cells: Cells, entries: Any, start: int) -> Ratios:
+    if getattr(entries, "dtype", np.dtype(object)).kind in "UT":
+        entries = entries.tolist()
     kinds = {entries.dtype.type} if getattr(entries, "dtype", object) != np.dtype(object) else set(map(type, entries))
     if all(issubclass(kind, int | np.integer | np.bool_) and kind is not np.timedelta64 for kind in kinds):
         whole = entries.tolist() if isinstance(entries, np.ndarray) else entries
-        return _reduced(cells, np.array(list(map(int, whole)), dtype=object), 1)
+        return _reduced(np.array(list(map(int, whole)), dtype=object), 1)
     if kinds <= {float, np.float64}:
         digits, places = decimals.of_floats(np.asarray(entries, dtype=np.float64))
-    elif kinds == {str}:
-        entries = [TRUTH_WORDS.get(entry.lower(), entry) for entry in entries] if truths else entries
-        digits, places = decimals.of_texts(entries)
+    elif all(issubclass(kind, str | np.float32) for kind in kinds):
+        digits, places = decimals.of_texts(list(map(str, entries)))
     else:
         digits, places = np.zeros(len(entries), dtype=object), np.full(len(entries), UNREAD)
-    others = {index: _read_entry(cells, entries, index) for index in np.flatnonzero(places == UNREAD).tolist()}
-    return _over_one_denominator(cells, digits, np.maximum(places, 0), others)
+    others = {i: _read_entry(cells, entries[i], start + i) for i in np.flatnonzero(places == UNREAD).tolist()}
+    most = max(int(places.max()), 0)
+    denominator = _common_denominator(cells, [10**most, *{int(value.q) for value in others.values()}])
+    scales = np.array([denominator // 10**power for power in range(most + 1)], dtype=object)
+    numerators = digits * scales[np.maximum(places, 0)]
+    for index, value in others.items():
+        check_time()
+        numerators[index] = int(value.p * (denominator // value.q))
+    return _reduced(numerators, denominator)
 
 
 def constant(name: str, value: int) -> Numbers:
@@ -110,33 +135,45 @@ def read_count(name: str, data: Any, least: int = 0) -> int:
 def read_flags(name: str, data: Any) -> Numbers:
     flags = read_numbers(name, data, truths=True)
     holds = (flags.numerators == 0) | (flags.numerators == flags.denominator)
-    return flags.require(holds, "it must be 1 or 0 (true or false, yes or no)")
+    return flags.require(holds, "it must be 1 or 0 (true or false, yes or no, T or F, Y or N)")
 
 
-def _read_entry(cells: Cells, entries: Any, index: int) -> fmpq:
+def _read_entry(cells: Cells, entry: Any, index: int) -> fmpq:
+    check_time()
     try:
-        return read_rational(entries[index])
+        return read_rational(entry)
     except InvalidInput as error:
         cells.refuse_missing(index)
         raise cells.fault(index, str(error)) from None
 
 
-def _over_one_denominator(cells: Cells, digits: Array, places: Array, others: dict[int, fmpq]) -> Numbers:
-    most = int(places.max())
-    denominator = 10**most
-    for divisor in {int(value.q) for value in others.values()}:
-        denominator = math.lcm(denominator, divisor)
-        if denominator.bit_length() > min(MAX_CONSTANT_BITS, MAX_COLUMN_BITS // len(digits)):
+def _common_denominator(cells: Cells, divisors: Iterable[int]) -> int:
+    denominator = fmpz(1)
+    for divisor in divisors:
+        denominator = denominator.lcm(divisor)
+        if denominator.bit_length() > min(MAX_CONSTANT_BITS, MAX_COLUMN_BITS // len(cells)):
             raise InvalidInput(f"the values of {cells.name} have too long a common denominator; round them")
-    numerators = digits * np.array([denominator // 10**power for power in range(most + 1)], dtype=object)[places]
-    for index, value in others.items():
-        numerators[index] = int(value.p) * (denominator // int(value.q))
-    return _reduced(cells, numerators, denominator)
+    return int(denominator)
 
 
-def _reduced(cells: Cells, numerators: Array, denominator: int) -> Numbers:
-    if (common := math.gcd(denominator, *numerators)) > 1:
+def _reduced(numerators: Array, denominator: int) -> Ratios:
+    """Entries read as ratios are in lowest terms, so only a factor of a power of ten can be common."""
+    if (common := math.gcd(10**decimals.MOST_PLACES, denominator, *numerators)) > 1:
         numerators, denominator = numerators // common, denominator // common
     with suppress(OverflowError):
         numerators = numerators.astype(np.int64)
-    return Numbers(cells, numerators, denominator)
+    return numerators, denominator
+
+
+def _joined(cells: Cells, blocks: list[Ratios]) -> Numbers:
+    denominator = _common_denominator(cells, {own for _, own in blocks})
+    parts = [
+        numerators if own == denominator else _scaled(numerators, denominator // own) for numerators, own in blocks
+    ]
+    return Numbers(cells, np.concatenate(parts), denominator)
+
+
+def _scaled(numerators: Array, factor: int) -> Array:
+    if numerators.dtype == np.int64 and max(int(numerators.max()), -int(numerators.min()), 1) * factor < 1 << 63:
+        return numerators * factor
+    return np.concatenate([numerators[rows].astype(object) * factor for rows in blocks_of(len(numerators), factor)])

@@ -1,6 +1,7 @@
 """sympy.stats variables. Their densities mostly leave out the support, so it is taken from the distribution."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any
 
 import sympy
@@ -15,7 +16,11 @@ from exactev.models.sample import Sample
 from exactev.reading import Reading, read_formula
 from exactev.reading.inputs import read_membership
 
-_CORRECTED_SUPPORTS = {"KumaraswamyDistribution": sympy.Interval(0, 1)}  # sympy 1.14 says [0, oo)
+_CORRECTED_SUPPORTS: dict[str, Callable[[Any], Any]] = {  # for each of these sympy 1.14 says [0, oo)
+    "KumaraswamyDistribution": lambda _: sympy.Interval(0, 1),
+    "FrechetDistribution": lambda frechet: sympy.Interval.open(frechet.m, sympy.oo),
+    "DavisDistribution": lambda davis: sympy.Interval.open(davis.mu, sympy.oo),
+}
 
 
 def random_likelihood(variable: Any, key: str, names: Sequence[str]) -> Callable[[Sample], Reading]:
@@ -29,7 +34,7 @@ def random_likelihood(variable: Any, key: str, names: Sequence[str]) -> Callable
         )
     if any(isinstance(part, RandomSymbol) for part in sympy.preorder_traversal(distribution)):
         raise InvalidInput("a parameter of this variable is itself random; write its density as a formula")
-    members = _CORRECTED_SUPPORTS.get(type(distribution).__name__, distribution.set)
+    members = _CORRECTED_SUPPORTS.get(type(distribution).__name__, attrgetter("set"))(distribution)
     inside = read_membership(members, key, names).node
     if space.is_Continuous:
         density = read_formula(distribution.pdf(sympy.Symbol(key, real=True)), [*names, key])

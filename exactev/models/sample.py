@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from itertools import repeat
 from operator import mul
 from typing import Any
 
@@ -18,15 +16,18 @@ from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import FALSE, TRUE, ZERO, Column, Node, name, number
 from exactev.formula.rewrite import restate, substitute
+from exactev.models.cells import blocks_of
 from exactev.models.decimals import Array
 from exactev.models.log_sums import LogSum
 from exactev.models.model import formula, holds
-from exactev.models.numbers import Numbers, read_numbers
+from exactev.models.numbers import Numbers, constant, read_numbers
 from exactev.region.first_cell import conjuncts
 
 _FOLDED_BITS = 1 << 14  # a constant up to this size is multiplied out
 _EXACT_IN_FLOATS = 1 << 53
 _MOST_EXACT_LOGS = 2_000
+_LONG_BITS = 1 << 12  # from here FLINT multiplies faster than Python
+_as_fmpz = np.frompyfunc(fmpz, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Sample:
     @classmethod
     def of(cls, counts: Any = None, /, **columns: Numbers) -> Sample:
         """A single number stands for a whole column."""
-        weights = read_numbers("counts", 1 if counts is None else counts).whole()
+        weights = constant("counts", 1) if counts is None else read_numbers("counts", counts).whole()
         full = [each for each in (*columns.values(), weights) if not each.cells.is_single] or [weights]
         for each in full:
             check_lengths(full[0].cells, each.cells)
@@ -87,12 +88,15 @@ class Sample:
     def tally(self, *keys: str) -> list[tuple[tuple[int, ...], int]]:
         """Each distinct row of numerators with its count, ascending: rows on one side of a kink lie together."""
         columns = [self[key].numerators for key in keys]
-        order = np.lexsort(columns[::-1]) if keys else slice(None)  # sorting tuples would keep Ctrl-C waiting
-        rows = zip(*[each[order].tolist() for each in columns], strict=True) if keys else [()] * len(self.counts)
-        tally: Counter[tuple[int, ...]] = Counter()
-        for row, count in zip(rows, self.counts[order].tolist(), strict=True):
-            if count:
-                tally[row] = tally.get(row, 0) + count
+        if not keys:
+            return [((), self.size)] if self.size else []
+        order = np.lexsort(columns[::-1])  # sorting tuples would keep Ctrl-C waiting
+        tally: dict[tuple[int, ...], int] = {}
+        for block in blocks_of(len(order)):
+            rows = zip(*[each[order[block]].tolist() for each in columns], strict=True)
+            for row, count in zip(rows, self.counts[order[block]].tolist(), strict=True):
+                if count:
+                    tally[row] = tally.get(row, 0) + count
         return list(tally.items())
 
     def total(self, term: str | Node, **values: Any) -> Node:
@@ -115,6 +119,12 @@ class Sample:
         body = substitute(body, data, build=restate)
         body = stated.mul(_column(counts), body) if op == "total" else stated.power(body, _column(counts))
         return Node(op, (body,)) if body.rows else body
+
+    def row_by_row(self, term: Node) -> Node:
+        """The formula with one entry for each row, equal rows too."""
+        keys = [key for key in self.columns if key in term.names]
+        data = {key: _whole_column(self[key].numerators.tolist(), self[key].denominator) for key in keys}
+        return substitute(term, data, build=restate)
 
     def throughout(self, condition: Node) -> Node:
         """The condition on the parameters that a condition on one column holds in every row."""
@@ -173,17 +183,24 @@ def check_lengths(first: Any, second: Any) -> None:
 def _column(numerators: tuple[int, ...], denominator: int = 1) -> Node:
     if len(set(numerators)) == 1:
         return number(fmpq(numerators[0], denominator))
+    return _whole_column(numerators, denominator)
+
+
+def _whole_column(numerators: Sequence[int], denominator: int) -> Node:
     floats = None
     if max(denominator, max(numerators), -min(numerators)) <= _EXACT_IN_FLOATS:
         floats = np.array(numerators, dtype=np.float64) / denominator  # one rounding, to nearest
-    return Node("column", (), Column(map(fmpq, numerators, repeat(denominator)), floats))
+    shared = fmpz(denominator)
+    values = [fmpq(each, shared) for rows in blocks_of(len(numerators), denominator) for each in numerators[rows]]
+    return Node("column", (), Column(values, floats))
 
 
 def _sum_of_products(factors: list[Array]) -> int:
     if not len(factors[0]):
         return 0
-    if all(factor.dtype == np.int64 for factor in factors):
-        bound = math.prod(max(int(factor.max()), -int(factor.min()), 1) for factor in factors)
-        if bound * len(factors[0]) < 1 << 63:
-            return int(reduce(mul, factors).sum())
-    return int(reduce(mul, [factor.astype(object, copy=False) for factor in factors]).sum())
+    bound = math.prod(max(int(factor.max()), -int(factor.min()), 1) for factor in factors)
+    if all(factor.dtype == np.int64 for factor in factors) and bound * len(factors[0]) < 1 << 63:
+        return int(reduce(mul, factors).sum())
+    exact = _as_fmpz if bound.bit_length() > _LONG_BITS else lambda factor: factor.astype(object, copy=False)
+    blocks = blocks_of(len(factors[0]), bound)
+    return int(sum(reduce(mul, [exact(factor[rows]) for factor in factors]).sum() for rows in blocks))

@@ -3,12 +3,23 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from flint import fmpq
 
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import ONE, ZERO, Node, name, number
-from exactev.models.cells import Cells, as_cells, is_column, levels, named_columns, suffixes
+from exactev.models.cells import (
+    Cells,
+    as_cells,
+    has_named_columns,
+    is_column,
+    levels,
+    named_columns,
+    refuse_summary_names,
+    suffixes,
+)
+from exactev.models.margins import has_margins, marked_rows
 from exactev.models.model import (
     CONDITIONAL,
     POSITIVE,
@@ -21,7 +32,7 @@ from exactev.models.model import (
     opposed,
     ready,
 )
-from exactev.models.numbers import read_numbers
+from exactev.models.numbers import Numbers, read_numbers
 from exactev.models.sample import Sample, check_lengths
 from exactev.reading import read_formula, read_space
 from exactev.writing.text import to_text
@@ -48,6 +59,8 @@ def multinomial(counts: Any, cells: Any = None, space: Mapping[Any, Any] | None 
     labels = suffixes(list(counts)) if isinstance(counts, Mapping) else None
     observed = _whole_numbers("counts", list(counts.values()) if labels else counts)
     check_parameter_count(len(observed))
+    if labels:
+        refuse_summary_names("counts", list(counts), observed)
     if len(observed) < 2:
         raise InvalidInput("counts must hold two categories or more")
     if (cells is None) != (space is None):
@@ -85,27 +98,51 @@ def _with_cells(counts: list[int], cells: Cells, space: Mapping[Any, Any], optio
 
 
 def _rows_of(table: Any) -> list[list[int]]:
-    """From a list of rows, a two-dimensional array, or named columns."""
-    by_columns = hasattr(table, "items")
-    if not by_columns and not (is_column(table) and all(map(is_column, table := list(table)))):
+    """From a list of rows, a two-dimensional array, or named columns, the first of which may label the rows."""
+    if by_columns := has_named_columns(table):
+        named = named_columns("table", table)
+        parts = [as_cells(f"{label} of the table", part) for label, part in named.items()]
+        if parts and parts[0].are_words():
+            labels, *parts = parts
+            for part in parts:
+                check_lengths(labels, part)
+                part.refuse_summaries([marked_rows(labels)])
+    elif is_column(table) and all(map(is_column, table := list(table))):
+        parts = [as_cells(f"line {i + 1} of the table", row) for i, row in enumerate(table)]
+    else:
         raise InvalidInput("a table is a list of rows of counts, such as [[2, 7], [8, 2]]")
-    parts = named_columns("table", table) if by_columns else {f"line {i + 1}": row for i, row in enumerate(table)}
-    lines = [_whole_numbers(f"{label} of the table", part) for label, part in parts.items()]
+    lines = [_whole_numbers(part.name, part) for part in parts]
+    _check_shape(lines)
+    if by_columns:
+        refuse_summary_names("the table", list(named)[-len(lines) :], list(map(sum, lines)))
+    if has_margins(lines):
+        raise InvalidInput(
+            "the last row and column of the table add up the others, so they may be its margins; remove them, "
+            "or if they are counts, put another row last"
+        )
+    return [list(row) for row in zip(*lines, strict=True)] if by_columns else lines
+
+
+def _check_shape(lines: list[list[int]]) -> None:
     if len(lines) < 2 or len(lines[0]) < 2 or any(len(line) != len(lines[0]) for line in lines):
         raise InvalidInput("a table needs two or more rows, all of one length, and two or more columns")
-    return [list(row) for row in zip(*lines, strict=True)] if by_columns else lines
 
 
 def _crossed(row: Cells, column: Cells, frequencies: Any) -> tuple[list[list[int]], list[str], list[str]]:
     check_lengths(row, column)
-    sample = Sample.of(frequencies, row=read_numbers(row.name, [0] * len(row)))
+    sample = Sample.of(frequencies, row=Numbers(row, np.zeros(len(row), np.int64)))
     rows, columns = ({label: set(places) for label, places in levels(each).items()} for each in (row, column))
     check_parameter_count(len(rows) * len(columns))
     table = [[sample.only(list(mine & theirs)).size for theirs in columns.values()] for mine in rows.values()]
-    return _rows_of(table), list(rows), list(columns)
+    _check_shape(table)
+    for cells, labels, lines in ((row, rows, table), (column, columns, list(zip(*table, strict=True)))):
+        for label, line in zip(labels, lines, strict=True):
+            is_sum = len(lines) > 2 and all(2 * own == sum(each) for own, *each in zip(line, *lines, strict=True))
+            if is_sum and marked_rows([label.replace("_", " ")]):
+                raise InvalidInput(f"{label!r} in {cells.name} adds up the others, so it is a margin; remove its rows")
+    return table, list(rows), list(columns)
 
 
-@ready
 def contingency(table: Any = None, *, row: Any = None, column: Any = None, counts: Any = None, **options: Any) -> Model:
     """A table of counts, or two columns of labels; each row is multinomial, given its total."""
     if table is None and row is not None and column is not None:

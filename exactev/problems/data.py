@@ -3,28 +3,36 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from string import whitespace
 
+import numpy as np
+
+from exactev.common.asking import preparing
 from exactev.errors import InvalidInput
+from exactev.evidence.checks import checked_timeout
 from exactev.models.cells import Cells, loosely, rows_by_label
-from exactev.problems.data_layout import find_delimiter, header_and_body, rows_naming
-from exactev.problems.data_numbers import MARKS, Spelling
-from exactev.problems.data_sources import Source, read_content, source_name, text_rows, workbook_rows
+from exactev.models.decimals import Array
+from exactev.models.margins import Marked, marked_rows
+from exactev.problems.data_layout import Hints, find_delimiter, rows_naming, table_in, text_table_rows
+from exactev.problems.data_numbers import MARKS, Spelling, having
+from exactev.problems.data_sources import Row, Source, read_content, source_name, workbook_rows
 from exactev.reading.names import did_you_mean, listed, shorten
 
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?(?=[\r\n])')
+_WORD = re.compile(r"[^\W\d_e]|∑")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     """`table["dose"]` is a column that any model takes. Names match whatever their letter case."""
 
     source: str
     names: tuple[str, ...]
-    rows: Sequence[int]
-    columns: Sequence[Sequence[str]]
+    rows: Array
+    columns: list[Array]
     spelling: Spelling
 
     def __len__(self) -> int:
@@ -34,6 +42,17 @@ class Table:
         return f"Table({len(self)} rows of {listed(self.names)})"
 
     def __getitem__(self, name: str) -> Cells:
+        cells = self._cells(name)
+        cells.refuse_summaries(self._marked)
+        return cells
+
+    @cached_property
+    def _marked(self) -> list[Marked]:
+        """The rows are labelled by the columns with words, and by the first if it leaves the last row blank."""
+        first = self.columns[0]
+        return [marked_rows(each) for each in self.columns if (each is first and not each[-1]) or having(_WORD, each)]
+
+    def _cells(self, name: str) -> Cells:
         places = [i for i, other in enumerate(self.names) if other == name]
         places = places or [i for i, other in enumerate(self.names) if loosely(other) == loosely(str(name))]
         if not places:
@@ -43,17 +62,17 @@ class Table:
             )
         if len(places) > 1:
             raise InvalidInput(f"{self.source} has {len(places)} columns named {name!r}; rename all but one")
-        title = self.names[places[0]]
-        return Cells(f"column {title!r}", self.columns[places[0]], self.rows, respell=self.spelling, title=title)
+        title, respell = self.names[places[0]], partial(self.spelling.respelt, places[0])
+        column = self.columns[places[0]]
+        return Cells(f"column {title!r}", column, self.rows, respell=respell, title=title, source=self.source)
 
     def select(self, name: str, label: object) -> Table:
         """The rows in which a column has this text."""
-        cells = self[name]
+        cells = self._cells(name)
         kept = next((rows for text, rows in rows_by_label(cells).items() if loosely(text) == loosely(label)), None)
         if not kept:
             raise InvalidInput(f"no row has {label!r} in {cells.name}, which holds {listed(dict.fromkeys(cells))}")
-        columns = [[column[index] for index in kept] for column in self.columns]
-        return replace(self, rows=[self.rows[index] for index in kept], columns=columns)
+        return replace(self, rows=self.rows[kept], columns=[column[kept] for column in self.columns])
 
 
 def read_table(
@@ -64,28 +83,37 @@ def read_table(
     decimal: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    header: bool | None = None,
+    timeout: float | None = None,
 ) -> Table:
     """Read a path, an open file, or "-" for standard input. `columns`, the names wanted, help to find the header."""
     if decimal not in (None, *MARKS):
         raise InvalidInput(f'the decimal mark is "." or ",", not {decimal!r}')
     if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise InvalidInput(f'the delimiter is one character, such as ";", not {delimiter!r}')
-    wanted = set(map(loosely, columns))
+    hints, name, seconds = (
+        Hints(set(map(loosely, columns)), header, decimal),
+        source_name(source),
+        checked_timeout(timeout),
+    )
     try:
         content = read_content(source, encoding)
-        if isinstance(content, bytes):
-            rows = workbook_rows(content, sheet, lambda found: bool(rows_naming(found, wanted)))
-        elif sheet is not None:
-            raise InvalidInput("only a workbook has sheets; leave out the sheet")
-        else:
-            if declared := _DECLARED_DELIMITER.match(content):
-                delimiter, content = delimiter or declared[1], content[declared.end() :]
-            delimiter = delimiter or find_delimiter(content, wanted)
-            # In a single column, a last line of "" is how pandas writes a missing value.
-            rows = list(text_rows(content.rstrip(whitespace + (delimiter or "")), delimiter))
-        names, body = header_and_body(rows, wanted)
+        with preparing(f"{name} was not read", seconds):
+            if isinstance(content, bytes):
+                rows: Iterable[Row] = workbook_rows(
+                    content, sheet, lambda found: bool(rows_naming(found, hints.wanted))
+                )
+            elif sheet is not None:
+                raise InvalidInput("only a workbook has sheets; leave out the sheet")
+            else:
+                if declared := _DECLARED_DELIMITER.match(content):
+                    delimiter, content = delimiter or declared[1], content[declared.end() :]
+                delimiter = delimiter or find_delimiter(content, hints)
+                # In a single column, a last line of "" is how pandas writes a missing value.
+                rows = text_table_rows(content.rstrip(whitespace + (delimiter or "")), delimiter, hints)
+            names, numbers, cells = table_in(
+                rows, hints, object if isinstance(content, bytes) else np.dtypes.StringDType()
+            )
     except InvalidInput as error:
-        raise InvalidInput(f"{source_name(source)}: {error}") from None
-    cells = [[row[i] if i < len(row) else "" for _, row in body] for i in range(len(names))]
-    spelling = Spelling(decimal, delimiter == ";", cells)
-    return Table(source_name(source), names, [number for number, _ in body], cells, spelling)
+        raise InvalidInput(f"{name}: {error}") from None
+    return Table(name, names, numbers, cells, Spelling(decimal, delimiter == ";", cells))

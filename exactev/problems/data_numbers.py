@@ -1,78 +1,112 @@
 """Numbers as files spell them: with a decimal comma, or with their digits in groups."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from exactev.models.cells import Cells
+import numpy as np
+
+from exactev.models.cells import GROUP_SPACES, Cells, blocks_of
+from exactev.models.decimals import Array
+from exactev.problems.data_sources import StoredNumber
 
 MARKS = {".": "point", ",": "comma"}
 _OTHER = {".": ",", ",": "."}
 _SIGN = r"[-+−]?"
-_SPACES = " \u00a0\u202f\u2009'’"
-_EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
-_EITHER_WAY = re.compile(rf"{_SIGN}[1-9][0-9]{{0,2}}[.,][0-9]{{3}}")
-_DECIMAL = {mark: re.compile(rf"{_SIGN}[0-9]*[{mark}][0-9]+{_EXPONENT}") for mark in MARKS}
+_EITHER_WAY = {mark: re.compile(rf"{_SIGN}[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}") for mark in MARKS}
+_DECIMAL = {mark: re.compile(rf"{_SIGN}[0-9]*[{mark}][0-9]+(?:[eE][-+]?[0-9]+)?") for mark in MARKS}
 _GROUPED = {
-    mark: re.compile(rf"{_SIGN}[1-9][0-9]{{0,2}}([{other}{_SPACES}])[0-9]{{3}}(?:\1[0-9]{{3}})*(?:[{mark}][0-9]+)?")
+    mark: re.compile(
+        rf"{_SIGN}[1-9][0-9]{{0,2}}([{other}{GROUP_SPACES}])[0-9]{{3}}(?:\1[0-9]{{3}})*(?:[{mark}][0-9]+)?"
+    )
     for mark, other in _OTHER.items()
 }
-_UNUSUAL = re.compile(f"[,{_SPACES}]")
-_NUMBER = re.compile(rf"{_SIGN}[.,]?[0-9][0-9.,/{_SPACES}]*{_EXPONENT}")
+_UNUSUAL, _ANY_MARK = re.compile(f"[,{GROUP_SPACES}]"), re.compile("[.,]")
+_SHOWING = {".": re.compile(r"\.|,[0-9]{3},"), ",": re.compile(r",|\.[0-9]{3}\.")}  # needed to show each mark
 
 
-def is_number(text: str) -> bool:
-    """In any spelling."""
-    return _NUMBER.fullmatch(text) is not None
+def having(pattern: re.Pattern[str], column: Array) -> bool:
+    """Whether the pattern is found in any cell."""
+    return any(pattern.search("\n".join(column[rows].tolist())) for rows in blocks_of(len(column)))
 
 
-@dataclass(frozen=True)
+def is_spelt_with(mark: str, text: str) -> bool:
+    """Whether this is a decimal, or a number with its digits in groups, where that is the decimal mark."""
+    return bool(_DECIMAL[mark].fullmatch(text) or _GROUPED[mark].fullmatch(text))
+
+
+@dataclass(frozen=True, eq=False)
 class Spelling:
-    """`mark` is the decimal mark, if the user has said it. Semicolons between cells put a point in doubt."""
+    """`mark` is the decimal mark, if the user has said it. `columns` are the whole file's.
+
+    1.234 and 1,234 read two ways. The cells of the same column that read one way settle that. Where there are none,
+    the delimiter suggests the mark, and no cell of the file may show the other; a comma needs a cell that shows it too.
+    """
 
     mark: str | None
     has_semicolons: bool
-    columns: Sequence[Sequence[str]]
+    columns: list[Array]
 
-    def __call__(self, cells: Cells) -> Sequence[str]:
-        joined = "".join(cells)
-        if self.mark != "," and not self.has_semicolons and not _UNUSUAL.search(joined):
-            return list(cells)
-        mark = self.mark or _shown_mark([cells]) or _shown_mark(self.columns)
-        if self.mark is None and (mark is None or _OTHER[mark] in joined):
-            self._refuse_doubt(cells, mark)
-        mark = mark or "."
-        return [
-            text.replace(mark, ".") if _DECIMAL[mark].fullmatch(text) else _ungrouped(cells, index, mark)
-            for index, text in enumerate(cells)
-        ]
+    def respelt(self, place: int, cells: Cells) -> Array:
+        """The cells, which are from the column at this place, with a decimal point and no groups."""
+        column = self.columns[place]
+        if not having(_UNUSUAL, column):
+            if self.mark == "." or not having(_ANY_MARK, column):
+                return np.asarray(cells.entries)
+            if self.mark is None and self._mark_of(column) == "." and not _shows(",", column):
+                return np.asarray(cells.entries)
+        mark = self.mark or self._mark_of(column)
+        # A number is taken to be in groups only if the user or the same column says so.
+        is_grouped = self.mark is not None or (mark is not None and any(_groups(mark, text) for text in _texts(column)))
+        doubtful = () if is_grouped else MARKS if mark is None else _OTHER[mark]
+        respelt: Array = cells.entries.copy()
+        for rows in blocks_of(len(cells)):
+            texts = enumerate(cells.entries[rows].tolist(), rows.start)
+            respelt[rows] = [_plain(cells, index, text, mark or ".", doubtful) for index, text in texts]
+        return respelt
 
-    def _refuse_doubt(self, cells: Cells, mark: str | None) -> None:
-        """1,234 is read as a decimal where other cells show the comma to be the mark, and never guessed to be 1234."""
-        for index, text in enumerate(cells):
-            if (mark is None or _OTHER[mark] in text) and _EITHER_WAY.fullmatch(text):
-                raise cells.fault(
-                    index,
-                    f"{text} may be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}; "
-                    'say which mark is the decimal one, with --decimal point or --decimal comma (decimal="." or ",")',
-                )
-
-
-def _shown_mark(columns: Iterable[Iterable[str]]) -> str | None:
-    """The decimal mark of the first cell that can be read one way only."""
-    for column in columns:
-        for text in column:
-            marks = [mark for mark in MARKS if _DECIMAL[mark].fullmatch(text) or _GROUPED[mark].fullmatch(text)]
-            if len(marks) == 1:
-                return marks[0]
-    return None
+    def _mark_of(self, column: Array) -> str | None:
+        if shown := next(filter(None, map(_shown_mark, _texts(column))), None):
+            return shown
+        usual = "," if self.has_semicolons else "."
+        if any(_shows(_OTHER[usual], each) for each in self.columns):
+            return None
+        return usual if usual == "." or any(_shows(usual, each) for each in self.columns) else None
 
 
-def _ungrouped(cells: Cells, index: int, mark: str) -> str:
-    text: str = cells[index]
+def _texts(column: Array) -> Iterator[str]:
+    for rows in blocks_of(len(column)):
+        yield from (text for text in column[rows].tolist() if not isinstance(text, StoredNumber))
+
+
+def _shown_mark(text: str) -> str | None:
+    """The decimal mark of a cell that reads one way only."""
+    point, comma = is_spelt_with(".", text), is_spelt_with(",", text)
+    return None if point == comma else "." if point else ","
+
+
+def _shows(mark: str, column: Array) -> bool:
+    return having(_SHOWING[mark], column) and mark in map(_shown_mark, _texts(column))
+
+
+def _groups(mark: str, text: str) -> bool:
+    return _OTHER[mark] in text and _shown_mark(text) == mark
+
+
+def _plain(cells: Cells, index: int, text: str, mark: str, doubtful: Iterable[str]) -> str:
+    if isinstance(text, StoredNumber):
+        return text
+    if any(_EITHER_WAY[each].fullmatch(text) for each in doubtful):
+        raise cells.fault(
+            index,
+            f"{text} may be {text.replace(',', '.')} or {_ANY_MARK.sub('', text)}; "
+            'say which mark is the decimal one, with --decimal point or --decimal comma (decimal="." or ",")',
+        )
+    if _DECIMAL[mark].fullmatch(text):
+        return text.replace(mark, ".")
     if grouped := _GROUPED[mark].fullmatch(text):
         return text.replace(grouped[1], "").replace(mark, ".")
-    if _DECIMAL[_OTHER[mark]].fullmatch(text):
+    if is_spelt_with(_OTHER[mark], text):
         raise cells.fault(
             index, f"{text} has a decimal {MARKS[_OTHER[mark]]}, but the file's mark is the {MARKS[mark]}; use one mark"
         )

@@ -3,12 +3,15 @@
 import csv
 import io
 import os
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
+from exactev.budget import check_time
 from exactev.common.extras import needing_extra
-from exactev.errors import InvalidInput
+from exactev.errors import ExactevError, InvalidInput
+from exactev.models.cells import UNSAVED
 from exactev.reading.names import listed
 
 Source = str | os.PathLike[str] | IO[bytes] | IO[str]
@@ -16,7 +19,18 @@ Row = tuple[int, tuple[str, ...]]  # its number in the file, and its cells up to
 
 STANDARD_INPUT = "-"
 MAX_BYTES = 1 << 28
+MAX_ROWS = 5_000_000
+_SPARE_LINES = 1_000  # for titles and the header
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
+_FORMULA, _UNCALCULATED = re.compile(rb"<(?:\w+:)?f[ >/]"), re.compile(rb'fullCalcOnLoad="(?:1|true)"')
+_AGGREGATE = re.compile(r"=[\w.(]+\((?:\d+,)?\$?(?P<column>[A-Z]+)\$?\d+:\$?(?P=column)\$?\d+\)[^A-Z]*")
 _WORKBOOK, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class StoredNumber(str):
+    """The shortest decimal of a workbook's double, which no decimal mark can put in doubt."""
+
+    __slots__ = ()
 
 
 def source_name(source: Source) -> str:
@@ -51,6 +65,7 @@ def read_content(source: Source, encoding: str | None) -> str | bytes:
             f"this is not {encoding or 'UTF-8'} text; save it as UTF-8, or name its encoding, "
             "as in --encoding utf-16 or --encoding cp1252"
         )
+    _check_lines(text)
     return text.lstrip("\ufeff")
 
 
@@ -66,11 +81,21 @@ def _trimmed(cells: list[str]) -> tuple[str, ...]:
     return tuple(cells)
 
 
+def text_lines(text: str) -> Iterator[str]:
+    """With their endings, and with no copy of the whole text."""
+    return (line[0] for line in _LINE.finditer(text))
+
+
+def _check_lines(text: str) -> None:
+    if max(text.count("\n"), text.count("\r")) > MAX_ROWS + _SPARE_LINES:
+        raise InvalidInput(
+            f"it has more than the limit of {MAX_ROWS:,} rows; give each distinct row once, with a column of counts"
+        )
+
+
 def text_rows(text: str, delimiter: str | None, *, strict: bool = True) -> Iterator[Row]:
     """With no delimiter, each line is one cell. Unless `strict`, a quotation mark may be left open."""
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter or "\0", skipinitialspace=True, strict=strict
-    )
+    reader = csv.reader(text_lines(text), delimiter=delimiter or "\0", skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
@@ -87,26 +112,48 @@ def workbook_rows(content: bytes, sheet: str | None, is_wanted: Callable[[list[R
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             _check_size(sum(member.file_size for member in archive.infolist()))
+            has_formulas, is_uncalculated = (
+                any(mark.search(archive.read(member)) for member in archive.namelist() if member.endswith(".xml"))
+                for mark in (_FORMULA, _UNCALCULATED)
+            )
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        formulas = openpyxl.load_workbook(io.BytesIO(content), read_only=True) if has_formulas else None
         pages = [page for page in book.worksheets if sheet is None or page.title.casefold() == sheet.casefold()]
-        filled = {page.title: rows for page in pages if (rows := _sheet_rows(page))}
-    except InvalidInput:
+        sheets = {page.title: _sheet_rows(page, formulas and formulas[page.title], is_uncalculated) for page in pages}
+    except (ExactevError, MemoryError):
         raise
     except Exception as error:  # openpyxl lets through whatever its XML and zip readers raise
         raise InvalidInput(f"this is no readable .xlsx workbook ({error}); save it again, as .xlsx or CSV") from None
+    filled = {title: rows for title, rows in sheets.items() if rows}
     filled = {title: rows for title, rows in filled.items() if is_wanted(rows)} or filled
     if not pages or len(filled) > 1:
         raise InvalidInput(f"choose one of its sheets with --sheet: {listed(filled or book.sheetnames)}")
     return next(iter(filled.values()), [])
 
 
-def _sheet_rows(page: Any) -> list[Row]:
-    """A number in a workbook is a double, so it counts as its shortest decimal."""
-    page.reset_dimensions()  # some writers state a wrong size, which would cut the sheet short
-    rows = [
-        (number, _trimmed(["" if value is None else str(value).strip() for value in values]))
-        for number, values in enumerate(page.iter_rows(values_only=True), 1)
-    ]
+def _sheet_rows(page: Any, formulas: Any, is_uncalculated: bool) -> list[Row]:
+    """`formulas` is the same sheet with its formulas in place of their saved values, if the workbook has any."""
+    sides = [page] if formulas is None else [page, formulas]
+    for side in sides:
+        side.reset_dimensions()  # some writers state a wrong size, which would cut the sheet short
+    rows = []
+    for number, both in enumerate(zip(*[side.iter_rows() for side in sides], strict=True), 1):
+        check_time()
+        pairs = zip(both[0], both[-1], strict=True)
+        rows.append((number, _trimmed([_cell_text(saved, typed, is_uncalculated) for saved, typed in pairs])))
     while rows and not rows[-1][1]:
         rows.pop()
     return rows
+
+
+def _cell_text(saved: Any, typed: Any, is_uncalculated: bool) -> str:
+    value = saved.value
+    if typed.data_type == "f":
+        # A program that cannot calculate saves no value, or else 0 with a request to calculate on opening.
+        if (value is None and saved.data_type != "str") or (value == 0 and is_uncalculated):
+            return UNSAVED
+        if (over := _AGGREGATE.fullmatch(str(typed.value))) and over["column"] == typed.column_letter:
+            return f"{typed.value} (a summary of its column)"
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return StoredNumber(value)
+    return "" if value is None else str(value).strip()

@@ -8,6 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from exactev.errors import InvalidInput
+from exactev.models.cells import Cells
+from exactev.models.frames import frame_column, frame_columns
+
 _digest = partial(hashlib.blake2b, digest_size=8)
 
 
@@ -23,6 +27,15 @@ def _plain(value: Any) -> Any:
     """What stands for a value: the same in every run, and never abridged."""
     if isinstance(value, partial):
         return [value.func, value.args, value.keywords]
+    if isinstance(value, Cells):
+        spelt = value.entries
+        with suppress(InvalidInput):  # labels may look like doubtful numbers
+            spelt = value.respelt()
+        return {"entries": value.entries, "numbers": spelt, "title": value.title}
+    if (columns := frame_columns(value)) is not None:
+        return {"columns": [[str(key), column] for key, column in columns.items()]}
+    if (column := frame_column(value)) is not None:
+        return {"categories": column.entries} if column.is_categorical else column.entries
     for method in ("tolist", "to_dict"):
         if hasattr(value, method):
             return getattr(value, method)()

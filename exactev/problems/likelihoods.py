@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,7 @@ def _model(problem: Mapping[str, Any], timeout: float | None, folder: Path) -> L
         model = find_model(name)
     if "data" in problem:
         with at("data"):
-            arguments = _with_columns(arguments, problem["data"], folder)
+            arguments = _with_columns(arguments, problem["data"], folder, timeout)
     with at("arguments"):
         signature = _signature(model)
         try:
@@ -60,14 +61,15 @@ def _data_path(data: Any, folder: Path) -> Path:
     return folder / str(data.get("file") if isinstance(data, Mapping) else data)
 
 
-def _with_columns(arguments: Mapping[str, Any], data: Any, folder: Path) -> Any:
+def _with_columns(arguments: Mapping[str, Any], data: Any, folder: Path, timeout: float | None) -> Any:
     path, columns = _data_path(data, folder), columns_in(arguments)
     if not columns:
         raise InvalidInput('no argument uses the data; name a column as in x = "$weight"')
     if not os.path.isfile(path):  # a pipe or a device could be read for ever
         raise InvalidInput(f"there is no file {str(path)!r}; the path is read from the problem file's folder")
     options = {} if isinstance(data, str) else {key: value for key, value in data.items() if key != "file"}
-    table = read_table(path.absolute(), columns=columns, **options)
+    table = read_table(path.absolute(), columns=columns, timeout=timeout, **options)
+    table = replace(table, source=str(_data_path(data, Path())))  # results do not depend on where the folder is
     return map_texts(
         arguments, lambda text: table[column_of(match)] if (match := PLACEHOLDER.fullmatch(text)) else text
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactev.common.outputs import File, replacing
 
-COLUMNS = ("problem", "question", "quantity", "status", "exact", "decimal", "lower", "upper", "verdict", "note")
+COLUMNS = ("problem", "question", "quantity", "status", "exact", "decimal", "lower", "upper", "verdict", "note", "read")
 _FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
 _NEGATIVE_NUMBER = re.compile(r"-(?:inf|[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?)")
 
@@ -48,6 +48,7 @@ def note(entry: Mapping[str, Any]) -> str:
 
 def _rows(entry: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     shared = {**entry, "verdict": entry.get("verdict", {}).get("kind"), "note": note(entry)}
+    shared["read"] = entry.get("read", {}).get("summary")
     for quantity, figures in list(quantities(entry)) or [(entry.get("ask", ""), entry.get("bounds") or {})]:
         row = {**shared, "quantity": quantity, **figures}
         if "exact" in figures:

@@ -57,7 +57,7 @@ def solve_problem(problem: Problem, settings: Settings) -> list[dict[str, Any]]:
                 entry |= answer(f, question, settings.digits, full=settings.full)
             if settings.verdicts and "claim" in question:
                 entry["verdict"] = _verdict_json(judge(f, question))
-        entries.append(entry)
+        entries.append(entry if f.data is None else entry | {"read": f.data.json})
     return entries
 
 

@@ -7,10 +7,13 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from exactev.errors import InvalidInput
+from exactev.models.data_read import ColumnRead, DataRead, note, noted, noting
+from exactev.models.numbers import read_numbers
 from exactev.problems.batches import Source
 from exactev.problems.data import Table
 from exactev.problems.likelihoods import data_files
@@ -20,6 +23,7 @@ from exactev.problems.solving import Problem, read_problems
 from exactev.problems.validation import validate_problem
 from exactev.reading.literals import from_text
 
+_MOST_TEXTS = 20
 _NAMES = ("id", "description")
 
 
@@ -66,10 +70,23 @@ class TableProblems:
         self._name = str(template.get("id", ""))
         self._template = {key: value for key, value in template.items() if key not in _NAMES}
         self._names = {column: table[column] for column in columns_in(self._name)}
-        self._columns = {column: table.spelling(table[column]) for column in columns_in(self._template)}
+        used = {column: table[column] for column in columns_in(self._template)}
+        self._used, self._columns = list(used.values()), {column: cells.respelt() for column, cells in used.items()}
         self._length = len(table)
         if not self._columns:
             raise InvalidInput('the problem uses no column of the table; name one as in k = "$successes"')
+
+    @property
+    def data(self) -> DataRead | None:
+        """The columns that the problems use. One that is not all numbers is given by its texts."""
+        with noting():
+            for cells in self._used:
+                try:
+                    read_numbers(cells.name, cells)
+                except InvalidInput:
+                    texts = tuple(islice(dict.fromkeys(cells), _MOST_TEXTS))
+                    note(ColumnRead(cells.title, len(cells), labels=texts, source=cells.source))
+            return noted()
 
     def __len__(self) -> int:
         return self._length
@@ -79,7 +96,7 @@ class TableProblems:
 
     def _problem(self, row: int) -> Source:
         name = PLACEHOLDER.sub(lambda match: self._names[column_of(match)][row], self._name)
-        cells = {column: texts[row] for column, texts in self._columns.items()}
+        cells = {column: str(texts[row]) for column, texts in self._columns.items()}
         return partial(_filled, self._template, cells, id=name if self._names else row + 1)
 
 

@@ -1,11 +1,12 @@
 """What the commands check, solve and batch print."""
 
 from collections import Counter
-from collections.abc import Mapping
-from itertools import islice
+from collections.abc import Callable, Mapping
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
+from exactev.models.data_read import printable
 from exactev.problems.references import note, quantities
 from exactev.problems.results import Record, read_results
 from exactev.problems.solving import STATUSES, status_of, worst
@@ -17,12 +18,16 @@ _LONGEST_SHOWN_FORM = 60
 
 
 def _label(entry: Mapping[str, Any]) -> str:
-    return _printable(f"{entry['problem']}/{entry['question']}")
+    return printable(f"{entry['problem']}/{entry['question']}")
 
 
-def _printable(name: str) -> str:
-    """A line break or a terminal's escape code in a name could pass for a verdict."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in name)
+def _with_read(entries: list[dict[str, Any]], rows_of: Callable[[dict[str, Any]], list[Row]]) -> list[Row]:
+    """The rows of each entry, after a row for what its problem has read."""
+    rows: list[Row] = []
+    for (problem, read), own in groupby(entries, lambda entry: (entry["problem"], entry.get("read"))):
+        rows += [(printable(problem), [f"read {read['summary']}"])] if read else []
+        rows += [row for entry in own for row in rows_of(entry)]
+    return rows
 
 
 def _tally(counts: Mapping[str, int]) -> str:
@@ -34,17 +39,19 @@ def _verdict_text(entry: Mapping[str, Any]) -> str:
 
 
 def claims_report(checked: dict[str, Any]) -> Report:
-    rows: list[Row] = [(_label(claim), [_verdict_text(claim)]) for claim in checked["claims"]]
+    rows = _with_read(checked["claims"], lambda claim: [(_label(claim), [_verdict_text(claim)])])
     return Report(checked, [*rows, ("Claims", [_tally(Counter(map(status_of, checked["claims"])))])])
 
 
+def _answer_rows(entry: Mapping[str, Any]) -> list[Row]:
+    lines = [_equation(*quantity) for quantity in quantities(entry)]
+    if remark := note(entry):
+        lines.append([remark if lines else f"{entry['status']}: {remark}"])
+    return labelled(_label(entry), lines or [["the set is empty"]])
+
+
 def answers_report(references: dict[str, Any]) -> Report:
-    rows = []
-    for entry in references["answers"]:
-        lines = [_equation(*quantity) for quantity in quantities(entry)]
-        if remark := note(entry):
-            lines.append([remark if lines else f"{entry['status']}: {remark}"])
-        rows += labelled(_label(entry), lines or [["the set is empty"]])
+    rows = _with_read(references["answers"], _answer_rows)
     return Report(references, [*rows, ("Answers", [_tally(Counter(map(status_of, references["answers"])))])])
 
 
@@ -62,7 +69,7 @@ def batch_report(counts: Counter[str], output: Path) -> Report:
     shown = min(SHOWN_ROWS, sum(count for status, count in counts.items() if status not in _ANSWERED))
     rows: list[Row] = [("Results", [str(output)]), ("Problems", [_tally(counts)])]
     rows += [
-        (f"Row {record['row']}", [f"{_printable(record['id'])}: {_trouble(record)}"])
+        (f"Row {record['row']}", [f"{printable(record['id'])}: {_trouble(record)}"])
         for record in islice(troubled, shown)
     ]
     return Report({"status": worst(counts), "output": str(output), "counts": dict(counts)}, rows)

@@ -6,6 +6,7 @@ A part that is worked out on first use may be undecided. It is then null in JSON
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from exactev.errors import Undecided
@@ -16,6 +17,7 @@ from exactev.writing.text import to_text
 
 if TYPE_CHECKING:
     from exactev.evidence import LikelihoodSet, Supremum, Value, Weight
+    from exactev.models.data_read import DataRead
 
 SHOWN_MAXIMIZERS = 10
 _Part = TypeVar("_Part")
@@ -42,6 +44,12 @@ class _Extras:
     def report(self, json: dict[str, Any], rows: list[Row]) -> Report:
         lines: list[Line] = [[f"{key.replace('_', ' ')}: {reason}"] for key, reason in self.reasons.items()]
         return Report({**json, "undecided": self.reasons} if lines else json, rows + labelled("Undecided", lines))
+
+
+def with_data_read(report: Report, data: DataRead | None) -> Report:
+    if data is None:
+        return report
+    return replace(report, json={**report.json, "read": data.json}, rows=[("Read", [str(data)]), *report.rows])
 
 
 def weight_report(weight: Weight, digits: int) -> Report:

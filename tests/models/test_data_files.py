@@ -1,6 +1,7 @@
 import io
 import re
 import sys
+import zipfile
 from fractions import Fraction
 
 import openpyxl
@@ -149,3 +150,90 @@ def test_selected_rows_keep_their_numbers():
     assert list(table.select("g", "A")["x"]) == ["1"]
     with pytest.raises(InvalidInput, match="row 4"):
         read_numbers("x", table.select("g", "b")["x"])
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ('"extra" "g"\n"1" 1.5 "a b"\n"2" 2.5 "a"\n', {}, "1.5 2.5"),  # R's write.table
+        ('"extra"\t"g"\n"1"\t1.5\t"a"\n"2"\t2.5\t"a"\n', {}, "1.5 2.5"),
+        ('"extra"\n"1" 1.5\n"2" 2.5\n', {}, "1.5 2.5"),
+        ("tags,extra\na;b,1\nc;d,5\n", {}, "1 5"),
+        ("tags,extra\na;b,1\nc;d,5\n", {"hint": False}, "1 5"),
+        ("id extra\n1 100\n2 200\n", {}, "100 200"),
+        ("body mass\n1 100\n2 200\n", {"name": "body mass"}, "1100 2200"),
+        ("1,5\n4,25\n", {"name": "1", "decimal": ","}, "1.5 4.25"),
+        ("1,5\n4,25\n", {"name": "1", "delimiter": ","}, "1 4"),
+        ("0\n1.5\n2.5\n", {"name": "0", "header": True}, "1.5 2.5"),
+        ("0\n1.5\n2.5\n", {"name": "1", "header": False}, "0 1.5 2.5"),
+        ("day;extra\n01.03;1,234\n02.03;0,5\n", {}, "1.234 0.5"),
+        ('extra,b\n1.234,"1,2"\n0.5,3\n', {}, "1.234 0.5"),
+        ("extra;b\n1.234,5;1\n2.500;1\n", {}, "1234.5 2500"),
+        ("name,extra\nAnna,7\nSD,2\nMax,3\n", {}, "7 2 3"),
+        ("kind,extra\ntotal,1\ntotal,2\npartial,5\ntotal,3\n", {}, "1 2 5 3"),
+        ("mark,extra\ngood,1\naverage,2\npoor,5\naverage,3\n", {}, "1 2 5 3"),
+    ],
+)
+def test_an_ordinary_file_is_read(content, options, expected):
+    assert column(content, **options) == list(map(Fraction, expected.split()))
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("0\n1.5\n2.5\n", "1", "header or data"),
+        (",0\n0,1.5\n1,2.5\n", "2", "header or data"),
+        ("Y\nN\nN\n", "1", "header or data"),
+        ("1,5\n4,25\n", "1", "one number or several"),
+        ("1 100\n2 200\n", "1", "one number or several"),
+        ("x\tshare\n1.234\t0,5\n987\t0,25\n", "x", "1.234 may be"),
+        ('x,items\n"1,234","1,2"\n987,4\n', "x", "1,234 may be"),
+        ("x\titems\n1,234\t1,2\n987\t4\n", "x", "1,234 may be"),
+        ("day;x;y\n01.03;1.234;1,5\n03.03;988;3,5\n", "x", "1.234 may be"),
+        ("day;x\n01.03;1.234\n03.03;988\n", "x", "1.234 may be"),
+        ("id,x\nTotal,9\na,1\nb,2\nc,6\n", "x", "row 2 is labelled 'Total'"),
+        ("id,x\na,1\nb,2\nc,6\nAll,9\n", "x", "row 5 is labelled 'All'"),
+        ("id,x\na,1\nb,2\nc,6\nSD,2.6\n", "x", "row 5 is labelled 'SD'"),
+        ("id,x\na,1\nb,2\nc,6\n,9\n", "x", "row 5 has no label"),
+        ("id,x\n1,1\n2,2\n3,6\n,9\n", "x", "row 5 has no label"),
+        ("g,x\na,1\na,2\nTotal (n=2),3\nb,6\nb,3\n", "x", "row 4 is labelled"),
+        ("g,x\na,1\na,2\na Total,3\nb,6\nb,3\nb Total,9\n", "x", "row 4 is labelled"),
+        ("g;x\na;1\na;2\nAverage;1,5\nb;6\nb;3\nAverage;4,5\n", "x", "row 4 is labelled"),
+    ],
+)
+def test_what_reads_two_ways_is_refused(content, name, message):
+    with pytest.raises(InvalidInput, match=re.escape(message)):
+        column(content, name)
+
+
+def test_selecting_leaves_summaries_behind_and_never_splits_a_number():
+    table = read_table(io.StringIO("sex,dose,x\nF,0.5,1\nM,0.50,2\nTotal,1,3\nF,1,4\n"))
+    assert list(table.select("sex", "F")["x"]) == ["1", "4"]
+    with pytest.raises(InvalidInput, match="one label or two"):
+        table.select("dose", 0.5)
+
+
+def test_the_numbers_of_a_workbook_are_numbers():
+    content = workbook(data=[["extra"], [1.234], ["2,5"], [3]])
+    assert column(content) == column(content, decimal=",") == [Fraction("1.234"), Fraction("2.5"), 3]
+    with pytest.raises(InvalidInput, match="row 3: the value is missing .a formula with no saved value"):
+        column(workbook(data=[["extra", "y"], [1, 2], ["=A2+1", "=B2+1"], [5, 6]]))
+
+
+def test_a_formula_counts_as_its_saved_value_unless_it_sums_up_its_column():
+    def saved(formula):
+        content = io.BytesIO()
+        source = io.BytesIO(workbook(data=[["extra"], [1], [2], [formula]]))
+        with zipfile.ZipFile(source) as book, zipfile.ZipFile(content, "w") as copy:
+            for name in book.namelist():
+                copy.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>3</v>", book.read(name)))
+        return content.getvalue()
+
+    assert column(saved("=A3+1")) == [1, 2, 3]
+    with pytest.raises(InvalidInput, match="row 4: .*its column"):
+        column(saved("=SUM(A2:A3)"))
+
+
+def test_too_many_rows_are_refused_before_they_are_read():
+    with pytest.raises(InvalidInput, match="limit of 5,000,000 rows"):
+        column("extra\n" + "1\n" * 6_000_000)

@@ -143,6 +143,13 @@ CASES = [
     ("pareto", (T,), {}, SHAPE, lambda: stats.pareto.logpdf(T, 2, scale=1.25)),
     ("pareto", (T,), {"censored": C}, SHAPE, lambda: lasting(stats.pareto(2, scale=1.25))),
     ("pareto", (T,), {"censored": C}, {"shape": 2, "scale": 3}, lambda: lasting(stats.pareto(2, scale=3))),
+    (
+        "curve",
+        ("a*exp(b*x)", T, X, {"a": "reals", "b": "reals"}),
+        {},
+        {"a": 2, "b": 0.25, "sigma": 3},
+        lambda: stats.norm.logpdf(T, 2 * np.exp(X / 4), 3),
+    ),
     ("linear", (T, {"x": X, "y": Y}), {}, {**SLOPES, "sigma": 3}, lambda: stats.norm.logpdf(T, ETA, 3)),
     ("linear", (T, {"x": X, "y": 2 * X}), {}, {**SLOPES, "sigma": 3}, lambda: stats.norm.logpdf(T, 0.5, 3)),
     (

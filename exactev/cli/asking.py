@@ -37,4 +37,4 @@ def ask(
         found = report(likelihood, answer)
     except (Undecided, Undefined) as error:
         found = failure_report(error, options.digits)
-    return with_data_read(found, likelihood and likelihood.data)
+    return with_data_read(found, None if likelihood is None else likelihood.data)

@@ -25,6 +25,7 @@ from exactev.evidence.checks import (
 from exactev.evidence.cutoff import log_cutoff
 from exactev.evidence.edges import Edge
 from exactev.evidence.frame import Frame
+from exactev.evidence.guards import GuardFailure
 from exactev.evidence.hypothesis import Hypothesis
 from exactev.evidence.immutable import Sealed, presentation
 from exactev.evidence.level_sets import real_parameters
@@ -200,6 +201,8 @@ class Likelihood(Sealed):
             with answering(self.timeout):
                 self._check()
                 yield
+        except GuardFailure:
+            raise
         except Undecided as undecided:
             raise Undecided(str(undecided), bounds()) from None
 

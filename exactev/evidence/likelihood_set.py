@@ -22,11 +22,12 @@ from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, subtract
-from exactev.formula.graph import Node
+from exactev.formula.graph import TRUE, Node
 from exactev.reading import canonical_name
 from exactev.region.first_cell import conjuncts
 from exactev.region.spans import Span
 from exactev.solver.joint_sets import level_condition
+from exactev.solver.outcome import contenders
 from exactev.writing.text import to_text
 
 if TYPE_CHECKING:
@@ -87,6 +88,8 @@ class LikelihoodSet(Sealed):
             self._parts = [
                 (span, False) for span in images(subject, [winner.point() or {} for winner in whole.winners])
             ]
+        if frame.labels is None:
+            question.guard(TRUE).check_set(question.engine, subject, self._parts, level, contenders(whole.candidates))
         is_real = frame.labels is None and not any(integers for _, integers in self._parts)
         edges = (Edge(*asked, tuple(span for span, _ in self._parts), level),) * is_real
         self.hypothesis = Hypothesis(_condition(self._parts, subject), frame, edges)

@@ -11,9 +11,10 @@ from exactev.analysis.places import at_point
 from exactev.budget import answering
 from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
-from exactev.errors import Unable, Undecided
+from exactev.errors import OutOfTime, Unable, Undecided
 from exactev.evidence.edges import Edge, at_levels
 from exactev.evidence.frame import Frame
+from exactev.evidence.guards import Guard, check_order
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.table import highest_places, table_candidates
 from exactev.evidence.value import float_pair
@@ -71,8 +72,16 @@ class Question:
         if self._edges:
             rivals = {rival: at_levels(self.engine, rival, self._edges) for rival in contenders(candidates)}
             candidates = [rivals.get(candidate, candidate) for candidate in candidates]
-        self._found[hypothesis] = Supremum(self._typed, self.frame, hypothesis, self.given, candidates, steps)
-        return self._found[hypothesis]
+        answer = Supremum(self._typed, self.frame, hypothesis, self.given, candidates, steps)
+        if self.frame.labels is None and found is None:  # the whole space's maximizers have been checked
+            self.guard(hypothesis).check_supremum(answer.logarithm, contenders(candidates))
+            if hypothesis != TRUE and TRUE in self._found:
+                check_order(answer.logarithm, self._found[TRUE].logarithm)
+        self._found[hypothesis] = answer
+        return answer
+
+    def guard(self, hypothesis: Node) -> Guard:
+        return Guard(self._typed, self.formula, self.frame, self._region(hypothesis))
 
     def _solve(self, hypothesis: Node) -> tuple[list[Candidate], Sequence[Step]]:
         if self.frame.labels is not None:
@@ -93,7 +102,11 @@ class Question:
             problem = Problem(self.formula, self._region(hypothesis), self.frame.variables)
             bounds = RoughBounds(problem)
             bounds.improve(outline_box(problem))
-        return (-math.inf, math.inf) if bounds is None else (bounds.lower, bounds.upper)
+        if bounds is None or self.frame.labels is not None:
+            return (-math.inf, math.inf) if bounds is None else (bounds.lower, bounds.upper)
+        with suppress(OutOfTime), answering(SECONDS_FOR_BOUNDS):
+            self.guard(hypothesis).check_bounds(bounds.lower, bounds.upper)
+        return bounds.lower, bounds.upper
 
 
 def _difference(first: LogBounds, second: LogBounds) -> LogBounds:

@@ -18,8 +18,8 @@ from exactev.evidence import Likelihood, Value
 from exactev.evidence.hypothesis import Hypothesis
 from exactev.formula import algebra, stated
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node
+from exactev.proof.candidates import contenders
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import contenders
 
 HEADINGS = ["hypothesis", "pooled Bel", "combined Bel", "pooled Pl", "combined Pl"]
 VERDICTS = {

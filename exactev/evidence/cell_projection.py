@@ -29,11 +29,12 @@ from exactev.formula.forms import as_polynomial
 from exactev.formula.graph import ONE, ZERO, Node, name, number
 from exactev.formula.programs import Floats
 from exactev.formula.rewrite import restate, substitute
+from exactev.proof.candidates import Candidate
+from exactev.proof.goals import Problem
 from exactev.region.first_cell import all_cells
 from exactev.region.line import decompose
 from exactev.region.spans import LINE, Span, complement, intersection, union
 from exactev.solver.bounds import outline
-from exactev.solver.outcome import Candidate, Problem
 
 _DEEPEST = 12
 _MOST_RESTARTS = 3
@@ -227,7 +228,7 @@ class CellProjection:
                 return None
             others = []
             for rival in self.threshold.rivals(*self._between(value, limit)):
-                point = rival.point() if rival.attained and not rival.marked else None
+                point = rival.point() if rival.attained and not rival.non_isolated else None
                 if point is None or not tangency.is_the_only_one(point) or not self._is_short_of(point, limit, side):
                     others.append(point)
             if not others:
@@ -310,7 +311,7 @@ class CellProjection:
 
     def _tends_to(self, rival: Candidate, value: Node) -> bool:
         """Whether a rival from beyond the joint set's extreme can reach the level only at that value."""
-        point = None if rival.marked else rival.limit_point()
+        point = None if rival.non_isolated else rival.limit_point()
         if point is None or rival.attained:
             return point is not None
         return is_continuous_at(self.subject, point) and compare(at_point(point).value(self.subject), value) == 0

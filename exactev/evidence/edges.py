@@ -11,9 +11,9 @@ from exactev.constants.ties import by_own_equations
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import Node
+from exactev.proof.candidates import Candidate, contenders
 from exactev.region.spans import Span, complement
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Candidate, contenders
 
 
 @dataclass(frozen=True)

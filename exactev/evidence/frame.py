@@ -31,6 +31,7 @@ class Frame:
     hidden: tuple[str, ...] = ()
     labels: tuple[Hashable, ...] | None = None
     data: DataRead | None = field(default=None, compare=False)  # what a model has read
+    residual: Node | None = field(default=None, compare=False)  # of least squares: stated, a row for each observation
 
     @property
     def data_note(self) -> str:

@@ -26,10 +26,10 @@ from exactev.formula.graph import MINUS_INFINITY, ROW_OPS, Node, kept_on_node, n
 from exactev.formula.programs import Floats
 from exactev.formula.rewrite import restate, transform
 from exactev.formula.rows import rows_of
+from exactev.proof.candidates import Candidate
 from exactev.region.first_cell import conjuncts
 from exactev.region.spans import Span, complement
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Candidate
 from exactev.writing.text import to_text
 
 FAULT = "this is a fault in exactev"

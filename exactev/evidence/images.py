@@ -10,10 +10,10 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, scale
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, RELATIONS, Node, name, walk
+from exactev.proof.candidates import Candidate, contenders
 from exactev.region.line import decompose
 from exactev.region.spans import Span, union
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Candidate, contenders
 
 Point = dict[str, Node]
 

@@ -14,13 +14,13 @@ from exactev.formula import stated
 from exactev.formula.algebra import add, scale
 from exactev.formula.forms import as_polynomial, linear_form
 from exactev.formula.graph import ONE, TRUE, Node, name, number, walk
+from exactev.proof.goals import Problem
 from exactev.region.first_cell import conjuncts
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import Span, complement, intersection, union, whole_count, whole_parts, whole_points
 from exactev.solver.bounds import outline
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Problem
 
 _MOST_POINTS = 10_000
 

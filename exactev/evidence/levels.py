@@ -10,13 +10,13 @@ from exactev.constants.equations import Throughout
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.graph import Node
+from exactev.proof.goals import Problem
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span, union, whole_parts
 from exactev.solver.bounds import outline
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Problem
 from exactev.solver.piece import Piece
-from exactev.solver.tails import is_beaten_outside, windows
+from exactev.solver.reductions.windows import is_beaten_outside, windows
 
 
 def level_set(engine: Engine, problem: Problem, level: Node) -> list[Span]:
@@ -26,7 +26,7 @@ def level_set(engine: Engine, problem: Problem, level: Node) -> list[Span]:
     except Unable:
         span = outline(problem, problem.names[0])
         for window in windows(span) if span and not span.is_point else ():
-            if span and is_beaten_outside(engine, problem, span, window, float_bounds(level)[0]):
+            if span and engine.run(is_beaten_outside(problem, span, window, float_bounds(level)[0])):
                 return _within(engine, problem, level, window)
         raise
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from exactev.analysis.places import at_point
 from exactev.budget import DEFAULT_TIMEOUT, answering
 from exactev.errors import InvalidInput, Undecided, Undefined
-from exactev.evidence import building
+from exactev.evidence import building, information
 from exactev.evidence.checks import (
     ZERO_THROUGHOUT,
     check_assumptions,
@@ -28,8 +28,10 @@ from exactev.evidence.frame import Frame
 from exactev.evidence.guards import GuardFailure
 from exactev.evidence.hypothesis import Hypothesis
 from exactev.evidence.immutable import Sealed, presentation
+from exactev.evidence.information import Matrix
 from exactev.evidence.level_sets import real_parameters
 from exactev.evidence.likelihood_set import LikelihoodSet
+from exactev.evidence.local_maximum import LocalMaximum
 from exactev.evidence.profiles import in_own_names, profile_frame
 from exactev.evidence.questions import Question, exp_bounds, one_minus
 from exactev.evidence.supremum import Supremum
@@ -263,15 +265,35 @@ class Likelihood(Sealed):
     def _asking(self, given: Any, *, log_at_most: float = math.inf) -> Iterator[Question]:
         """A question whose answer is a number. If it stays undecided, the error carries bounds on what it sought."""
         question = None
-        with self._answering(lambda: exp_bounds(*question.log_bounds() if question else (), at_most=log_at_most)):
-            question = self._question(given)
-            yield question
+        try:
+            with self._answering(lambda: exp_bounds(*question.log_bounds() if question else (), at_most=log_at_most)):
+                question = self._question(given)
+                yield question
+        except Undecided as undecided:
+            if question is not None:
+                question.add_best(undecided)
+            raise
 
     def supremum(self, hypothesis: Any = None, *, given: Any = None) -> Supremum:
         """The supremum of f on the hypothesis, or on the whole space."""
         with self._asking(given) as question:
             (condition,) = question.seek(self._condition(hypothesis))
             return question.supremum(condition)
+
+    def local_maximum(self, near: Any = None, H: Any = None) -> LocalMaximum:
+        """The strict local maximum on the hypothesis H that climbing from `near` reaches, or else the best found."""
+        with self._asking(None) as question:
+            return question.local_search(self._condition(H)).local_maximum(near)
+
+    def score(self, point: Any) -> dict[str, Value]:
+        """The gradient of log f at a point of the space."""
+        with self._answering():
+            return information.score(self._grouped, self.frame, point)
+
+    def information(self, point: Any) -> Matrix:
+        """Minus the Hessian of log f at a point of the space."""
+        with self._answering():
+            return information.information(self._grouped, self.frame, point)
 
     def weight(self, h1: Any, h2: Any = None, *, given: Any = None) -> Weight:
         """W = sup f on h1 / sup f on h2, within `given`. `h2` is the complement of `h1` by default."""

@@ -23,11 +23,11 @@ from exactev.evidence.value import Value
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.graph import TRUE, Node
+from exactev.proof.candidates import contenders
 from exactev.reading import canonical_name
 from exactev.region.first_cell import conjuncts
 from exactev.region.spans import Span
-from exactev.solver.joint_sets import level_condition
-from exactev.solver.outcome import contenders
+from exactev.solver.reductions.levels import level_condition
 from exactev.writing.text import to_text
 
 if TYPE_CHECKING:

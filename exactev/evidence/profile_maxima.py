@@ -10,9 +10,10 @@ from exactev.evidence.frame import Frame
 from exactev.evidence.images import Point, value_at
 from exactev.formula import stated
 from exactev.formula.graph import ONE, Node, name
+from exactev.proof.candidates import Candidate, contenders
+from exactev.proof.goals import Problem
 from exactev.region.lattice import lattice_cases
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Candidate, Problem, contenders
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,9 @@ def hides_a_limit(winner: Candidate, frame: Frame) -> bool:
     if winner.attained or not frame.hidden:
         return False
     return (
-        winner.outside or winner.marked or any(move.side and move.variable not in frame.names for move in winner.moves)
+        winner.outside
+        or winner.non_isolated
+        or any(move.side and move.variable not in frame.names for move in winner.moves)
     )
 
 
@@ -39,11 +42,11 @@ def profile_maxima(formula: Node, frame: Frame, region: Node, top: Node, winners
 
     with suppress(Unable):
         if not any(case.integers or case.punctured for case in lattice_cases(region)):
-            cases = engine.solve(Problem(formula, region, frame.variables, kept=frozenset(frame.names)))
+            cases = engine.solve(Problem(formula, region, frame.variables).keeping(frozenset(frame.names)))
             if all(case.proved and not case.unsolved for case in cases):
                 tops = [x for case in cases for x in reach_the_top(stated.exp(case.value), case.where, frame.names)]
                 points = [point for x in tops if x.attained and (point := x.point())]
-                return Maxima(points, not any(x.marked for x in tops))
+                return Maxima(points, not any(x.non_isolated for x in tops))
     found = []
     for winner in winners:
         point = _own_coordinates(winner, frame)

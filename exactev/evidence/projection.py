@@ -25,12 +25,13 @@ from exactev.formula.functions import WAVES
 from exactev.formula.graph import INFINITY, ONE, Node, is_integer, name, walk
 from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate, substitute
+from exactev.proof.candidates import UNREACHED, Candidate, contenders
+from exactev.proof.goals import Problem
 from exactev.region.first_cell import all_cells, conjuncts
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span, complement, union, whole_count, whole_parts, whole_points
 from exactev.solver.bounds import outline
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import UNREACHED, Candidate, Problem, contenders
 
 _SUBJECT, _INNER = "the subject", "the argument"
 _UNSEARCHABLE = "the profile has no closed form, and its region is not of a kind that can be searched"
@@ -49,7 +50,7 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
     if (points := _few_points(threshold)) is not None:
         return images(subject, points)
     if subject.op == "name":
-        cases = engine.solve(replace(problem, kept=subject.names))
+        cases = engine.solve(problem.keeping(subject.names))
         return union(span for case in cases for span in _of_case(threshold, case, subject.data))
     if subject.names.isdisjoint(problem.integers) and (parts := _composed(subject)) is not None:
         try:
@@ -68,7 +69,7 @@ def _in_closed_form(threshold: Threshold, subject: Node) -> list[Span] | None:
     problem = threshold.problem
     condition = stated.all_of(problem.condition, stated.equal(name(_SUBJECT), subject))
     with suppress(Unable):
-        named = replace(problem, condition=condition, names=(_SUBJECT, *problem.names), kept=frozenset([_SUBJECT]))
+        named = replace(problem, condition=condition, names=(_SUBJECT, *problem.names)).keeping(frozenset([_SUBJECT]))
         cases = threshold.engine.solve(named)
         if all(problem.integers.issuperset(case.unsolved) for case in cases):
             return union(span for case in cases for span in _of_case(threshold, case, _SUBJECT))
@@ -85,7 +86,7 @@ def _few_points(threshold: Threshold) -> list[Point] | None:
     with suppress(Unable):
         rivals = contenders(engine.solve(problem))
         is_top = any(rival.value == level for rival in rivals) and all(compare(x.value, level) == 0 for x in rivals)
-        if is_top and all(rival.attained and not rival.marked for rival in rivals):
+        if is_top and all(rival.attained and not rival.non_isolated for rival in rivals):
             return [rival.point() or {} for rival in rivals]
     return None
 
@@ -112,7 +113,7 @@ def _as_an_image(threshold: Threshold, inner: Node, outer: Node) -> list[Span]:
     found = image(threshold.engine, outer, _INNER, spans)
     if outer.has(*WAVES):
         for rival in [rival for gap in complement(spans) for rival in threshold.rivals(gap.condition(inner))]:
-            point = None if rival.marked else rival.limit_point()
+            point = None if rival.non_isolated else rival.limit_point()
             value = value_at(inner, point) if point else None
             if not (value and any(span.holds(value) for span in spans) and is_continuous_at(outer, {_INNER: value})):
                 raise Unable("f tends to the level of the set where the profiled function may oscillate")
@@ -146,7 +147,7 @@ def _without_closed_form(threshold: Threshold, subject: Node) -> list[Span]:
     if wholes := sorted(problem.integers - {subject.data} if subject.op == "name" else problem.integers):
         return union(_for_each_whole_number(threshold, subject, wholes[0]))
     found = []
-    for case in threshold.engine.solve(replace(problem, kept=frozenset(problem.names))):
+    for case in threshold.engine.solve(problem.keeping(frozenset(problem.names))):
         moved = subject
         for move in case.moves:
             moved = substitute(moved, {move.variable: move.target}, build=restate)

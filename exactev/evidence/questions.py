@@ -1,7 +1,7 @@
 """Asking for suprema under one deadline, and bounding their ratio when that fails."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
@@ -15,18 +15,22 @@ from exactev.errors import OutOfTime, Unable, Undecided
 from exactev.evidence.edges import Edge, at_levels
 from exactev.evidence.frame import Frame
 from exactev.evidence.guards import Guard, check_order
+from exactev.evidence.local_search import LocalSearch
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.table import highest_places, table_candidates
 from exactev.evidence.value import float_pair
 from exactev.formula import stated
 from exactev.formula.graph import TRUE, Node
+from exactev.proof.candidates import Candidate, contenders
+from exactev.proof.failure import UNKNOWN, LogBounds, bounds_on, intersected
+from exactev.proof.goals import Problem, StatedProblem
+from exactev.proof.tree import Proof
 from exactev.solver.bounds import RoughBounds, outline_box
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Candidate, Problem, Step, contenders
 from exactev.writing.decimals import outward_mpf
 
 SECONDS_FOR_BOUNDS = 0.25
-LogBounds = tuple[float, float]
+_SHARE_FOR_CLIMBS = 0.1  # of the timeout, and after it
 
 
 class Question:
@@ -38,7 +42,9 @@ class Question:
         self.engine, self.formula, self.frame, self.given = engine, formula, frame, given
         self._typed, self._edges = typed, edges
         self._found: dict[Node, Supremum] = {}
+        self._proved_bounds: dict[Node, LogBounds] = {}
         self._sought: tuple[Node, ...] = ()
+        self._searches: list[LocalSearch] = []
 
     def seek(self, *hypotheses: Node) -> tuple[Node, ...]:
         """Say that the answer is the supremum on one hypothesis, or the ratio of those on two."""
@@ -48,7 +54,7 @@ class Question:
     def _region(self, hypothesis: Node) -> Node:
         return stated.all_of(self.frame.space, self.given, hypothesis)
 
-    def _from_the_whole(self, hypothesis: Node) -> tuple[list[Candidate], Sequence[Step]] | None:
+    def _from_the_whole(self, hypothesis: Node) -> tuple[list[Candidate], Proof | None] | None:
         """The maximizers over the whole space that lie in the hypothesis, if there are any."""
         with suppress(Unable):
             whole = self._found.get(TRUE) or self.supremum(TRUE)
@@ -61,18 +67,18 @@ class Question:
             ]
             if len(held) < len(rivals):
                 tops = [rival for rival in held if all(compare(rival.value, other.value) >= 0 for other in rivals)]
-                held = [] if any(rival.marked for rival in rivals) else tops
-            return (held, whole.steps) if held else None
+                held = [] if any(rival.non_isolated for rival in rivals) else tops
+            return (held, whole.proof) if held else None
         return None
 
     def supremum(self, hypothesis: Node, *, after_the_whole: bool = False) -> Supremum:
         """Solving the whole space first pays where the question covers it anyway."""
         found = self._from_the_whole(hypothesis) if after_the_whole and len(self.frame.variables) > 1 else None
-        candidates, steps = found or self._solve(hypothesis)
+        candidates, proof = found or self._solve(hypothesis)
         if self._edges:
             rivals = {rival: at_levels(self.engine, rival, self._edges) for rival in contenders(candidates)}
             candidates = [rivals.get(candidate, candidate) for candidate in candidates]
-        answer = Supremum(self._typed, self.frame, hypothesis, self.given, candidates, steps)
+        answer = Supremum(self._typed, self.frame, hypothesis, self.given, candidates, proof)
         if self.frame.labels is None and found is None:  # the whole space's maximizers have been checked
             self.guard(hypothesis).check_supremum(answer.logarithm, contenders(candidates))
             if hypothesis != TRUE and TRUE in self._found:
@@ -83,15 +89,32 @@ class Question:
     def guard(self, hypothesis: Node) -> Guard:
         return Guard(self._typed, self.formula, self.frame, self._region(hypothesis))
 
-    def _solve(self, hypothesis: Node) -> tuple[list[Candidate], Sequence[Step]]:
+    def _solve(self, hypothesis: Node) -> tuple[list[Candidate], Proof | None]:
         if self.frame.labels is not None:
             places = self.frame.places_in(stated.all_of(self.given, hypothesis))
-            return table_candidates(self.formula, highest_places(self.formula, places)), ()
-        return self.engine.supremum(self.formula, self._region(hypothesis), self.frame.variables)
+            return table_candidates(self.formula, highest_places(self.formula, places)), None
+        goal = StatedProblem(self.formula, self._region(hypothesis), self.frame.variables)
+        try:
+            proof = self.engine.prove(goal)
+        except Undecided as error:
+            self._proved_bounds[hypothesis] = bounds_on(goal, error)
+            raise
+        return proof.candidates, proof
+
+    def local_search(self, hypothesis: Node) -> LocalSearch:
+        within = stated.all_of(self.given, hypothesis)
+        self._searches.append(LocalSearch(self.formula, self.frame, within, self.supremum))
+        return self._searches[-1]
+
+    def add_best(self, undecided: Undecided) -> None:
+        """Tell the best point that climbing has found."""
+        if self._searches:
+            search = max(self._searches, key=lambda search: search.height)
+            undecided.best, undecided.local = search.best, search.local
 
     def log_bounds(self) -> LogBounds:
         """Bounds on the answer sought. Call this after the deadline's block has ended: it takes time of its own."""
-        sides = list(map(self._log_bounds, self._sought))
+        sides = [intersected(self._log_bounds(x), self._proved_bounds.get(x, UNKNOWN)) for x in self._sought]
         return _difference(*sides) if len(sides) == 2 else sides[0] if sides else (-math.inf, math.inf)
 
     def _log_bounds(self, hypothesis: Node) -> LogBounds:
@@ -102,11 +125,15 @@ class Question:
             problem = Problem(self.formula, self._region(hypothesis), self.frame.variables)
             bounds = RoughBounds(problem)
             bounds.improve(outline_box(problem))
-        if bounds is None or self.frame.labels is not None:
-            return (-math.inf, math.inf) if bounds is None else (bounds.lower, bounds.upper)
+        lower, upper = (-math.inf, math.inf) if bounds is None else (bounds.lower, bounds.upper)
+        search, seconds = self.local_search(hypothesis), max(SECONDS_FOR_BOUNDS, self.frame.timeout * _SHARE_FOR_CLIMBS)
+        with suppress(Undecided), answering(seconds / len(self._sought)):
+            search.improve_best()
+        lower = max(lower, search.height)
         with suppress(OutOfTime), answering(SECONDS_FOR_BOUNDS):
-            self.guard(hypothesis).check_bounds(bounds.lower, bounds.upper)
-        return bounds.lower, bounds.upper
+            if self.frame.labels is None:
+                self.guard(hypothesis).check_bounds(lower, upper)
+        return lower, upper
 
 
 def _difference(first: LogBounds, second: LogBounds) -> LogBounds:

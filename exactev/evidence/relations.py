@@ -8,11 +8,11 @@ from exactev.evidence.validity import Flaw, find_flaw
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import ENCLOSED_LEAVES, ONE, RELATIONS, Node, is_integer, walk
+from exactev.proof.goals import Problem
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import decompose, solve_condition
 from exactev.region.spans import Span
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Problem
 
 _ALWAYS_DEFINED = {"name", "number", "pi", "add", "mul", "abs", "min", "max", "exp", "sin", "cos", "atan", "integer"}
 _ALWAYS_DEFINED |= {"and", "or", "not", *RELATIONS, *ENCLOSED_LEAVES}

@@ -10,17 +10,21 @@ from typing import TYPE_CHECKING, Any
 from exactev.budget import answering
 from exactev.constants import compare
 from exactev.constants.ties import by_own_equations
-from exactev.errors import Undecided
+from exactev.errors import Undecided, Undefined
 from exactev.evidence.frame import Frame
 from exactev.evidence.immutable import Sealed, presentation
+from exactev.evidence.information import Estimate
 from exactev.evidence.profile_maxima import Maxima, hides_a_limit, profile_maxima
 from exactev.evidence.table import table_candidates
 from exactev.evidence.value import Value
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node
+from exactev.formula.grouping import group_stated
 from exactev.formula.rewrite import substitute
-from exactev.solver.outcome import Candidate, Move, Step, contenders
+from exactev.proof.candidates import Candidate, Move, contenders
+from exactev.proof.steps import Step
+from exactev.proof.tree import Proof
 from exactev.writing.text import to_text
 
 if TYPE_CHECKING:
@@ -29,14 +33,14 @@ if TYPE_CHECKING:
 _WHERE = "it is undecided where the supremum is: "
 
 
-class Supremum(Sealed):
-    """`hypothesis` and `given` are the conditions as understood; `candidates` and `steps` are the solver's working."""
+class Supremum(Sealed, Estimate):
+    """`hypothesis` and `given` are the conditions as understood; `candidates` and `proof` are the solver's working."""
 
     formula: Node
     frame: Frame
     hypothesis: Node
     given: Node
-    steps: tuple[Step, ...]
+    proof: Proof | None  # a table needs none
     logarithm: Node
     value: Value
 
@@ -47,10 +51,10 @@ class Supremum(Sealed):
         hypothesis: Node,
         given: Node,
         candidates: Sequence[Candidate],
-        steps: Sequence[Step],
+        proof: Proof | None,
     ) -> None:
         self.formula, self.frame, self.hypothesis, self.given = formula, frame, hypothesis, given
-        self._offered, self.steps = tuple(candidates), tuple(steps)
+        self._offered, self.proof = tuple(candidates), proof
         self._rivals = [(by_own_equations(rival.value), rival) for rival in contenders(candidates)]
         values = list(dict.fromkeys(value for value, _ in self._rivals))
         if INFINITY in values or len(values) < 2:
@@ -67,6 +71,10 @@ class Supremum(Sealed):
         with self._working():
             places = self.frame.places_in(stated.all_of(self.given, self.hypothesis))
             return tuple(table_candidates(self.formula, places))
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(self.proof.steps()) if self.proof else ()
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -95,15 +103,22 @@ class Supremum(Sealed):
                 region = stated.all_of(self.frame.space, self.given, self.hypothesis)
                 return profile_maxima(self.formula, self.frame, region, self.winners[0].value, self.winners)
             points = list(filter(None, map(self._point, self.winners)))
-            return Maxima(points, not any(winner.marked for winner in self.winners))
+            return Maxima(points, not any(winner.non_isolated for winner in self.winners))
 
     @cached_property
     def attained(self) -> bool:
         with self._working():
             verdicts = {self._point(rival) is not None for _, rival in self._rivals}
-            if verdicts == {True} or (verdicts == {False} and not self.frame.hidden):
-                return verdicts.pop()
-            return bool(self._maxima.points)
+            is_plain = verdicts == {True} or (verdicts == {False} and not self.frame.hidden)
+            is_attained = verdicts.pop() if is_plain else bool(self._maxima.points)
+            if not is_attained:
+                self._refuse_doubt()
+            return is_attained
+
+    def _refuse_doubt(self) -> None:
+        """A value may be proved where its maximizers are not."""
+        if any(x.doubt for _, x in self._rivals) and (doubt := max(winner.doubt for winner in self.winners)):
+            raise Undecided(doubt)
 
     @cached_property
     def _points(self) -> list[dict[str, Node]]:
@@ -111,6 +126,7 @@ class Supremum(Sealed):
             return next(filter(None, (compare(first[x], second[x]) for x in self.frame.names)), 0)
 
         with self._working():
+            self._refuse_doubt()
             points = sorted(self._maxima.points, key=cmp_to_key(order))
             return [point for place, point in enumerate(points) if not place or order(points[place - 1], point)]
 
@@ -120,6 +136,16 @@ class Supremum(Sealed):
         if self.frame.labels is not None:
             return [self.frame.label(point) for point in self._points]
         return [{x: Value(value, timeout=self.frame.timeout) for x, value in point.items()} for point in self._points]
+
+    def sole_maximizer(self) -> tuple[Node, Node, dict[str, Node]]:
+        points = [winner.point() for winner in self.winners if winner.attained and winner.value != INFINITY]
+        names, first = self.frame.variables, next(iter(points), None)
+        if self.frame.labels is not None or first is None or not self.isolated:
+            raise Undefined("standard errors need one isolated maximizer in real parameters, and there is none")
+        if any(point is None or any(compare(point[x], first[x]) for x in names) for point in points[1:]):
+            raise Undefined("there are several maximizers; ask for the standard errors of local_maximum(near=one)")
+        region = stated.all_of(self.frame.space, self.given, self.hypothesis)
+        return group_stated(self.formula), region, {x: first[x] for x in names}
 
     @property
     def isolated(self) -> bool:
@@ -166,7 +192,7 @@ class Supremum(Sealed):
     @property
     def method(self) -> str:
         """The kinds of proof that were used."""
-        return ", ".join(dict.fromkeys(step.method for step in self.steps if step.method)) or "evaluation"
+        return ", ".join(dict.fromkeys(step.method for step in self.steps)) or "evaluation"
 
     def explain(self, format: str = "text") -> str:
         """The working, as "text", "markdown" or "latex"."""

@@ -18,7 +18,7 @@ from exactev.formula.graph import Node, name, walk
 from exactev.formula.rewrite import restate, transform
 from exactev.reading import read_formula
 from exactev.region.first_cell import conjuncts
-from exactev.solver.joint_sets import level_condition
+from exactev.solver.reductions.levels import level_condition
 from exactev.writing.certified import Certified
 from exactev.writing.to_sympy import to_sympy
 

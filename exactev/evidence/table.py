@@ -12,7 +12,7 @@ from exactev.evidence.operands import constant_of
 from exactev.formula import stated
 from exactev.formula.algebra import mul
 from exactev.formula.graph import MINUS_INFINITY, ZERO, Node, name, number
-from exactev.solver.outcome import Candidate, Move
+from exactev.proof.candidates import Candidate, Move
 
 _PLACE = name(LABEL)
 

@@ -1,13 +1,14 @@
 """Asking the engine whether, and where, log f reaches a level."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula.graph import Node
+from exactev.proof.candidates import UNREACHED, Candidate, contenders
+from exactev.proof.goals import Problem
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import UNREACHED, Candidate, Problem, contenders
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Threshold:
     def rivals(self, *conditions: Node) -> list[Candidate]:
         """The candidates for the supremum where the conditions hold too, but for those plainly below the level."""
         floor = float_bounds(self.level)[0]
-        problem = replace(self.problem.also(*conditions), floor=floor) if conditions else self.problem
+        problem = self.problem.also(*conditions).with_incumbent(floor) if conditions else self.problem
         return [rival for rival in contenders(self.engine.solve(problem)) if float_bounds(rival.value)[1] >= floor]
 
     def reaching(self, *conditions: Node) -> list[Candidate]:

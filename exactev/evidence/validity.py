@@ -15,6 +15,7 @@ from exactev.formula.forms import linear_form, solved_for
 from exactev.formula.graph import ONE, ZERO, Node, number, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import ANY, NON_ZERO, NULL
+from exactev.proof.goals import Problem
 from exactev.region.cell import condition_of
 from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior, remember_space, rest_of
@@ -23,8 +24,7 @@ from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, samples
 from exactev.solver.bounds import outline
 from exactev.solver.engine import Engine
-from exactev.solver.outcome import Problem
-from exactev.solver.windows import one_period
+from exactev.solver.reductions.periodic import one_period
 
 Point = dict[str, Node]
 _MOST_CELLS = 200

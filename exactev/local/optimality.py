@@ -196,7 +196,7 @@ class Optimality:
                     return box, each
             if not self._seems_a_maximum(tests[-1]):
                 break
-        raise Unable("the conditions of the second order do not hold there")
+        raise Unable("it is stationary, but seems to be a saddle point or to lie on a ridge")
 
     def _seems_a_maximum(self, tests: _Tests) -> bool:
         """False if floats show clearly that more precision is wasted."""

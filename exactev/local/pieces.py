@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 import numpy as np
 from flint import arb, fmpq
 
 from exactev.analysis.places import AtPoint, agrees, constant_signs, floor, row_signs
-from exactev.arithmetic.rationals import from_float
 from exactev.constants import enclose, sign
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
@@ -25,11 +25,14 @@ from exactev.formula.signs import MASK_OF, SIGN_OF, possible_signs
 from exactev.local.climbing import SOFTNESS
 
 Point = dict[str, Node]
+_KINKS = ("abs", "min", "max")
 _FEW_NAMES = 6  # sums over the rows are then worth writing as statistics, which gives exact forms
 
 
 def exact_point(names: tuple[str, ...], values: Floats) -> Point:
-    return {x: number(from_float(value)) for x, value in zip(names, values.tolist(), strict=True)}
+    """The shortest decimals that round to these floats."""
+    ratios = [Decimal(repr(value)).as_integer_ratio() for value in values.tolist()]
+    return {x: number(fmpq(*ratio)) for x, ratio in zip(names, ratios, strict=True)}
 
 
 def prepared(objective: Node) -> Node:
@@ -114,13 +117,20 @@ def piece_at(formula: Node, point: Point, held: Point, tolerance: float | None) 
     place = Near(point)
     resolver = Resolver(place, held)
     kinks = _Kinks(place, resolver, tolerance)
-    lifted = transform(formula, kinks.lifted, within=lambda part: part.has("abs", "min", "max"), build=restate)
+    lifted = transform(formula, kinks.lifted, within=_has_kinks_to_lift, build=restate)
     side, objective = resolver.likelihood(lifted)
     if side <= 0:
         raise NoValue("the likelihood is zero")
     if objective.op == "infinity":
         raise Unable("the likelihood is infinite")
-    return Piece(objective, tuple(place.margins), {label: wall for wall, label in kinks.labels.items()})
+    used = objective.names.union(*[margin.names for margin in place.margins])
+    return Piece(objective, tuple(place.margins), {x: wall for wall, x in kinks.labels.items() if x in used})
+
+
+def _has_kinks_to_lift(node: Node) -> bool:
+    """Those in cases that depend on kinks, or on parameters row by row, are left to the resolver."""
+    conditions = node.args[::2] if node.op == "piecewise" else ()
+    return node.has(*_KINKS) and not any(part.has(*_KINKS) or (part.rows and part.names) for part in conditions)
 
 
 class _Kinks:
@@ -133,7 +143,7 @@ class _Kinks:
         place.point[SOFTNESS] = HALF
 
     def lifted(self, node: Node) -> Node:
-        if node.op not in ("abs", "min", "max") or node.names.isdisjoint(self._own):
+        if node.op not in _KINKS or node.names.isdisjoint(self._own):
             return node
         try:
             result = self._size(node.args[0]) if node.op == "abs" else node.args[0]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 
@@ -167,7 +168,10 @@ class Landscape:
     def explore(self, effort: int = 1) -> list[End]:
         """The ends of climbs from many starts, best first."""
         ends = [end for branch in branches(self.condition) for end in self._explore(branch, effort)]
-        return sorted((end for end in ends if end.climb.height > -math.inf), key=lambda end: -end.climb.height)
+        ends = sorted((end for end in ends if end.climb.height > -math.inf), key=lambda end: -end.climb.height)
+        # Unfinished climbs of one height are mostly on one ridge, and two of them tell as much as all.
+        levels = groupby(ends, key=lambda end: f"{end.climb.height:.9g}")
+        return [end for _, level in levels for end in sorted(level, key=lambda end: not end.climb.converged)[:2]]
 
     def _explore(self, branch: tuple[Node, ...], effort: int) -> Iterator[End]:
         outline = Outline.of(branch, exact_point(self.names, 1 + np.arange(len(self.names)) / 7), {})

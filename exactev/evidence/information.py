@@ -131,13 +131,13 @@ class Estimate(ABC):
         return formula, point
 
     @cached_property
-    def _information(self) -> tuple[list[list[Node]], Point]:
-        formula, point = self._interior_point
-        return information_of(smooth_at(formula, point, 2), self.frame.variables), point
+    def _smooth(self) -> Node:
+        return smooth_at(*self._interior_point, 2)
 
     @cached_property
     def _inverse(self) -> Inverse:
-        return Inverse(*self._information)
+        names = self.frame.variables
+        return Inverse(information_of(self._smooth, names), self._interior_point[1], score_of(self._smooth, names))
 
     def _matrix(self, entry: Callable[[int, int], Node]) -> Matrix:
         return Matrix(self.frame.names, symmetric(len(self.frame.names), entry), self.frame.timeout)
@@ -148,7 +148,8 @@ class Estimate(ABC):
         with self._deriving():
             if self.frame.hidden:
                 return self._matrix(Inverse(symmetric(len(self.frame.names), self._inverse.entry), {}).entry)
-            return Matrix(self.frame.names, _at(*self._information), self.frame.timeout)
+            entries = _at(information_of(self._smooth, self.frame.names), self._interior_point[1])
+            return Matrix(self.frame.names, entries, self.frame.timeout)
 
     @cached_property
     def covariance(self) -> Matrix:

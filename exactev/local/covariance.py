@@ -8,18 +8,21 @@ from itertools import chain
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
-from exactev.budget import WORKING_BITS, answering, precision, seconds_left
+from exactev.budget import WORKING_BITS, precision
 from exactev.constants import enclose, sign
 from exactev.constants.ties import proved_zero
-from exactev.errors import Unable, Undecided, Undefined
-from exactev.formula.algebra import add, divide, mul, primitive, scale
+from exactev.errors import Unable, Undefined
+from exactev.formula.algebra import add, divide, factors_of, mul, primitive, scale
 from exactev.formula.evaluate import balls
+from exactev.formula.forms import with_shared_factors_out
 from exactev.formula.graph import ONE, ZERO, Node, number
 from exactev.formula.rewrite import substitute
+from exactev.formula.rows import row_count
 from exactev.local.matrices import inverse_of
 from exactev.local.pieces import Point
 
 _LARGEST_ADJUGATE = 3
+_MOST_TERMS_COMPARED = 2000
 _SINGULAR = "the information is singular, so there are no standard errors"
 
 
@@ -30,13 +33,17 @@ def symmetric(size: int, entry: Callable[[int, int], Node]) -> list[list[Node]]:
 
 
 class Inverse:
-    """Raises `Undefined` if the matrix is singular."""
+    """Raises `Undefined` if the matrix is singular. `zeros` are zero at the point, which shows some entries to be."""
 
-    def __init__(self, formulas: Sequence[Sequence[Node]], point: Point) -> None:
+    def __init__(self, formulas: Sequence[Sequence[Node]], point: Point, zeros: Sequence[Node] = ()) -> None:
         self._formulas, self._point, self._size = formulas, point, len(formulas)
         self._known: tuple[int, arb_mat | None] = 0, None
         matrix = self._matrix(WORKING_BITS)
-        self._formulas = symmetric(self._size, lambda i, j: self._unless_zero(formulas[i][j], matrix[i, j]))
+        has_doubt = any(
+            x != ZERO and value.contains(0) for x, value in zip(chain(*formulas), matrix.entries(), strict=True)
+        )
+        vanishing = self._vanishing_factors(zeros if has_doubt else ())
+        self._formulas = symmetric(self._size, lambda i, j: self._unless_zero(formulas[i][j], matrix[i, j], vanishing))
         linked = np.array([[entry != ZERO for entry in row] for row in self._formulas]) | np.eye(self._size, dtype=bool)
         for _ in range(self._size.bit_length()):
             linked = linked @ linked
@@ -56,11 +63,23 @@ class Inverse:
             at = {x: enclose(value, bits) for x, value in self._point.items()}
             return arb_mat(self._size, self._size, balls(list(chain(*self._formulas)), at))
 
-    def _unless_zero(self, formula: Node, value: arb) -> Node:
-        if formula != ZERO and value.contains(0):
-            with suppress(Undecided), answering(seconds_left() / 30):
+    def _unless_zero(self, formula: Node, value: arb, vanishing: set[Node]) -> Node:
+        if formula == ZERO or not value.contains(0):
+            return formula
+        if not vanishing.isdisjoint(_factors(formula)):
+            return ZERO
+        if self._size**2 * row_count(formula) <= _MOST_TERMS_COMPARED:
+            with suppress(Unable):
                 return ZERO if proved_zero(substitute(formula, self._point)) else formula
         return formula
+
+    def _vanishing_factors(self, zeros: Sequence[Node]) -> set[Node]:
+        """Of each formula that is zero at the point, the one factor that can be so."""
+        factors = list(map(_factors, zeros))
+        at = {x: enclose(value) for x, value in self._point.items()}
+        values = dict(zip(chain(*factors), balls(list(chain(*factors)), at), strict=True))
+        doubtful = ([factor for factor in each if values[factor].contains(0)] for each in factors)
+        return {each[0] for each in doubtful if len(each) == 1}
 
     def _closed_form(self, block: tuple[int, ...]) -> list[list[Node]] | None:
         """The inverse of one diagonal block, if it is small or a multiple of a rational matrix."""
@@ -104,6 +123,11 @@ class _Entry:
     def enclose(self, bits: int) -> arb:
         matrix = self.inverse.enclose(bits)
         return arb.nan() if matrix is None else matrix[self.row, self.place]
+
+
+def _factors(formula: Node) -> list[Node]:
+    """Up to rational multiples."""
+    return [primitive(factor)[1] for factor in factors_of(with_shared_factors_out(formula)) if factor != ZERO]
 
 
 def _cofactor(matrix: list[list[Node]], row: int, place: int) -> Node:

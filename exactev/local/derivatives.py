@@ -62,7 +62,7 @@ def _piece(formula: Node, place: Near) -> Node:
         side = 0
     if side <= 0:
         raise Undefined("log f has no finite value on one side of the point, so it has no derivative there")
-    return prepared(objective)
+    return prepared(formula, objective)
 
 
 def is_interior(condition: Node, point: Point) -> bool:

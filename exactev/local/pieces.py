@@ -16,7 +16,7 @@ from exactev.formula.algebra import NoValue, add, primitive, scale, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball
 from exactev.formula.forms import for_intervals, with_sufficient_statistics
-from exactev.formula.graph import HALF, ONE, TWO, Node, column, name, number
+from exactev.formula.graph import HALF, ONE, TWO, Node, column, name, notes_on, number
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.programs import Floats
 from exactev.formula.resolve import Resolver
@@ -35,10 +35,15 @@ def exact_point(names: tuple[str, ...], values: Floats) -> Point:
     return {x: number(fmpq(*ratio)) for x, ratio in zip(names, ratios, strict=True)}
 
 
-def prepared(objective: Node) -> Node:
-    """An equal smooth formula that suits proofs and exact forms."""
+def prepared(formula: Node, objective: Node, *, for_floats: bool = False) -> Node:
+    """A form of a piece of the stated formula that suits evaluating. Statistics would cancel badly in floats."""
     objective = for_intervals(objective)
-    return with_sufficient_statistics(objective) if len(objective.names) <= _FEW_NAMES else objective
+    if len(objective.names) <= _FEW_NAMES and not for_floats:
+        objective = with_sufficient_statistics(objective)
+    notes = notes_on(formula)  # the last such node is used again, with the derivatives that are kept on it
+    if notes.get(prepared) != objective:
+        notes[prepared] = objective
+    return notes[prepared]  # type: ignore[no-any-return]
 
 
 class Near(Place):

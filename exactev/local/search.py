@@ -13,7 +13,6 @@ from exactev.constants import compare, enclose
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
-from exactev.formula.forms import for_intervals
 from exactev.formula.graph import MINUS_INFINITY, Node
 from exactev.formula.programs import Floats
 from exactev.local.climbing import Climb, Climber
@@ -71,7 +70,9 @@ class Landscape:
         """For the piece at the end's point, or None if f is not positive there."""
         point = exact_point(end.names, end.climb.point)
         try:
-            objective = for_intervals(piece_at(self.formula, point, end.wholes, None).objective)
+            objective = prepared(
+                self.formula, piece_at(self.formula, point, end.wholes, None).objective, for_floats=True
+            )
         except (NoValue, Unable):
             return None
         outline = Outline.of(end.branch, point, end.wholes)
@@ -207,7 +208,7 @@ class Landscape:
                 if (active, piece.kinks) in tried:
                     continue
                 tried.append((active, piece.kinks))
-                piece = Piece(prepared(piece.objective), (*piece.margins, *place.margins), piece.kinks)
+                piece = Piece(prepared(self.formula, piece.objective), (*piece.margins, *place.margins), piece.kinks)
                 found = Optimality(piece, active, end.names, end.climb.point)
                 found.prove()
                 return found

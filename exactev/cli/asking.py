@@ -20,21 +20,24 @@ _Answer = TypeVar("_Answer")
 
 
 def ask(
-    options: Namespace, question: Callable[[Likelihood], _Answer], report: Callable[[Likelihood, _Answer], Report]
+    options: Namespace,
+    question: Callable[[Likelihood], _Answer],
+    report: Callable[[Likelihood, _Answer], Report],
+    unanswered: Callable[[Undecided | Undefined, int], Report] | None = None,
 ) -> Report:
-    """Reading, building and the question share one timeout, unless the input may keep them waiting."""
-    from exactev.budget import answering
-    from exactev.common.asking import LEAST_PREPARING_SECONDS
+    """Reading, building and checking the likelihood share one timeout, unless standard input may keep them waiting."""
+    from exactev.budget import check_time
+    from exactev.common.asking import preparing
     from exactev.reports.answers import with_data_read
     from exactev.reports.failures import failure_report
 
     check_presenting_options(options)
     likelihood = None
     try:
-        with answering(math.inf if reads_standard_input(options) else max(options.timeout, LEAST_PREPARING_SECONDS)):
+        with preparing("the likelihood was not built", math.inf if reads_standard_input(options) else options.timeout):
             likelihood = read_likelihood(options)
-            answer = question(likelihood)
-        found = report(likelihood, answer)
+            check_time()  # if its validity has used up the time, the question would only try that again
+        found = report(likelihood, question(likelihood))
     except (Undecided, Undefined) as error:
-        found = failure_report(error, options.digits)
+        found = (unanswered or failure_report)(error, options.digits)
     return with_data_read(found, None if likelihood is None else likelihood.data)

@@ -22,7 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--output", type=path, required=True, metavar="PATH", help="the results, as JSON Lines")
     parser.add_argument("--csv", type=path, metavar="PATH", help="at the end, write the results as a table too")
-    parser.add_argument("--full", action="store_true", help="give each weight with its grade and its two suprema")
+    parser.add_argument(
+        "--full", action="store_true", help="add to each weight its suprema, and to each maximum its errors"
+    )
     table = parser.add_argument_group("table")
     table.add_argument("--table", type=path, metavar="PATH", help="run FILE's one problem on each row, as $column")
     add_table_options(table)

@@ -58,13 +58,13 @@ def read_model(options: Namespace, stated: dict[str, Any]) -> Model:
         )
     needed = [each.name for each in arguments if each.default is each.empty and each.name not in stated]
     given = [*_columns(options), *_typed_values(options.values or [], needed or known[:1])]
-    given += [_pair("--fix", "scale=1", each) for each in options.fix or []]
+    given += [name_and_value("--fix", "scale=1", each) for each in options.fix or []]
     if not given:
         raise InvalidInput(f"give the data with --values or --data; `exactev models {options.model}` shows how")
     return call_model(options.model, [*given, *stated.items(), ("timeout", options.timeout)])
 
 
-def _pair(flag: str, example: str, argument: str) -> tuple[str, str]:
+def name_and_value(flag: str, example: str, argument: str) -> tuple[str, str]:
     key, equals, value = argument.partition("=")
     if not (equals and key.strip() and value.strip()):
         raise InvalidInput(f"{flag} takes a name, = and a value, as in {flag} {example}; got {argument!r}")
@@ -103,7 +103,7 @@ def _columns(options: Namespace) -> list[tuple[str | None, Any]]:
             raise InvalidInput(f"--{stray[0]} is for a data file; give one with --data")
         return []
     wanted = [_split(each) for each in options.column or []]
-    selections = [_pair("--select", "group=1", each) for each in options.select or []]
+    selections = [name_and_value("--select", "group=1", each) for each in options.select or []]
     table = _table(options, [name for _, name in wanted] + [name for name, _ in selections])
     for name, label in selections:
         table = table.select(name, label)

@@ -9,7 +9,7 @@ from exactev.errors import OutOfTime, Undecided
 from exactev.evidence.value import float_pair
 
 PROBABILITY, RATIO = (0.0, 1.0), (0.0, math.inf)
-LEAST_PREPARING_SECONDS = 1.0  # a tiny timeout is for the questions, and must not stop a small model from existing
+_LEAST_PREPARING_SECONDS = 1.0  # a tiny timeout is for the questions, and must not stop a small model from existing
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def asking(timeout: float, within: tuple[float, float] | None = None) -> Iterato
 def preparing(failure: str, timeout: float) -> Iterator[None]:
     """Read data or build a model under a deadline."""
     try:
-        with answering(max(timeout, LEAST_PREPARING_SECONDS)):
+        with answering(max(timeout, _LEAST_PREPARING_SECONDS)):
             yield
     except OutOfTime:
         raise OutOfTime(f"{failure} within the timeout of {timeout:g} s; a longer timeout may help") from None

@@ -6,7 +6,6 @@ from typing import Any
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
-from exactev.formula.rewrite import restate, substitute
 from exactev.models.cells import has_named_columns, named_columns
 from exactev.models.general import by_name, check_data_assumptions, refuse_clashes
 from exactev.models.model import POSITIVE, Model, build, ready
@@ -40,6 +39,5 @@ def curve(formula: Any, y: Any, predictors: Any, space: Mapping[Any, Any], **opt
     residual = stated.subtract(name(_RESPONSE), reading.node)
     likelihood = normal_density(sample.size, sample.total(stated.power(residual, number(2))))
     assumptions = (*read.assumptions, *[each for each in reading.assumptions if each.name in sets])
-    model = build(likelihood, sets | {"sigma": sets.get("sigma", POSITIVE)}, options, assumptions=assumptions)
-    model.residual = substitute(sample.row_by_row(residual), model.held, build=restate)
-    return model
+    sets.setdefault("sigma", POSITIVE)
+    return build(likelihood, sets, options, assumptions=assumptions, residual=sample.row_by_row(residual))

@@ -33,13 +33,12 @@ class Model(Likelihood):
     """A likelihood with its normalising constant.
 
     `kind` is "full", "conditional" or "profile". `hypotheses` holds the names that stand for the usual hypotheses.
-    `held` maps each parameter that is held fixed to its value. A `curve` has `residual`, y less the curve, by rows.
+    `held` maps each parameter that is held fixed to its value.
     """
 
     kind: str
     held: dict[str, Node]
     design: Mapping[str, Any]
-    residual: Node
     _named: dict[str, Node]
 
     @property
@@ -108,11 +107,12 @@ def build(
     cuts: Iterable[Node] = (),
     named: Mapping[str, Node] | None = None,
     assumptions: tuple[Assumption, ...] | None = None,
+    residual: Node | None = None,
 ) -> Model:
     """`space` maps each parameter to its set, or to the condition that it lies there.
 
     `options` are the caller's: `timeout`, `where`, and parameters to hold fixed. A formula that holds anything of the
-    caller's comes with `assumptions`, and has its validity checked.
+    caller's comes with `assumptions`, and has its validity checked. `residual` is that of least squares, by rows.
     """
     check_parameter_count(len(space))
     fixed = {key: value for key, value in options.items() if value is not None}
@@ -134,7 +134,8 @@ def build(
     model.held = values
     assumed = (*(assumptions or ()), *[found for each in readings for found in each.assumptions])
     is_doubtful = bool(values or readings or assumptions is not None)
-    model._start(held(likelihood), Frame(names, region, timeout, data=noted()), assumed, is_doubtful)
+    frame = Frame(names, region, timeout, data=noted(), residual=None if residual is None else held(residual))
+    model._start(held(likelihood), frame, assumed, is_doubtful)
     if not is_doubtful:
         model._unchecked = None  # a density at data in its support is a likelihood
     return model

@@ -7,7 +7,9 @@ from exactev import testing
 from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import Likelihood, Value
 from exactev.reports.answers import likelihood_set_report, supremum_report, weight_report
+from exactev.reports.estimates import local_maximum, local_maximum_report, maximum_report, unanswered_maximum_report
 from exactev.reports.failures import failure_report
+from exactev.reports.report import Report
 from exactev.reports.values import Figures
 from exactev.testing import Diagnosis, Verdict
 from exactev.testing.verdicts import judging
@@ -16,11 +18,11 @@ Question = Mapping[str, Any]
 
 
 def answer(f: Likelihood, question: Question, digits: int, *, full: bool = True) -> dict[str, Any]:
-    """The answer as the commands give it in JSON. Unless `full`, a weight comes without its two suprema."""
+    """The answer as the commands give it in JSON. `full` adds a weight's suprema and a supremum's standard errors."""
     ask = question["ask"]
     try:
         if ask == "maximum":
-            return supremum_report(f.supremum(question.get("for"), given=question.get("given")), digits).json
+            return _maximum(f, question, digits, full).json
         if ask == "interval":
             return likelihood_set_report(f.likelihood_set(**_set_options(f, question)), digits).json
         value: Any = _value(f, question)
@@ -30,6 +32,17 @@ def answer(f: Likelihood, question: Question, digits: int, *, full: bool = True)
         return {"status": figures.status, ask: figures.json}
     except (Undecided, Undefined) as error:
         return failure_report(error, digits).json
+
+
+def _maximum(f: Likelihood, question: Question, digits: int, full: bool) -> Report:
+    hypothesis, given = question.get("for"), question.get("given")
+    if question.get("local"):
+        return local_maximum_report(local_maximum(f, question.get("near"), hypothesis, given), digits)
+    try:
+        supremum = f.supremum(hypothesis, given=given)
+    except Undecided as error:
+        return unanswered_maximum_report(error, digits)
+    return (maximum_report if full else supremum_report)(supremum, digits)
 
 
 def _value(f: Likelihood, question: Question) -> Value:

@@ -10,6 +10,8 @@ from typing import Any
 from exactev.common.outputs import File, replacing
 
 COLUMNS = ("problem", "question", "quantity", "status", "exact", "decimal", "lower", "upper", "verdict", "note", "read")
+_LOCAL = ("local_maximum", "log_local_maximum")
+_RESIDUALS = ("residual_sum_of_squares", "residual_standard_deviation")
 _FORMULA_START = re.compile(r"[\t\r]|\s*[-+=@]")
 _NEGATIVE_NUMBER = re.compile(r"-(?:inf|[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]+)?)")
 
@@ -22,18 +24,23 @@ class References(dict[str, Any]):
 
 def quantities(entry: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """The name and figures of each number in an answer."""
-    for key in dict.fromkeys((entry.get("ask", ""), "log_weight", "supremum", "log_supremum")):
+    for key in dict.fromkeys((entry.get("ask", ""), "log_weight", "supremum", "log_supremum", *_LOCAL)):
         if entry.get(key):
             yield key, entry[key]
     for place, point in enumerate(entry.get("maximizers") or (), 1):
         if isinstance(point, dict):
             yield from ((f"maximizer{place}.{parameter}", figures) for parameter, figures in point.items())
+    for key in ("point", "standard_errors", "gauss_newton_errors"):
+        yield from ((f"{key}.{parameter}", figures) for parameter, figures in (entry.get(key) or {}).items())
+    yield from ((key, entry[key]) for key in _RESIDUALS if entry.get(key))
     for place, piece in enumerate(entry.get("pieces", ()), 1):
         yield from ((f"piece{place}.{end}", piece[end]) for end in ("lower", "upper"))
 
 
 def note(entry: Mapping[str, Any]) -> str:
     """What the numbers of an answer do not say."""
+    if "local_maximum" in entry:
+        return "local only: f may be higher elsewhere"
     if entry.get("attained") is False:
         return "not attained" + (f"; approached as {entry['approach']}" if entry["approach"] else "")
     if labels := [point for point in entry.get("maximizers") or () if isinstance(point, str)]:

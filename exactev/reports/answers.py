@@ -24,7 +24,7 @@ _Part = TypeVar("_Part")
 _LOG_SUPREMUM = Math("log sup f", r"\log \sup f")
 
 
-class _Extras:
+class Extras:
     """Works out the parts that an answer stands without, and keeps the reason for each that is undecided."""
 
     def __init__(self, digits: int) -> None:
@@ -43,7 +43,8 @@ class _Extras:
 
     def report(self, json: dict[str, Any], rows: list[Row]) -> Report:
         lines: list[Line] = [[f"{key.replace('_', ' ')}: {reason}"] for key, reason in self.reasons.items()]
-        return Report({**json, "undecided": self.reasons} if lines else json, rows + labelled("Undecided", lines))
+        reasons = json.get("undecided", {}) | self.reasons
+        return Report({**json, "undecided": reasons} if lines else json, rows + labelled("Undecided", lines))
 
 
 def with_data_read(report: Report, data: DataRead | None) -> Report:
@@ -53,7 +54,7 @@ def with_data_read(report: Report, data: DataRead | None) -> Report:
 
 
 def weight_report(weight: Weight, digits: int) -> Report:
-    extras = _Extras(digits)
+    extras = Extras(digits)
     figures = Figures.of(weight, digits)
     logarithm = extras.figures("log_weight", weight.log)
     grade = extras.attempt("grade", lambda: weight.grade.value)
@@ -70,34 +71,34 @@ def weight_report(weight: Weight, digits: int) -> Report:
         "denominator": denominator.json,
     }
     rows: list[Row] = [
-        ("For", _hypothesis_line(weight.numerator.hypothesis)),
-        ("Against", _hypothesis_line(weight.denominator.hypothesis)),
+        ("For", hypothesis_line(weight.numerator.hypothesis)),
+        ("Against", hypothesis_line(weight.denominator.hypothesis)),
         *_given_rows(weight.numerator.given),
         ("Weight", figures.equation(W, LONGEST_MAIN_FORM)),
-        *_equation_rows(Math("log W", r"\log W"), logarithm),
+        *equation_rows(Math("log W", r"\log W"), logarithm),
         ("Grade", [grade or "undecided"]),
         ("Answer", figures.proof),
-        *_as_one("Best for", numerator.rows),
-        *_as_one("Best against", denominator.rows),
+        *as_one("Best for", numerator.rows),
+        *as_one("Best against", denominator.rows),
     ]
     return extras.report(json, rows)
 
 
 def _side(supremum: Supremum, digits: int) -> Report:
     """One of the two suprema of a weight."""
-    extras = _Extras(digits)
+    extras = Extras(digits)
     figures = extras.figures("supremum", lambda: supremum.value)
     location = _location(supremum, extras)
     json = {"supremum": figures and figures.json, **location.json}
-    return extras.report(json, _equation_rows(SUPREMUM, figures) + location.rows)
+    return extras.report(json, equation_rows(SUPREMUM, figures) + location.rows)
 
 
-def _as_one(label: str, rows: list[Row]) -> list[Row]:
+def as_one(label: str, rows: list[Row]) -> list[Row]:
     return labelled(label, [[f"{inner.lower()}: ", *line] if inner else line for inner, line in rows])
 
 
 def supremum_report(supremum: Supremum, digits: int) -> Report:
-    extras = _Extras(digits)
+    extras = Extras(digits)
     figures = Figures.of(supremum.value, digits)
     logarithm = extras.figures("log_supremum", supremum.value.log)
     location = _location(supremum, extras)
@@ -110,10 +111,10 @@ def supremum_report(supremum: Supremum, digits: int) -> Report:
         **location.json,
     }
     rows: list[Row] = [
-        ("For", _hypothesis_line(supremum.hypothesis)),
+        ("For", hypothesis_line(supremum.hypothesis)),
         *_given_rows(supremum.given),
         ("Supremum", figures.equation(SUPREMUM, LONGEST_MAIN_FORM)),
-        *_equation_rows(_LOG_SUPREMUM, logarithm),
+        *equation_rows(_LOG_SUPREMUM, logarithm),
         *labelled("Where", [line for _, line in location.rows]),
         ("Answer", figures.proof),
         ("Method", [supremum.method]),
@@ -121,14 +122,16 @@ def supremum_report(supremum: Supremum, digits: int) -> Report:
     return extras.report(json, rows)
 
 
-def _location(supremum: Supremum, extras: _Extras) -> Report:
+def _location(supremum: Supremum, extras: Extras) -> Report:
     """The maximizers, or how the supremum is approached."""
     attained = extras.attempt("attained", lambda: supremum.attained)
     json: dict[str, Any] = dict.fromkeys(("attained", "maximizers", "isolated", "approach"))
     json |= {"attained": attained, "method": supremum.method}
     lines: list[Line] = []
     if attained:
-        points = extras.attempt("maximizers", lambda: [_point(point, extras.digits) for point in supremum.maximizers])
+        points = extras.attempt(
+            "maximizers", lambda: [point_report(point, extras.digits) for point in supremum.maximizers]
+        )
         lines = [["attained"]] if points is None else _maximizer_lines(points, supremum.isolated)
         if points is not None:
             json |= {"maximizers": [record for record, _ in points], "isolated": supremum.isolated}
@@ -149,7 +152,7 @@ def _maximizer_lines(points: list[tuple[Any, Line]], isolated: bool) -> list[Lin
     return lines
 
 
-def _point(point: Any, digits: int) -> tuple[Any, Line]:
+def point_report(point: Any, digits: int) -> tuple[Any, Line]:
     if not isinstance(point, dict):  # a label of a finite frame
         return str(point), [str(point)]
     coordinates = {parameter: Figures.of(value, digits) for parameter, value in point.items()}
@@ -157,11 +160,11 @@ def _point(point: Any, digits: int) -> tuple[Any, Line]:
     return {parameter: figures.json for parameter, figures in coordinates.items()}, line
 
 
-def _equation_rows(subject: Math, figures: Figures | None) -> list[Row]:
+def equation_rows(subject: Math, figures: Figures | None) -> list[Row]:
     return [("", figures.equation(subject))] if figures else []
 
 
-def _hypothesis_line(condition: Node) -> Line:
+def hypothesis_line(condition: Node) -> Line:
     return ["the whole space" if condition == TRUE else condition]
 
 

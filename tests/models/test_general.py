@@ -33,7 +33,9 @@ def test_a_straight_curve_is_a_linear_regression():
     x, y = [1, 2, 2, 4], [2, 3, 3, 7]
     f = m.curve("intercept + slope*dose", y, {"dose": x, "id": list("abcd")}, {"intercept": "reals", "slope": "reals"})
     assert f.supremum().value == m.linear(y, {"slope": x}).supremum().value
-    assert f.residual.rows == 4
+    best = f.local_maximum()  # by hand: Sxx = 19/4, Sxy = 33/4, Syy = 59/4
+    assert best.residual_sum_of_squares == Fraction(8, 19)
+    assert best.gauss_newton_errors["slope"] == Fraction(4, 19)
 
 
 def test_a_curve_through_its_points(exactev):

@@ -1,11 +1,13 @@
 """The kinds of question in a problem: how each is answered, and how a claim about it is judged."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from exactev import testing
 from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import Likelihood, Value
+from exactev.reading.names import canonical_name, listed, unknown_name
 from exactev.reports.answers import likelihood_set_report, supremum_report, weight_report
 from exactev.reports.estimates import local_maximum, local_maximum_report, maximum_report, unanswered_maximum_report
 from exactev.reports.failures import failure_report
@@ -82,11 +84,33 @@ def judge(f: Likelihood, question: Question) -> Verdict:
 
 
 def _judge_maximum(f: Likelihood, question: Question, tolerances: dict[str, Any]) -> Verdict:
-    claim, hypothesis = question["claim"], question.get("for")
+    claim, hypothesis, given = question["claim"], question.get("for"), question.get("given")
     options, verdicts = tolerances | _chosen(question, "given"), []
-    if "at" in claim:
-        verdicts.append(testing.check_mle(f, claim["at"], hypothesis, **options, **_chosen(question, "max_loss")))
-    if "log_likelihood" in claim:
-        verdicts.append(testing.check_log_likelihood(f, claim["log_likelihood"], hypothesis, **options))
+    if question.get("local"):
+        local = local_maximum(f, question.get("near", claim.get("at")), hypothesis, given)
+        verdicts += _judge_each("at the local maximum,", claim.get("at", {}), local.point, tolerances)
+        if "log_likelihood" in claim:
+            truth = {"log_likelihood": local.value.log()}
+            verdicts += _judge_each("at the local maximum,", _chosen(claim, "log_likelihood"), truth, tolerances)
+    else:
+        if "at" in claim:
+            verdicts.append(testing.check_mle(f, claim["at"], hypothesis, **options, **_chosen(question, "max_loss")))
+        if "log_likelihood" in claim:
+            verdicts.append(testing.check_log_likelihood(f, claim["log_likelihood"], hypothesis, **options))
+    if "standard_errors" in claim and all(verdicts):
+        estimate = local if question.get("local") else f.supremum(hypothesis, given=given)
+        verdicts += _judge_each("the standard error of", claim["standard_errors"], estimate.standard_errors, tolerances)
     # A refutation comes before an undecided part, and that before a correct one.
     return min(verdicts, key=lambda verdict: (bool(verdict), verdict.kind is Diagnosis.UNDECIDED))
+
+
+def _judge_each(quantity: str, claims: Any, truths: Mapping[str, Value], tolerances: dict[str, Any]) -> list[Verdict]:
+    verdicts = []
+    if not isinstance(claims, Mapping):
+        raise InvalidInput(f"give a number for each of {listed(truths)}")
+    for key, claimed in claims.items():
+        if canonical_name(key) not in truths:
+            raise unknown_name(key, truths)
+        verdict = testing.check_value(claimed, truths[canonical_name(key)], **tolerances)
+        verdicts.append(replace(verdict, message=f"{quantity} {key}: {verdict.message}"))
+    return verdicts

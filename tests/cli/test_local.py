@@ -59,3 +59,21 @@ def test_a_problem_file_asks_for_a_local_maximum(exactev, saved, tmp_path):
     rows = {row["quantity"]: row for row in csv.DictReader((tmp_path / "r.csv").read_text().splitlines())}
     assert (rows["point.x"]["decimal"], rows["standard_errors.x"]["decimal"]) == ("-0.930", "0.560")
     assert "local only" in rows["local_maximum"]["note"]
+
+
+@pytest.mark.parametrize(
+    ("question", "code"),
+    [
+        ({"local": True, "claim": {"at": {"x": -0.9304}, "standard_errors": {"x": 0.55955}}}, 0),
+        ({"local": True, "claim": {"at": {"x": -0.9304}, "log_likelihood": 0.25838}}, 0),
+        ({"local": True, "claim": {"at": {"x": -0.9304}, "log_likelihood": 0.3}}, 1),
+        ({"local": True, "claim": {"at": {"x": -0.9}}}, 1),
+        ({"claim": {"at": {"x": -0.9304}}}, 1),
+        ({"claim": {"standard_errors": {"x": 0.46081}}}, 0),
+        ({"claim": {"standard_errors": {"x": 0.55955}}}, 1),
+        ({"claim": {"standard_errors": {"y": 1}}}, 2),
+        ({"local": False, "near": {"x": 1}, "claim": {"at": {"x": 1}}}, 2),
+    ],
+)
+def test_claims_about_local_maxima_and_errors(exactev, saved, question, code):
+    assert exactev(f"check {saved(**question)}").code == code

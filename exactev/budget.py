@@ -13,6 +13,7 @@ from exactev.errors import OutOfTime, Unable
 
 DEFAULT_TIMEOUT = 30.0
 WORKING_BITS = 128
+MORE_TIME = "; a longer timeout may help"
 
 
 class _Clock(threading.local):
@@ -25,14 +26,14 @@ _flint_lock = threading.RLock()  # FLINT's precision is shared by all threads
 
 
 @contextmanager
-def answering(timeout: float = DEFAULT_TIMEOUT) -> Iterator[None]:
+def answering(timeout: float = DEFAULT_TIMEOUT, *, spent: float = 0.0) -> Iterator[None]:
     """Run engine code under a deadline, and leave the caller's FLINT and numpy settings as they were.
 
-    A nested use can shorten the deadline, never extend it.
+    A nested use can shorten the deadline, never extend it. `spent` seconds of the timeout are used elsewhere.
     """
     with _flint_lock, np.errstate(all="ignore"):
         saved = _clock.deadline, _clock.timeout, ctx.prec, ctx.cap
-        deadline = time.monotonic() + timeout
+        deadline = time.monotonic() + timeout - spent
         try:
             if deadline < _clock.deadline:
                 _clock.deadline, _clock.timeout = deadline, timeout
@@ -63,4 +64,4 @@ def seconds_left() -> float:
 def check_time() -> None:
     """Raise `OutOfTime` once the deadline has passed. Every loop of unknown length calls this."""
     if time.monotonic() > _clock.deadline:
-        raise OutOfTime(f"no proof within the timeout of {_clock.timeout:g} s; a longer timeout may help")
+        raise OutOfTime(f"no proof within the timeout of {_clock.timeout:g} s{MORE_TIME}")

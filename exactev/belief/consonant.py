@@ -13,6 +13,7 @@ from exactev.belief.discernment import Discernment, Point
 from exactev.belief.finite import Finite
 from exactev.belief.focal import FocalSets
 from exactev.belief.weights import in_proportion
+from exactev.budget import check_time
 from exactev.errors import Unable, Undefined
 from exactev.evidence import Likelihood, Value
 from exactev.formula import stated
@@ -24,7 +25,13 @@ from exactev.region.spans import whole_count, whole_parts, whole_points
 from exactev.writing.text import to_text
 
 MOST_LISTED_POINTS = 5000
-_by_value = cmp_to_key(constants.compare)
+MOST_MEMBERSHIPS = 10_000**2  # labels times distinct values
+
+
+@cmp_to_key
+def _by_value(first: Node, second: Node) -> int:
+    check_time()
+    return constants.compare(first, second)
 
 
 def table_of(f: Likelihood) -> dict[Hashable, Node]:
@@ -34,9 +41,11 @@ def table_of(f: Likelihood) -> dict[Hashable, Node]:
 
 
 def finite_support(f: Likelihood) -> Finite | None:
-    """None unless the space is a short list of points."""
+    """None unless the space is a short list of points, or a table whose level sets can be listed."""
     if f.labels is not None:
         frame, values = Discernment(f.labels), list(table_of(f).values())
+        if len(values) * len(set(values)) > MOST_MEMBERSHIPS:
+            return None
     elif points := _points(f.space, f.names):
         frame = Discernment(tuple(map(_label, points)), points=points, likelihood=f)
         values = [f.at(dict(zip(point, map(Value, point.values()), strict=True))).node for point in points]
@@ -53,6 +62,7 @@ def _level_sets(values: list[Node]) -> FocalSets:
     levels: list[Node] = []
     masks: list[int] = []
     for place in order:
+        check_time()
         if constants.sign(values[place]) == 0:
             break
         if not levels or constants.compare(values[place], levels[-1]) < 0:

@@ -85,7 +85,10 @@ class BeliefFunction(Immutable):
 
     def _finite(self, purpose: str) -> Finite:
         if isinstance(self._body, LevelSets):
-            raise InvalidInput(f"{purpose} needs a finite frame; use a space of at most {MOST_LISTED_POINTS:,} points")
+            raise InvalidInput(
+                f"{purpose} needs a finite frame; use a space of at most {MOST_LISTED_POINTS:,} points, "
+                "or a table of at most 10,000 labels"
+            )
         return self._body
 
     @property

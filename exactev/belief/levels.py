@@ -112,6 +112,8 @@ class LevelSets:
 
     @cached_property
     def _variable(self) -> str:
+        if self.reader.labels is not None:
+            raise Unable("Dempster's rule for different tables needs at most 10,000 labels; use a coarser frame")
         if any(len(source.likelihood.frame.variables) > 1 for source in self.sources):
             raise Unable("Dempster's rule for different likelihoods needs one parameter, or a finite space")
         if all(case.integers for case in lattice_cases(self.domain)):
@@ -125,6 +127,8 @@ class LevelSets:
     def product(self, others: Sequence[LevelSets]) -> LevelSets:
         sources: dict[tuple[Node, Node], Source] = {}
         for part in (self, *others):
+            if part.reader.labels != self.reader.labels:
+                raise InvalidInput("these belief functions have different labels; give each the same frame")
             if set(part.reader.names) != set(self.reader.names):
                 mine, theirs = (", ".join(side.reader.names) for side in (self, part))
                 raise InvalidInput(f"one belief function is about {mine} and another about {theirs}; use one space")
@@ -150,7 +154,7 @@ class LevelSets:
         return self
 
     def equals(self, other: LevelSets) -> bool:
-        if set(self.reader.names) != set(other.reader.names):
+        if set(self.reader.names) != set(other.reader.names) or self.reader.labels != other.reader.labels:
             return False
         mine, theirs = ({source.contour for source in side.sources} for side in (self, other))
         if mine != theirs or set(conjuncts(self.domain)) != set(conjuncts(other.domain)):

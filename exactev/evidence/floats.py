@@ -15,8 +15,8 @@ from exactev.constants import enclose
 from exactev.formula.graph import Node, name
 from exactev.formula.programs import Program
 
-_FOLDS = {"add": operator.add, "mul": operator.mul, "min": np.minimum, "max": np.maximum}
-_PLAIN = {"exp": np.exp, "log": np.log, "abs": np.abs, "pow": np.power, "sin": np.sin, "cos": np.cos}
+_FOLDS: dict[str, Any] = {"add": operator.add, "mul": operator.mul, "min": np.minimum, "max": np.maximum}
+_PLAIN: dict[str, Any] = {"exp": np.exp, "log": np.log, "abs": np.abs, "pow": np.power, "sin": np.sin, "cos": np.cos}
 
 
 class AtFloats:
@@ -75,7 +75,7 @@ class AtFloats:
         return np.log(abs(self.value(node)))
 
     def _selected(self, cases: tuple[Node, ...], evaluate: Any) -> Any:
-        result = np.float64(np.nan)
+        result: Any = np.float64(np.nan)
         for condition, branch in zip(cases[-2::-2], cases[::-2], strict=True):
             result = np.where(self.holds(condition), evaluate(branch), result)
         return result

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+import time
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from exactev.analysis.places import at_point
-from exactev.budget import DEFAULT_TIMEOUT, answering
-from exactev.errors import InvalidInput, Undecided, Undefined
+from exactev.budget import DEFAULT_TIMEOUT, MORE_TIME, answering
+from exactev.errors import InvalidInput, OutOfTime, Undecided, Undefined
 from exactev.evidence import building, information
 from exactev.evidence.checks import (
     ZERO_THROUGHOUT,
@@ -33,7 +34,7 @@ from exactev.evidence.level_sets import real_parameters
 from exactev.evidence.likelihood_set import LikelihoodSet
 from exactev.evidence.local_maximum import LocalMaximum
 from exactev.evidence.profiles import in_own_names, profile_frame
-from exactev.evidence.questions import Question, exp_bounds, one_minus
+from exactev.evidence.questions import Question, exp_bounds, one_minus, seconds_to_reserve
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.table import entries, of_labels, read_table
 from exactev.evidence.value import Value, float_pair
@@ -50,6 +51,8 @@ if TYPE_CHECKING:
 
 _SHOWN_CHARACTERS = 300
 _REMEMBERED_SETS = 8
+_LEAST_READING_SECONDS = 1.0  # a tiny timeout must not stop a small likelihood from existing
+_FREE_SECONDS = 0.25  # of building, which may go on loading modules
 _FEW_FACTORS = 16  # a longer product is checked with its first question, so that a chain of them is not checked in turn
 
 
@@ -79,7 +82,7 @@ class Likelihood(Sealed):
         constants: Mapping[Any, Any] | None = None,
         assuming: Any = None,
     ) -> None:
-        self._start(*building.from_input(formula, space, where, checked_timeout(timeout), is_log=False))
+        self._build(partial(building.from_input, formula, space, where, is_log=False), timeout)
 
     @classmethod
     def from_log(
@@ -96,12 +99,12 @@ class Likelihood(Sealed):
         if constants is not None or assuming is not None:
             options = {"where": where, "timeout": timeout, "constants": constants, "assuming": assuming}
             return _symbolic(formula, space, is_log=True, **options)
-        return cls.from_graph(*building.from_input(formula, space, where, checked_timeout(timeout), is_log=True))
+        return object.__new__(cls)._build(partial(building.from_input, formula, space, where, is_log=True), timeout)
 
     @classmethod
     def from_table(cls, table: Mapping[Hashable, Any], *, timeout: float | None = DEFAULT_TIMEOUT) -> Likelihood:
         """A likelihood on a finite frame. Its hypotheses are sets of labels."""
-        return cls.from_graph(*read_table(table, checked_timeout(timeout)))
+        return object.__new__(cls)._build(lambda seconds: (*read_table(table, seconds), ()), timeout)
 
     @classmethod
     def from_graph(
@@ -112,14 +115,34 @@ class Likelihood(Sealed):
         likelihood._start(formula, frame, assumptions, check_now)
         return likelihood
 
-    def _start(self, formula: Node, frame: Frame, assumptions: tuple[Assumption, ...], check_now: bool = True) -> None:
+    def _build(self, read: Callable[[float], building.Parts], timeout: float | None) -> Likelihood:
+        started, seconds = time.monotonic(), checked_timeout(timeout)
+        try:
+            with answering(max(seconds, _LEAST_READING_SECONDS)):
+                parts = read(seconds)
+        except OutOfTime:
+            raise OutOfTime(f"the likelihood was not read within the timeout of {seconds:g} s{MORE_TIME}") from None
+        self._start(*parts, spent=time.monotonic() - started)
+        return self
+
+    def _start(
+        self,
+        formula: Node,
+        frame: Frame,
+        assumptions: tuple[Assumption, ...],
+        check_now: bool = True,
+        spent: float = 0.0,
+    ) -> None:
+        """The time that building takes counts towards the first question's timeout."""
+        started = time.monotonic()
         self.formula, self.frame = formula, frame
         self._engine = Engine()
         self._edges: deque[Edge] = deque(maxlen=_REMEMBERED_SETS)
         self._unchecked: tuple[Assumption, ...] | None = assumptions
         if check_now:
-            with suppress(Undecided), answering(frame.timeout):  # the first question tries again
+            with suppress(Undecided), answering(frame.timeout, spent=spent):  # the first question tries again
                 self._check()
+        self._spent = max(0.0, spent + time.monotonic() - started - _FREE_SECONDS)
 
     def _check(self) -> None:
         if self._unchecked is not None:
@@ -178,7 +201,8 @@ class Likelihood(Sealed):
         subjects = of if isinstance(of, list | tuple) else [of]
         if not subjects:
             raise InvalidInput(f"a profile needs a parameter to keep: {', '.join(self.names)}, or a function of them")
-        frame = profile_frame(self.frame, list(map(self._subject, subjects)))
+        with self._answering():
+            frame = profile_frame(self.frame, list(map(self._subject, subjects)))
         profile = Likelihood.from_graph(self.formula, frame, check_now=False)
         profile._edges.extend(self._edges)
         return profile
@@ -191,16 +215,18 @@ class Likelihood(Sealed):
         reading = read_formula(of, self.frame.variables)
         if not reading.node.names:
             raise InvalidInput(f"{of} is a constant; name a parameter ({', '.join(self.names)}) or a function of them")
-        with self._answering():
-            check_assumptions(self._engine, reading.assumptions, self.frame)
-            check_hypothesis(self._engine, stated.at_most(reading.node, ONE), self._grouped, self.frame)
-            return in_own_names(reading.node, self.frame)
+        check_assumptions(self._engine, reading.assumptions, self.frame)
+        check_hypothesis(self._engine, stated.at_most(reading.node, ONE), self._grouped, self.frame)
+        return in_own_names(reading.node, self.frame)
 
     @contextmanager
-    def _answering(self, bounds: Callable[[], tuple[Any, Any] | None] = lambda: None) -> Iterator[None]:
-        """One question's deadline. If it stays undecided, `bounds` is called to say what is known."""
+    def _answering(
+        self, bounds: Callable[[], tuple[Any, Any] | None] = lambda: None, reserve: float = 0.0
+    ) -> Iterator[None]:
+        """One question's deadline. If it stays undecided, `bounds` says what is known, in the seconds of `reserve`."""
+        spent, self._spent = self._spent, 0.0
         try:
-            with answering(self.timeout):
+            with answering(self.timeout, spent=spent + reserve):
                 self._check()
                 yield
         except GuardFailure:
@@ -265,13 +291,18 @@ class Likelihood(Sealed):
     def _asking(self, given: Any, *, log_at_most: float = math.inf) -> Iterator[Question]:
         """A question whose answer is a number. If it stays undecided, the error carries bounds on what it sought."""
         question = None
+
+        def bounds() -> tuple[Any, Any]:
+            return exp_bounds(*question.log_bounds() if question else (), at_most=log_at_most)
+
         try:
-            with self._answering(lambda: exp_bounds(*question.log_bounds() if question else (), at_most=log_at_most)):
+            with self._answering(bounds, seconds_to_reserve(self.timeout)):
                 question = self._question(given)
                 yield question
         except Undecided as undecided:
             if question is not None:
                 question.add_best(undecided)
+                question.correct_advice(undecided)
             raise
 
     def supremum(self, hypothesis: Any = None, *, given: Any = None) -> Supremum:
@@ -334,10 +365,10 @@ class Likelihood(Sealed):
         self, k: Any = None, *, support: Any = None, confidence: Any = None, of: Any = None, given: Any = None
     ) -> LikelihoodSet:
         """Where L >= 1/k. In place of k give `support`, which is log k, or `confidence`. `of` profiles."""
-        subject = self._subject(of) if of is not None else name(self.names[0]) if len(self.names) == 1 else None
-        if subject is None and self.frame.hidden:
-            raise InvalidInput("a profile of several parameters has no joint set; pass of= for that of one of them")
         with self._answering():
+            subject = self._subject(of) if of is not None else name(self.names[0]) if len(self.names) == 1 else None
+            if subject is None and self.frame.hidden:
+                raise InvalidInput("a profile of several parameters has no joint set; pass of= for that of one of them")
             question = self._question(given)
             degrees = 1 if of is not None or confidence is None else real_parameters(self.frame, question.given)
             cutoff = log_cutoff(k, support, confidence, degrees)

@@ -8,7 +8,7 @@ from typing import Any
 from flint import arb
 
 from exactev.analysis.places import at_point
-from exactev.budget import answering
+from exactev.budget import MORE_TIME, answering
 from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import OutOfTime, Unable, Undecided
@@ -30,7 +30,14 @@ from exactev.solver.engine import Engine
 from exactev.writing.decimals import outward_mpf
 
 SECONDS_FOR_BOUNDS = 0.25
-_SHARE_FOR_CLIMBS = 0.1  # of the timeout, and after it
+_SHARE_FOR_CLIMBS = 0.1  # of the timeout
+_GRACE_SECONDS = 0.5  # for climbs, after the timeout
+_PATIENT_SECONDS = 1.0
+
+
+def seconds_to_reserve(timeout: float) -> float:
+    """The part of a timeout that is kept for saying what is known, should the question stay undecided."""
+    return max(0.0, timeout * _SHARE_FOR_CLIMBS - _GRACE_SECONDS) if timeout < math.inf else 0.0
 
 
 class Question:
@@ -44,6 +51,7 @@ class Question:
         self._found: dict[Node, Supremum] = {}
         self._proved_bounds: dict[Node, LogBounds] = {}
         self._sought: tuple[Node, ...] = ()
+        self._has_no_ceiling = False
         self._searches: list[LocalSearch] = []
 
     def seek(self, *hypotheses: Node) -> tuple[Node, ...]:
@@ -112,9 +120,17 @@ class Question:
             search = max(self._searches, key=lambda search: search.height)
             undecided.best, undecided.local = search.best, search.local
 
+    def correct_advice(self, undecided: Undecided) -> None:
+        """A search that has long had a best point, and no upper bound, is held up by a tail or a singularity."""
+        if self._has_no_ceiling and self.frame.timeout >= _PATIENT_SECONDS and str(undecided).endswith(MORE_TIME):
+            advice = "; f could not be bounded towards an end or a singular point of the space, so narrow the space"
+            undecided.args = (str(undecided).removesuffix(MORE_TIME) + advice,)
+
     def log_bounds(self) -> LogBounds:
         """Bounds on the answer sought. Call this after the deadline's block has ended: it takes time of its own."""
         sides = [intersected(self._log_bounds(x), self._proved_bounds.get(x, UNKNOWN)) for x in self._sought]
+        were_searched = [self._proved_bounds.get(x, UNKNOWN) != UNKNOWN for x in self._sought]
+        self._has_no_ceiling = any(was and side[1] == math.inf for was, side in zip(were_searched, sides, strict=True))
         return _difference(*sides) if len(sides) == 2 else sides[0] if sides else (-math.inf, math.inf)
 
     def _log_bounds(self, hypothesis: Node) -> LogBounds:

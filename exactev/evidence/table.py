@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from exactev.budget import answering
+from exactev.budget import check_time
 from exactev.constants import sign
 from exactev.constants.ties import log_of_size
 from exactev.errors import InvalidInput
@@ -20,11 +20,11 @@ _PLACE = name(LABEL)
 def read_table(table: Mapping[Hashable, Any], timeout: float) -> tuple[Node, Frame]:
     if not isinstance(table, Mapping) or not table:
         raise InvalidInput('a table maps one or more labels to numbers, such as {"a": 1, "b": "1/2"}')
-    with answering(timeout):
-        return _table({label: _entry(label, entry, timeout) for label, entry in table.items()}, timeout)
+    return _table({label: _entry(label, entry, timeout) for label, entry in table.items()}, timeout)
 
 
 def _entry(label: Hashable, entry: Any, timeout: float) -> Node:
+    check_time()
     try:
         value = constant_of(entry, timeout)
     except InvalidInput as error:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import add, divide, exp, log, looks_negative, mul, negate, terms_of
+from exactev.formula.algebra import add, divide, exp, log, looks_negative, mul, negate, split_coefficient, terms_of
 from exactev.formula.derivative import derivative
+from exactev.formula.forms import without_logarithms
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name, walk
-from exactev.formula.rational import atoms_of, coefficients, factor
+from exactev.formula.rational import atoms_of, cancel, coefficients, factor
 from exactev.formula.rewrite import replace, substitute
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
 from exactev.region.cell import Splitter
@@ -56,6 +57,7 @@ def algebraic_stationary(smooth: Smooth, variable: str) -> Stationary | None:
     signs = smooth.cell.structural_signs(score)
     if signs in SIGN_OF:
         return monotone(variable, SIGN_OF[signs])
+    score = _exponentiated(score) or score
     varying = [atom for atom in atoms_of(score) if variable in atom.names]
     if not smooth.problem.kept and any(atom.op in ("total", "polygamma") for atom in varying):
         return None
@@ -72,11 +74,21 @@ def algebraic_stationary(smooth: Smooth, variable: str) -> Stationary | None:
             continue
         if variable not in part.names:
             flat.append(part)
+        elif part.names == {variable} and exponent.q == 1 and exponent.p % 2 == 0:
+            continue  # the score keeps its sign across a double root, so no maximizer is there
         elif (equation := solvable(part, variable)) is not None:
             equations.append(equation)
         else:
             return None
     return Stationary(variable, tuple(equations), flat_where_zero=tuple(flat))
+
+
+def _exponentiated(score: Node) -> Node | None:
+    """A rational formula with the sign of a score that is a sum of logarithms, as that of x log x - y log y is."""
+    if not score.has("log") or score.has("total", "exp"):
+        return None
+    score = cancel(score)
+    return without_logarithms(score) if all(split_coefficient(x)[1].op == "log" for x in terms_of(score)) else None
 
 
 def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:

@@ -11,6 +11,7 @@ from exactev.solver.reductions import (
     kinks,
     lattice,
     levels,
+    margins,
     periodic,
     relax,
     reparametrise,
@@ -51,6 +52,7 @@ STRATEGY: dict[str, Rules] = {
     "smooth, in one parameter": (critical_points.one_piece, cells.restatement),
     "smooth, in several": (
         points.constant,
+        margins.unreachable_constraint,
         separate.separation,
         faces.karush_kuhn_tucker,
         faces.violated_faces,

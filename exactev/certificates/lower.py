@@ -1,0 +1,170 @@
+"""Finds the witness of a lower bound, from the places where the engine found the supremum."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+
+from flint import arb, ctx, fmpq
+
+from exactev.budget import check_time
+from exactev.certificates.ascent import Point, gradient_at, least_squares, tiny, value_at
+from exactev.certificates.leaves import Step
+from exactev.certificates.text import Writer, number_text, rounded, term_text, unit_below
+from exactev.checker.conventions import defined
+from exactev.checker.document import step_of
+from exactev.checker.errors import Unproved
+from exactev.checker.goals import Goal
+from exactev.checker.identities import rewritten
+from exactev.checker.region import NEGATIVE, NULL, POSITIVE, Empty, Region, Span
+from exactev.checker.steps import LOWER
+from exactev.checker.syntax import Parser, read_number
+from exactev.checker.terms import (
+    ONE,
+    ZERO,
+    NoValue,
+    Term,
+    add,
+    collect,
+    divide,
+    exp,
+    mul,
+    name,
+    negate,
+    number,
+    power,
+    substitute,
+    subtract,
+)
+from exactev.checker.witnesses import Question
+from exactev.constants.enclosure import enclose
+from exactev.errors import Unable
+from exactev.formula import algebra, graph, rewrite
+from exactev.solver.outcome import Candidate
+
+_read_step = step_of(LOWER)
+_T = name("t")
+
+
+def reaches(question: Question, step: Step, level: arb) -> bool:
+    check_time()
+    rule, arguments, _ = _read_step(step, "a witness")
+    with suppress(Unproved, Empty, NoValue):
+        return bool(LOWER[rule][0](question, *arguments) >= level)
+    return False
+
+
+def places(candidate: Candidate, names: Sequence[str], digits: int) -> Iterator[Point]:
+    """The candidate's point; or points far along its path, where each limit is taken before the next."""
+    limits = sum(bool(move.side) for move in candidate.moves)
+    for first, ratio in [(digits + 8, 1), (3, 1), (digits + 8, 2), (2 * digits + 20, 1), (3, 3)] if limits else [(0, 0)]:
+        values: dict[str, graph.Node] = {}
+        far = fmpq(10) ** first
+        with suppress(algebra.NoValue, Unable):
+            for move in reversed(candidate.moves):
+                if move.target.op == "infinity":
+                    value = graph.number(move.target.data * far)
+                else:
+                    value = algebra.add(rewrite.substitute(move.target, values), graph.number(move.side / far))
+                values[move.variable], far = value, far**ratio if move.side else far
+            point = {x: enclose(values[x], ctx.prec).mid() for x in names}
+            if all(abs(value) < arb(10) ** 1000 for value in point.values()):
+                yield point
+
+
+def _sides(region: Region) -> list[tuple[Term, int]]:
+    sides = list(region.constraints.items())
+    for x, span in region.box.items():
+        for end, signs in ((span.lower, POSITIVE), (span.upper, NEGATIVE)):
+            if end is not None and not span.is_point:
+                sides.append((subtract(name(x), number(end)), signs))
+    return sides
+
+
+def _inward(region: Region, point: Point, size: fmpq) -> Point:
+    """Moved by about `size` into each inequality that the point is on, and along the equations."""
+    variables = [x for x in region.free if not region.box[x].whole]
+    rows, rises = [], []
+    for term, signs in _sides(region) if variables else ():
+        gradient = gradient_at(term, variables, point)
+        length = sum(slope * slope for slope in gradient).sqrt()
+        if length > 0 and abs(value_at(term, point)) < length * size:
+            rows.append([slope / length for slope in gradient])
+            rises.append(arb(0 if signs == NULL else -size if signs & NEGATIVE else size))
+    if not rows:
+        return point
+    move = least_squares([list(column) for column in zip(*rows, strict=True)], rises)
+    return {**point, **{x: point[x] + each for x, each in zip(variables, move, strict=True)}}
+
+
+def _on_equations(region: Region, point: Point, unit: fmpq) -> Step:
+    """The point, rounded, with a variable solved for from each linear equation. One other equation may be left."""
+    formulas = {x: number(span.lower) if span.is_point else name(x) for x, span in region.box.items()}
+    left = []
+    for equation in (term for term, signs in region.constraints.items() if signs == NULL):
+        term = rewritten(substitute(equation, formulas), "distribute", region.hull)
+        for x in sorted(term.names, key=lambda x: (region.box[x].whole, x)):
+            parts = collect(term, x)
+            slope, offset = parts.pop(name(x), ZERO), parts.pop(ONE, ZERO)
+            if not parts and abs(value_at(slope, point)) > 1e-15:
+                formulas = {y: substitute(each, {x: negate(divide(offset, slope))}) for y, each in formulas.items()}
+                break
+        else:
+            left += [equation] * bool(term.names)
+    values = {x: number(rounded(value, unit * unit_below(abs(value).min(arb(1)) + unit))) for x, value in point.items()}
+    if not left:
+        return ["point", {x: term_text(substitute(formula, values)) for x, formula in formulas.items()}]
+    term = substitute(left[0], formulas)
+    variables = sorted(term.names)
+    slopes = dict(zip(variables, gradient_at(term, variables, point), strict=True))
+    x = max(variables, key=lambda x: abs(slopes[x]).mid())
+    curve = {y: term_text(substitute(formula, {**values, x: _T})) for y, formula in formulas.items()}
+    return ["root", curve, *[number_text(values[x].data + side * 100 * unit) for side in (-1, 1)], term_text(left[0])]
+
+
+def _exactly(candidate: Candidate, names: Sequence[str]) -> Iterator[Step]:
+    with suppress(Unable):
+        point, writer = candidate.point(), Writer(names)
+        step = ["point", {x: writer.text(point[x]) for x in names}] if point else None
+        if step and not writer.data and len(str(step)) < 300 * len(names):
+            yield step
+
+
+def finite_witnesses(
+    question: Question, winners: Sequence[Candidate], cells: Sequence[Goal], digits: int
+) -> Iterator[Step]:
+    for candidate in winners:
+        yield from _exactly(candidate, question.parameters)
+        for point in places(candidate, question.parameters, digits):
+            for size, cell in product((fmpq(10) ** -(digits + 8), tiny(), tiny() ** 2 * 10**10), cells):
+                with suppress(NoValue, Unable):
+                    yield _on_equations(cell.region, _inward(cell.region, point, size), size / 10**4)
+
+
+def _term_of(node: graph.Node, values: dict[str, Term], region: Region) -> Term:
+    writer = Writer(values)
+    try:
+        text = writer.text(node)
+    except Unable:
+        if node.names:
+            raise
+        return number(rounded(enclose(node, ctx.prec), tiny()))
+    data = {label: [read_number(entry, label) for entry in column] for label, column in writer.data.items()}
+    return defined(Parser(text, "a path", None, data).read(is_condition=False), region, values)
+
+
+def diverging_witnesses(question: Question, winners: Sequence[Candidate]) -> Iterator[Step]:
+    """Each limit of a path goes at a speed of its own, and those taken first go fastest."""
+    speeds = [[_T] * 9, [power(_T, 3**k) for k in range(9)], [_T, exp(_T), *[exp(power(_T, k)) for k in range(2, 9)]]]
+    for candidate, speed, start in product(winners, speeds, (10, 10**3, 10**8, 10**20)):
+        region, rates = Region({"t": Span(fmpq(start))}), iter(speed)
+        values: dict[str, Term] = {}
+        with suppress(Unproved, Unable, StopIteration):
+            for move in reversed(candidate.moves):
+                if move.target.op == "infinity":
+                    values[move.variable] = mul(number(move.target.data), next(rates))
+                else:
+                    offset = divide(number(move.side), next(rates)) if move.side else ZERO
+                    values[move.variable] = add(_term_of(move.target, values, region), offset)
+            curve = {x: term_text(values[x]) for x in question.parameters}
+            for exponent, identities in product(("1", "0"), ([], ["dominant"], ["stirling", "dominant", "expand"])):
+                yield ["diverges", curve, str(start), exponent, identities]

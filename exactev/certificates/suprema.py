@@ -1,0 +1,91 @@
+"""The statement of a problem, and the proof of one supremum."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from flint import arb, ctx, fmpq
+
+from exactev.certificates.ascent import Point
+from exactev.certificates.leaves import Step
+from exactev.certificates.lower import diverging_witnesses, finite_witnesses, places, reaches
+from exactev.certificates.text import Writer, number_text, rounded
+from exactev.certificates.upper import cases, upper_steps
+from exactev.checker.claims import goal_of
+from exactev.checker.goals import EMPTY, Goal
+from exactev.checker.witnesses import Question
+from exactev.constants.enclosure import enclose
+from exactev.errors import Unable
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, Node
+from exactev.solver.outcome import Candidate, contenders
+
+if TYPE_CHECKING:
+    from exactev.evidence.frame import Frame
+
+_MOST_WINNERS = 40
+
+
+def statement(formula: Node, frame: Frame, given: Node, **others: Node) -> dict[str, Any]:
+    """The problem, in the checker's syntax."""
+    writer = Writer(frame.variables)
+    problem: dict[str, Any] = {"parameters": list(frame.variables)}
+    if formula.op == "exp":
+        problem["log_likelihood"] = writer.text(formula.args[0])
+    else:
+        problem["likelihood"] = writer.text(formula)
+    nodes = {"space": frame.space, **({} if given == TRUE else {"given": given}), **others}
+    problem |= {key: writer.text(node) for key, node in nodes.items()}
+    if frame.labels is not None:
+        problem["labels"] = [ascii(label).replace("`", "'")[:1000] for label in frame.labels]
+    return problem | ({"data": writer.data} if writer.data else {})
+
+
+def hints_from(candidates: Sequence[Candidate], names: Sequence[str], digits: int) -> list[Point]:
+    return [point for candidate in candidates for point in list(places(candidate, names, digits))[:1]]
+
+
+def bounded_above(question: Question, bound: fmpq | None, hints: Sequence[Point], digits: int) -> list[Step]:
+    return upper_steps(list(cases(goal_of(question, bound))), hints, digits)
+
+
+@dataclass(frozen=True)
+class Side:
+    """A supremum as the engine found it."""
+
+    question: Question
+    logarithm: Node
+    candidates: Sequence[Candidate]
+
+    @property
+    def winners(self) -> list[Candidate]:
+        return contenders(self.candidates)[:_MOST_WINNERS]
+
+    def proof(self, unit: fmpq, digits: int, *, lower: bool = True, upper: bool = True) -> dict[str, Any]:
+        """Of bounds that are multiples of the unit. One that is not asked for is left infinite."""
+        proof = {"log_lower": "-oo", "log_upper": "oo", "lower": ["nothing"], "upper": []}
+        if self.logarithm == INFINITY:
+            witness = self._witness(diverging_witnesses(self.question, self.winners), arb.pos_inf())
+            return proof | {"log_lower": "oo", "lower": witness}
+        if self.logarithm == MINUS_INFINITY:
+            return proof | {"log_upper": "-oo", "upper": bounded_above(self.question, None, [], digits)}
+        value = enclose(self.logarithm, ctx.prec)
+        least, most = rounded(value, unit) - unit, rounded(value, unit) + unit
+        parts = list(cases(goal_of(self.question, most)))
+        if lower:
+            cells = [part for part in parts if isinstance(part, Goal) and part is not EMPTY]
+            witness = self._witness(finite_witnesses(self.question, self.winners, cells, digits), arb(least))
+            proof |= {"log_lower": number_text(least), "lower": witness}
+        if upper:
+            hints = hints_from(self.winners, self.question.parameters, digits)
+            proof |= {"log_upper": number_text(most), "upper": upper_steps(parts, hints, digits)}
+        return proof
+
+    def _witness(self, options: Any, level: arb) -> Step:
+        for step in options:
+            if reaches(self.question, step, level):
+                return step  # type: ignore[no-any-return]
+        if level.is_finite():
+            raise Unable("no point was found that the checker sees to be in the region, and near the supremum")
+        raise Unable("no curve was found along which the checker sees the likelihood diverge")

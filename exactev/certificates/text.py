@@ -1,0 +1,144 @@
+"""The engine's formulas, the checker's terms and numbers, written in the checker's syntax."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from flint import arb, fmpq, fmpz
+
+from exactev.checker.functions import FUNCTIONS
+from exactev.checker.terms import Term
+from exactev.errors import Unable
+from exactev.formula.graph import MINUS_ONE, ONE, RELATIONS, ROW_OPS, Column, Node
+
+_EITHER, _BOTH, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(7)
+_WORDS = {"pi", "true", "false", "and", "or", "not"}
+_CALLS = {*FUNCTIONS, *ROW_OPS, "tan", "gamma", "min", "max", "integer"}
+_CALLS |= {"besseli", "besselk", "lowergamma", "uppergamma"}
+_SPELT_OUT = {
+    "share": "({0})/(({0}) + ({1}))",
+    "average": "{0}",
+    "softplus": "log(1 + exp({0}))",
+    "sigmoid": "1/(1 + exp(-({0})))",
+    "logerfc": "log(erfc({0}))",
+    "not": "not {0}",
+}
+_LONGEST_DECIMAL = 2000  # places
+
+
+def number_text(value: fmpq) -> str:
+    """Exactly: as a decimal if it is one, else as a ratio."""
+    places = next((k for k in (0, 4, 20, 100, _LONGEST_DECIMAL) if fmpz(10) ** k % value.q == 0), None)
+    if not places:
+        return str(value)
+    digits = str(abs(value.p) * (fmpz(10) ** places // value.q)).rjust(places + 1, "0")
+    return f"{'-' * (value < 0)}{digits[:-places]}.{digits[-places:].rstrip('0')}"
+
+
+def unit_below(size: arb | fmpq) -> fmpq:
+    """A power of ten that is not much below a positive size."""
+    return fmpq(10) ** max(-_LONGEST_DECIMAL, min(_LONGEST_DECIMAL, int(float(arb(size).log_base(10).mid()) // 1)))
+
+
+def exact(value: arb) -> fmpq:
+    """A ball's midpoint, or 0 if that is too small to write."""
+    if not abs(value) < fmpz(10) ** _LONGEST_DECIMAL:
+        raise Unable("a number is too large to write out in a certificate")
+    return value.mid().fmpq() if abs(value.mid()) * fmpz(10) ** _LONGEST_DECIMAL > 1 else fmpq(0)
+
+
+def rounded(value: arb | fmpq, unit: fmpq, direction: int = 0) -> fmpq:
+    """A multiple of the unit: the nearest, or the next below (-1) or above (1)."""
+    units = (exact(value) if isinstance(value, arb) else value) / unit
+    return unit * (units.ceil() if direction > 0 else units.floor() if direction else (units + fmpq(1, 2)).floor())
+
+
+def name_text(name: str) -> str:
+    return name if name.isidentifier() and name.isascii() and name not in _WORDS else f"`{name}`"
+
+
+def term_text(term: Term) -> str:
+    if term.op in ("number", "name", "pi"):
+        return "pi" if term.op == "pi" else name_text(term.data) if term.op == "name" else number_text(term.data)
+    parts = list(map(term_text, term.args))
+    if term.op == "add":
+        return " + ".join(parts)
+    if term.op not in ("mul", "pow"):
+        return f"{term.op}({', '.join([str(term.data)] * (term.data is not None) + parts)})"
+    is_bare = [each.op not in ("add", "mul", "pow", "number") for each in term.args]
+    parts = [text if bare else f"({text})" for text, bare in zip(parts, is_bare, strict=True)]
+    return "*".join(parts) if term.op == "mul" else f"{parts[0]}^({term.data})"
+
+
+class Writer:
+    """Writes formulas and conditions, and gathers their columns of data under names of its own."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._columns: dict[Column, str] = {}
+
+    @property
+    def data(self) -> dict[str, list[str]]:
+        return {label: list(map(number_text, column.values)) for column, label in self._columns.items()}
+
+    def text(self, node: Node, binding: int = _EITHER) -> str:
+        text, own = self._written(node)
+        return text if own >= binding else f"({text})"
+
+    def _written(self, node: Node) -> tuple[str, int]:
+        op, args = node.op, node.args
+        if op == "number":
+            text = number_text(node.data)
+            return text, _SUM if node.data < 0 else _PRODUCT if "/" in text else _ATOM
+        if op in ("name", "column", "pi"):
+            return "pi" if op == "pi" else name_text(node.data) if op == "name" else self._column(node.data), _ATOM
+        if op == "add":
+            first, *others = [self.text(each, _SUM) for each in args]
+            return first + "".join(f" - {text[1:]}" if text[0] == "-" else f" + {text}" for text in others), _SUM
+        if op == "mul" or (op == "pow" and args[1] == MINUS_ONE):
+            return self._product(args if op == "mul" else (node,))
+        if op == "pow":
+            return f"{self.text(args[0], _ATOM)}^{self.text(args[1], _ATOM)}", _POWER
+        if op in RELATIONS:
+            left, right = (self.text(each, _SUM) for each in args)
+            if args[1].names and not args[0].names:
+                return f"{right} {({'<': '>', '<=': '>=', '==': '='}).get(op, op)} {left}", _RELATION
+            return f"{left} {'=' if op == '==' else op} {right}", _RELATION
+        if op in ("and", "or"):
+            text = f" {op} ".join(self.text(each, _RELATION) for each in args)
+            return (text, _BOTH) if args else ("true" if op == "and" else "false", _ATOM)
+        return self._call(op, node.data, list(map(self.text, args)))
+
+    def _call(self, op: str, order: Any, parts: list[str]) -> tuple[str, int]:
+        if op in ("piecewise", "lookup"):
+            cases = zip(parts[1::2], parts[::2], strict=False)
+            if op == "lookup":
+                cases = zip(parts[1:], (f"{parts[0]} = {place}" for place in range(len(parts))), strict=False)
+            return f"piecewise({', '.join(f'({value}, {condition})' for value, condition in cases)})", _ATOM
+        if op in _SPELT_OUT:
+            return _SPELT_OUT[op].format(*parts), _RELATION
+        if op == "polygamma" and order is not None:
+            parts = [str(order), *parts]
+        elif op not in _CALLS:
+            kind = "a number that has no formula" if not parts else f"the function {op}"
+            raise Unable(f"the problem holds {kind}, which the checker does not know")
+        return f"{op}({', '.join(parts)})", _ATOM
+
+    def _product(self, factors: tuple[Node, ...]) -> tuple[str, int]:
+        sign, above, below = "", [], []
+        for place, factor in enumerate(factors):
+            if factor.op == "pow" and factor.args[1] == MINUS_ONE:
+                below.append(self.text(factor.args[0], _POWER))
+            elif factor.op == "number" and not place:
+                sign = "-" * (factor.data < 0)
+                above += [number_text(abs(factor.data))] * (abs(factor.data) != ONE.data)
+            else:
+                above.append(self.text(factor, _POWER))
+        return sign + "/".join(["*".join(above) or "1", *below]), _SUM if sign else _PRODUCT
+
+    def _column(self, column: Column) -> str:
+        if column not in self._columns:
+            label = f"x{len(self._columns) + 1}"
+            while label in self._taken:
+                label += "_"
+            self._columns[column] = label
+        return self._columns[column]

@@ -1,0 +1,136 @@
+"""Inferences that close a goal, by a number that bounds the objective on the whole box."""
+
+from collections.abc import Mapping, Sequence
+
+from flint import arb, arb_mat, fmpq
+
+from .curvature import CONCAVE, CONVEX, is_concave, outer_shape
+from .errors import Unproved, need
+from .functions import derivative, function
+from .goals import Goal
+from .intervals import NOUGHT, Interval, around, as_ball, negated, product, total, up
+from .region import ANALYTIC, LIPSCHITZ, NEGATIVE, POSITIVE, Region, Span
+from .terms import Term, add, mul, number, power, split, summands
+
+Point = Mapping[str, fmpq]
+
+
+def _conclude(goal: Goal, upper: arb) -> list[Goal]:
+    need(
+        goal.bound is not None and upper <= goal.region.range(goal.bound)[0], "the bound found is above the one claimed"
+    )
+    return []
+
+
+def by_range(goal: Goal) -> list[Goal]:
+    """Interval arithmetic."""
+    upper = goal.region.range(goal.objective)[1]
+    return [] if goal.objective is goal.bound else _conclude(goal, upper)
+
+
+def variables_of(goal: Goal) -> list[str]:
+    return [variable for variable in goal.region.free if variable in goal.objective.names]
+
+
+def at(goal: Goal, point: Point) -> Region:
+    """A point of the box, given by the free variables of the objective."""
+    box, variables = goal.region.box, variables_of(goal)
+    need(all(x in point and box[x].holds(point[x]) for x in variables), "a point is not in the box")
+    return Region({**box, **{x: Span(point[x], point[x]) for x in variables}})
+
+
+def _steps(span: Span, start: fmpq) -> Interval:
+    """From a point to all of a span."""
+    return Span(*[None if end is None else end - start for end in (span.lower, span.upper)]).interval
+
+
+def mean_value(goal: Goal, point: Point) -> list[Goal]:
+    """g(x) - g(p) is the mean of the gradient along the segment, times x - p."""
+    g, hull = goal.objective, goal.region.hull
+    need(hull.is_regular(g, LIPSCHITZ), "the objective is not seen to be smooth on the box")
+    parts = [at(goal, point).range(g)]
+    parts += [product(hull.range(derivative(g, x)), _steps(hull.box[x], point[x])) for x in variables_of(goal)]
+    return _conclude(goal, total(parts)[1])
+
+
+def _parabola(slope: arb, bend: arb, reach: arb) -> arb:
+    """At least the greatest value of slope d + bend d^2 / 2, for d from 0 to `reach`."""
+    if reach.is_zero() or (slope <= 0 and bend <= 0):
+        return NOUGHT
+    if bend < 0 and not slope + bend * reach >= 0:
+        return up(slope * slope / (-2 * bend))
+    return max(NOUGHT, up(slope * reach + bend * reach * reach / 2))
+
+
+def _second_order(goal: Goal, point: Point, there: Region, pieces: Sequence[tuple[Interval, Term]]) -> list[Goal]:
+    """Taylor's theorem, for a function with the objective's value and gradient at the point, and the pieces' Hessian."""
+    g, hull, variables = goal.objective, goal.region.hull, variables_of(goal)
+    steps = {x: _steps(hull.box[x], point[x]) for x in variables}
+    upper = there.range(g)[1]
+    for i, x in enumerate(variables):
+        for y in variables[: i + 1]:
+            bend = total([product(weight, hull.range(derivative(derivative(u, x), y))) for weight, u in pieces])
+            if x != y:
+                upper += product(bend, product(steps[x], steps[y]))[1]
+        slope = there.range(derivative(g, x))
+        forth, back = (slope[1], steps[x][1]), (negated(slope)[1], negated(steps[x])[1])
+        upper += max(_parabola(rate, bend[1], reach) for rate, reach in (forth, back))
+    return _conclude(goal, up(upper))
+
+
+def taylor(goal: Goal, point: Point) -> list[Goal]:
+    """Taylor's theorem, with the Hessian's range on the box."""
+    need(goal.region.is_regular(goal.objective, ANALYTIC), "the objective is not seen to be smooth on the box")
+    return _second_order(goal, point, at(goal, point), [(around(arb(1)), goal.objective)])
+
+
+def dual(goal: Goal, point: Point) -> list[Goal]:
+    """A summand h(u) with h concave lies below h(u(p)) + h'(u(p)) (u - u(p)). Taylor's theorem bounds the new sum."""
+    hull, there, pieces, others = goal.region.hull, at(goal, point), [], []
+    need(hull.is_regular(goal.objective, ANALYTIC), "the objective is not seen to be smooth on the box")
+    for part in summands(goal.objective):
+        weight, rest = split(part)
+        shape = outer_shape(rest, hull)[0] if len(rest.args) == 1 and not rest.names.isdisjoint(hull.free) else 0
+        if (shape, hull.signs(weight)) in ((CONCAVE, POSITIVE), (CONVEX, NEGATIVE)):
+            pieces.append((there.range(_outer_slope(part)), rest.args[0]))
+        else:
+            others.append(part)
+    return _second_order(goal, point, there, [*pieces, (around(arb(1)), add(*others))])
+
+
+def _outer_slope(part: Term) -> Term:
+    if "outer slope" not in part.memo:
+        weight, rest = split(part)
+        if rest.op == "pow":
+            part.memo["outer slope"] = mul(weight, number(rest.data), power(rest.args[0], rest.data - 1))
+        else:
+            part.memo["outer slope"] = mul(weight, function(rest.op, rest.data).derivative(rest.args[0]))
+    return part.memo["outer slope"]  # type: ignore[no-any-return]
+
+
+def concave(goal: Goal, levelled: Sequence[str], points: Sequence[Point]) -> list[Goal]:
+    """A concave function lies below each tangent plane, and so below any mean of them.
+
+    There is one point more than there are `levelled` variables. The weights are those that make the mean level in
+    these, so that it is bounded even where they are not. Its slope in the others is bounded over the box.
+    """
+    g, variables, size = goal.objective, variables_of(goal), len(points)
+    need(size == len(levelled) + 1 and set(levelled) <= set(variables), "the points do not match the variables")
+    need(is_concave(g, goal.region), "the objective is not seen to be concave")
+    places = [at(goal, point) for point in points]
+    need(all(there.is_regular(g, ANALYTIC, variables) for there in places), "the objective has no tangent at a point")
+    slopes = {x: [as_ball(there.range(derivative(g, x))) for there in places] for x in variables}
+    try:
+        weights = arb_mat([[1] * size, *[slopes[x] for x in levelled]]).solve(arb_mat([[1]] + [[0]] * (size - 1)))
+    except ZeroDivisionError:
+        raise Unproved("the tangent planes have no level mean") from None
+    weights, origin, parts = weights.entries(), points[0], []
+    need(all(weight >= 0 for weight in weights), "a weight of the mean may be negative")
+    for j, (there, point) in enumerate(zip(places, points, strict=True)):
+        height = as_ball(there.range(g)) + sum(slopes[x][j] * (origin[x] - point[x]) for x in variables)
+        parts.append(around(weights[j] * height))
+    for x in variables:
+        if x not in levelled:
+            slope = around(sum(weight * each for weight, each in zip(weights, slopes[x], strict=True)))
+            parts.append(product(slope, _steps(goal.region.box[x], origin[x])))
+    return _conclude(goal, total(parts)[1])

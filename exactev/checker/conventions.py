@@ -1,0 +1,247 @@
+"""What a stated formula means: the term that it comes to in a region.
+
+The conventions are 0^0 = 1, log 0 = -oo, exp(-oo) = 0 and 0 * oo = 0. A division by 0, oo - oo, an argument outside a
+function's domain and a piecewise formula none of whose cases holds have no value.
+"""
+
+from collections.abc import Mapping
+from functools import reduce
+
+from flint import fmpq
+
+from .errors import Unproved, need
+from .functions import FAMILIES, call, function
+from .identities import absolute, logarithm, raised, rewritten
+from .region import NEGATIVE, NOT_NEGATIVE, NOT_NULL, NOT_POSITIVE, NULL, POSITIVE, Empty, Region, margins
+from .syntax import Tree
+from .terms import HALF, ONE, PI, ZERO, NoValue, Term, add, divide, exp, make, mul, name, negate, number, subtract
+
+PLUS_OO, MINUS_OO = make("oo"), make("-oo")  # they never enter a term
+RELATIONS = {"<": NEGATIVE, "<=": NOT_POSITIVE, "=": NULL, "!=": NOT_NULL, ">=": NOT_NEGATIVE, ">": POSITIVE}
+# What may be taken for granted of a value, at the points that matter.
+NOTHING, FINITE, FINITE_AND_NOT_ZERO = 0, 1, 2
+
+
+class OpenSign(Unproved):
+    """The meaning depends on the sign of `term`, which is not known throughout the region."""
+
+    def __init__(self, term: Term) -> None:
+        super().__init__("the formula depends on a sign that is not known throughout the region")
+        self.term = term
+
+
+def _is_infinite(term: Term) -> bool:
+    return term is PLUS_OO or term is MINUS_OO
+
+
+def _negated(term: Term) -> Term:
+    return MINUS_OO if term is PLUS_OO else PLUS_OO if term is MINUS_OO else negate(term)
+
+
+def _sum(terms: list[Term]) -> Term:
+    infinities = set(filter(_is_infinite, terms))
+    if len(infinities) > 1:
+        raise NoValue
+    return infinities.pop() if infinities else add(*terms)
+
+
+class Meaning:
+    """Reads formulas in `region`, with `values` put for some names.
+
+    By default the formula must be proved to have a value at every point of the region. If `narrowing`, only the points
+    where it has one matter, and `region` shrinks towards them.
+    """
+
+    def __init__(self, region: Region, values: Mapping[str, Term] | None = None, *, narrowing: bool = False) -> None:
+        self.region, self.values, self.narrowing = region, values or {}, narrowing
+        self._row = 0
+
+    def has_sign(self, term: Term, signs: int) -> bool:
+        """Whether the sign is one of these everywhere, or nowhere."""
+        known = POSITIVE if term is PLUS_OO else NEGATIVE if term is MINUS_OO else self.region.signs(term)
+        if known & signs and known & ~signs and (not term.names or not self.narrowing):
+            known &= self.region.signs(rewritten(term, "expand", self.region))
+        if known & signs and known & ~signs:
+            raise OpenSign(term)
+        return bool(known & signs)
+
+    def require(self, term: Term, signs: int) -> None:
+        """The formula has no value, or one that does not matter, unless the term has one of these signs."""
+        if self.narrowing and not _is_infinite(term):
+            self.region = self.region.where(term, signs)
+        elif not self.has_sign(term, signs):
+            raise NoValue
+
+    def gap(self, relation: Tree) -> Term:
+        return _sum([self.value(relation[1]), _negated(self.value(relation[2]))])
+
+    def holds(self, condition: Tree) -> bool | None:
+        """True or False throughout the region, or None if the condition has a value nowhere in it."""
+        narrowing, row, op = self.narrowing, self._row, condition[0]
+        self.narrowing = False  # a part of a condition may lack a value at points that matter
+        try:
+            if op in RELATIONS:
+                return self.has_sign(self.gap(condition), RELATIONS[op])
+            if op in ("integer", "fractional"):
+                is_whole = self.is_whole(self.finite(condition[1]))
+                need(is_whole is not None, "it is not known whether a number is whole")
+                return is_whole == (op == "integer")
+            return self._connective(op == "or", condition[1:])
+        except NoValue:
+            return None
+        finally:
+            self.narrowing, self._row = narrowing, row
+
+    def _connective(self, decisive: bool, parts: Tree) -> bool | None:
+        verdict: bool | None = not decisive
+        doubts = []
+        for part in parts:
+            try:
+                found = self.holds(part)
+            except Unproved as doubt:
+                doubts.append(doubt)
+                continue
+            if found is decisive:
+                return decisive
+            verdict = None if found is None else verdict
+        if doubts:
+            raise doubts[0]
+        return verdict
+
+    def is_whole(self, term: Term) -> bool | None:
+        """Whether it is whole everywhere or nowhere; None if neither is known."""
+        if self.region.is_whole(term) or term.op == "number":
+            return self.region.is_whole(term)
+        lower, upper = self.region.range(term)
+        return False if lower.is_finite() and lower.ceil() > upper else None
+
+    def log_likelihood(self, formula: Tree) -> Term:
+        """log f, where f is positive and finite. Raises `NoValue` or `Empty` if it is so nowhere."""
+        return self.finite(("log", formula), FINITE)
+
+    def finite(self, tree: Tree, granted: int = NOTHING) -> Term:
+        term = self.value(tree, granted)
+        need(not _is_infinite(term), "the checker does not follow a function of an infinite value")
+        return term
+
+    def value(self, tree: Tree, granted: int = NOTHING) -> Term:
+        """A term, or an infinity. Raises `NoValue` or `Empty` if no point that matters is left."""
+        term = self._value(tree, granted)
+        if granted and _is_infinite(term):
+            raise NoValue
+        if granted == FINITE_AND_NOT_ZERO:
+            self.require(term, NOT_NULL)
+        return term
+
+    def _value(self, tree: Tree, granted: int) -> Term:
+        op, *operands = tree
+        if op in ("number", "column", "pi"):
+            return PI if op == "pi" else number(operands[0] if op == "number" else operands[0][self._row])
+        if op == "name":
+            if operands[0] in self.values:
+                return self.values[operands[0]]
+            need(operands[0] in self.region.box, f"{operands[0][:40]!r} is no variable here")
+            span = self.region.box[operands[0]]
+            return number(span.lower) if span.is_point else name(operands[0])
+        if op == "add":
+            return _sum([self.value(part, min(granted, FINITE)) for part in operands])
+        if op == "mul":
+            return self._product(self._factors(operands, granted))
+        if op == "total":
+            return _sum(self._over_rows(operands[0], operands[1], min(granted, FINITE)))
+        if op == "product":
+            return self._product(self._over_rows(operands[0], operands[1], granted if granted > FINITE else NOTHING))
+        if op == "pow":
+            return self._power(operands[0], self.finite(operands[1]), granted)
+        if op == "exp":
+            exponent = self.value(operands[0], FINITE if granted > FINITE else NOTHING)
+            return ZERO if exponent is MINUS_OO else PLUS_OO if exponent is PLUS_OO else exp(exponent)
+        if op == "log":
+            argument = self.value(operands[0], FINITE_AND_NOT_ZERO if granted else NOTHING)
+            self.require(argument, POSITIVE if granted else NOT_NEGATIVE)
+            if not granted and self.has_sign(argument, NULL):
+                return MINUS_OO
+            return PLUS_OO if argument is PLUS_OO else logarithm(argument, self.region)
+        if op == "piecewise":
+            for value, condition in operands:
+                verdict = self.holds(condition)
+                if verdict is None:
+                    break
+                if verdict:
+                    return self.value(value, granted)
+            raise NoValue
+        return self._function(op, list(map(self.finite, operands)))
+
+    def _over_rows(self, rows: int, body: Tree, granted: int) -> list[Term]:
+        outer, values = self._row, []
+        for self._row in range(rows):
+            values.append(self.value(body, granted))
+        self._row = outer
+        return values
+
+    def _factors(self, trees: list[Tree], granted: int) -> list[Term]:
+        """If a product is finite and not 0, so is each factor. If it is finite, so is one whose cofactor is not 0."""
+        if granted != FINITE:
+            return [self.value(tree, granted) for tree in trees]
+        *others, last = sorted(trees, key=lambda tree: tree[0] == "log")
+        terms = list(map(self.value, others))
+        may_vanish = any(_is_infinite(term) or self.region.signs(term) & NULL for term in terms)
+        return [*terms, self.value(last, NOTHING if may_vanish else FINITE)]
+
+    def _product(self, terms: list[Term]) -> Term:
+        if not any(map(_is_infinite, terms)):
+            return mul(*terms)
+        if any(self.has_sign(term, NULL) for term in terms):
+            return ZERO
+        return MINUS_OO if sum(self.has_sign(term, NEGATIVE) for term in terms) % 2 else PLUS_OO
+
+    def _power(self, tree: Tree, exponent: Term, granted: int) -> Term:
+        is_rational = exponent.op == "number"
+        base = self.finite(tree, granted if granted > FINITE and is_rational and exponent is not ZERO else NOTHING)
+        if is_rational:
+            if exponent.data.q != 1:
+                self.require(base, NOT_NEGATIVE)
+            if exponent.data < 0:
+                self.require(base, NOT_NULL)
+            return raised(base, exponent.data, self.region)
+        if self.has_sign(base, POSITIVE):
+            return exp(mul(exponent, logarithm(base, self.region)))
+        if self.has_sign(base, NULL):
+            self.require(exponent, NOT_NEGATIVE)
+            return ONE if self.has_sign(exponent, NULL) else ZERO
+        need(self.is_whole(exponent) is False, "the checker does not follow a varying power of a negative number")
+        raise NoValue
+
+    def _function(self, op: str, arguments: list[Term]) -> Term:
+        x = arguments[-1]
+        if op in ("min", "max"):
+            return reduce(lambda a, b: self._extreme(a, b, 1 if op == "max" else -1), arguments)
+        if op == "abs":
+            return absolute(x, self.region)
+        if op == "tan":
+            self.require(call("cos", x), NOT_NULL)
+            return divide(call("sin", x), call("cos", x))
+        if op == "gamma":
+            need(self.has_sign(x, POSITIVE), "the checker knows gamma only above 0")
+            return exp(call("loggamma", x))
+        order: fmpq | None = None
+        if op in FAMILIES:
+            need(arguments[0].op == "number", f"the checker knows {op} only with a rational first argument")
+            order = arguments[0].data
+        facts = function(op, order)
+        for margin in margins(op, order, x):
+            if facts.extends:
+                need(self.has_sign(margin, POSITIVE), f"the checker knows {op} only above {facts.lower}")
+            self.require(margin, NOT_NEGATIVE if facts.closed else POSITIVE)
+        return call(op, x, order)
+
+    def _extreme(self, a: Term, b: Term, side: int) -> Term:
+        return mul(HALF, add(a, b, mul(number(side), absolute(subtract(a, b), self.region))))
+
+
+def defined(tree: Tree, region: Region, values: Mapping[str, Term] | None = None) -> Term:
+    """A formula that is proved to have a finite value throughout the region."""
+    try:
+        return Meaning(region, values).finite(tree)
+    except (NoValue, Empty):
+        raise Unproved("a formula has no value where it needs one") from None

@@ -1,0 +1,219 @@
+"""The functions of one argument, each with all that the checker knows of it; and derivatives."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from flint import arb, fmpq
+
+from .errors import need
+from .intervals import INFINITY, LINE, MINUS_INFINITY, NOUGHT, Interval, around, down, magnitude, meet, up
+from .terms import HALF, ONE, PI, ZERO, Term, add, divide, exp, make, mul, negate, number, power, subtract
+
+_UNIT = arb(-1), arb(1)
+_POSITIVE, _NEGATIVE = (NOUGHT, INFINITY), (MINUS_INFINITY, NOUGHT)
+
+
+@dataclass(frozen=True)
+class Function:
+    """It is continuous on its domain, and analytic inside it (abs and sign apart)."""
+
+    at: Callable[[arb], arb]
+    derivative: Callable[[Term], Term]
+    slope: int = 0  # 1 if it strictly rises, -1 if it strictly falls
+    curvature: int = 0  # 1 if convex, -1 if concave
+    lower: int | None = None  # the ends of the domain
+    upper: int | None = None
+    closed: bool = False  # whether they belong to it
+    values: Callable[[], Interval] = lambda: LINE  # holds all of them
+    root: int | None = None  # where a monotone function is 0
+    extends: bool = False  # it has values beyond this domain too, of which the checker knows nothing
+    image: Callable[[Interval], Interval] | None = None  # of an interval, for one that is not monotone
+
+
+def call(op: str, argument: Term, order: fmpq | None = None) -> Term:
+    if op == "exp":
+        return exp(argument)
+    root = function(op, order).root
+    if root is not None and argument is number(root):
+        return ZERO
+    if argument is ZERO and op in ("sin", "cos", "cosh", "erfc"):
+        return ZERO if op == "sin" else ONE
+    return make(op, (argument,), order)
+
+
+def image(facts: Function, x: Interval) -> Interval:
+    """The function's values on the part of an interval that is in its domain."""
+    lower = MINUS_INFINITY if facts.lower is None else arb(facts.lower)
+    x = meet(x, (lower, INFINITY if facts.upper is None else arb(facts.upper)))
+    if facts.image:
+        return meet(facts.image(x), facts.values())
+    least, most = x if facts.slope > 0 else x[::-1]
+    bottom = down(facts.at(least)) if least.is_finite() else MINUS_INFINITY
+    return meet((bottom, up(facts.at(most)) if most.is_finite() else INFINITY), facts.values())
+
+
+def _wave(at: Callable[[arb], arb], crest: fmpq) -> Callable[[Interval], Interval]:
+    """Its crests are at (crest + 2k) pi, its troughs half way, and it is monotone between them."""
+
+    def of(x: Interval) -> Interval:
+        if not x[1] - x[0] < 7:
+            return _UNIT
+        first, last = (end / arb.pi() - crest for end in x)
+        has_crest = down(first / 2).ceil() <= up(last / 2) or not abs(first) < 1e15
+        has_trough = down((first - 1) / 2).ceil() <= up((last - 1) / 2) or not abs(first) < 1e15
+        (a, b), (c, d) = around(at(x[0])), around(at(x[1]))
+        return _UNIT[0] if has_trough else min(a, c), _UNIT[1] if has_crest else max(b, d)
+
+    return of
+
+
+def _cosh(x: Interval) -> Interval:
+    least, most = magnitude(x)
+    return down(least.cosh()), up(most.cosh())
+
+
+def _loggamma(x: Interval) -> Interval:
+    """It is convex, with its least value, -0.12148..., at 1.46163..."""
+    (a, b), (c, d) = around(x[0].lgamma()), around(x[1].lgamma())
+    return a if x[0] > 1.4617 else c if x[1] < 1.4616 else arb(-0.1215), max(b, d)
+
+
+def _sign(x: Interval) -> Interval:
+    """The slope of abs. At 0 any value will do, so long as it is one value (see `Region.is_regular`)."""
+    return (_UNIT[1],) * 2 if x[0] >= 0 else (_UNIT[0],) * 2 if x[1] <= 0 else _UNIT
+
+
+def _square_plus(constant: int, sign: int, exponent: fmpq | int) -> Callable[[Term], Term]:
+    return lambda x: power(add(number(constant), mul(number(sign), power(x, 2))), exponent)
+
+
+def _bell(x: Term) -> Term:
+    return mul(number(2), power(PI, _ROOT), exp(negate(power(x, 2))))
+
+
+def _angles(least: float, most: float) -> Callable[[], Interval]:
+    return lambda: (down(least * arb.pi()), up(most * arb.pi()))
+
+
+_ROOT = fmpq(-1, 2)
+_ARC = _square_plus(1, -1, _ROOT)
+FUNCTIONS = {
+    "exp": Function(arb.exp, exp, 1, 1, values=lambda: _POSITIVE),
+    "log": Function(arb.log, lambda x: power(x, -1), 1, -1, lower=0, root=1),
+    "abs": Function(abs, lambda x: call("sign", x), 0, 1, image=magnitude),
+    "sign": Function(arb.sgn, lambda x: ZERO, image=_sign),
+    "sin": Function(arb.sin, lambda x: call("cos", x), image=_wave(arb.sin, fmpq(1, 2))),
+    "cos": Function(arb.cos, lambda x: negate(call("sin", x)), image=_wave(arb.cos, fmpq(0))),
+    "asin": Function(arb.asin, _ARC, 1, 0, -1, 1, True, root=0),
+    "acos": Function(arb.acos, lambda x: negate(_ARC(x)), -1, 0, -1, 1, True, root=1),
+    "atan": Function(arb.atan, _square_plus(1, 1, -1), 1, values=_angles(-0.5, 0.5), root=0),
+    "sinh": Function(arb.sinh, lambda x: call("cosh", x), 1, root=0),
+    "cosh": Function(arb.cosh, lambda x: call("sinh", x), 0, 1, values=lambda: (arb(1), INFINITY), image=_cosh),
+    "tanh": Function(arb.tanh, lambda x: power(call("cosh", x), -2), 1, values=lambda: _UNIT, root=0),
+    "asinh": Function(arb.asinh, _square_plus(1, 1, _ROOT), 1, root=0),
+    "acosh": Function(arb.acosh, _square_plus(-1, 1, _ROOT), 1, -1, lower=1, closed=True, root=1),
+    "atanh": Function(arb.atanh, _square_plus(1, -1, -1), 1, 0, -1, 1, root=0),
+    "erf": Function(arb.erf, _bell, 1, values=lambda: _UNIT, root=0),
+    "erfc": Function(arb.erfc, lambda x: negate(_bell(x)), -1, values=lambda: (NOUGHT, arb(2))),
+    "erfinv": Function(arb.erfinv, lambda x: power(_bell(call("erfinv", x)), -1), 1, 0, -1, 1, root=0),
+    "loggamma": Function(arb.lgamma, lambda x: call("polygamma", x, fmpq(0)), 0, 1, lower=0, image=_loggamma),
+}
+
+
+def _polygamma_at(order: int, x: arb) -> arb:
+    return x.digamma() if order == 0 else (-1) ** (order + 1) * arb.fac_ui(order) * arb(order + 1).zeta(x)
+
+
+def _binet_at(order: int, x: arb) -> arb:
+    """Binet's function is loggamma(x) - (x - 1/2) log x + x - log(2 pi)/2. This is its derivative of that order."""
+    if order == 0:
+        return x.lgamma() - (x - 0.5) * x.log() + x - (2 * arb.pi()).log() / 2
+    if order == 1:
+        return x.digamma() - x.log() + 0.5 / x
+    leading = arb.fac_ui(order - 2) / x ** (order - 1) + arb.fac_ui(order - 1) / (2 * x**order)
+    return _polygamma_at(order - 1, x) - (-1) ** order * leading
+
+
+def _monotone_family(op: str, order: fmpq, at: Callable[[int, arb], arb], sign: int, signed: bool = True) -> Function:
+    """Completely monotone on x > 0, times `sign`: the derivatives alternate in sign. Digamma is so but for its own."""
+    need(order.q == 1 and 0 <= order <= 100, f"the order of {op} must be a whole number up to 100")
+    values = (_POSITIVE if sign > 0 else _NEGATIVE) if signed else LINE
+    return Function(
+        lambda x: at(int(order.p), x),
+        lambda x: call(op, x, order + 1),
+        -sign,
+        sign,
+        lower=0,
+        values=lambda: values,
+        extends=True,
+    )
+
+
+def _bessel(op: str, order: fmpq) -> Function:
+    """For an order v >= 0 and x > 0, I rises and K falls; I' = I(v + 1) + v I / x and K' = -K(v + 1) + v K / x."""
+    need(0 <= order <= 10**6, f"the order of {op} must be between 0 and a million")
+    sign, at = (1, arb.bessel_i) if op == "besseli" else (-1, arb.bessel_k)
+    return Function(
+        lambda x: at(x, order),
+        lambda x: add(mul(number(sign), call(op, x, order + 1)), divide(mul(number(order), call(op, x, order)), x)),
+        sign,
+        lower=0,
+        values=lambda: _POSITIVE,
+        extends=True,
+    )
+
+
+def _incomplete_gamma(op: str, order: fmpq) -> Function:
+    """The integral of t^(a - 1) exp(-t) below or above x, for a > 0."""
+    need(0 < order <= 10**6, f"the first argument of {op} must be above 0 and at most a million")
+    sign, at = (1, arb.gamma_lower) if op == "lowergamma" else (-1, arb.gamma_upper)
+    return Function(
+        lambda x: at(x, order),
+        lambda x: mul(number(sign), power(x, order - 1), exp(negate(x))),
+        sign,
+        lower=0,
+        values=lambda: (NOUGHT, up(arb(order).gamma())),
+        extends=True,
+    )
+
+
+# Functions with a rational number as their first argument.
+FAMILIES: dict[str, Callable[[str, fmpq], Function]] = {
+    "polygamma": lambda op, n: _monotone_family(op, n, _polygamma_at, 1 if n.p % 2 else -1, signed=n != 0),
+    "binet": lambda op, n: _monotone_family(op, n, _binet_at, -1 if n.p % 2 else 1),
+    "besseli": _bessel,
+    "besselk": _bessel,
+    "lowergamma": _incomplete_gamma,
+    "uppergamma": _incomplete_gamma,
+}
+
+
+def function(op: str, order: fmpq | None = None) -> Function:
+    return FUNCTIONS[op] if order is None else FAMILIES[op](op, order)
+
+
+def stirling(x: Term, log_x: Term) -> Term:
+    """loggamma(x), with its growth written out."""
+    constant = mul(HALF, call("log", mul(number(2), PI)))
+    return add(mul(subtract(x, HALF), log_x), negate(x), constant, call("binet", x, fmpq(0)))
+
+
+def derivative(term: Term, variable: str) -> Term:
+    """By the chain rule. It is the derivative only where the term is regular, which callers must check."""
+    if variable not in term.names:
+        return ZERO
+    if term.op == "name":
+        return ONE
+    key = "derivative", variable
+    if key not in term.memo:
+        args, slopes = term.args, [derivative(each, variable) for each in term.args]
+        if term.op == "add":
+            result = add(*slopes)
+        elif term.op == "mul":
+            result = add(*[mul(*args[:i], slope, *args[i + 1 :]) for i, slope in enumerate(slopes)])
+        elif term.op == "pow":
+            result = mul(number(term.data), power(args[0], term.data - 1), slopes[0])
+        else:
+            result = mul(function(term.op, term.data).derivative(args[0]), slopes[0])
+        term.memo[key] = result
+    return term.memo[key]  # type: ignore[no-any-return]

@@ -1,0 +1,115 @@
+"""What is left to prove of an upper bound, and the inferences that cut it into cases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from flint import fmpq
+
+from .conventions import RELATIONS, Meaning, defined
+from .errors import need
+from .region import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, NULL, POSITIVE, Empty, Region, Span
+from .syntax import Tree
+from .terms import ZERO, NoValue, Term
+
+NOWHERE = Region({})
+
+
+@dataclass(frozen=True)
+class Goal:
+    """The claim that `objective` <= `bound` at each point of `region` where it has a value.
+
+    A `bound` of None is -oo: the claim is that there is no such point. Until the step `interpret`, the objective is
+    the logarithm of the stated `formula`, and the stated `conditions` cut the region further.
+    """
+
+    region: Region
+    bound: Term | None
+    objective: Term = ZERO
+    formula: Tree | None = None
+    conditions: tuple[Tree, ...] = ()
+
+    def within(self, narrowed: Callable[[], Region]) -> Goal:
+        try:
+            return replace(self, region=narrowed())
+        except (Empty, NoValue):
+            return EMPTY
+
+    def span(self, variable: str) -> Span:
+        need(variable in self.region.box, f"{variable[:40]!r} is no variable here")
+        return self.region.box[variable]
+
+
+EMPTY = Goal(NOWHERE, None)
+
+
+def conjuncts(conditions: tuple[Tree, ...]) -> Iterator[Tree]:
+    for condition in conditions:
+        yield from conjuncts(condition[1:]) if condition[0] == "and" else [condition]
+
+
+def split(goal: Goal, variable: str, at: fmpq) -> list[Goal]:
+    """The variable is at most `at`, or at least that."""
+    span, region = goal.span(variable), goal.region
+    lower = goal.within(lambda: region.with_span(variable, span.cut(at, NOT_POSITIVE)))
+    return [lower, goal.within(lambda: region.with_span(variable, span.cut(at, NOT_NEGATIVE)))]
+
+
+def sign(goal: Goal, formula: Tree) -> list[Goal]:
+    """A formula that has a value throughout is negative, 0 or positive."""
+    term = defined(formula, goal.region)
+
+    def case(signs: int) -> Goal:
+        return goal.within(lambda: goal.region.where(term, signs))
+
+    return [case(NEGATIVE), case(NULL), case(POSITIVE)]
+
+
+def either(goal: Goal) -> list[Goal]:
+    """One part of the first disjunction holds."""
+    parts = list(conjuncts(goal.conditions))
+    place = next((place for place, part in enumerate(parts) if part[0] == "or"), None)
+    need(place is not None, "no disjunction is left")
+    cases = parts.pop(place or 0)[1:]
+    return [replace(goal, conditions=(case, *parts)) for case in cases]
+
+
+def assume(goal: Goal) -> list[Goal]:
+    """The stated relations become constraints, and so does all that they need for a value."""
+    meaning, parts = Meaning(goal.region, narrowing=True), list(conjuncts(goal.conditions))
+
+    def narrowed() -> Region:
+        for part in parts:
+            if part[0] == "integer" and part[1][0] == "name":
+                span = replace(meaning.region.box[part[1][1]], whole=True).checked()
+                meaning.region = meaning.region.with_span(part[1][1], span)
+            elif part[0] in RELATIONS:
+                meaning.require(meaning.gap(part), RELATIONS[part[0]])
+        for part in parts:
+            if part[0] in ("integer", "fractional") and meaning.is_whole(meaning.finite(part[1])) is (
+                part[0] != "integer"
+            ):
+                raise Empty
+        return meaning.region
+
+    return [replace(goal, conditions=tuple(part for part in parts if part[0] not in RELATIONS)).within(narrowed)]
+
+
+def interpret(goal: Goal) -> list[Goal]:
+    """log f becomes a term, at the points where f is positive. Conditions not yet assumed are dropped."""
+    need(goal.formula is not None, "the formula has been interpreted already")
+    meaning = Meaning(goal.region, narrowing=True)
+    try:
+        objective = meaning.log_likelihood(goal.formula or ())
+    except (Empty, NoValue):
+        return [EMPTY]
+    return [Goal(meaning.region, goal.bound, objective)]
+
+
+def empty(goal: Goal) -> list[Goal]:
+    """The region has been found empty, or a constraint fails throughout the box."""
+    hull, constraints = goal.region.hull, goal.region.constraints
+    is_violated = any(not hull.signs(term) & signs for term, signs in constraints.items())
+    need(goal is EMPTY or is_violated, "the region is not seen to be empty")
+    return []

@@ -1,0 +1,162 @@
+"""Identities, some of which need the signs known in a region. Each keeps a term's value wherever it has one there."""
+
+from collections.abc import Callable
+
+from flint import fmpq
+
+from .errors import need
+from .functions import call, stirling
+from .intervals import magnitude
+from .region import NEGATIVE, POSITIVE, Region
+from .terms import (
+    MINUS_ONE,
+    ONE,
+    Term,
+    add,
+    as_power,
+    divide,
+    factors,
+    mul,
+    name,
+    negate,
+    number,
+    power,
+    rebuild,
+    summands,
+    transform,
+)
+
+MAX_SUMMANDS = 20_000
+EXPANDED_POWER = 12
+
+
+def absolute(term: Term, region: Region) -> Term:
+    signs = region.signs(term)
+    if signs & NEGATIVE and signs & POSITIVE:
+        return mul(*[absolute(factor, region) for factor in term.args]) if term.op == "mul" else call("abs", term)
+    return negate(term) if signs & NEGATIVE else term
+
+
+def logarithm(term: Term, region: Region) -> Term:
+    """The term is positive, so no factor is 0. Those whose sign is known come out of the logarithm."""
+    logs, rest = [], []
+    for base, exponent in map(as_power, factors(term)):
+        if exponent.q == 1 and exponent.p % 2 == 0:
+            base = absolute(base, region)
+        elif exponent.q == 1 and region.signs(base) & NEGATIVE:
+            if region.signs(base) & POSITIVE:
+                rest.append(power(base, exponent))
+                continue
+            base = negate(base)
+            rest.append(MINUS_ONE)
+        logs.append(mul(number(exponent), _logarithm_of_factor(base, region)))
+    base, exponent = as_power(mul(*rest))  # an odd power is positive where its base is
+    return add(*logs, mul(number(exponent), call("log", base)))
+
+
+def _logarithm_of_factor(base: Term, region: Region) -> Term:
+    if base.op == "exp":
+        return base.args[0]
+    is_compound = base.op == "pow" or (base.op == "mul" and (base.args[0] is not MINUS_ONE or len(base.args) > 2))
+    return logarithm(base, region) if is_compound else call("log", base)
+
+
+def raised(base: Term, exponent: fmpq, region: Region) -> Term:
+    """Positive factors come out of a fractional power, and (u^2)^p is |u|^(2p)."""
+    if exponent.q == 1:
+        return power(base, exponent)
+    outside, rest = [], []
+    for factor in factors(base):
+        (outside if region.signs(factor) == POSITIVE else rest).append(factor)
+    powers = []
+    for inner, degree in map(as_power, [*outside, mul(*rest)]):  # each of these is >= 0, and so equals its size
+        is_even = degree.q == 1 and degree.p % 2 == 0
+        powers.append(power(absolute(inner, region) if is_even else inner, degree * exponent))
+    return mul(*powers)
+
+
+def _simplified(term: Term, args: list[Term], region: Region) -> Term:
+    if term.op == "pow":
+        return raised(args[0], term.data, region)
+    if term.op in ("log", "abs"):
+        return (logarithm if term.op == "log" else absolute)(args[0], region)
+    return rebuild(term, args)
+
+
+def _multiplied_out(term: Term, highest: int) -> Term:
+    sums: list[Term] = []
+    for factor in factors(term):
+        base, exponent = as_power(factor)
+        is_expanded = base.op == "add" and exponent.q == 1 and 1 <= exponent <= highest
+        sums += [base] * int(exponent.p) if is_expanded and (base.names or not term.names) else [factor]
+    result = ONE
+    for factor in sums:
+        parts = summands(factor) if factor.names or not term.names else (factor,)
+        need(len(summands(result)) * len(parts) <= MAX_SUMMANDS, "a product is too long to multiply out")
+        result = add(*[mul(left, right) for left in summands(result) for right in parts])
+    return result
+
+
+def _distributed(term: Term, args: list[Term], region: Region) -> Term:
+    return _multiplied_out(_simplified(term, args, region), 1)
+
+
+def _expanded(term: Term, args: list[Term], region: Region) -> Term:
+    return _multiplied_out(_simplified(term, args, region), EXPANDED_POWER)
+
+
+def _factored(choose: Callable[[Term, Region], Term]) -> Callable[[Term, list[Term], Region], Term]:
+    """Writes each sum within a product, power, logarithm or abs as t * (sum / t), for a chosen t that is never 0."""
+
+    def change(term: Term, args: list[Term], region: Region) -> Term:
+        if term.op in ("mul", "pow", "log", "abs"):
+            args = [_over(each, choose(each, region)) if each.op == "add" and each.names else each for each in args]
+        return _simplified(term, args, region)
+
+    return change
+
+
+def _over(total: Term, pivot: Term) -> Term:
+    return mul(pivot, add(*[divide(part, pivot) for part in total.args]))
+
+
+def cleared(term: Term, region: Region) -> Term:
+    """A sum over its common denominator."""
+    return _over(term, _denominator(term, region)) if term.op == "add" else term
+
+
+def _denominator(total: Term, region: Region) -> Term:
+    """The lowest negative powers among the summands. Their bases are not 0 where the sum has a value."""
+    lowest: dict[Term, fmpq] = {}
+    for base, exponent in (as_power(factor) for part in total.args for factor in factors(part)):
+        if base.names and exponent < lowest.get(base, 0):
+            lowest[base] = exponent
+    return mul(*[power(base, exponent) for base, exponent in lowest.items()])
+
+
+def _dominant(total: Term, region: Region) -> Term:
+    """Of the summands that are never 0, the one whose size has the greatest lower bound."""
+    signed = [part for part in total.args if region.signs(part) in (POSITIVE, NEGATIVE)]
+    return max(signed, key=lambda part: magnitude(region.range(part))[0], default=ONE)
+
+
+def _with_stirling(term: Term, args: list[Term], region: Region) -> Term:
+    if term.op == "loggamma" and term.names:
+        return stirling(args[0], logarithm(args[0], region))
+    return _simplified(term, args, region)
+
+
+IDENTITIES = {
+    "simplify": _simplified,
+    "distribute": _distributed,
+    "expand": _expanded,
+    "denominators": _factored(_denominator),
+    "dominant": _factored(_dominant),
+    "stirling": _with_stirling,
+}
+
+
+def rewritten(term: Term, identity: str, region: Region) -> Term:
+    """With the identity applied from the leaves up, and numbers put for the variables that are fixed."""
+    fixed = {name(variable): number(span.lower) for variable, span in region.box.items() if span.is_point}
+    return transform(term, lambda part, args: IDENTITIES[identity](part, args, region), fixed)

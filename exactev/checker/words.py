@@ -1,0 +1,49 @@
+"""What has been verified, in the certificate's own text."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+SHOWN_ROWS = 6
+
+
+def _between(lower: str, upper: str) -> str:
+    return f"is {lower}" if lower == upper else f"lies in [{lower}, {upper}]"
+
+
+def _problem(problem: Mapping[str, Any]) -> Iterator[str]:
+    is_log = "log_likelihood" in problem
+    yield f"{'log ' * is_log}f({', '.join(problem['parameters'])}) = {problem['log_' * is_log + 'likelihood']}"
+    for column, values in problem.get("data", {}).items():
+        more = f", ... ({len(values):,} rows)" if len(values) > SHOWN_ROWS else ""
+        yield f"  with {column} = {', '.join(values[:SHOWN_ROWS])}{more}"
+    if "labels" in problem:
+        yield "  with the labels " + ", ".join(f"{place}: {label}" for place, label in enumerate(problem["labels"]))
+    yield "  for all real values" if problem["space"] == "true" else f"  where {problem['space']}"
+    if "given" in problem:
+        yield f"  given {problem['given']}"
+
+
+def _claim(problem: Mapping[str, Any], claim: Mapping[str, Any]) -> Iterator[str]:
+    kind, value = claim["kind"], _between(claim["log_lower"], claim["log_upper"])
+    on = f" on {problem['hypothesis']}" if "hypothesis" in problem else ""
+    if kind == "supremum":
+        yield f"Verified: the logarithm of the supremum of f{on} {value}."
+    elif kind == "weight":
+        yield f"Verified: for W = (sup f{on}) / (sup f on {problem['against']}), log W {value}."
+    elif kind == "local_maximum":
+        yield f"Verified: f has a strict local maximum{on}, which need not be its supremum, at a point where"
+        yield from (f"  {parameter} {_between(*ends)}" for parameter, ends in claim["box"].items())
+        yield f"  log f {value}."
+    else:
+        k = f"k = {problem['k']}" if isinstance(problem["k"], str) else "each k from {} to {}".format(*problem["k"])
+        yield f"Verified: for {k}, the likelihood set is where log f >= log(sup f / k), which {value}."
+    for piece in claim.get("pieces", ()):
+        every = "whole number" if piece["integers"] else "number"
+        yield f"  On it {problem['of']} takes every {every} from {piece['lower'][1]} to {piece['upper'][0]}."
+    if kind == "likelihood_set":
+        ranges = " or ".join(f"[{piece['lower'][0]}, {piece['upper'][1]}]" for piece in claim["pieces"])
+        yield f"  It takes no value outside {ranges}." if ranges else f"  On it {problem['of']} takes no value."
+
+
+def in_words(certificate: Mapping[str, Any]) -> str:
+    return "\n".join([*_problem(certificate["problem"]), *_claim(certificate["problem"], certificate["claim"])])

@@ -24,6 +24,7 @@ from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, Node
 
 if TYPE_CHECKING:
     from exactev.evidence.frame import Frame
+    from exactev.evidence.local_maximum import LocalMaximum
     from exactev.evidence.supremum import Supremum
     from exactev.region.spans import Span
 
@@ -84,7 +85,9 @@ def of_weight(top: Supremum, bottom: Supremum, digits: int) -> Certificate:
         unit = _unit(_ball(top.logarithm) - _ball(bottom.logarithm), digits) if is_finite else fmpq(1)
         needed = {"lower": INFINITY not in logarithms, "upper": MINUS_INFINITY not in logarithms}
         proofs = {
-            part: Side(claims.question_of(read, read[key]), side.logarithm, side.candidates).proof(unit, digits, **needed)
+            part: Side(claims.question_of(read, read[key]), side.logarithm, side.candidates).proof(
+                unit, digits, **needed
+            )
             for part, key, side in (("numerator", "hypothesis", top), ("denominator", "against", bottom))
         }
         sides = [[document.read_bound(text, "") for text in _enclosure(proof).values()] for proof in proofs.values()]
@@ -128,15 +131,18 @@ def of_likelihood_set(
         return _verified(problem, claim, proof)
 
 
-def of_local_maximum(
-    formula: Node, frame: Frame, hypothesis: Node, point: Mapping[str, Node], logarithm: Node, digits: int
-) -> Certificate:
+def of_local_maximum(answer: LocalMaximum, digits: int) -> Certificate:
+    formula, frame, hypothesis, logarithm = answer.formula, answer.frame, answer.hypothesis, answer.logarithm
     with _certifying(frame, digits, logarithm):
         problem = statement(formula, frame, TRUE, **({} if hypothesis == TRUE else {"hypothesis": hypothesis}))
         read = document.read_problem(problem, "local_maximum")
         question = claims.question_of(read, read.get("hypothesis", ALWAYS))
-        box, near = boxes_around(question, {x: point[x] for x in frame.variables}, digits)
+        box, near = boxes_around(question, {x: value.node for x, value in answer.point.items()}, digits)
         unit = _unit(_ball(logarithm), digits)
         value = rounded(_ball(logarithm), unit)
-        claim = {"kind": "local_maximum", "log_lower": number_text(value - unit), "log_upper": number_text(value + unit)}
+        claim = {
+            "kind": "local_maximum",
+            "log_lower": number_text(value - unit),
+            "log_upper": number_text(value + unit),
+        }
         return _verified(problem, {**claim, "box": box}, {"neighbourhood": near})

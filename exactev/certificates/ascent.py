@@ -135,7 +135,9 @@ def _plain_value(span: Span, shift: fmpq) -> arb:
 def start_for(term: Term, box: Mapping[str, Span], hints: Iterable[Point]) -> Point | None:
     """The best of the hints, moved into the box, and of a few plain points."""
     shifts = [fmpq(1), fmpq(1, 10), fmpq(1, 1000), fmpq(20)]
-    starts = [{x: _plain_value(span, shift + fmpq(i, 97)) for i, (x, span) in enumerate(box.items())} for shift in shifts]
+    starts = [
+        {x: _plain_value(span, shift + fmpq(i, 97)) for i, (x, span) in enumerate(box.items())} for shift in shifts
+    ]
     for hint in hints:
         starts.append({x: clipped(hint[x], span) if x in hint else starts[0][x] for x, span in box.items()})
     heights = [(value_at(term, start), start) for start in starts]
@@ -167,7 +169,9 @@ def _direction(term: Term, variables: list[str], slopes: list[arb], point: Point
     matrix = bending_at(term, variables, point)
     sizes = [abs(matrix[k][k]) + abs(slopes[k]) / (abs(point[x]) + 1) + tiny() for k, x in enumerate(variables)]
     for damping in (0, 1e-12, 1e-4, 0.1, 2, 100, 1e6, 1e12):
-        damped = [[entry + damping * sizes[k] * (j == k) for j, entry in enumerate(row)] for k, row in enumerate(matrix)]
+        damped = [
+            [entry + damping * sizes[k] * (j == k) for j, entry in enumerate(row)] for k, row in enumerate(matrix)
+        ]
         if (found := solved(damped, slopes)) is not None:
             return dict(zip(variables, found, strict=True))
     return None
@@ -203,7 +207,9 @@ def constrained_climb(
         point, before = climb(add(term, *penalties), box, point, steps=40), weights.copy()
         for c, is_equation in constraints.items():
             weight = (weights[c] - growth * stiffness[c] * value_at(c, point)).mid()
-            weights[c] = weight if weight.is_finite() and (is_equation or weight > 0) and abs(weight) < 1e100 else arb(0)
+            weights[c] = (
+                weight if weight.is_finite() and (is_equation or weight > 0) and abs(weight) < 1e100 else arb(0)
+            )
         if all(abs(weights[c] - before[c]) <= abs(weights[c]) * tiny() * 10**12 for c in constraints):
             break
     return point, weights

@@ -83,7 +83,11 @@ def _scales(goal: Goal, variable: str) -> Iterator[Term]:
     sizes: dict[Term, None] = {}
     for part in sorted(summands(slope), key=lambda part: -magnitude(hull.range(part))[0]):
         signed = {factor: hull.signs(factor) for factor in factors(part) if factor.names}
-        kept = [each if signs == POSITIVE else negate(each) for each, signs in signed.items() if signs in (POSITIVE, NEGATIVE)]
+        kept = [
+            each if signs == POSITIVE else negate(each)
+            for each, signs in signed.items()
+            if signs in (POSITIVE, NEGATIVE)
+        ]
         simple = [each for each in kept if len(subterms([each])) <= 2]
         sizes |= dict.fromkeys([mul(*simple), mul(*kept)])
         if len(sizes) > _SCALES_TRIED:
@@ -254,7 +258,11 @@ def _is_near(hint: Point, box: dict[str, Span], variables: list[str]) -> bool:
     """Within the box's own width of it."""
     for x in (x for x in variables if x in hint):
         lower, upper = box[x].interval
-        if hint[x] < 2 * lower - upper or hint[x] > 2 * upper - lower or (not (upper - lower).is_finite() and (hint[x] < lower or hint[x] > upper)):
+        if (
+            hint[x] < 2 * lower - upper
+            or hint[x] > 2 * upper - lower
+            or (not (upper - lower).is_finite() and (hint[x] < lower or hint[x] > upper))
+        ):
             return False
     return True
 

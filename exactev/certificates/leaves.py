@@ -139,7 +139,9 @@ def by_contradiction(goal: Goal) -> list[Step] | None:
     rows = []  # (a term >= 0, whether it is > 0)
     for term, signs in region.constraints.items():
         if signs != NOT_NULL and not any(derivative(term, x).names for x in variables):
-            rows += [(negate(term) if signs & NEGATIVE else term, not signs & NULL)] + [(negate(term), False)] * (signs == NULL)
+            rows += [(negate(term) if signs & NEGATIVE else term, not signs & NULL)] + [(negate(term), False)] * (
+                signs == NULL
+            )
     if len(rows) < 2:
         return None
     for x, span in ((x, region.box[x]) for x in variables):

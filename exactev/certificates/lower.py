@@ -39,7 +39,7 @@ from exactev.checker.witnesses import Question
 from exactev.constants.enclosure import enclose
 from exactev.errors import Unable
 from exactev.formula import algebra, graph, rewrite
-from exactev.solver.outcome import Candidate
+from exactev.proof.candidates import Candidate
 
 _read_step = step_of(LOWER)
 _T = name("t")
@@ -56,7 +56,9 @@ def reaches(question: Question, step: Step, level: arb) -> bool:
 def places(candidate: Candidate, names: Sequence[str], digits: int) -> Iterator[Point]:
     """The candidate's point; or points far along its path, where each limit is taken before the next."""
     limits = sum(bool(move.side) for move in candidate.moves)
-    for first, ratio in [(digits + 8, 1), (3, 1), (digits + 8, 2), (2 * digits + 20, 1), (3, 3)] if limits else [(0, 0)]:
+    for first, ratio in (
+        [(digits + 8, 1), (3, 1), (digits + 8, 2), (2 * digits + 20, 1), (3, 3)] if limits else [(0, 0)]
+    ):
         values: dict[str, graph.Node] = {}
         far = fmpq(10) ** first
         with suppress(algebra.NoValue, Unable):

@@ -40,7 +40,11 @@ def _best_point(problem: Mapping[str, Any], value: fmpq, hints: Sequence[Point])
     """Where the likelihood is greatest, of the points at which the subject has this value."""
     found = []
     for cell in cases(claims.goal_of(claims.question_of(problem), None)):
-        if isinstance(cell, Goal) and cell is not EMPTY and (start := start_for(cell.objective, cell.region.box, hints)):
+        if (
+            isinstance(cell, Goal)
+            and cell is not EMPTY
+            and (start := start_for(cell.objective, cell.region.box, hints))
+        ):
             gap = subtract(Meaning(cell.region, narrowing=True).finite(problem["of"]), number(value))
             constraints = {**live_constraints(cell.region), gap: True}
             point, _ = constrained_climb(cell.objective, cell.region.box, constraints, start)

@@ -19,7 +19,7 @@ from exactev.checker.witnesses import Question
 from exactev.constants.enclosure import enclose
 from exactev.errors import Unable
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, Node
-from exactev.solver.outcome import Candidate, contenders
+from exactev.proof.candidates import Candidate, contenders
 
 if TYPE_CHECKING:
     from exactev.evidence.frame import Frame

@@ -118,7 +118,9 @@ def _routes(route: Route) -> Iterator[Route]:
     """Forms of the goal. Those for which boxes are worth trying come with no other in between."""
     yield route
     yield from _eliminated(route)
-    for changed in filter(None, map(route.then, chain(changes.towards_concavity(route.goal), changes.ridges(route.goal)))):
+    for changed in filter(
+        None, map(route.then, chain(changes.towards_concavity(route.goal), changes.ridges(route.goal)))
+    ):
         yield changed
         yield from _eliminated(changed)
 

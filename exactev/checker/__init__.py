@@ -1,7 +1,7 @@
 """Verifies certificates. It needs only the standard library and python-flint, and it searches for nothing.
 
 Read it in this order: terms, intervals, functions, region and identities (the arithmetic); syntax and conventions (what
-a problem means); goals, reductions, curvature, bounds and witnesses (the inferences); steps, document, claims and words.
+a problem means); goals, reductions, curvature, bounds and witnesses (the inferences); steps, document, claims, words.
 """
 
 import sys

@@ -63,7 +63,7 @@ def _parabola(slope: arb, bend: arb, reach: arb) -> arb:
 
 
 def _second_order(goal: Goal, point: Point, there: Region, pieces: Sequence[tuple[Interval, Term]]) -> list[Goal]:
-    """Taylor's theorem, for a function with the objective's value and gradient at the point, and the pieces' Hessian."""
+    """Taylor's theorem, with the objective's value and gradient at the point, and the pieces' Hessian."""
     g, hull, variables = goal.objective, goal.region.hull, variables_of(goal)
     steps = {x: _steps(hull.box[x], point[x]) for x in variables}
     upper = there.range(g)[1]

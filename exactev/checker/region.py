@@ -185,7 +185,7 @@ class Region:
         return intervals.raised(inner, term.data) if op == "pow" else image(function(op, term.data), inner)
 
     def _decaying(self, term: Term) -> Interval:
-        """For a product in one variable, such as x exp(-x): if its size falls away from an end, it is greatest there."""
+        """A product in one variable, such as x exp(-x), whose size falls away from an end is largest there."""
         if not term.names or not any(factor.op in ("exp", "log") for factor in term.args):
             return intervals.LINE
         (variable,) = term.names
@@ -272,7 +272,7 @@ class Region:
         return is_polynomial and all(map(self.is_whole, term.args))
 
     def is_regular(self, term: Term, degree: int, free: list[str] | None = None) -> bool:
-        """Whether the term has a value on the whole box, and is as smooth there as `degree` asks, in its free variables.
+        """Whether the term has a value on the whole box, and is as smooth as `degree` asks in the free variables.
 
         LIPSCHITZ (locally) allows |u|. Along a segment u' = 0 at almost every point where u = 0, so the chain rule
         holds almost everywhere whatever sign(0) is taken to be, and the term is the integral of that derivative.

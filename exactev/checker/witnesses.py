@@ -63,7 +63,7 @@ def root(question: Question, curve: Curve, start: fmpq, stop: fmpq, equation: Tr
 
 
 def diverges(question: Question, curve: Curve, start: fmpq, exponent: fmpq, identities: Sequence[str]) -> arb:
-    """Along the whole numbers t >= start, log f is g(t). If t^k g'(t) >= c > 0 with k <= 1, then g grows like c log t."""
+    """At the whole numbers t >= start, log f is g(t). If t^k g' >= c > 0 with k <= 1, g grows like c log t or more."""
     need(start >= 1 and exponent <= 1, "the curve must start at 1 or later, and the exponent be at most 1")
     region = Region({"t": Span(start, whole=True).checked()})
     height = question.along(question.coordinates(curve, region), region)

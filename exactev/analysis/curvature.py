@@ -18,7 +18,8 @@ from exactev.formula.algebra import (
     subtract,
     terms_of,
 )
-from exactev.formula.functions import FUNCTIONS
+from exactev.formula.functions import FUNCTIONS, with_data
+from exactev.formula.functions.record import Shape
 from exactev.formula.graph import Node
 from exactev.formula.rational import cancel
 from exactev.formula.signs import NEGATIVE, POSITIVE, one_minus_exp
@@ -61,8 +62,22 @@ def curvature(node: Node, signs: Signs) -> int:
     if op == "pow":
         return _composed(*_power_shape(node, signs), curvature(node.args[0], signs))
     if op in FUNCTIONS:
-        return _composed(FUNCTIONS[op].curvature, FUNCTIONS[op].slope, curvature(node.args[0], signs))
+        shape, inner = _shape_of(node, signs)
+        weight, rest = split_coefficient(inner)
+        if shape.in_logarithm and rest.op == "exp" and weight > 0:
+            in_logs = _composed(shape.in_logarithm, shape.slope, curvature(rest.args[0], signs))
+            return in_logs | _composed(shape.curvature, shape.slope, curvature(inner, signs))
+        return _composed(shape.curvature, shape.slope, curvature(inner, signs))
     return 0
+
+
+def _shape_of(node: Node, signs: Signs) -> tuple[Shape, Node]:
+    """A function's shape in its one varying argument, and that argument."""
+    facts, varying = FUNCTIONS[node.op], [place for place, argument in enumerate(node.args) if argument.names]
+    if facts.shape is None or len(varying) != 1:
+        return Shape(facts.curvature, facts.slope), node.args[0]
+    shape = with_data(facts.shape, node.data, lambda x: not signs(x) & NEGATIVE, varying[0])(*node.args)
+    return shape, node.args[varying[0]]
 
 
 def _composed(bend: int, slope: int, inner: int) -> int:
@@ -86,8 +101,12 @@ def _log_convex_sign(node: Node, signs: Signs) -> int:
     if node.op in ("add", "mul", "total"):
         parts = [_log_convex_sign(argument, signs) for argument in node.args]
         return prod(parts) if node.op == "mul" else parts[0] if len(set(parts)) == 1 else 0
-    needed = {"exp": CONVEX, "cosh": AFFINE}.get(node.op)
-    return int(needed is not None and curvature(node.args[0], signs) & needed == needed)
+    if node.op == "exp":
+        return int(bool(curvature(node.args[0], signs) & CONVEX))
+    if node.op not in FUNCTIONS:
+        return 0
+    shape, inner = _shape_of(node, signs)
+    return int(shape.log_convex and _composed(1, shape.slope, curvature(inner, signs)) == CONVEX)
 
 
 def _of_sum(node: Node, signs: Signs) -> int:

@@ -1,13 +1,16 @@
 """What python-flint's `arb` lacks, or does badly on balls that hold zero."""
 
-from math import factorial
+from collections.abc import Callable
+from math import factorial, inf
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import acb, arb, arb_series, ctx, fmpq, fmpz
 
 from exactev.arithmetic.rationals import MAX_EXACT_BITS
 from exactev.errors import Unable
 
 _NEGLIGIBLE_BITS = 1 << 16
+UNKNOWN = acb("nan", "nan")
+Complex = Callable[[acb], acb]
 
 
 def ball_power(base: arb, exponent: fmpq) -> arb:
@@ -29,6 +32,32 @@ def ball_polygamma(order: int, argument: arb) -> arb:
     if order == 0:
         return argument.digamma()
     return (-1) ** (order + 1) * factorial(order) * arb(order + 1).zeta(argument)
+
+
+def ball_zeta(order: int, s: arb, a: arb) -> arb:
+    """Hurwitz's zeta function, differentiated this many times in s."""
+    if not (a > 0 and s.is_finite()):
+        return arb.nan()
+    if order == 0:
+        return s.zeta(a)
+    saved, ctx.cap = ctx.cap, order + 1
+    try:
+        return arb_series([s, 1], prec=order + 1).zeta(a)[order] * factorial(order)
+    finally:
+        ctx.cap = saved
+
+
+def analytic_log(z: acb) -> acb:
+    return z.log(analytic=True)
+
+
+def in_strip(function: Complex, lower: float, upper: float = inf) -> Complex:
+    """For a function whose cuts lie on the real axis, outside these ends."""
+    return lambda z: function(z) if lower < z.real < upper else UNKNOWN
+
+
+def off_imaginary_cuts(function: Complex) -> Complex:
+    return lambda z: function(z) if abs(z.imag) < 1 or not z.real.contains(0) else UNKNOWN
 
 
 def ball_sign(value: arb) -> int | None:

@@ -1,19 +1,23 @@
 """Functions of `Intervals`, under its contract. Each is bounded by its values at the ends and at its extrema."""
 
 import math
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from flint import arb
 
 from exactev import budget
 from exactev.arithmetic import ball_kernels, kernels
+from exactev.arithmetic.balls import ball_polygamma
+from exactev.arithmetic.corners import each_box, monotonic_bounds
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rounding import Floats, Mask, above, below
-from exactev.errors import Unable
 
 _ONE_OVER_PI = Intervals.around(0.3183098861837907)
 _HALF = Intervals.point(0.5)
+_TWO = Intervals.point(2.0)
+_TWO_OVER_ROOT_PI = Intervals.around(1.1283791670955126)
+_FAR = 1e150
 _ZERO = Intervals.point(0.0)
 # A bracket of the point where loggamma is least, and a lower bound on it there.
 _GAMMA_TROUGH = (1.461632144968362, 1.461632144968363)
@@ -92,6 +96,31 @@ def logerfc(x: Intervals) -> Intervals:
     return x.decreasing(ball_kernels.logerfc)
 
 
+def erfinv(x: Intervals) -> Intervals:
+    return x.clip(-1.0, 1.0).increasing(ball_kernels.erfinv)
+
+
+def erfc_hazard(order: int, x: Intervals) -> Intervals:
+    """h = -(log erfc)', or h'. Both rise, as the normal hazard is convex (Sampford), and h' lies in (0, 2)."""
+    left = _hazard_at(order, x.lo)
+    right = left if x.lo is x.hi else _hazard_at(order, x.hi)
+    return Intervals(np.where(x.lo < -_FAR, 0.0, left.lo), np.where(x.hi > _FAR, 2.0 if order else math.inf, right.hi))
+
+
+def _hazard_at(order: int, ends: Floats) -> Intervals:
+    x = Intervals.point(np.clip(ends, -_FAR, _FAR))
+    square, scaled = x * x, abs(x).decreasing(ball_kernels.erfcx)
+    if np.any(ends < 0):
+        mirrored = exp(square) * _TWO - scaled
+        scaled = Intervals(np.where(ends < 0, mirrored.lo, scaled.lo), np.where(ends < 0, mirrored.hi, scaled.hi))
+    hazard = _TWO_OVER_ROOT_PI / scaled
+    if not order:
+        return hazard
+    # 1 - h'/2 is the variance of a truncated normal, which for x > 0 is under 1/(2 x^2). That serves far out.
+    slope, least = hazard * (hazard - x * _TWO), (_TWO - square.reciprocal()).lo
+    return Intervals(np.maximum(slope.lo, np.where(ends > 1, least, 0.0)), np.minimum(slope.hi, 2.0))
+
+
 def loggamma(x: Intervals) -> Intervals:
     """For x > 0, where it is convex."""
     ends = _between_ends(x.clip(0.0, math.inf), ball_kernels.loggamma)
@@ -114,7 +143,8 @@ def gamma(x: Intervals) -> Intervals:
 def polygamma(order: int, x: Intervals) -> Intervals:
     """For x > 0. Past order 0 it is completely monotonic up to its sign."""
     if order > kernels.HIGHEST_POLYGAMMA:
-        raise Unable(f"polygamma has bounds up to order {kernels.HIGHEST_POLYGAMMA}, not {order}")
+        bounds = partial(monotonic_bounds, partial(ball_polygamma, order), [(-1) ** order], [(0, math.inf)])
+        return each_box(bounds, [x], *((0.0, math.inf) if order % 2 else (-math.inf, 0.0)))
     x = x.clip(0.0, math.inf)
     if order == 0:
         return x.increasing(ball_kernels.digamma)

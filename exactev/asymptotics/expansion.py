@@ -13,7 +13,7 @@ from exactev.asymptotics.order import Order
 from exactev.asymptotics.series import Lost, Ring, Series, TooLong
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
-from exactev.formula.graph import Node, walk
+from exactev.formula.graph import Node, name, walk
 from exactev.formula.rational import expand
 from exactev.formula.rows import unroll
 
@@ -22,44 +22,49 @@ SMALL_FORMULA = 100  # nodes
 
 
 class _Expansion:
-    def __init__(self, ring: Ring, variable: str, end: Node, side: int) -> None:
-        self._ring = ring
-        self._variable = variable
+    """`points` has the series of each name that varies."""
+
+    def __init__(self, ring: Ring, points: dict[str, Series], work: int = 1) -> None:
+        self._ring, self._points, self._work = ring, points, work
+        self._varying = frozenset(points)
         self._known: dict[Node, Series] = {}
-        if end.op == "infinity":
-            self._point = ring.term(fmpq(end.data), X)
-        else:
-            self._point = ring.term(fmpq(side), RECIPROCAL)
-            self._point.terms.update(ring.term(from_node(end), UNIT).terms)
 
     def of(self, node: Node) -> Series:
-        if self._variable not in node.names:
+        if self._is_constant(node) and not node.has("series"):
             return self._ring.term(from_node(node))
         series = self._known.get(node)
         if series is None:
             budget.check_time()
-            self._ring.nodes += 1
+            self._ring.nodes += self._work
             series = self._known[node] = self._build(node)
         return series
+
+    def _is_constant(self, node: Node) -> bool:
+        return self._varying.isdisjoint(node.names)
 
     def _build(self, node: Node) -> Series:
         op = node.op
         if op == "name":
-            return self._point
+            return self._points[node.data]
         if op == "add":
             return self._ring.sum(map(self.of, node.args))
         if op == "mul":
             return self._product(node.args)
         if op == "total":
             return self.of(unroll(node))
-        argument = self.of(node.args[0])
         if op == "pow":
-            return elementary.power(argument, node.args[1].data)
+            return elementary.power(self.of(node.args[0]), node.args[1].data)
         if op == "exp":
-            return elementary.exp(argument)
+            return elementary.exp(self.of(node.args[0]))
         if op == "log":
-            return elementary.log(argument)
-        return special.apply(op, argument, node.data)
+            return elementary.log(self.of(node.args[0]))
+        if op == "series":
+            return special.truncated(*map(self.of, node.args))
+        # A record writes its expansion in new names, so that each argument is expanded once.
+        varying = {f" {at}": self.of(x) for at, x in enumerate(node.args) if not self._is_constant(x)}
+        args = tuple([name(f" {at}") if f" {at}" in varying else x for at, x in enumerate(node.args)])
+        found = special.expanded(Node(op, args, node.data), varying, self._ring)
+        return found if isinstance(found, Series) else _Expansion(self._ring, varying, 0).of(found)
 
     def _product(self, factors: tuple[Node, ...]) -> Series:
         """By halves, so that the bounds of a long product are not nested deeply."""
@@ -78,10 +83,19 @@ def expansions(
         yield from _lengthening(cancelled, variable, end, side, order)
 
 
+def _point(ring: Ring, end: Node, side: int) -> Series:
+    if end.op == "infinity":
+        return ring.term(fmpq(end.data), X)
+    point = ring.term(fmpq(side), RECIPROCAL)
+    point.terms.update(ring.term(from_node(end), UNIT).terms)
+    return point
+
+
 def _lengthening(formula: Node, variable: str, end: Node, side: int, order: Order) -> Iterator[Series]:
     for length in LENGTHS:
         try:
-            yield _Expansion(Ring(order, length), variable, end, side).of(formula)
+            ring = Ring(order, length)
+            yield _Expansion(ring, {variable: _point(ring, end, side)}).of(formula)
         except Lost:
             continue
         except TooLong:

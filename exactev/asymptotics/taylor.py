@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 
 from flint import arb, fmpq
 
@@ -13,10 +13,9 @@ from exactev.asymptotics.tails import UNBOUNDED, Tail
 from exactev.formula import algebra
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball
-from exactev.formula.graph import Node, name
+from exactev.formula.graph import Node
 from exactev.formula.rewrite import substitute
 
-_ARGUMENT = name("argument")
 _REMAINDER_PIECES = 4
 _RANGE_PIECES = 64
 _CENTRE_BITS = 64
@@ -74,21 +73,40 @@ def swing(germ: Germ, offset: Series) -> Series:
     return ring.term(middle) + error
 
 
-def germ_of(function: str, polygamma_order: int | None, centre: Coefficient) -> Germ:
-    """The germ of a named function, from its derivatives."""
-    template = Node(function, (_ARGUMENT,), polygamma_order)
-    is_gamma = function in ("loggamma", "polygamma")
+def germ_of(function: Node, variable: str, centre: Coefficient) -> Germ:
+    """The germ of a function of a name, from its derivatives."""
+    is_gamma = function.op in ("loggamma", "polygamma")
     return Germ(
         centre,
-        lambda order: from_node(substitute(_coefficient(template, order), {_ARGUMENT.data: to_node(centre)})),
-        lambda order, point: ball(_coefficient(template, order), {_ARGUMENT.data: point}),
+        lambda order: from_node(substitute(_coefficient(function, variable, order), {variable: to_node(centre)})),
+        lambda order, point: _enclosed(_coefficient(function, variable, order), {variable: point}),
         monotone_from=1 if is_gamma else None,
         positive_only=is_gamma,
     )
 
 
+def to_first_order(function: Node, centres: dict[str, Node], offsets: dict[str, Series]) -> Series:
+    """A function of several names near a point: its tangent plane, and Lagrange's remainder."""
+
+    def size(formula: Node, tail: Tail) -> arb:
+        sides = {x: tail.enclose(from_node(centres[x])) + arb.union(*offsets[x].spread(tail)) for x in offsets}
+        return abs(_enclosed(formula, sides))
+
+    ring = next(iter(offsets.values())).ring
+    summands = [ring.term(from_node(substitute(function, centres)))]
+    for x, offset in offsets.items():
+        slope = derivative(function, x)
+        summands.append(offset.scaled(from_node(substitute(slope, centres))))
+        summands += [(offset * other).size_to(1, partial(size, derivative(slope, y))) for y, other in offsets.items()]
+    return ring.sum(summands)
+
+
+def _enclosed(formula: Node, point: dict[str, arb]) -> arb:
+    return ball(formula, point) if formula.names <= point.keys() else UNBOUNDED
+
+
 @lru_cache(1024)
-def _coefficient(template: Node, order: int) -> Node:
+def _coefficient(function: Node, variable: str, order: int) -> Node:
     if not order:
-        return template
-    return algebra.scale(fmpq(1, order), derivative(_coefficient(template, order - 1), _ARGUMENT.data))
+        return function
+    return algebra.scale(fmpq(1, order), derivative(_coefficient(function, variable, order - 1), variable))

@@ -9,6 +9,7 @@ from exactev.errors import Unable
 from exactev.formula.graph import Node, is_integer, walk
 
 _MOST_BITS = 1 << 22  # in all coefficients together
+_INVERTED_BITS = 1 << 18  # FLINT's xgcd takes time quadratic in the size of the resultant, and cannot be interrupted
 
 
 def _is_arithmetic(node: Node) -> bool:
@@ -54,6 +55,8 @@ class _Field:
         if value.is_zero():
             raise Unable("a denominator is zero")
         self._check_size(value, growth=self.modulus.degree())
+        if self.modulus.degree() * (value.numer().height_bits() + self.modulus.numer().height_bits()) > _INVERTED_BITS:
+            raise Unable("an algebraic number would have too many digits")
         inverse: fmpq_poly = value.xgcd(self.modulus)[1]  # the modulus is irreducible, so the gcd is 1
         return inverse
 

@@ -2,7 +2,7 @@
 
 from exactev.budget import check_time
 from exactev.formula.algebra import add, divide, factors_of, mul, power, scale, subtract, total
-from exactev.formula.functions import FUNCTIONS, polygamma
+from exactev.formula.functions import FUNCTIONS, partials
 from exactev.formula.graph import ONE, ZERO, Node, notes_on
 
 
@@ -33,20 +33,21 @@ def _differentiated(node: Node, variable: str, shares: bool) -> Node:
         return add(*[mul(*args[:at], _slope(args[at], variable, shares), *args[at + 1 :]) for at in varying])
     if op == "log" and shares and args[0].op == "add":
         return _by_shares(args[0], variable)
+    if op in FUNCTIONS:
+        pairs = zip(args, partials(node), strict=True)
+        return add(*[mul(_slope(x, variable, shares), rate) for x, rate in pairs if variable in x.names])
     inner = _slope(args[0], variable, shares)
     if op == "pow":
         return scale(args[1].data, mul(inner, power(args[0], args[1].data - 1)))
     if op == "total":
         return total(inner, node.data)
-    if op == "polygamma":
-        return mul(inner, polygamma(node.data + 1, args[0]))
     if op == "average":
         return inner
-    if op == "share":
-        first, second = args
-        change = subtract(mul(inner, second), mul(first, _slope(second, variable, shares)))
-        return mul(change, power(add(first, second), -2))
-    return mul(inner, FUNCTIONS[op].derivative(args[0]))
+    if op != "share":
+        raise TypeError(f"{op} occurs only in stated formulas, which have no derivative")
+    first, second = args
+    change = subtract(mul(inner, second), mul(first, _slope(second, variable, shares)))
+    return mul(change, power(add(first, second), -2))
 
 
 def _by_shares(whole: Node, variable: str) -> Node:

@@ -3,14 +3,15 @@
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial, reduce
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from flint import arb, ctx
 
-from exactev.arithmetic.balls import ball_polygamma, ball_power
+from exactev.arithmetic.balls import ball_power
 from exactev.budget import check_time
-from exactev.formula.functions import FUNCTIONS
+from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.graph import ENCLOSED_LEAVES, Node
 
 Operation = Callable[..., Any]
@@ -20,11 +21,13 @@ _UNIT_BALL = arb(1)
 _ZERO_ROW, _UNIT_ROW = (np.array(arb(value), dtype=object) for value in (0, 1))
 
 
-def _each(function: Callable[[arb], arb], value: Any) -> Any:
-    if isinstance(value, arb):
-        return function(value)
-    rows = value if ctx.prec < _COSTLY_BITS else _in_time(value)
-    return np.fromiter(map(function, rows), dtype=object, count=len(value))
+def _each(function: Callable[..., arb], *values: Any) -> Any:
+    lengths = [len(value) for value in values if not isinstance(value, arb)]
+    if not lengths:
+        return function(*values)
+    first, *others = [repeat(value, lengths[0]) if isinstance(value, arb) else value for value in values]
+    rows = first if ctx.prec < _COSTLY_BITS else _in_time(first)
+    return np.fromiter(map(function, rows, *others), dtype=object, count=lengths[0])
 
 
 def _in_time(rows: Any) -> Iterator[arb]:
@@ -37,12 +40,8 @@ def share(first: Any, second: Any) -> Any:
     return first / (first + second)
 
 
-def ball_function(node: Node) -> Callable[[arb], arb]:
-    if node.op == "polygamma":
-        return partial(ball_polygamma, node.data)
-    if node.op == "lambertw":
-        return lambda value: value.lambertw(node.data)
-    return FUNCTIONS[node.op].ball
+def ball_function(node: Node) -> Callable[..., arb]:
+    return with_data(FUNCTIONS[node.op].ball, node.data)
 
 
 def _power_of_balls(base: Any, exponent: Node) -> Any:
@@ -91,7 +90,7 @@ def _on_balls(node: Node, args: Sequence[Any]) -> Any:
         return arb.pos_inf() if node.data > 0 else arb.neg_inf()
     if op == "sigmoid" and node.rows:
         return _UNIT_ROW / (_UNIT_ROW + _each(arb.exp, -args[0]))
-    return _each(ball_function(node), args[0])
+    return _each(ball_function(node), *args)
 
 
 def _combined(operation: Operation, node: Node, args: list[Any]) -> Any:

@@ -20,7 +20,7 @@ from exactev.formula.algebra import (
     terms_of,
     total,
 )
-from exactev.formula.functions import apply
+from exactev.formula.functions import FUNCTIONS, apply, margins
 from exactev.formula.graph import MINUS_ONE, ONE, RELATIONS, ZERO, Node, is_integer, kept_on_node, number, walk
 from exactev.formula.grouping import SMALLEST_SMOOTH_GROUP, group_smooth
 from exactev.formula.rational import atoms_of, cancel, factored
@@ -208,15 +208,10 @@ def singular_parts(node: Node) -> list[Node]:
     for part in walk(node, into=attrgetter("names")):
         if not part.names or not part.args:
             continue
-        op, argument = part.op, part.args[0]
-        if op in ("log", "loggamma", "polygamma") or (
-            op == "pow" and (part.args[1].data < 0 or part.args[1].data.q != 1)
-        ):
-            found.append(argument)
-        elif op in ("asin", "acos", "atanh", "acosh"):
-            found += [subtract(ONE, argument), add(ONE, argument)]
-        elif op == "tan":
-            found.append(apply("cos", argument))
+        if part.op == "pow" and (part.args[1].data < 0 or part.args[1].data.q != 1):
+            found.append(part.args[0])
+        elif part.op in FUNCTIONS:
+            found += [margin.formula for margin in margins(part.op, part.args, part.data) if margin.formula.names]
     return list(dict.fromkeys(found))
 
 

@@ -10,7 +10,7 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
     column                                                        Column; only inside a total or a product
     add, mul                  two or more
     pow                       base, exponent
-    a key of FUNCTIONS        one
+    a key of FUNCTIONS        as its record says                  likewise; mostly none
     total                     body, summed over the rows          the number of rows
   stated formulas only
     product                   body, multiplied over the rows      the number of rows
@@ -26,10 +26,10 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
   made by the engine
     share                     a, b, meaning a / (a + b)
     average                   m, weights, values: m, which is the values' mean with these weights
-    polygamma                 one                                 the order, an int
     algebraic, root, certified                                    an object with `enclose(bits) -> arb`
     deferred                  names, or what was put for them     an object with `resolve(values, place) -> Node`
-    lambertw                  one                                 the branch, 0 or -1
+    series                    see `functions.ends`; only in an expansion
+    derivative                formula, its variables, their values  the orders; only for printing
     infinity                                                      the sign, 1 or -1; never inside another node
 """
 

@@ -15,10 +15,12 @@ from flint import arb
 from numpy.typing import NDArray
 
 from exactev.arithmetic import elementary
+from exactev.arithmetic.corners import through_balls
 from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.taylor import SHORTEST
 from exactev.budget import check_time, precision
 from exactev.formula.evaluate import COSTLY_ROWS, Operation, ball, ball_function, balls, share
-from exactev.formula.functions import FUNCTIONS
+from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.graph import MINUS_ONE, Node, kept_on_node, walk
 
 Floats = NDArray[np.float64]
@@ -27,7 +29,6 @@ _Compiled = tuple[list[Any], list[_Step], list[int]]  # the constants, the steps
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _ROWS_FOR_INTERVALS = 100
 _NARROW_BOX_BITS = 64
-_DEAR_OPS = ("loggamma", "polygamma", "gamma", "erf", "erfc", "logerfc")
 
 
 def _within_its_values(mean: Intervals, *args: Intervals) -> Intervals:
@@ -51,7 +52,7 @@ def _folding(combine: Operation, node: Node) -> Operation:
     return combine if len(node.args) == 2 else lambda *args: reduce(combine, args)
 
 
-def _interval_operation(node: Node) -> Operation:
+def interval_operation(node: Node) -> Operation:
     op = node.op
     if op == "mul" and node.args[0] == MINUS_ONE:
         return lambda _, *args: -reduce(operator.mul, args)
@@ -65,19 +66,17 @@ def _interval_operation(node: Node) -> Operation:
         return lambda base, _: base.reciprocal() if node.args[1] == MINUS_ONE else base.power(node.args[1].data)
     if op == "total":
         return lambda body: body.sum(-1, keepdims=True)
-    if op == "polygamma":
-        return partial(elementary.polygamma, node.data)
+    if op in FUNCTIONS:
+        form = FUNCTIONS[op].intervals
+        return with_data(form, node.data) if form else partial(through_balls, ball_function(node))
     operation: Operation = getattr(elementary, op)
     return operation
 
 
 _FLOAT_FUNCTIONS: dict[str, Operation] = {
-    **{op: getattr(np, op) for op in FUNCTIONS if hasattr(np, op)},
     "total": lambda body: np.add.reduce(body, -1, keepdims=body.ndim > 1),
     "share": share,
     "average": lambda mean, *_: mean,
-    "softplus": lambda x: np.logaddexp(0.0, x),
-    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
 }
 
 
@@ -91,18 +90,25 @@ def _float_operation(node: Node) -> Operation:
         return _folding(getattr(operator, node.op), node)
     if node.op in _FLOAT_FUNCTIONS:
         return _FLOAT_FUNCTIONS[node.op]
-    function = ball_function(node)
+    facts, function, on_intervals = FUNCTIONS[node.op], ball_function(node), interval_operation(node)
+    if facts.floats:
+        return with_data(facts.floats, node.data)
 
-    def through_arb(values: Floats) -> Floats:
+    def approximate(*args: Floats) -> Floats:
+        points = np.broadcast(*args)
+        if points.size >= SHORTEST and facts.intervals:  # from tables
+            held = on_intervals(*[Intervals.point(np.where(np.isfinite(x), x, 1.0)) for x in args])
+            middle = held.lo / 2 + held.hi / 2  # infinite past an open end of the domain
+            return np.where(reduce(operator.and_, map(np.isfinite, [*args, middle])), middle, math.nan)
         with precision(64):
-            results = [float(function(arb(value))) if math.isfinite(value) else math.nan for value in values.flat]
-        return np.reshape(results, values.shape)
+            results = [float(function(*map(arb, x))) if all(map(math.isfinite, x)) else math.nan for x in points]
+        return np.reshape(results, points.shape)
 
-    return through_arb
+    return approximate
 
 
 @kept_on_node
-def _interval_constant(node: Node) -> Intervals:
+def interval_constant(node: Node) -> Intervals:
     if node.op == "column":
         return (Intervals.point if node.data.is_whole else Intervals.around)(node.data.floats)
     return Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(ball(node, {}))
@@ -112,6 +118,10 @@ def _float_constant(node: Node) -> Any:
     if node.op == "column":
         return node.data.floats
     return np.float64(node.rough if node.op == "number" else float(ball(node, {})))
+
+
+def _cost(node: Node) -> int:
+    return FUNCTIONS[node.op].cost if node.op in FUNCTIONS else 8 if node.op == "gamma" else 1
 
 
 def _is_computed(node: Node) -> bool:
@@ -138,9 +148,14 @@ class Program:
     @cached_property
     def effort(self) -> int:
         """Of one box."""
-        return self.rows * (8 if any(node.op in _DEAR_OPS for node in self._nodes) else 1)
+        return self.rows * max([_cost(node) for node in self._nodes], default=1)
 
-    def _run(self, inputs: Sequence[Any], constant: Operation, operation: Operation) -> list[Any]:
+    def on_intervals(self, inputs: Sequence[Intervals]) -> list[Intervals]:
+        """The inputs broadcast together, and rows lie along the last axis."""
+        return self.run(inputs, interval_constant, interval_operation)
+
+    def run(self, inputs: Sequence[Any], constant: Operation, operation: Operation) -> list[Any]:
+        """The outputs in any arithmetic, given the value of a node without names and the operation of any other."""
         if constant not in self._compiled:
             self._compiled[constant] = self._compile(constant, operation)
         fixed, steps, outputs = self._compiled[constant]
@@ -192,7 +207,7 @@ class Program:
         for batch in self._batches(len(lo)):
             sides = [(batch, slice(index, index + 1)) for index in range(len(self.names))]
             inputs = [Intervals.point(lo[side]) if hi is None else Intervals(lo[side], hi[side]) for side in sides]
-            for index, value in enumerate(self._run(inputs, _interval_constant, _interval_operation)):
+            for index, value in enumerate(self.on_intervals(inputs)):
                 lower[batch, index : index + 1], upper[batch, index : index + 1] = value.lo, value.hi
         return Intervals(lower, upper)
 
@@ -201,7 +216,7 @@ class Program:
         results = np.empty((len(points), len(self._outputs)))
         for batch in self._batches(len(points)):
             inputs = [points[batch, index : index + 1] for index in range(len(self.names))]
-            for index, value in enumerate(self._run(inputs, _float_constant, _float_operation)):
+            for index, value in enumerate(self.run(inputs, _float_constant, _float_operation)):
                 results[batch, index : index + 1] = value
         return results
 
@@ -215,10 +230,10 @@ class Program:
 
     def at(self, point: Sequence[float]) -> list[float]:
         """Approximate the outputs at one point."""
-        return [value.item() for value in self._run(list(map(np.float64, point)), _float_constant, _float_operation)]
+        return [value.item() for value in self.run(list(map(np.float64, point)), _float_constant, _float_operation)]
 
     def row_range(self, lo: Sequence[float], hi: Sequence[float]) -> tuple[float, float]:
         """Enclose the one output on one box, over all rows if it has any."""
         inputs = [Intervals(low, high) for low, high in zip(lo, hi, strict=True)]
-        value = self._run(inputs, _interval_constant, _interval_operation)[0]
+        value = self.on_intervals(inputs)[0]
         return float(value.lo.min()), float(value.hi.max())

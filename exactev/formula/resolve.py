@@ -23,7 +23,7 @@ from exactev.formula.algebra import (
 from exactev.formula.distances import as_distances
 from exactev.formula.extended import VANISHING, Logarithm, extended_sum, extended_total, multiplied, row_product, times
 from exactev.formula.forms import as_polynomial, as_product, with_shared_factors_out
-from exactev.formula.functions import FUNCTIONS, apply
+from exactev.formula.functions import FUNCTIONS, apply, defined, margins, written
 from exactev.formula.graph import (
     HALF,
     INFINITY,
@@ -35,7 +35,6 @@ from exactev.formula.graph import (
     Node,
     is_integer,
     name,
-    number,
 )
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.rewrite import restate
@@ -43,7 +42,8 @@ from exactev.formula.rows import halves, middle_row
 from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL, POSITIVE, RELATION_MASKS
 
 _Result = TypeVar("_Result")
-_AT_INFINITY = {"atan": mul(HALF, PI), "tanh": ONE, "erf": ONE, "sinh": INFINITY, "asinh": INFINITY}
+_WITH_OWN_LOGARITHM = ("mul", "pow", "exp", "gamma", "product", "piecewise", "abs", "min", "max")
+_MARGIN_MASKS = {">": POSITIVE, ">=": NON_NEGATIVE, "!=": NON_ZERO}
 
 
 class Resolver:
@@ -174,25 +174,32 @@ class Resolver:
         return best
 
     def _function(self, node: Node) -> Node:
-        op, facts = node.op, FUNCTIONS[node.op]
-        inner = self.value(node.args[0])
-        if inner.op == "infinity" and op in _AT_INFINITY:
-            return times(inner.data, _AT_INFINITY[op])
-        if inner.op == "infinity" and op == "erfc":
-            return number(1 - inner.data)
-        inner = self._finite(node.args[0])
-        if op == "tan":
-            self.place.require(apply("cos", inner), NON_ZERO, "a pole of the tangent")
-        for end, side in ((facts.lower, 1), (facts.upper, -1)):
-            if end is not None:
-                margin = scale(side, subtract(inner, number(end)))
-                self.place.require(margin, NON_NEGATIVE if facts.closed else POSITIVE, f"{op} outside its domain")
-                if facts.closed and self.place.decide(margin, NULL):
-                    return apply(op, number(end))
-        return apply(op, inner)
+        facts = FUNCTIONS[node.op]
+        if facts.definition:
+            return self._by_definition(node, self.value)
+        if facts.at_infinity and (inner := self.value(node.args[0])).op == "infinity":
+            return facts.at_infinity[inner.data > 0]
+        return apply(node.op, *self._within_domain(node), data=node.data)
+
+    def _within_domain(self, node: Node) -> list[Node]:
+        """The function's arguments."""
+        args = list(map(self._finite, node.args))
+        for margin in margins(node.op, args, node.data):
+            reason = f"a pole of {written(node)[0]}" if margin.relation == "!=" else _outside(node)
+            self.place.require(margin.formula, _MARGIN_MASKS[margin.relation], reason)
+            if margin.relation == ">=" and margin.end and self.place.decide(margin.formula, NULL):
+                return [margin.end]
+        return args
+
+    def _by_definition(self, node: Node, resolve: Callable[[Node], _Result]) -> _Result:
+        self._within_domain(node)
+        try:
+            return resolve(defined(node))
+        except NoValue:
+            raise NoValue(_outside(node)) from None
 
     def _log(self, argument: Node, negligible: bool) -> Node:
-        if argument.op not in ("mul", "pow", "exp", "gamma", "product", "piecewise", "abs", "min", "max"):
+        if argument.op not in _WITH_OWN_LOGARITHM and not _has_definition(argument):
             inner = with_shared_factors_out(self.value(argument))
             if inner.op != "infinity":
                 allowed = POSITIVE if negligible and inner.names and not inner.rows else NON_NEGATIVE
@@ -224,6 +231,8 @@ class Resolver:
         if op == "abs":
             sign, size = self.logarithm(args[0], negligible)
             return abs(sign), size
+        if _has_definition(node):
+            return self._by_definition(node, lambda formula: self.logarithm(formula, negligible))
         return self._size(with_shared_factors_out(self.value(node)), negligible)
 
     def _exponent(self, node: Node) -> Node:
@@ -286,6 +295,14 @@ class Resolver:
         except MixedRows:
             resolve(middle_row(body, restate))  # if the place must split, let it be near the median
             return [part for half in halves(body, restate) for part in self._over_rows(half, resolve, gather)]
+
+
+def _has_definition(node: Node) -> bool:
+    return node.op in FUNCTIONS and FUNCTIONS[node.op].definition is not None
+
+
+def _outside(node: Node) -> str:
+    return f"{written(node)[0]} outside its domain"
 
 
 def _simple_first(parts: tuple[Node, ...]) -> list[Node]:

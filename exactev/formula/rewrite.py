@@ -20,7 +20,7 @@ def rebuild(node: Node, args: Sequence[Node]) -> Node:
     if op == "pow":
         return algebra.real_power(*args)
     if op in FUNCTIONS:
-        return apply(op, args[0])
+        return apply(op, *args, data=node.data)
     if op == "total":
         return algebra.total(args[0], node.data)
     return Node(op, tuple(args), node.data)

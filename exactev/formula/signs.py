@@ -6,7 +6,7 @@ from flint import fmpq
 
 from exactev.arithmetic.rationals import rational_sign
 from exactev.formula.algebra import add, factors_of, mul, primitive, scale, split_coefficient
-from exactev.formula.functions import FUNCTIONS
+from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.graph import Node
 
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
@@ -89,12 +89,13 @@ def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
         if exponent.q != 1 or exponent.p % 2 == 0:
             base = (base & NULL) | (POSITIVE if base & NON_ZERO else 0)
         return base if exponent > 0 else base & NON_ZERO
-    if op == "polygamma" and node.data:
-        return POSITIVE if node.data % 2 else NEGATIVE
     if op in FUNCTIONS:
         facts = FUNCTIONS[op]
         if facts.positive:
             return POSITIVE
         if facts.parity == -1 and facts.slope == 1:
             return possible_signs(node.args[0], known)
-    return NON_NEGATIVE if op in ("acos", "acosh") else ANY
+        if facts.sign:
+            alike = with_data(facts.sign, node.data, lambda x: not possible_signs(x, known) & NEGATIVE)(*node.args)
+            return ANY if alike is None else possible_signs(alike, known)
+    return ANY

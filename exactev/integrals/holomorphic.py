@@ -8,50 +8,21 @@ from typing import Any
 import numpy as np
 from flint import acb, fmpq
 
-from exactev.budget import check_time
+from exactev.arithmetic.balls import UNKNOWN
 from exactev.errors import Unable
 from exactev.formula.evaluate import ball
-from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import Node, walk
+from exactev.formula.functions import FUNCTIONS, with_data
+from exactev.formula.graph import Node
+from exactev.formula.programs import Program
 
-UNKNOWN = acb("nan", "nan")
 
-
-def _power(exponent: fmpq, base: acb) -> acb:
+def _power(exponent: fmpq, base: acb, _: acb) -> acb:
     if exponent.q != 1:
         return base.pow(acb(exponent), analytic=True)
     if exponent > 2 and base.contains(0):  # Arb's power of a wide ball loses more than its size
         reach = (base.abs_upper() ** exponent.p).upper()
         return acb(reach.union(-reach), reach.union(-reach))
     return base**exponent.p
-
-
-def _log(z: acb) -> acb:
-    return z.log(analytic=True)
-
-
-def _softplus(z: acb) -> acb:
-    return z + _log(1 + (-z).exp()) if z.real > 0 else _log(1 + z.exp())
-
-
-def _off_imaginary_cuts(function: Callable[[acb], acb], z: acb) -> acb:
-    return function(z) if abs(z.imag) < 1 or not z.real.contains(0) else UNKNOWN
-
-
-def _within(lower: int | None, upper: int | None, function: Callable[[acb], acb], z: acb) -> acb:
-    """The other functions have cuts only on the real axis, outside their real domain."""
-    return function(z) if (lower is None or z.real > lower) and (upper is None or z.real < upper) else UNKNOWN
-
-
-_SPECIAL: dict[str, Callable[[acb], acb]] = {
-    "log": _log,
-    "loggamma": partial(_within, 0, None, acb.lgamma),
-    "atan": partial(_off_imaginary_cuts, acb.atan),
-    "asinh": partial(_off_imaginary_cuts, acb.asinh),
-    "softplus": _softplus,
-    "sigmoid": lambda z: 1 / (1 + (-z).exp()),
-    "logerfc": lambda z: _log(z.erfc()),
-}
 
 
 def _operation(node: Node) -> Callable[..., Any]:
@@ -63,44 +34,26 @@ def _operation(node: Node) -> Callable[..., Any]:
         return np.sum
     if op == "share":
         return lambda first, second: first / (first + second)
-    function: Callable[[acb], acb]
+    function: Callable[..., acb]
     if op == "pow":
         function = partial(_power, node.args[1].data)
-    elif op == "polygamma":
-        function = partial(_within, 0, None, lambda z: z.polygamma(node.data))
-    elif op in FUNCTIONS:
-        function = _SPECIAL.get(op) or partial(_within, FUNCTIONS[op].lower, FUNCTIONS[op].upper, getattr(acb, op))
+    elif op in FUNCTIONS and (form := FUNCTIONS[op].complex):
+        function = with_data(form, node.data)
     else:
         raise Unable(f"cannot integrate a formula that holds {op}")
 
-    def strict(z: acb) -> acb:
-        return function(z) if z.is_finite() else UNKNOWN  # a bounded function must not hide a singularity inside it
+    def strict(*args: acb) -> acb:  # a bounded function must not hide a singularity inside it
+        return function(*args) if all(map(acb.is_finite, args)) else UNKNOWN
 
-    apply = np.frompyfunc(strict, 1, 1) if node.rows else strict
-    return lambda argument, *_: apply(argument)
+    return np.frompyfunc(strict, len(node.args), 1) if node.rows else strict
 
 
 def _constant(node: Node) -> Any:
     value = ball(node, {})
-    return np.frompyfunc(acb, 1, 1)(value) if node.rows else acb(value)
+    return np.frompyfunc(acb, 1, 1)(value) if node.op == "column" else acb(value)
 
 
 def holomorphic(formula: Node) -> Callable[[acb], acb]:
-    """The formula as a function of its one name, with its constants enclosed at the current precision."""
-    nodes = list(walk(formula, into=lambda node: node.names))
-    places = {node: place for place, node in enumerate(nodes)}
-    fixed = [None if node.names else _constant(node) for node in nodes]
-    steps = [
-        (place, _operation(node) if node.args else None, [places[argument] for argument in node.args])
-        for place, node in enumerate(nodes)
-        if node.names
-    ]
-
-    def evaluate(z: acb) -> acb:
-        check_time()
-        values = fixed.copy()
-        for place, run, args in steps:
-            values[place] = run(*[values[argument] for argument in args]) if run else z
-        return values[-1]
-
-    return evaluate
+    """The formula as a function of its one name, with its constants enclosed at the precision of the first call."""
+    program = Program([formula], list(formula.names) or [""])
+    return lambda z: program.run([z], _constant, _operation)[0]

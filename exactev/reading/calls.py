@@ -1,13 +1,13 @@
 """The functions that input may call, each written in the operations of a stated formula."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from exactev.arithmetic.rationals import bit_size
 from exactev.errors import InvalidInput
 from exactev.formula import stated
+from exactev.formula.functions.record import FUNCTIONS, READABLE, Growth, Readable
 from exactev.formula.graph import HALF, MINUS_ONE, ONE, PI, TRUE, TWO, ZERO, Node, is_integer, number
 from exactev.formula.stated import add, divide, equal, less, mul, negate, piecewise, subtract
 from exactev.reading.builder import Builder
@@ -15,16 +15,14 @@ from exactev.reading.limits import MAX_ANGLE_DIGITS, MAX_CONSTANT_BITS, MAX_EXPO
 
 E = stated.exp(ONE)
 LOG_OF_ZERO = stated.log(ZERO)
+HYPER_FORMS = "hyper is read as 1F1 and 2F1: write hyper((a,), (b,), x) or hyper((a, b), (c,), x)"
 _POLYNOMIAL_FACTORIAL = 100
 
 
-@dataclass(frozen=True)
-class Callee:
-    build: Callable[..., Node]
-    least: int = 1  # arguments
-    most: float = 1
-    digits: int | None = None  # a constant argument beyond 10^digits gives a value that cannot be enclosed
-    copies: int = 0  # how many factors it may be written out into
+_GROWTH: Growth = "exponential"
+_ANGLE: Growth = "periodic"
+# A constant argument beyond 10^digits gives a value that cannot be enclosed.
+_DIGITS = {_GROWTH: MAX_EXPONENT_DIGITS, "gaussian": MAX_EXPONENT_DIGITS // 2, _ANGLE: MAX_ANGLE_DIGITS}
 
 
 def call(builder: Builder, name: str, arguments: tuple[Node, ...]) -> Node:
@@ -34,9 +32,9 @@ def call(builder: Builder, name: str, arguments: tuple[Node, ...]) -> Node:
         return Node(name, arguments)
     callee = CALLEES[name]
     check_count(name, len(arguments), callee.least, callee.most)
-    if callee.digits:
+    if callee.growth:
         for argument in arguments:
-            builder.magnitudes.check(argument, callee.digits, f"an argument of {name}")
+            builder.magnitudes.check(argument, _DIGITS[callee.growth], f"an argument of {name}")
     if callee.copies and any(_size(argument) * callee.copies > MAX_CONSTANT_BITS for argument in arguments):
         raise InvalidInput(f"an argument of {name} is too long to be multiplied out; write it with gamma")
     # Some functions repeat their argument. Sharing equal calls keeps nested ones quick to compare.
@@ -47,6 +45,15 @@ def call(builder: Builder, name: str, arguments: tuple[Node, ...]) -> Node:
         if result.op == "number":
             builder.counted(result.data)
     return result
+
+
+def hypergeometric(builder: Builder, upper: Sequence[Node], lower: Sequence[Node], x: Node) -> Node:
+    """sympy cancels equal parameters, which may leave 0F0 or 1F0."""
+    if not lower and len(upper) <= 1:
+        return builder.power(subtract(ONE, x), negate(upper[0])) if upper else call(builder, "exp", (x,))
+    if len(lower) != 1 or len(upper) not in (1, 2):
+        raise InvalidInput(HYPER_FORMS)
+    return call(builder, "hyper", (*upper, *lower, x))
 
 
 def _size(node: Node) -> int:
@@ -120,56 +127,44 @@ def _rising_factorial(x: Node, count: Node) -> Node:
     return _falling_factorial(add(x, count, MINUS_ONE), count)
 
 
-def _lambert_w(x: Node, branch: Node = ZERO) -> Node:
-    if branch not in (ZERO, MINUS_ONE):
-        raise InvalidInput("LambertW is real only on the branches 0 and -1; use one of those")
-    if x.names:
-        raise InvalidInput("LambertW is read only as a constant; reparametrise by w, with w*exp(w) for its argument")
-    return Node("lambertw", (x,), int(branch.data.p))
-
-
 # These need no check of their argument.
-_PLAIN = ("log", "asin", "acos", "atan", "tanh", "asinh", "acosh", "atanh", "erf", "loggamma")
-_GROWTH, _ANGLE = MAX_EXPONENT_DIGITS, MAX_ANGLE_DIGITS
+_PLAIN = {op for op, each in READABLE.items() if op in FUNCTIONS and each.most == 1 and not each.growth}
 
 # Under sympy's names and with its definitions, but for cbrt, which sympy turns into a power before it gets here.
-CALLEES: dict[str, Callee] = {
-    **{op: Callee(partial(_apply, op)) for op in _PLAIN},
-    **{op: Callee(partial(_apply, op), digits=_GROWTH) for op in ("exp", "sinh", "cosh", "gamma")},
-    **{op: Callee(partial(_apply, op), digits=_ANGLE) for op in ("sin", "cos", "tan")},
-    "erfc": Callee(partial(_apply, "erfc"), digits=_GROWTH // 2),
-    "log": Callee(_log, 1, 2),
-    "sqrt": Callee(stated.sqrt),
-    "cbrt": Callee(_real_cube_root),
-    "Abs": Callee(partial(_apply, "abs")),
-    "sign": Callee(lambda x: _step(x, MINUS_ONE, ZERO, ONE)),
-    "Heaviside": Callee(lambda x, at_zero=HALF: _step(x, ZERO, at_zero, ONE), 1, 2),
-    "Min": Callee(partial(_extreme, "min"), 1, math.inf),
-    "Max": Callee(partial(_extreme, "max"), 1, math.inf),
-    "sec": Callee(_quotient(None, "cos"), digits=_ANGLE),
-    "csc": Callee(_quotient(None, "sin"), digits=_ANGLE),
-    "cot": Callee(_quotient("cos", "sin"), digits=_ANGLE),
-    "sinc": Callee(_sinc, digits=_ANGLE),
-    "sech": Callee(_quotient(None, "cosh"), digits=_GROWTH),
-    "csch": Callee(_quotient(None, "sinh"), digits=_GROWTH),
-    "coth": Callee(_quotient(None, "tanh")),
-    "asec": Callee(_of_reciprocal("acos")),
-    "acsc": Callee(_of_reciprocal("asin")),
-    "acot": Callee(_acot),
-    "atan2": Callee(_atan2, 2, 2),
-    "asech": Callee(_of_reciprocal("acosh")),
-    "acsch": Callee(_of_reciprocal("asinh")),
-    "acoth": Callee(_of_reciprocal("atanh")),
-    "factorial": Callee(stated.factorial, digits=_GROWTH),
-    "beta": Callee(lambda x, y=None: stated.beta(x, y or x), 1, 2, _GROWTH),
-    "binomial": Callee(stated.binomial, 2, 2, _GROWTH, stated.POLYNOMIAL_BINOMIAL),
-    "RisingFactorial": Callee(_rising_factorial, 2, 2, _GROWTH, _POLYNOMIAL_FACTORIAL),
-    "FallingFactorial": Callee(_falling_factorial, 2, 2, _GROWTH, _POLYNOMIAL_FACTORIAL),
-    "LambertW": Callee(_lambert_w, 1, 2),
-    "log2": Callee(lambda x: _log(x, TWO)),
-    "log10": Callee(lambda x: _log(x, number(10))),
-    "log1p": Callee(lambda x: stated.log(add(ONE, x))),
-    "expm1": Callee(lambda x: add(stated.exp(x), MINUS_ONE), digits=_GROWTH),
+CALLEES: dict[str, Readable] = {
+    **READABLE,
+    "gamma": Readable(stated.gamma, growth=_GROWTH),
+    "log": Readable(_log, 1, 2),
+    "sqrt": Readable(stated.sqrt),
+    "cbrt": Readable(_real_cube_root),
+    "Abs": Readable(partial(_apply, "abs")),
+    "sign": Readable(lambda x: _step(x, MINUS_ONE, ZERO, ONE)),
+    "Heaviside": Readable(lambda x, at_zero=HALF: _step(x, ZERO, at_zero, ONE), 1, 2),
+    "Min": Readable(partial(_extreme, "min"), 1, math.inf),
+    "Max": Readable(partial(_extreme, "max"), 1, math.inf),
+    "sec": Readable(_quotient(None, "cos"), growth=_ANGLE),
+    "csc": Readable(_quotient(None, "sin"), growth=_ANGLE),
+    "cot": Readable(_quotient("cos", "sin"), growth=_ANGLE),
+    "sinc": Readable(_sinc, growth=_ANGLE),
+    "sech": Readable(_quotient(None, "cosh"), growth=_GROWTH),
+    "csch": Readable(_quotient(None, "sinh"), growth=_GROWTH),
+    "coth": Readable(_quotient(None, "tanh")),
+    "asec": Readable(_of_reciprocal("acos")),
+    "acsc": Readable(_of_reciprocal("asin")),
+    "acot": Readable(_acot),
+    "atan2": Readable(_atan2, 2, 2),
+    "asech": Readable(_of_reciprocal("acosh")),
+    "acsch": Readable(_of_reciprocal("asinh")),
+    "acoth": Readable(_of_reciprocal("atanh")),
+    "factorial": Readable(stated.factorial, growth=_GROWTH),
+    "beta": Readable(lambda x, y=None: stated.beta(x, y or x), 1, 2, _GROWTH),
+    "binomial": Readable(stated.binomial, 2, 2, _GROWTH, stated.POLYNOMIAL_BINOMIAL),
+    "RisingFactorial": Readable(_rising_factorial, 2, 2, _GROWTH, _POLYNOMIAL_FACTORIAL),
+    "FallingFactorial": Readable(_falling_factorial, 2, 2, _GROWTH, _POLYNOMIAL_FACTORIAL),
+    "log2": Readable(lambda x: _log(x, TWO)),
+    "log10": Readable(lambda x: _log(x, number(10))),
+    "log1p": Readable(lambda x: stated.log(add(ONE, x))),
+    "expm1": Readable(lambda x: add(stated.exp(x), MINUS_ONE), growth=_GROWTH),
 }
 
 

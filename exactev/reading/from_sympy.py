@@ -12,10 +12,11 @@ from sympy.logic.boolalg import Boolean, BooleanAtom
 
 from exactev.errors import InvalidInput
 from exactev.formula import stated
+from exactev.formula.functions.gamma import EULER
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, PI, TRUE, ZERO, Node, name, number
 from exactev.reading import limits, literals, polynomials, sympy_rows, sympy_sets
 from exactev.reading.builder import Builder, observed, over_sample
-from exactev.reading.calls import CALLEES, E, as_value, call
+from exactev.reading.calls import CALLEES, E, as_value, call, hypergeometric
 from exactev.reading.conditions import CONNECTIVES, connect, relation
 from exactev.reading.names import canonical_name, observation, unknown_name
 from exactev.reading.results import Assumption
@@ -145,6 +146,11 @@ def _function(function: str, reader: SympyReader, expr: Any) -> Node:
     return call(reader.builder, function, tuple(map(reader.value, expr._args)))
 
 
+def _hyper(reader: SympyReader, expr: Any) -> Node:
+    upper, lower = (list(map(reader.value, parameters)) for parameters in expr.args[:2])
+    return hypergeometric(reader.builder, upper, lower, reader.value(expr.args[2]))
+
+
 def _piecewise(reader: SympyReader, expr: Any) -> Node:
     return stated.piecewise(*[(reader.condition(case.cond), reader.value(case.expr)) for case in expr.args])
 
@@ -205,7 +211,13 @@ def _constant(node: Node) -> Callable[[SympyReader, Any], Node]:
 _INFINITIES = {type(sympy.oo): INFINITY, type(-sympy.oo): MINUS_INFINITY}
 _CONNECTIVES = {getattr(sympy, connective) for connective in CONNECTIVES}
 _READERS: dict[type, Callable[[SympyReader, Any], Node]] = {
-    **{getattr(sympy, each, None) or getattr(cfunctions, each): partial(_function, each) for each in CALLEES},
+    **{
+        kind: partial(_function, each)
+        for each in CALLEES
+        if (kind := getattr(sympy, each, None) or getattr(cfunctions, each, None))
+    },
+    sympy.hyper: _hyper,
+    type(sympy.EulerGamma): _constant(EULER),
     **dict.fromkeys(sympy_rows.RATIONALS, _rational),
     **{kind: _constant(node) for kind, node in _INFINITIES.items()},
     type(sympy.pi): _constant(PI),

@@ -9,7 +9,7 @@ from exactev.formula import stated
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, MINUS_ONE, ONE, ZERO, Node, is_integer, name, number
 from exactev.reading import literals, polynomials, sets
 from exactev.reading.builder import Builder, observed, over_sample
-from exactev.reading.calls import CALLEES, as_value, call, check_count
+from exactev.reading.calls import CALLEES, HYPER_FORMS, as_value, call, check_count, hypergeometric
 from exactev.reading.conditions import CONNECTIVES, connect, relation
 from exactev.reading.limits import MAX_PARAMETERS
 from exactev.reading.names import did_you_mean, shorten, unknown_name
@@ -109,6 +109,11 @@ class TextReader:
         return self._call(text, parts)
 
     def _call(self, function: str, parts: tuple[Syntax, ...]) -> Node:
+        if function == "hyper":
+            if len(parts) != 3 or any(part.kind != "brackets" for part in parts[:2]):
+                raise InvalidInput(HYPER_FORMS)
+            upper, lower = ([self.value(each) for each in part.parts] for part in parts[:2])
+            return hypergeometric(self.builder, upper, lower, self.value(parts[2]))
         if function in CALLEES:
             return call(self.builder, function, tuple([self.value(part) for part in parts]))
         if function == "Piecewise":

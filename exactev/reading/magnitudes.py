@@ -8,13 +8,13 @@ from flint import arb, fmpz
 
 from exactev import budget
 from exactev.errors import InvalidInput
+from exactev.formula.evaluate import ball_function
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node
 from exactev.reading.limits import MAX_EXPONENT_DIGITS
 
 _BITS = 256
 _OPERATIONS: dict[str, Callable[..., arb]] = {
-    **{name: function.ball for name, function in FUNCTIONS.items()},
     "pi": arb.pi,
     "add": lambda *terms: sum(terms),
     "mul": lambda *factors: math.prod(factors),
@@ -56,8 +56,8 @@ class Magnitudes:
             return arb(node.data)
         if node not in self._balls:
             parts = [self._ball(part) for part in node.args]
-            if node.op == "lambertw":
-                self._balls[node] = parts[0].lambertw(node.data)
+            if node.op in FUNCTIONS:
+                self._balls[node] = ball_function(node)(*parts)
             elif node.op == "algebraic":
                 self._balls[node] = node.data.enclose(_BITS)
             else:

@@ -60,7 +60,7 @@ class _Parser(Cursor):
         super().__init__(text)
         self.declared = declared
         self.depth = 0
-        self.inside_bars = self.seen_bars = False
+        self.inside_bars = self.seen_bars = self.in_hyper = False
 
     def expression(self, floor: int = 0) -> Syntax:
         """Read on while the operators bind tighter than `floor`."""
@@ -241,7 +241,8 @@ class _Parser(Cursor):
             return Syntax("indexed", start, observation(word), self.brackets().parts)
         if self.kind != "(" or word not in FUNCTIONS:
             return Syntax(kind, start, word)
-        arguments = self.brackets()
+        outer, self.in_hyper = self.in_hyper, word == "hyper"
+        arguments, self.in_hyper = self.brackets(), outer
         if word in self.declared:
             raise self.error(self.name_or_function(word, self.source(arguments.start)), start)
         if arguments.text != "()":
@@ -263,6 +264,8 @@ class _Parser(Cursor):
         items = [] if self.kind in (")", "}") else [self.expression()]
         while self.kind == ",":
             self.advance()
+            if self.kind == ")" and self.in_hyper:  # as in (a,)
+                break
             items.append(self.expression())
             check_members(len(items))
         if self.kind == "end":

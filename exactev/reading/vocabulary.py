@@ -1,11 +1,13 @@
 """The built-in names of text. Most are sympy's; the other spellings map to those."""
 
+from exactev.formula.functions.gamma import EULER
 from exactev.formula.graph import FALSE, INFINITY, PI, TRUE
 from exactev.reading import sets
 from exactev.reading.calls import CALLEES, E
 from exactev.reading.conditions import CONNECTIVES
 
 CONSTANTS = {"pi": PI, "E": E, "e": E, "oo": INFINITY, "inf": INFINITY, "Inf": INFINITY, "infinity": INFINITY}
+CONSTANTS["EulerGamma"] = EULER
 TRUTHS = {"True": TRUE, "true": TRUE, "otherwise": TRUE, "False": FALSE, "false": FALSE}
 SETS = {
     **sets.NAMED,

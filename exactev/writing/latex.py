@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from exactev.formula.functions.record import Function
 from exactev.formula.graph import Node
 from exactev.writing.layout import SHOWN_ROWS, Binding, Layout, Piece
 
@@ -23,14 +24,7 @@ _ESCAPES = {
 }
 _LATIN = re.compile("[À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ-ăĆ-ďĒ-ėĚ-ĥĨ-ĭİıĹ-ľŁ-ňŌ-ťŨ-űŴ-žȘ-ț–—‘’“”]")
 _SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx", "±": r"\pm", "×": r"\times", "−": "-", "∞": r"\infty"}
-_FUNCTIONS = {
-    **{function: "\\" + function for function in ("log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max")},
-    **{f"a{function}": rf"\arc{function}" for function in ("sin", "cos", "tan")},
-    **{f"a{function}": rf"\operatorname{{ar{function}}}" for function in ("sinh", "cosh", "tanh")},
-    "exp": r"\exp",
-    "gamma": r"\Gamma",
-    "loggamma": r"\log\Gamma",
-}
+_HEADS = {"min": r"\min", "max": r"\max", "exp": r"\exp", "gamma": r"\Gamma"}
 SHORT_EXPONENT = 24  # characters; a longer argument of exp is too small to read as a superscript
 
 
@@ -113,15 +107,24 @@ class _Latex(Layout):
                 return Piece(rf"\left|{x}\right|")
             case "exp", (x,) if len(x) <= SHORT_EXPONENT:
                 return Piece(f"e^{{{x}}}", Binding.POWER)
-            case "polygamma", (order, x):
-                head, arguments = rf"\psi^{{({order})}}", [x]
-            case "LambertW", (x, *branch):
-                head, arguments = f"W_{{{branch[0] if branch else 0}}}", [x]
-            case _:
-                head = _FUNCTIONS.get(function, rf"\operatorname{{{function}}}")
+        applied = self._applied(_HEADS.get(function, rf"\operatorname{{{function}}}"), arguments)
+        return Piece(applied.text) if function == "gamma" else applied
+
+    def _applied(self, head: str, arguments: Sequence[str]) -> Piece:
         # log(x)^2 could be read as the logarithm of x^2
-        binding = Binding.ATOM if function == "gamma" else Binding.POWER
-        return Piece(head + self.forms["brackets"] % ", ".join(arguments), binding)
+        return Piece(head + self.forms["brackets"] % ", ".join(arguments), Binding.POWER)
+
+    def function(self, facts: Function, function: str, arguments: Sequence[str | list[str]]) -> Piece:
+        if callable(facts.latex):
+            return self._applied(*facts.latex(*arguments))
+        texts = list(map(str, arguments))
+        return self._applied(facts.latex, texts) if facts.latex else self.call(function, texts)
+
+    def derivative(self, formula: Piece, orders: Sequence[int], variables: list[str], values: list[str]) -> Piece:
+        steps = [rf"\partial_{{{x}}}" + f"^{{{n}}}" * (n > 1) for x, n in zip(variables, orders, strict=True)]
+        point = ", ".join(map(" = ".join, zip(variables, values, strict=True)))
+        body = self.bracketed(formula, Binding.POWER)
+        return Piece(rf"\left.{' '.join(steps)} {body}\right|_{{{point}}}", Binding.QUOTIENT)
 
     def times(self, factors: Sequence[str]) -> str:
         return factors[0] + "".join(_separator(*pair) + pair[1] for pair in zip(factors, factors[1:], strict=False))

@@ -12,6 +12,7 @@ from flint import fmpq
 from exactev.budget import precision
 from exactev.formula import stated
 from exactev.formula.algebra import split_coefficient, terms_of
+from exactev.formula.functions.record import FUNCTIONS, Function, written
 from exactev.formula.graph import HALF, ONE, RELATIONS, ROW_OPS, TRUE, Node, name, number, walk
 from exactev.writing import textbook
 from exactev.writing.decimals import decimal_text
@@ -46,6 +47,7 @@ class Layout(ABC):
     forms: dict[str, str]
 
     def __init__(self, node: Node, rows: int | None) -> None:
+        node = textbook.spelled_out(node)
         self._node, self._shown_rows = node, rows
         self._pieces: dict[Node, Piece] = {}
         self._index = self.symbol(next(_unused_names("ijk", node.names)))
@@ -60,6 +62,13 @@ class Layout(ABC):
 
     @abstractmethod
     def call(self, function: str, arguments: Sequence[str]) -> Piece: ...
+
+    @abstractmethod
+    def function(self, facts: Function, function: str, arguments: Sequence[str | list[str]]) -> Piece:
+        """A list stands for a tuple of parameters."""
+
+    @abstractmethod
+    def derivative(self, formula: Piece, orders: Sequence[int], variables: list[str], values: list[str]) -> Piece: ...
 
     @abstractmethod
     def times(self, factors: Sequence[str]) -> str: ...
@@ -100,7 +109,7 @@ class Layout(ABC):
 
     def _piece(self, node: Node) -> Piece:
         if node not in self._pieces:
-            self._pieces[node] = self._lay_out(textbook.spelled_out(node) or node)
+            self._pieces[node] = self._lay_out(node)
         return self._pieces[node]
 
     def _lay_out(self, node: Node) -> Piece:
@@ -139,11 +148,14 @@ class Layout(ABC):
                 return self.cases([(None if part == TRUE else text, value) for part, text, value in pairs])
             case "lookup":
                 return Piece(self._form("lookup", ", ".join(arguments[1:]), arguments[0]))
-            case "polygamma":
-                return self.call("polygamma", [str(node.data), *arguments])
-            case "lambertw":
-                return self.call("LambertW", [*arguments, str(node.data)] if node.data else arguments)
-        return self.call(node.op, arguments)
+            case "derivative":
+                variables, values = arguments[1 : 1 + len(node.data)], arguments[1 + len(node.data) :]
+                return self.derivative(self._piece(node.args[0]), node.data, variables, values)
+        if node.op not in FUNCTIONS:
+            return self.call(node.op, arguments)
+        function, parts = written(node)
+        texts = [self._text(part) if isinstance(part, Node) else list(map(self._text, part)) for part in parts]
+        return self.function(FUNCTIONS[node.op], function, texts)
 
     def _sum(self, node: Node) -> Piece:
         terms = sorted(terms_of(node), key=lambda term: self._term_order(term, constant_first=not node.names))

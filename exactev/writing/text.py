@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from exactev.formula.functions.record import Function
 from exactev.formula.graph import Node
 from exactev.writing.layout import SHOWN_ROWS, Binding, Layout, Piece
 
@@ -9,6 +10,10 @@ from exactev.writing.layout import SHOWN_ROWS, Binding, Layout, Piece
 def to_text(node: Node, *, rows: int | None = SHOWN_ROWS) -> str:
     """Write a node as text. Each data column is listed after it, cut to `rows` entries unless that is None."""
     return _Text(node, rows).write()
+
+
+def _tuple(parts: Sequence[str]) -> str:
+    return f"({', '.join(parts)}{',' * (len(parts) == 1)})"
 
 
 class _Text(Layout):
@@ -43,6 +48,14 @@ class _Text(Layout):
 
     def call(self, function: str, arguments: Sequence[str]) -> Piece:
         return Piece(f"{function}({', '.join(arguments)})")
+
+    def function(self, facts: Function, function: str, arguments: Sequence[str | list[str]]) -> Piece:
+        return self.call(function, [part if isinstance(part, str) else _tuple(part) for part in arguments])
+
+    def derivative(self, formula: Piece, orders: Sequence[int], variables: list[str], values: list[str]) -> Piece:
+        steps = [f"({variable}, {order})" for variable, order in zip(variables, orders, strict=True)]
+        derivative = self.call("Derivative", [formula.text, *steps])
+        return self.call("Subs", [derivative.text, _tuple(variables), _tuple(values)])
 
     def times(self, factors: Sequence[str]) -> str:
         return "*".join(factors)

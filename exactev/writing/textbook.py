@@ -2,28 +2,30 @@
 
 from flint import fmpq, fmpz
 
-from exactev.formula import stated
+from exactev.formula import algebra, stated
 from exactev.formula.algebra import factors_of, split_coefficient, terms_of
+from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.graph import ONE, Node, number, walk
+from exactev.formula.rewrite import transform
 
 Power = tuple[Node, Node]
 Relation = tuple[Node, str, Node]
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+_ENGINES_OWN = [op for op, facts in FUNCTIONS.items() if facts.spelled]
 _ALWAYS_DEFINED = ("number", "name", "add", "mul")  # 1^y is left out only where y hides no point without a value
 
 
-def spelled_out(node: Node) -> Node | None:
-    """An operation that only the engine knows, in common ones. None for any other node."""
-    match node.op, node.args:
-        case "share", (part, rest):
-            return stated.divide(part, stated.add(part, rest))
-        case "softplus", (x,):
-            return stated.log(stated.add(ONE, stated.exp(x)))
-        case "sigmoid", (x,):
-            return stated.divide(ONE, stated.add(ONE, stated.exp(negated(x))))
-        case "logerfc", (x,):
-            return stated.log(Node("erfc", (x,)))
-    return None
+def spelled_out(node: Node) -> Node:
+    """With the operations that only the engine knows written in common ones."""
+    return transform(node, _spelled, within=lambda part: part.has("share", *_ENGINES_OWN))
+
+
+def _spelled(node: Node) -> Node:
+    if node.op == "share":
+        return algebra.divide(node.args[0], algebra.add(*node.args))
+    rule = FUNCTIONS[node.op].spelled if node.op in FUNCTIONS else None
+    common = with_data(rule, node.data)(*node.args) if rule else None
+    return node if common is None else spelled_out(common)
 
 
 def has_minus(node: Node) -> bool:

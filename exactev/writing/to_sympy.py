@@ -15,6 +15,7 @@ from flint import fmpq, fmpz
 
 from exactev.arithmetic.rationals import bit_size
 from exactev.budget import check_time
+from exactev.formula.functions import FUNCTIONS, written
 from exactev.formula.graph import ONE, RELATIONS, ROW_OPS, Node, is_integer, name, walk
 from exactev.writing import textbook
 from exactev.writing.certified import Certified
@@ -27,7 +28,7 @@ TAME_POWER, TAME_ROOT = 1000, 12
 EXPANDED_GAMMA = 1000
 FACTORED_DEGREE, FACTORED_BITS = 20, 64
 
-_NAMES = {"abs": "Abs", "min": "Min", "max": "Max", "lambertw": "LambertW"}
+_NAMES = {"abs": "Abs", "min": "Min", "max": "Max"}
 _canonical = cmp_to_key(sympy.Basic.compare)
 
 
@@ -36,7 +37,7 @@ def to_sympy(node: Node, symbols: Mapping[str, Any] | None = None) -> Any:
 
     A "root" or "certified" leaf becomes a `Certified` number.
     """
-    return _convert(node, {name(text): symbol for text, symbol in (symbols or {}).items()}, 0)
+    return _convert(textbook.spelled_out(node), {name(text): symbol for text, symbol in (symbols or {}).items()}, 0)
 
 
 def _convert(node: Node, known: dict[Node, Any], row: int) -> Any:
@@ -53,8 +54,6 @@ def _convert(node: Node, known: dict[Node, Any], row: int) -> Any:
 
 
 def _build(node: Node, known: dict[Node, Any], row: int) -> Any:
-    if (common := textbook.spelled_out(node)) is not None:
-        return _convert(common, known, row)
     if node.op in ROW_OPS:
         rows = [_convert(node.args[0], known, index) for index in range(node.data)]
         return _sum(rows) if node.op == "total" else _product(rows)
@@ -67,6 +66,11 @@ def _build(node: Node, known: dict[Node, Any], row: int) -> Any:
         return sympy.Rel(known[left], known[right], sign, evaluate=False)
     if node.op == "column":
         return _rational(node.data.values[row])
+    if node.op in FUNCTIONS and node.op != "polygamma" and (node.data is not None or len(node.args) > 1):
+        function, parts = written(node)
+        arguments = [_convert(x, known, row) if isinstance(x, Node) else [known[each] for each in x] for x in parts]
+        # sympy would write out zeta(10^6) or its like. It never evaluates the one function that takes no such option.
+        return getattr(sympy, function)(*arguments, **{} if function == "betainc_regularized" else {"evaluate": False})
     return _operation(node, [known[argument] for argument in node.args])
 
 
@@ -100,8 +104,10 @@ def _operation(node: Node, arguments: list[Any]) -> Any:
             return _gamma_function(node, arguments[0])
         case "log" if arguments[0] is sympy.S.Zero:
             return -sympy.oo
-        case "lambertw" if node.data:
-            arguments.append(sympy.Integer(node.data))
+        case "derivative":
+            variables, values = arguments[1 : 1 + len(node.data)], arguments[1 + len(node.data) :]
+            steps = zip(variables, node.data, strict=True)
+            return sympy.Subs(sympy.Derivative(arguments[0], *steps), variables, values)
     return _function(node.op, arguments)
 
 

@@ -14,7 +14,7 @@ from mpmath import mp, mpf
 from exactev import budget
 from exactev.arithmetic import ball_kernels, elementary, kernels, taylor
 from exactev.arithmetic.intervals import Intervals
-from exactev.errors import OutOfTime, Unable
+from exactev.errors import OutOfTime
 from exactev.formula.functions import FUNCTIONS
 
 INF, MAX = math.inf, sys.float_info.max
@@ -44,7 +44,8 @@ def _power(exponent):
     return lambda x: x.power(exponent), exact
 
 
-ORACLES = {name: getattr(mpmath, name, None) for name in (*FUNCTIONS, "gamma")} | {
+PLAIN = [name for name, facts in FUNCTIONS.items() if facts.slope or facts.curvature or facts.parity]
+ORACLES = {name: getattr(mpmath, name, None) for name in (*PLAIN, "gamma")} | {
     "erfc": lambda x: mp.exp(_logerfc(x)) if x > 1e50 else mp.erfc(x),
     "loggamma": _positive(mp.loggamma),
     "softplus": lambda x: max(x, 0) + mp.log1p(mp.exp(-abs(x))),
@@ -52,7 +53,9 @@ ORACLES = {name: getattr(mpmath, name, None) for name in (*FUNCTIONS, "gamma")} 
     "logerfc": _logerfc,
 }
 CASES = {name: (getattr(elementary, name), oracle) for name, oracle in ORACLES.items()}
-CASES |= {f"polygamma {n}": (partial(elementary.polygamma, n), _positive(partial(_polygamma, n))) for n in (0, 1, 2, 8)}
+CASES |= {
+    f"polygamma {n}": (partial(elementary.polygamma, n), _positive(partial(_polygamma, n))) for n in (0, 1, 2, 8, 9)
+}
 EXPONENTS = [fmpq(1, 2), fmpq(-5, 2), fmpq(1, 3), fmpq(-7, 10), fmpq(64), fmpq(65), fmpq(-100), fmpq(10**30 + 1)]
 CASES |= {f"power {exponent}": _power(exponent) for exponent in EXPONENTS}
 
@@ -220,8 +223,3 @@ def test_the_deadline_and_flint_settings_are_kept():
     assert (ctx.prec, ctx.cap) == settings
     with pytest.raises(OutOfTime), budget.answering(-1):
         elementary.asinh(Intervals.point(POINTS))
-
-
-def test_a_higher_polygamma_is_refused():
-    with pytest.raises(Unable, match="order 8"):
-        elementary.polygamma(9, Intervals(1, 2))

@@ -94,7 +94,7 @@ def test_floats_are_their_shortest_decimal_up_to_12_digits():
     ("expr", "cause"),
     [
         (q, "unknown name 'q'"),
-        (sp.besseli(0, p), "besseli is not supported"),
+        (sp.besselj(0, p), "besselj is not supported"),
         (sp.Function("exp")(p), "not supported"),
         (sp.I * p, "real"),
         (p / S.Zero, "division by zero"),

@@ -103,7 +103,7 @@ def test_chains_lose_and_invent_no_relation():
         assert set(read_hypothesis(text, ["p", "q"]).node.args) == set(relations)
 
 
-@pytest.mark.parametrize("function", FUNCTIONS)
+@pytest.mark.parametrize("function", [op for op, f in FUNCTIONS.items() if f.slope or f.curvature or f.parity])
 def test_every_function_has_a_common_name(function):
     written = to_text(Node(function, (p,))) + to_latex(Node(function, (p,)))
     assert not re.search("softplus|sigmoid|logerfc", written)

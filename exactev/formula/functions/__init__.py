@@ -1,0 +1,24 @@
+"""The functions of formulas: a file for each family, which `define`s a record for each member. See `record`."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from exactev.formula.functions.gamma import polygamma
+from exactev.formula.functions.record import FUNCTIONS, READABLE, apply, defined, margins, partials, with_data, written
+from exactev.formula.functions.trigonometric import WAVES
+
+__all__ = [
+    "FUNCTIONS",
+    "READABLE",
+    "WAVES",
+    "apply",
+    "defined",
+    "margins",
+    "partials",
+    "polygamma",
+    "with_data",
+    "written",
+]
+
+for _family in iter_modules(__path__):
+    import_module(f"{__name__}.{_family.name}")

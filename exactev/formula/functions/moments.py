@@ -1,0 +1,99 @@
+"""Records for an absolutely monotonic function F (see `arithmetic.monotonic`), whose parameters may be free.
+
+Formulas hold log F, which cannot overflow, and its moments: the derivatives of F, in the orders that the node's data
+gives, over F. Together they are closed under differentiation, and each is bounded by values at corners of a box.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from typing import Any
+
+from exactev.arithmetic.corners import each_box, on_balls
+from exactev.arithmetic.monotonic import AbsolutelyMonotonic, Orders, raised
+from exactev.formula.algebra import divide, exp, mul, power, scale, sqrt, subtract
+from exactev.formula.functions.ends import End
+from exactev.formula.functions.record import Function, Margin, apply, define
+from exactev.formula.graph import Node, name
+
+
+def derivative_at(function: Callable[..., Node], orders: Orders, args: Sequence[Node]) -> Node:
+    """For printing: a partial derivative of a function, taken in new names, at these arguments."""
+    taken = {text for argument in args for text in argument.names}
+    unused = (name(text) for index in count(1) if (text := f"u{index}") not in taken)
+    variables = {place: next(unused) for place, order in enumerate(orders) if order}
+    formula = function(*[variables.get(place, argument) for place, argument in enumerate(args)])
+    points = [args[place] for place in variables]
+    return Node("derivative", (formula, *variables.values(), *points), tuple(filter(None, orders)))
+
+
+def moment(family: str, place: int, *args: Node) -> Node:
+    """The derivative of log F in one of its variables."""
+    return apply(f"{family}_moment", *args, data=raised((0,) * len(args), place))
+
+
+def define_family(
+    family: str,
+    function: AbsolutelyMonotonic,
+    *,
+    domain: Callable[..., Sequence[Margin]],
+    spelled: Callable[..., Node],
+    by_shifts: Callable[..., Node],
+    **facts: Any,
+) -> None:
+    """Define "log_FAMILY", which `spelled` and any other `facts` describe, and "FAMILY_moment".
+
+    `by_shifts(k, ...)` writes the k-th moment in the last variable with log F at other parameters.
+    """
+    logarithm, moments, size = f"log_{family}", f"{family}_moment", len(function.directions)
+
+    def chained(slopes: list[Node], args: Sequence[Node]) -> list[Node]:
+        return [scale(2, mul(args[at], slope)) if at == function.squared else slope for at, slope in enumerate(slopes)]
+
+    def log_slopes(*args: Node) -> list[Node]:
+        return chained([moment(family, place, *args) for place in range(size)], args)
+
+    def moment_slopes(orders: Orders, *args: Node) -> list[Node]:
+        own = Node(moments, args, orders)
+        slopes = [
+            subtract(Node(moments, args, raised(orders, place)), mul(own, moment(family, place, *args)))
+            for place in range(size)
+        ]
+        return chained(slopes, args)
+
+    def shifted(orders: Orders, *args: Node) -> Node | None:
+        return None if any(orders[:-1]) else by_shifts(orders[-1], *args)
+
+    def expansion(end: End, orders: Orders, *args: Node) -> Node | None:
+        return shifted(orders, *args)
+
+    def as_derivative(orders: Orders, *args: Node) -> Node:
+        def whole(*variables: Node) -> Node:
+            return exp(spelled(*[sqrt(x) if at in squared else x for at, x in enumerate(variables)]))
+
+        squared = [at for at, order in enumerate(orders) if order and at == function.squared]
+        points = [power(x, 2) if at in squared else x for at, x in enumerate(args)]
+        return shifted(orders, *args) or divide(derivative_at(whole, orders, points), exp(spelled(*args)))
+
+    plain = Function(
+        lambda *args: on_balls(function.log_bounds, args),
+        log_slopes,
+        lambda *args: each_box(function.log_bounds, args, -math.inf, math.inf),
+        complex=function.complex_log,
+        cost=64,
+        domain=domain,
+        spelled=spelled,
+    )
+    define(logarithm, replace(plain, **facts))
+    record = Function(
+        lambda orders, *args: on_balls(partial(function.moment_bounds, orders), args),
+        moment_slopes,
+        lambda orders, *args: each_box(partial(function.moment_bounds, orders), args, -math.inf, math.inf),
+        cost=256,
+        domain=lambda _, *args: domain(*args),
+        expansion=expansion,
+        spelled=as_derivative,
+    )
+    define(moments, record)

@@ -5,7 +5,10 @@ arguments of logarithms are positive, and the bases of fractional powers are not
 rational exponent, since b^y is written exp(y log b). Large powers of rationals stay unexpanded.
 """
 
+import math
+import operator
 from collections.abc import Iterable
+from functools import partial, reduce
 from operator import attrgetter, itemgetter
 
 from flint import fmpq, fmpz
@@ -273,21 +276,26 @@ def total(body: Node, rows: int) -> Node:
         elif varying.op == "add":
             terms.append(mul(*shared, total(varying, rows)))
         else:
-            values = None if varying.names else _rational_rows(varying)
-            terms.append(mul(*shared, Node("total", (varying,)) if values is None else number(sum(values, fmpq(0)))))
+            value = None if varying.names else _rational_total(varying)
+            terms.append(mul(*shared, Node("total", (varying,)) if value is None else number(value)))
     return add(*terms)
 
 
-def _rational_rows(node: Node) -> Iterable[fmpq] | None:
-    """The rows of a monomial in columns, or None for anything else."""
+def _rational_total(node: Node) -> fmpq | None:
+    """The sum over the rows of a monomial in columns, or None for anything else."""
     powers = list(map(split_exponent, factors_of(node)))
     if any(base.op != "column" or exponent.q != 1 or not 0 < exponent <= 16 for base, exponent in powers):
         return None
-    values = [_UNIT] * node.rows
-    for base, exponent in powers:
-        degree = int(exponent.p)
-        values = [value * entry**degree for value, entry in zip(values, base.data.values, strict=True)]
-    return values
+    numerators, denominators = zip(*[_over_one_denominator(x) for x, k in powers for _ in range(int(k.p))], strict=True)
+    return fmpq(sum(reduce(partial(map, operator.mul), numerators)), math.prod(denominators))
+
+
+@kept_on_node
+def _over_one_denominator(column: Node) -> tuple[list[int], int]:
+    """Python's whole numbers multiply many times faster than rationals."""
+    pairs = [(int(value.p), int(value.q)) for value in column.data.values]
+    common = math.lcm(*{bottom for _, bottom in pairs})
+    return [top * (common // bottom) for top, bottom in pairs], common
 
 
 def looks_negative(node: Node) -> bool:

@@ -11,6 +11,7 @@ from flint import arb, ctx
 
 from exactev.arithmetic.balls import ball_power
 from exactev.budget import check_time
+from exactev.formula.cross_products import FEWEST_TOTALS, cross_products
 from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.graph import ENCLOSED_LEAVES, Node
 
@@ -131,6 +132,8 @@ def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
         return value
 
     check_time()
+    if len(nodes) >= FEWEST_TOTALS:
+        done |= cross_products(nodes, visit)
     return list(map(visit, nodes))
 
 

@@ -62,12 +62,12 @@ def curvature(node: Node, signs: Signs) -> int:
     if op == "pow":
         return _composed(*_power_shape(node, signs), curvature(node.args[0], signs))
     if op in FUNCTIONS:
-        shape, inner = _shape_of(node, signs)
+        outer, inner = _shape_of(node, signs)
         weight, rest = split_coefficient(inner)
-        if shape.in_logarithm and rest.op == "exp" and weight > 0:
-            in_logs = _composed(shape.in_logarithm, shape.slope, curvature(rest.args[0], signs))
-            return in_logs | _composed(shape.curvature, shape.slope, curvature(inner, signs))
-        return _composed(shape.curvature, shape.slope, curvature(inner, signs))
+        if outer.in_logarithm and rest.op == "exp" and weight > 0:
+            in_logs = _composed(outer.in_logarithm, outer.slope, curvature(rest.args[0], signs))
+            return in_logs | _composed(outer.curvature, outer.slope, curvature(inner, signs))
+        return _composed(outer.curvature, outer.slope, curvature(inner, signs))
     return 0
 
 

@@ -87,7 +87,7 @@ class AbsolutelyMonotonic:
         moved = [opposite[at] if at in places else x for at, x in enumerate(corner)]
         changes = [
             abs(self._log_at(moved) - self._log_at(corner)),
-            abs(sum(orders[at] * (corner[at] / opposite[at]).log() for at in places)),
+            abs(sum((orders[at] * (corner[at] / opposite[at]).log() for at in places), arb(0))),
         ]
         return min([change.upper() for change in changes if change.is_finite()], default=arb.nan()).exp()
 

@@ -80,6 +80,8 @@ def guess_rational(value: arb) -> fmpq | None:
         return fmpq(0)
     if not size > 2.0**-1000:
         return None
+    with precision(_LEAST_TOP_BITS):  # a continued fraction of all the digits that were ever asked for takes minutes
+        value = +value
     guess = simplest_between(*rational_ends(value))
     return guess if value.rad() * guess.q**2 < 2**-24 else None
 

@@ -7,7 +7,7 @@ rational exponent, since b^y is written exp(y log b). Large powers of rationals 
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 from operator import attrgetter, itemgetter
 
@@ -287,14 +287,18 @@ def _rational_total(node: Node) -> fmpq | None:
     if any(base.op != "column" or exponent.q != 1 or not 0 < exponent <= 16 for base, exponent in powers):
         return None
     numerators, denominators = zip(*[_over_one_denominator(x) for x, k in powers for _ in range(int(k.p))], strict=True)
-    return fmpq(sum(reduce(partial(map, operator.mul), numerators)), math.prod(denominators))
+    return fmpq(sum(reduce(partial(map, operator.mul), numerators))) / math.prod(denominators)
 
 
 @kept_on_node
-def _over_one_denominator(column: Node) -> tuple[list[int], int]:
+def _over_one_denominator(column: Node) -> tuple[Sequence[int | fmpq], int]:
     """Python's whole numbers multiply many times faster than rationals."""
     pairs = [(int(value.p), int(value.q)) for value in column.data.values]
-    common = math.lcm(*{bottom for _, bottom in pairs})
+    common = 1
+    for bottom in {bottom for _, bottom in pairs}:
+        common = math.lcm(common, bottom)
+        if common.bit_length() > EXPANDED_POWER_BITS:  # every row would be as long as all the denominators together
+            return column.data.values, 1
     return [top * (common // bottom) for top, bottom in pairs], common
 
 

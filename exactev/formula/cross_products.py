@@ -34,7 +34,7 @@ def cross_products(nodes: Sequence[Node], evaluate: Callable[[Node], Any]) -> di
         pair = sorted((factor for factor in factors if factor.op == "column"), key=uses.__getitem__)[:2]
         if len(pair) == 2 and all(factor.rows for factor in factors):
             groups[tuple((Counter(factors) - Counter(pair)).elements())][total] = pair
-    found = {}
+    found: dict[Node, arb] = {}
     for weights, pairs in groups.items():
         places = {column: place for place, column in enumerate(dict.fromkeys(sum(pairs.values(), [])))}
         if len(pairs) >= max(FEWEST_TOTALS, len(places) ** 2 // 8):

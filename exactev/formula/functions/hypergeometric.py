@@ -152,7 +152,7 @@ def _definition(*args: Node) -> Node:
         for a, b in (upper, upper[::-1]):
             image = stated.divide(stated.negate(x), rest)
             cases.append(positive(stated.power(rest, stated.negate(a)), [a, stated.subtract(c, b)], image, leftwards))
-        cases.insert(0, (stated.equal(x, ONE), _gauss_sum(*upper, c)))
+        cases.insert(0, (stated.equal(x, ONE), _gauss_sum(*args[:-1])))
     has_value = stated.any_of(stated.less(ZERO, c), *[stated.opposite(stated.whole(c))] * (not c.names))
     return stated.piecewise(*cases, (has_value, _general(*args)))
 

@@ -22,6 +22,7 @@ from exactev.proof.steps import (
     Concavity,
     Divergence,
     Envelope,
+    NormalEquations,
     Period,
     Profile,
     Relaxation,
@@ -58,6 +59,12 @@ def _narrate(step: Step, following: Step | None, digits: int) -> list[Block]:
             return [
                 _where(where, ["find the best ", *names, " for given values of the others, and put it in:"]),
                 Display([[*names, EQUALS, formula(best)], *([] if is_shown_next else [_log_f(objective)])]),
+            ]
+        case NormalEquations(_, objective):
+            quadratic: Line = ["The log-likelihood is a concave quadratic in ", *names]
+            return [
+                Paragraph([*quadratic, ". Solve the normal equations and put their solution in:"]),
+                Display([_log_f(objective)]),
             ]
         case Concavity(_, objective, where):
             reason = (

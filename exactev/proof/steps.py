@@ -47,6 +47,13 @@ class Profile(Step):
 
 
 @dataclass(frozen=True)
+class NormalEquations(Step):
+    """log f is a concave quadratic in the variables, and this with their best values put in."""
+
+    objective: Node
+
+
+@dataclass(frozen=True)
 class Separation(Step):
     """No term or constraint ties these variables to the others."""
 

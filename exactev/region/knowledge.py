@@ -139,7 +139,7 @@ class Knowledge:
     def _signs_on_polyhedron(self, plane: Plane, mask: int) -> int:
         if not self._has_slanted_sides or plane.level.op != "number":
             return mask
-        found = attainable_signs(self._inequalities(), plane.slopes, -plane.level.data)
+        found = attainable_signs(_linked_to(set(plane.slopes), self._inequalities()), plane.slopes, -plane.level.data)
         if found is None:
             return mask
         mask &= sum([MASK_OF[side if plane.rises else -side] for side in found])
@@ -188,6 +188,15 @@ class Knowledge:
         known = self._spans.get(variable)
         self._spans[variable] = known and overlap(known, side) or side
         self._fresh.clear()
+
+
+def _linked_to(names: set[str], inequalities: list[Inequality]) -> list[Inequality]:
+    """Those that a chain of shared names ties to these. The others say nothing of them, unless the cell is empty."""
+    while True:
+        linked = [each for each in inequalities if not names.isdisjoint(each[0])]
+        if (reached := names.union(*[each[0] for each in linked])) == names:
+            return linked
+        names = reached
 
 
 def _end_of_sum(terms: list[tuple[fmpq, Node]], infinity: Node) -> Node:

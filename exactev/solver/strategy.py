@@ -10,6 +10,7 @@ from exactev.solver.reductions import (
     integers,
     kinks,
     lattice,
+    least_squares,
     levels,
     margins,
     periodic,
@@ -54,6 +55,7 @@ STRATEGY: dict[str, Rules] = {
         points.constant,
         margins.unreachable_constraint,
         separate.separation,
+        least_squares.normal_equations,
         faces.karush_kuhn_tucker,
         faces.violated_faces,
         eliminate.algebraic_elimination,
@@ -66,7 +68,7 @@ STRATEGY: dict[str, Rules] = {
         points.subdivision,
         search.box_search,
     ),
-    "smooth, with kept names": (points.constant, eliminate.parametric_elimination),
+    "smooth, with kept names": (points.constant, least_squares.normal_equations, eliminate.parametric_elimination),
     "on a surface": (lagrange.lagrange,),
 }
 

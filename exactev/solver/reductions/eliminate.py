@@ -14,7 +14,7 @@ from exactev.asymptotics import limit
 from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, scale
+from exactev.formula.algebra import NoValue, scale, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import simplified
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name
@@ -35,6 +35,7 @@ from exactev.solver.smooth import Smooth, substitution
 from exactev.solver.stationary import Stationary, algebraic_stationary, exponential_stationary
 
 _DEAR = 8  # a general quadratic: its square root is worth having only with one parameter to go
+_FEW = 6  # with more parameters, the first cheap plan is taken without weighing all
 Finder = Callable[[Smooth, str], Stationary | None]
 _Stationaries = list[tuple[Node, Node, Node | None]]
 _Ends = list[tuple[Constraint, Node, Node]]
@@ -72,12 +73,13 @@ def parametric_elimination(smooth: Smooth) -> Attempt:
 def _by_eliminating(smooth: Smooth, finder: Finder, is_concave_domain: bool = False) -> Attempt:
     problem = smooth.problem
     plans: list[tuple[int, int, Stationary, dict[Constraint, Solvable]]] = []
-    for variable in smooth.names:
+    is_large = len(smooth.names) > _FEW
+    for variable in _least_tied_first(smooth) if is_large else smooth.names:
         stationary = None if variable in problem.integers | problem.kept else finder(smooth, variable)
         sides = None if stationary is None else boundaries(smooth, variable)
         if stationary is not None and sides is not None:
             plans.append((stationary.cost + sum(roots.cost for roots in sides.values()), len(plans), stationary, sides))
-            if plans[-1][0] <= 1:
+            if plans[-1][0] <= 1 or (is_large and plans[-1][0] < _DEAR):
                 break
     is_tangled = len(set(smooth.names) - problem.kept) > 2 or (smooth.objective.has("exp") and not problem.kept)
     if not plans or (min(plans)[2].cost >= _DEAR and is_tangled):
@@ -85,6 +87,15 @@ def _by_eliminating(smooth: Smooth, finder: Finder, is_concave_domain: bool = Fa
     return (
         yield from Elimination(smooth, *min(plans)[2:]).run(is_whole_goal=True, is_concave_domain=is_concave_domain)
     )
+
+
+def _least_tied_first(smooth: Smooth) -> list[str]:
+    """The minimum-degree order: eliminating a parameter ties together all that share a term with it."""
+    neighbours: dict[str, set[str]] = {variable: set() for variable in smooth.names}
+    for names in {part.names for part in (*terms_of(smooth.objective), *[x.margin for x in smooth.constraints])}:
+        for variable in names:
+            neighbours[variable] |= names
+    return sorted(smooth.names, key=lambda variable: len(neighbours[variable]))
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,16 @@
 """The faces of a cell, and concave maxima that lie on them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from flint import fmpq, fmpq_mat
 
 from exactev.constants import sign
-from exactev.formula.algebra import NoValue, divide, linear_combination, negate
+from exactev.formula.algebra import NoValue, add, divide, linear_combination, negate, split_coefficient, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import as_polynomial, linear_form, solved_for
-from exactev.formula.graph import ZERO, Node
+from exactev.formula.graph import ONE, ZERO, Node
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
 from exactev.proof.candidates import UNREACHED, Candidate, Move, contenders, raised_incumbent
@@ -129,7 +129,7 @@ def _maximum_on_flat(domain: Smooth, moves: tuple[Move, ...]) -> Working[Candida
 
 def _proposed_maximum(objective: Node, names: tuple[str, ...]) -> Working[Candidate | None]:
     point = multinomial_point(objective, names)
-    if point is None or any(substitute(derivative(objective, variable), point) != ZERO for variable in names):
+    if point is None or any(slope != ZERO for slope in _gradient(objective, names, point)):
         return None
     yield StationaryPoint(names, objective, tuple(point.values()))
     return Candidate.at(point, substitute(objective, point))
@@ -147,6 +147,26 @@ def _after(node: Node, moves: tuple[Move, ...]) -> Node:
     return node
 
 
+def _gradient(objective: Node, names: Sequence[str], point: dict[str, Node]) -> list[Node]:
+    """The logarithm of a linear form is differentiated in numbers, which costs far less than in formulas."""
+    slopes: dict[str, list[tuple[fmpq, Node]]] = {variable: [] for variable in names}
+    others = []
+    is_rational = all(value.op == "number" for value in point.values())
+    for term in terms_of(objective):
+        count, rest = split_coefficient(term)
+        line = linear_form(rest.args[0]) if rest.op == "log" and is_rational else None
+        if line is None or line[1].op != "number":
+            others.append(term)
+            continue
+        size = sum([slope * point[variable].data for variable, slope in line[0].items()], line[1].data)
+        for variable in slopes.keys() & line[0]:
+            slopes[variable].append((count * line[0][variable] / size, ONE))
+    rest = add(*[term for term in others if term.names])
+    return [
+        linear_combination(substitute(derivative(rest, x), point) if rest.names else ZERO, slopes[x]) for x in names
+    ]
+
+
 def _has_positive_multipliers(
     objective: Node, active: list[Node], moves: tuple[Move, ...], point: dict[str, Node]
 ) -> bool:
@@ -156,5 +176,5 @@ def _has_positive_multipliers(
     solved = [move.variable for move in moves]
     lines = [linear_form(margin) or ({}, ZERO) for margin in active]
     inverse = fmpq_mat([[slopes.get(variable, fmpq(0)) for slopes, _ in lines] for variable in solved]).inv()
-    rises = [substitute(derivative(objective, variable), point) for variable in solved]
+    rises = _gradient(objective, solved, point)
     return all(sign(linear_combination(ZERO, zip(row, rises, strict=True))) < 0 for row in inverse.tolist())

@@ -5,6 +5,7 @@ one answer, and notes the rest as an alternative. The splitter and its alternati
 the points that a `require` ruled out.
 """
 
+import math
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -55,6 +56,10 @@ class Surface(Exception):
 
     def __init__(self, equation: Node) -> None:
         self.equation = equation
+
+
+class RowByRow(Unable):
+    """The rows were split more often than the reader allowed."""
 
 
 def _simpler_sign(node: Node) -> Node | None:
@@ -129,6 +134,7 @@ class Cell(Knowledge):
 
 class Splitter(Cell, Place):
     skips_zeros = True
+    halvings_left = math.inf  # how often rows may be split before the reading is given up
 
     def __init__(self, integers: frozenset[str] = frozenset()) -> None:
         super().__init__(integers)
@@ -166,6 +172,9 @@ class Splitter(Cell, Place):
         if plane is not None or found is not None:
             return self._choose(node, signs, mask, required)
         if node.rows:
+            self.halvings_left -= bool(node.names)
+            if self.halvings_left < 0:
+                raise RowByRow("the rows must be read one by one")
             raise MixedRows
         if (plain := _simpler_sign(node)) is not None:
             verdict = self._narrow(plain, mask, required)

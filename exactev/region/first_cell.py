@@ -1,5 +1,6 @@
 """Reading a stated formula under a condition in several names, one cell at a time."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -73,10 +74,11 @@ def _within_space(formula: Node, condition: Node, integers: frozenset[str]) -> F
     return None
 
 
-def first_cell(formula: Node, condition: Node, integers: frozenset[str]) -> FirstCell:
+def first_cell(formula: Node, condition: Node, integers: frozenset[str], most_halvings: float = math.inf) -> FirstCell:
     if (found := _within_space(formula, condition, integers)) is not None:
         return found
     found = FirstCell(Splitter(integers), remaining=sorted(conjuncts(condition), key=_turn))
+    found.cell.halvings_left = most_halvings
     resolver = Resolver(found.cell)
     try:
         while found.remaining:
@@ -121,12 +123,14 @@ def rest_of(found: FirstCell, *first: Node) -> Node:
     return stated.all_of(found.cell.condition(), *first, *found.remaining)
 
 
-def all_cells(formula: Node, condition: Node, integers: frozenset[str]) -> Iterator[tuple[Node, FirstCell]]:
+def all_cells(
+    formula: Node, condition: Node, integers: frozenset[str], most_halvings: float = math.inf
+) -> Iterator[tuple[Node, FirstCell]]:
     """Cells that cover the condition, each after the part of it that was being read. Equations are left unsolved."""
     pending = [condition]
     while pending:
         part = pending.pop()
-        first = first_cell(formula, part, integers)
+        first = first_cell(formula, part, integers, most_halvings)
         pending += [stated.all_of(other, part) for other in first.cell.alternatives]
         pending += [rest_of(first, choice) for choice in reversed(first.choices)]
         yield part, first

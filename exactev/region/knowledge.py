@@ -19,7 +19,7 @@ from exactev.constants.algebraic import unsorted_real_roots
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, linear_combination, primitive
-from exactev.formula.graph import ZERO, Node, number
+from exactev.formula.graph import ZERO, Node, notes_on, number
 from exactev.formula.rational import univariate
 from exactev.formula.signs import (
     ANY,
@@ -133,7 +133,7 @@ class Knowledge:
         if (plane := plane_of(node)) is not None:
             return self._signs_on_polyhedron(plane, mask)
         if len(node.names) == 1 and not node.rows:
-            mask &= self._signs_on_span(node, *node.names)
+            mask &= _signs_on_span(node, self.span(*node.names))
         return mask if mask in SIGN_OF else mask & row_signs(node, self.float_box(node.names))
 
     def _signs_on_polyhedron(self, plane: Plane, mask: int) -> int:
@@ -149,15 +149,6 @@ class Knowledge:
 
     def _inequalities(self) -> list[Inequality]:
         return [plane.inequality(mask) for plane, mask in self._sides.values()]
-
-    def _signs_on_span(self, node: Node, variable: str) -> int:
-        fraction = univariate(node, variable, _UNIVARIATE_DEGREE)
-        span = self.span(variable)
-        if fraction is None or span.is_point or fraction[0].is_zero() or fraction[1].is_zero():
-            return ANY
-        with suppress(Unable):
-            return product_signs(*[_polynomial_signs(part, span) for part in fraction])
-        return ANY
 
     def known_sign(self, node: Node) -> int:
         """The sign, if it is known without narrowing the cell."""
@@ -201,6 +192,19 @@ def _linked_to(names: set[str], inequalities: list[Inequality]) -> list[Inequali
 
 def _end_of_sum(terms: list[tuple[fmpq, Node]], infinity: Node) -> Node:
     return infinity if any(end.op == "infinity" for _, end in terms) else linear_combination(ZERO, terms)
+
+
+def _signs_on_span(node: Node, span: Span) -> int:
+    """Of a formula in one name. The last answer is remembered, as each nested case asks again."""
+    known: tuple[Span, int] | None = notes_on(node).get(_signs_on_span)
+    if known is not None and known[0] == span:
+        return known[1]
+    fraction, signs = univariate(node, min(node.names), _UNIVARIATE_DEGREE), ANY
+    if fraction is not None and not (span.is_point or fraction[0].is_zero() or fraction[1].is_zero()):
+        with suppress(Unable):
+            signs = product_signs(*[_polynomial_signs(part, span) for part in fraction])
+    notes_on(node)[_signs_on_span] = span, signs
+    return signs
 
 
 def _polynomial_signs(polynomial: fmpq_poly, span: Span) -> int:

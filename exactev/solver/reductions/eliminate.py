@@ -14,7 +14,7 @@ from exactev.asymptotics import limit
 from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, scale, terms_of
+from exactev.formula.algebra import NoValue, add, scale, subtract, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import simplified
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name
@@ -200,7 +200,7 @@ class Elimination:
         if not point.names and any(not part.names and not at_point({}).holds(part) for part in (valid, *conditions)):
             return None
         try:
-            objective = simplified(substitute(self.smooth.objective, given) if value is None else value)
+            objective = self._tidied(substitute(self.smooth.objective, given) if value is None else value)
         except NoValue:
             return None
         step = Profile((self.variable,), point, objective, valid) if met is None else substitution(move, met.margin)
@@ -208,6 +208,13 @@ class Elimination:
         smooth = self.smooth.substituted(move, objective, sides) if valid == TRUE else None
         reduced = smooth or self._reduced(objective, [valid, *conditions])
         return None if reduced is None else Case(reduced, (move,), step)
+
+    def _tidied(self, objective: Node) -> Node:
+        """Among many parameters only the terms that changed, as a common denominator would tie all of them together."""
+        if len(self.smooth.names) <= _FEW:
+            return simplified(objective)
+        untouched = [term for term in terms_of(self.smooth.objective) if self.variable not in term.names]
+        return add(simplified(subtract(objective, add(*untouched))), *untouched)
 
     def _towards(self, move: Move, valid: Node, met: Constraint | None) -> Case | None:
         if move.target in self.stationary.beaten_ends:

@@ -82,6 +82,15 @@ class Ascent:
         hessians[:, rows, places] = hessians[:, places, rows] = values[:, self.size :]
         return values[:, : self.size], hessians
 
+    def _has_arrived(self, model: "_Model", height: Floats) -> Flags:
+        """Whether one step of Newton's method ends the climb. Rounding may hide its rise."""
+        is_hidden = model.rise < 100 * _NOISE * abs(height)
+        is_slight = model.rise < 1e-3 * self.held.min(initial=1e-3)  # beside a barrier, short steps can still rise
+        close: Flags = model.is_concave & (is_hidden | is_slight) & (model.reach < np.where(is_hidden, 1e-4, 1e-7))
+        if close.any():
+            close[close] = self.heights(model.newton_point[close]) > (height - 1e-6 * (1 + abs(height)))[close]
+        return close
+
     def climb(self, starts: Floats, most_steps: int) -> list[Climb]:
         """One climb from each start."""
         points = np.array(starts, dtype=float)
@@ -94,7 +103,7 @@ class Ascent:
             here, height = points[live], heights[live]
             model = _Model(here, *self.slopes(here), self.lo, self.hi)
             noise = _NOISE * abs(height)
-            has_arrived = model.is_concave & (model.reach < np.where(model.rise < 100 * noise, 1e-4, 1e-7))
+            has_arrived = self._has_arrived(model, height)
             if has_arrived.all():
                 points[live], converged[live] = model.newton_point, True
                 break
@@ -111,6 +120,7 @@ class Ascent:
             blocks[live] = np.where(outside[0, :, :8].any(axis=1), blocks[live] + 1, 0)
             is_stuck = ~rises & ~((promised > noise) & (damping < 1e20)).any(axis=0)
             is_lost = (abs(moved) > FAR).any(axis=1) | (blocks[live] >= _BLOCKED_STEPS)
+            converged[live] |= is_stuck & model.is_concave & (model.reach < 1e-5)
             live = live[~(has_arrived | is_stuck | is_lost)]
         ends = zip(points, heights.tolist(), converged.tolist(), ((blocks > 0) & ~converged).tolist(), strict=True)
         return [Climb(*end) for end in ends]

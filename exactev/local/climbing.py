@@ -67,6 +67,11 @@ class Climber:
         self._is_soft = bool(equations) or SOFTNESS in objective.names
         self.ascent = Ascent(objective, names, self.lo, self.hi, margins, [SOFTNESS] * self._is_soft)
 
+    def around(self, point: Floats, radii: Floats) -> "Climber":
+        """The same on a smaller box."""
+        lo, hi = np.maximum(self.lo, point - radii), np.minimum(self.hi, point + radii)
+        return Climber(self.objective, self.names, lo, hi, self.margins, self.equations)
+
     @cached_property
     def _softened(self) -> Ascent:
         """With a logarithmic barrier for the margins and a quadratic penalty for the equations."""

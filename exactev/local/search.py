@@ -22,7 +22,7 @@ from exactev.local.pieces import Near, Piece, Point, exact_point, piece_at, prep
 from exactev.local.starts import data_values, moved_inside, scattered
 
 _TOLERANCES = (1e-14, 1e-8, 1e-5)
-_MOST_PIECES, _BACKTRACKS = 20, 12
+_MOST_PIECES, _LEAST_REACH = 60, 1e-6
 _SAMPLES, _PIECES_EXPLORED = 24, 4
 _FARTHEST_WHOLE = 2**62
 
@@ -106,7 +106,7 @@ class Landscape:
         return placed
 
     def _climb_reals(self, end: End) -> End:
-        """Each piece is climbed as if it went on. A way into another piece is shortened until f rises."""
+        """Each piece is climbed as if it went on. Where f then fails to rise, the climb's reach is cut."""
         if not end.names:
             height = float(enclose(self.logarithm(end.wholes)))
             return replace(end, climb=Climb(end.climb.point, height, True))
@@ -114,21 +114,18 @@ class Landscape:
         if not all(map(at_point(end.wholes).holds, wholly)):
             return replace(end, climb=Climb(end.climb.point, -math.inf, False))
         end = self._start(end)
+        if end.climber is not None and end.climb.height > -math.inf and not self._has_cases:
+            return replace(end, climb=end.climber.climb(end.climb.point[None])[0])
+        reach = math.inf
         for _ in range(_MOST_PIECES):
-            if end.climber is None or end.climb.height == -math.inf:
+            if end.climber is None or end.climb.height == -math.inf or reach < _LEAST_REACH:
                 break
-            here, (climb,) = end.climb.point, end.climber.climb(end.climb.point[None])
-            if not self._has_cases:
+            here = end.climb.point
+            (climb,) = end.climber.around(here, reach * (abs(here) + 1)).climb(here[None])
+            trial, moved = self._placed(end, climb.point), (abs(climb.point - here) / (abs(here) + 1)).max()
+            if trial.climber is end.climber and moved < reach / 2:
                 return replace(end, climb=climb)
-            for halvings in range(_BACKTRACKS):
-                trial = self._placed(end, here + (climb.point - here) / 2**halvings if halvings else climb.point)
-                if not halvings and trial.climber is not None and trial.climber is end.climber:
-                    return replace(end, climb=climb)
-                if trial.climb.height > end.climb.height:
-                    break
-            else:
-                break
-            end = trial
+            end, reach = (trial, 2 * reach) if trial.climb.height > end.climb.height else (end, min(moved, 4) / 4)
         return end
 
     @property

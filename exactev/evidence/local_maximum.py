@@ -96,5 +96,11 @@ class LocalMaximum(Sealed, Estimate):
             used += [f"multipliers at {kind}" for kind in sorted(kinds)]
         return ", ".join(used + ["neighbouring whole numbers"] * bool(self._wholes))
 
+    def certificate(self, digits: int = 20) -> dict[str, Any]:
+        """A proof of the point and the value to that many digits, as JSON data that `exactev verify` checks."""
+        from exactev import certificates  # it loads only for those who ask
+
+        return certificates.of_local_maximum(self, digits)
+
     def __repr__(self) -> str:
         return f"LocalMaximum({self.value} at {self.frame.point_text(self._point)}{self.frame.data_note})"

@@ -1,8 +1,9 @@
 """Whether a formula is a likelihood on its space."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from flint import fmpq
@@ -12,11 +13,13 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract
 from exactev.formula.forms import linear_form, solved_for
-from exactev.formula.graph import ONE, ZERO, Node, number, walk
-from exactev.formula.rewrite import restate, substitute
+from exactev.formula.graph import ONE, ROW_OPS, ZERO, Node, number, walk
+from exactev.formula.rewrite import restate, substitute, transform
+from exactev.formula.rows import row_count
 from exactev.formula.signs import ANY, NON_ZERO, NULL
+from exactev.local.pieces import row_of
 from exactev.proof.goals import Problem
-from exactev.region.cell import condition_of
+from exactev.region.cell import RowByRow, condition_of
 from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior, remember_space, rest_of
 from exactev.region.lattice import lattice_cases
@@ -28,7 +31,8 @@ from exactev.solver.reductions.periodic import one_period
 
 Point = dict[str, Node]
 _MOST_CELLS = 200
-_MOST_SAMPLES = 200
+_MOST_SAMPLES, _FEW_SAMPLES = 200, 16
+_FEW_ROWS, _MOST_HALVINGS = 16, 12
 _NUDGE = fmpq(1, 1000003**2)
 NEGATIVE_VALUE = "the value is negative"
 
@@ -54,11 +58,34 @@ def find_flaw(engine: Engine, formula: Node, space: Node, names: tuple[str, ...]
     return None if positive else Flaw("zero" if inhabited else "empty")
 
 
-def _flaw_of(engine: Engine, problem: Problem) -> Flaw | None:
+def _flaw_of(engine: Engine, problem: Problem, most_halvings: float = _MOST_HALVINGS) -> Flaw | None:
     try:
-        return _on_line(engine, problem) if len(problem.names) == 1 else _in_cells(engine, problem)
+        return _on_line(engine, problem) if len(problem.names) == 1 else _in_cells(engine, problem, most_halvings)
+    except RowByRow:
+        return _by_extreme_rows(engine, problem)
     except Unable:
         return _by_sampling(engine, problem)
+
+
+def _by_extreme_rows(engine: Engine, problem: Problem) -> Flaw | None:
+    """Where each row cuts the space anew, cells are too many. A few rows suggest a point, and all are tried there."""
+
+    def thinned(part: Node) -> Node:
+        if part.op not in ROW_OPS:
+            return part
+        columns = [each.data.floats for each in walk(part) if each.op == "column"]
+        widest = max(columns, key=lambda values: len(set(values.tolist())))
+        rows = [row_of(part.args[0], int(row), restate) for row in (widest.argmin(), widest.argmax())]
+        return stated.add(*rows) if part.op == "total" else stated.mul(*rows)
+
+    formula = transform(problem.formula, thinned, within=lambda part: part.has(*ROW_OPS), build=restate)
+    suspect = _flaw_of(engine, replace(problem, formula=formula))
+    if suspect is None:
+        return _by_sampling(engine, problem, _FEW_SAMPLES)
+    with suppress(Unable):
+        if (flaw := _flaw_at(engine, problem, suspect.point) if suspect.point else None) is not None:
+            return flaw
+    return _flaw_of(engine, problem, math.inf)
 
 
 def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
@@ -79,9 +106,10 @@ def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
     return None if positive else Flaw("zero" if spans else "empty")
 
 
-def _in_cells(engine: Engine, problem: Problem) -> Flaw | None:
+def _in_cells(engine: Engine, problem: Problem, most_halvings: float) -> Flaw | None:
     """Read the space cell by cell, and look for a point wherever a sign or a value is in doubt."""
-    cells = list(islice(all_cells(problem.formula, problem.condition, problem.integers), _MOST_CELLS))
+    halvings = most_halvings if row_count(problem.formula) > _FEW_ROWS else math.inf
+    cells = list(islice(all_cells(problem.formula, problem.condition, problem.integers, halvings), _MOST_CELLS))
     remember_space(problem.formula, problem.condition, cells[0][1])
     is_sliced = any(part.op in ("==", "or") for part in conjuncts(problem.condition))
     doubts = [doubt for condition, first in cells for doubt in _doubts(first, condition, problem.integers)]
@@ -189,17 +217,15 @@ def _nudged(engine: Engine, problem: Problem, point: Point) -> Iterator[Point]:
             yield point | {x: add(point[x], scale(_NUDGE, subtract(inner[x], point[x]))) for x in reals}
 
 
-def _by_sampling(engine: Engine, problem: Problem) -> Flaw | None:
+def _by_sampling(engine: Engine, problem: Problem, most: int = _MOST_SAMPLES) -> Flaw | None:
     grids = []
     for variable in problem.names:
         own = [part for part in conjuncts(problem.condition) if part.names == {variable}]
         with suppress(Unable):
             spans = solve_condition(stated.all_of(*own), variable)
             grids.append([value for span in spans for value in samples(span, variable in problem.integers)])
-    each = max(2, int(_MOST_SAMPLES ** (1 / len(problem.names))))
-    for values in (
-        islice(product(*[grid[:each] for grid in grids]), _MOST_SAMPLES) if len(grids) == len(problem.names) else ()
-    ):
+    each = max(2, int(most ** (1 / len(problem.names))))
+    for values in islice(product(*[grid[:each] for grid in grids]), most) if len(grids) == len(problem.names) else ():
         with suppress(Unable):
             if (flaw := _flaw_at(engine, problem, dict(zip(problem.names, values, strict=True)))) is not None:
                 return flaw

@@ -175,9 +175,9 @@ def named_columns(name: str, data: Any) -> dict[Any, Any]:
     return columns
 
 
-def refuse_summary_names(name: str, labels: Sequence[Any], values: Sequence[Any] | None = None) -> None:
+def refuse_summary_names(name: str, labels: Sequence[Any], counts: Sequence[int] = ()) -> None:
     """Of categories or columns, as Total among a, b and Total."""
-    if found := summary_row([marked_rows(labels)], [None] * len(labels) if values is None else values):
+    if found := summary_row([marked_rows(labels)], counts or [None] * len(labels), are_counts=bool(counts)):
         raise InvalidInput(f"{found[1]!r} in {name} may be a margin or a summary, and no data; remove or rename it")
 
 

@@ -23,7 +23,8 @@ def curve(formula: Any, y: Any, predictors: Any, space: Mapping[Any, Any], **opt
     """Nonlinear least squares: y is a formula in the predictors, plus a normal error."""
     read = read_space(space)
     sets: dict[str, str | Node] = dict(zip(read.names, read.conditions, strict=True))
-    columns = by_name(named_columns("predictors", predictors) if has_named_columns(predictors) else {"x": predictors})
+    given = named_columns("predictors", predictors) if has_named_columns(predictors) else {"x": predictors}
+    columns = by_name(given, formula)
     refuse_clashes(columns, sets)
     reading = read_formula(formula, [*sets, *columns])
     if "sigma" in reading.node.names:

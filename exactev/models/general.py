@@ -1,5 +1,6 @@
 """Independent observations from any density."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -20,6 +21,7 @@ from exactev.models.sample import Sample
 from exactev.reading import Reading, canonical_name, read_formula, read_space
 from exactev.reading.inputs import read_membership
 from exactev.reading.names import is_sympy, listed
+from exactev.reading.vocabulary import FUNCTIONS
 
 
 @ready
@@ -37,7 +39,7 @@ def iid(
     """Independent values from any density in x, or from a sympy.stats variable."""
     read = read_space(space)
     sets = dict(zip(read.names, read.conditions, strict=True))
-    columns = by_name(named_columns("data", data) if has_named_columns(data) else {variable: data})
+    columns = by_name(named_columns("data", data) if has_named_columns(data) else {variable: data}, density)
     if not columns:
         raise InvalidInput("data has no columns; give at least one")
     refuse_clashes(columns, sets)
@@ -76,13 +78,14 @@ def iid(
     return _naming_the_row(model_of, sample)
 
 
-def by_name(columns: Mapping[Any, Any]) -> dict[str, Any]:
-    """The columns that a formula can mention, by the names that it would use."""
+def by_name(columns: Mapping[Any, Any], formula: Any) -> dict[str, Any]:
+    """The columns that a formula can mention, by the names that it would use. A function that it calls is none."""
     usable = [key for key in columns if is_sympy(key) or (isinstance(key, str) and key.strip())]
     named = {canonical_name(key): columns[key] for key in usable}
     if len(named) < len(usable):
         raise InvalidInput("two columns of the data have the same name; rename one")
-    return named
+    text = formula if isinstance(formula, str) else ""
+    return {key: each for key, each in named.items() if not (key in FUNCTIONS and re.search(rf"\b{key}\s*\(", text))}
 
 
 def refuse_clashes(columns: Iterable[str], parameters: Iterable[str]) -> None:

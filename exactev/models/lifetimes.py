@@ -2,20 +2,16 @@
 
 from typing import Any, NamedTuple
 
-from flint import fmpq, fmpz
-
 from exactev.errors import InvalidInput
 from exactev.formula import stated
-from exactev.formula.graph import ONE, TRUE, ZERO, Node, is_integer, name, number
+from exactev.formula.graph import TRUE, ZERO, name, number
 from exactev.models.continuous import require_within, supported
 from exactev.models.decimals import Array
 from exactev.models.model import POSITIVE, REAL, Model, build, formula, ready
 from exactev.models.normals import normal_density
 from exactev.models.numbers import Numbers, constant, read_flags, read_numbers
 from exactev.models.sample import Sample
-from exactev.reading import read_number
 
-MAX_CENSORED_GAMMA_SHAPE = 100
 _SHAPE_AND_SCALE = {"shape": POSITIVE, "scale": POSITIVE}
 
 
@@ -65,28 +61,16 @@ def weibull(x: Any, *, censored: Any = None, events: Any = None, counts: Any = N
 
 @ready
 def gamma(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
-    """Gamma times; censoring needs a fixed whole shape."""
+    """Gamma times."""
     times = _times(read_numbers("x", x), censored, events, counts)
     likelihood = formula(
         "exp((shape - 1)*s - t/scale - d*shape*log(scale) - d*loggamma(shape) + lasting)",
         s=times.failed.log_sum("x"),
-        t=times.every.sum("x"),
+        t=times.failed.sum("x"),
         d=times.failed.size,
-        lasting=times.censored.total(stated.log(_erlang_sum(options.get("shape")))) if times.censored.size else ZERO,
+        lasting=times.censored.total("log(uppergamma(shape, x/scale)) - loggamma(shape)"),
     )
     return build(likelihood, _SHAPE_AND_SCALE, options)
-
-
-def _erlang_sum(shape: Any) -> Node:
-    """The survival function over exp(-x/scale)."""
-    stages = ZERO if shape is None else read_number(shape)
-    if not is_integer(stages) or not 1 <= stages.data <= MAX_CENSORED_GAMMA_SHAPE:
-        raise InvalidInput(
-            f"censored gamma times need a whole shape up to {MAX_CENSORED_GAMMA_SHAPE} held fixed, as in shape=2, "
-            "since formulas have no incomplete gamma function; weibull and lognormal take any censored times"
-        )
-    terms = [formula("c*(x/scale)^j", c=fmpq(1, fmpz.fac_ui(j)), j=j) for j in range(1, int(stages.data.p))]
-    return stated.add(ONE, *terms)
 
 
 @ready

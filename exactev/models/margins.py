@@ -18,7 +18,7 @@ _MEAN = r"means?|mittelwert|moyenne"
 _WHOLE = r"all|overall|averages?|avg|median|pooled|combined|margin"
 _ASIDE = r"(?:\s*[(\[:=].*|\.)?"  # as in Total (n=12)
 _PLAINLY = re.compile(rf"(?:{_TOTAL}|{_MEAN}|σ|∑){_ASIDE}")
-_AT_AN_END = re.compile(rf"(?:{_WHOLE}){_ASIDE}")
+_CLOSING = re.compile(rf"(?:{_WHOLE}){_ASIDE}|(?:{_TOTAL}|{_MEAN}) .*|.* (?:{_TOTAL}|{_MEAN})")
 _STATISTICS: dict[str, tuple[Statistic, ...]] = {
     r"median": (np.median,),
     r"min|minimum": (np.min,),
@@ -27,46 +27,60 @@ _STATISTICS: dict[str, tuple[Statistic, ...]] = {
     r"se|sem|error": (lambda x: np.std(x, ddof=1) / len(x) ** 0.5,),
     r"var|variance": (np.var, lambda x: np.var(x, ddof=1)),
     r"count": (len,),
-    rf"{_TOTAL}|{_MEAN}|{_WHOLE}|σ|∑": (np.sum, np.mean),
+    rf"{_MEAN}|averages?|avg": (np.mean,),
+    rf"{_TOTAL}|{_WHOLE}|σ|∑": (np.sum, np.mean),
 }
 _WORD = re.compile(rf"(?<!\w)(?:{'|'.join(_STATISTICS)})(?!\w)")
+_LETTERS = re.compile(r"(?:[^\W\d_]|[.∑])+")
 _LONGEST_LABEL = 40
 _ROWS_BETWEEN_CHECKS = 1 << 14
 
 
-def marked_rows(labels: Iterable[Any]) -> Marked:
+def marked_rows(labels: Any) -> Marked:
     """The rows whose label holds a word such as total; and the last, if it alone has no label."""
     marked: Marked = {}
-    row = -1
-    for row, label in enumerate(labels):
-        if not row % _ROWS_BETWEEN_CHECKS:
-            check_time()
-        if isinstance(label, str) and len(label) <= _LONGEST_LABEL and (not label or _WORD.search(label.lower())):
-            marked.setdefault(label, []).append(row)
-    if marked.get("") != [row] or row < 3:
+    for start in range(0, len(labels), _ROWS_BETWEEN_CHECKS):
+        check_time()
+        block = labels[start : start + _ROWS_BETWEEN_CHECKS]
+        texts = {row: label for row, label in enumerate(block, start) if isinstance(label, str)}
+        words = set(_LETTERS.findall(" ".join(texts.values()).lower()))  # few, and so quicker to test than the labels
+        if "" in texts.values() or any(map(_WORD.search, words)):
+            for row, label in texts.items():
+                if len(label) <= _LONGEST_LABEL and (not label or _WORD.search(label.lower())):
+                    marked.setdefault(str(label), []).append(row)
+    if marked.get("") != [len(labels) - 1] or len(labels) < 4:
         marked.pop("", None)
     return marked
 
 
-def summary_row(columns: Iterable[Marked], values: Sequence[Any]) -> tuple[int, str] | None:
-    """The first row that may sum up others, with its label. A label in two neighbouring rows is a category.
+def summary_row(
+    columns: Iterable[Marked], values: Sequence[Any], *, are_counts: bool = False
+) -> tuple[int, str] | None:
+    """The first row that may sum up others, with its label.
 
-    Total, sum and mean mark a summary anywhere, and all or average in the first or last row alone. Other labels, such
-    as Max or SD, can be names, so they mark one only if the values bear it out.
+    Total, sum and mean mark a summary anywhere, and all or average among the last rows. Other labels, such as Max or
+    SD, can be names, and a frequent label can be a category: those mark one only if the values bear it out.
     """
-    for marked in columns:
-        doubtful = {label: rows for label, rows in marked.items() if all(b > a + 1 for a, b in pairwise(rows))}
-        for label, rows in doubtful.items() if len(values) > 1 else ():
+    for marked in columns if len(values) > 1 else ():
+        every, closing = {row for rows in marked.values() for row in rows}, len(values)
+        while closing - 1 in every and not are_counts:
+            closing -= 1
+        for label, rows in marked.items():
             word = label.strip().lower()
-            if _PLAINLY.fullmatch(word) or (_AT_AN_END.fullmatch(word) and rows in ([0], [len(values) - 1])):
+            is_rare = len(rows) == 1 or (3 * len(rows) <= len(values) and all(b > a + 1 for a, b in pairwise(rows)))
+            is_closing = len(rows) == 1 and rows[0] >= closing > 0
+            if (is_rare and _PLAINLY.fullmatch(word)) or (is_closing and _CLOSING.fullmatch(word)):
                 return rows[0], label
-        if doubtful and (found := _borne_out(doubtful, values)):
+        if marked and (found := _borne_out(marked, values)):
             return found
     return None
 
 
 def _borne_out(marked: Marked, values: Sequence[Any]) -> tuple[int, str] | None:
-    """A label each of whose rows holds the statistic that it names, of the run of rows above or of all the others."""
+    """A label each of whose rows holds the statistic that it names, of the run of rows above or of all the others.
+
+    Or one that names totals, and whose rows together add up to the others.
+    """
     numbers = np.array([_float(value) for value in values])
     is_plain = np.ones(len(numbers), dtype=bool)
     is_plain[[row for rows in marked.values() for row in rows]] = False
@@ -90,7 +104,9 @@ def _borne_out(marked: Marked, values: Sequence[Any]) -> tuple[int, str] | None:
         word = _WORD.search(label.lower())
         named = next(each for key, each in _STATISTICS.items() if re.fullmatch(key, word[0] if word else "total"))
         with np.errstate(all="ignore"):
-            if any(all(holds(row, statistic) for row in rows) for statistic in named):
+            is_block = np.sum in named and len(others) > len(rows) and 0 < abs(total := others.sum()) < np.inf
+            is_block = is_block and abs(numbers[rows].sum() - total) <= 1e-9 * abs(total)
+            if is_block or any(all(holds(row, statistic) for row in rows) for statistic in named):
                 return rows[0], label
     return None
 

@@ -143,6 +143,7 @@ def _crossed(row: Cells, column: Cells, frequencies: Any) -> tuple[list[list[int
     return table, list(rows), list(columns)
 
 
+@ready
 def contingency(table: Any = None, *, row: Any = None, column: Any = None, counts: Any = None, **options: Any) -> Model:
     """A table of counts, or two columns of labels; each row is multinomial, given its total."""
     if table is None and row is not None and column is not None:

@@ -66,7 +66,9 @@ def find_delimiter(text: str, hints: Hints) -> str | None:
 def _are_numbers(lines: Sequence[Row], header: Row | None, delimiter: str, hints: Hints) -> bool:
     """Whether lines with no header, such as 1,5 or 1 100, are one number each. It is refused if they only may be."""
     texts = [cells[0] for _, cells in lines]
-    marks = [mark for mark in hints.decimal or ".," if all(is_spelt_with(mark, text) for text in texts)]
+    marks = [
+        mark for mark in hints.decimal or ".," if all(is_spelt_with(mark, t) or t.lstrip("+-").isdigit() for t in texts)
+    ]
     if header is not None or not marks:
         return False
     if delimiter == hints.decimal:
@@ -123,7 +125,8 @@ def _refuse_doubtful_header(rows: Sequence[Row], header: Row | None, hints: Hint
     else:
         columns = [[row[i] for at, row in rows if at >= number and i < len(row)] for i in range(len(cells))]
         recurs = all(column[0] in column[1:] or Cells("", column).are_flags() for column in columns)
-        is_doubtful = recurs or (bool(hints.wanted) and any(map(NUMBER.fullmatch, cells)))
+        numeric = [bool(NUMBER.fullmatch(column[0])) for column in columns if NUMBER.fullmatch(column[-1])]
+        is_doubtful = recurs or (any(numeric) and (all(numeric) or bool(hints.wanted)))
         is_doubtful = is_doubtful and all(map(NUMBER.fullmatch, hints.wanted))
     if is_doubtful:
         raise InvalidInput(

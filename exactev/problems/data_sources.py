@@ -55,7 +55,9 @@ def read_content(source: Source, encoding: str | None) -> str | bytes:
     if content[:4] == _OLD_WORKBOOK:
         raise InvalidInput("this is an old or encrypted Excel file; save it as .xlsx or CSV, with no password")
     try:
-        text: str | None = content if isinstance(content, str) else content.decode(encoding or "utf-8")
+        text: str | None = (
+            content.encode().decode() if isinstance(content, str) else content.decode(encoding or "utf-8")
+        )
     except UnicodeError:
         text = None
     except (LookupError, ValueError):

@@ -139,6 +139,7 @@ CASES = [
     ("weibull", (T,), {"events": ~C}, SHAPE, lambda: lasting(stats.weibull_min(2, scale=1.25))),
     ("gamma", (T,), {}, {"shape": 2.5, "scale": 3}, lambda: stats.gamma.logpdf(T, 2.5, scale=3)),
     ("gamma", (T,), {"censored": C, "shape": 4}, {"scale": 3}, lambda: lasting(stats.gamma(4, scale=3))),
+    ("gamma", (T,), {"censored": C}, {"shape": 2.5, "scale": 3}, lambda: lasting(stats.gamma(2.5, scale=3))),
     ("lognormal", (T,), {"censored": C}, {"mu": 1, "sigma": 2}, lambda: lasting(stats.lognorm(2, scale=np.e))),
     ("pareto", (T,), {}, SHAPE, lambda: stats.pareto.logpdf(T, 2, scale=1.25)),
     ("pareto", (T,), {"censored": C}, SHAPE, lambda: lasting(stats.pareto(2, scale=1.25))),
@@ -192,6 +193,7 @@ def test_value_agrees_with_scipy(model, data, keywords, point, expected):
         "repeated_measures": "profile",
     }
     assert f.kind == kinds.get(model, "full")
+    assert f.data.columns
 
 
 def test_every_model_is_held_against_scipy():

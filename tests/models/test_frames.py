@@ -55,8 +55,8 @@ def test_columns_stay_columns(frame):
 
 
 def test_iid_reads_only_the_columns_that_it_mentions(frame):
-    table = frame(id=["a", "b", None], x=[1, 2, 6], notes=[1.5, None, 2])
-    f = m.iid("-(x - mu)^2", table, {"mu": "reals"}, log=True)
+    table = frame(id=["a", "b", None], x=[1, 2, 6], notes=[1.5, None, 2], exp=[1, 1, 2])
+    f = m.iid("exp(-(x - mu)^2)", table, {"mu": "reals"})
     assert f.supremum().maximizers[0]["mu"] == 3 and [each.name for each in f.data.columns] == ["x"]
     assert m.iid("1/t", table, {"t": "(0, oo)"}, support="[0, t]").supremum().maximizers[0]["t"] == 6
 
@@ -125,3 +125,7 @@ def test_margins_are_never_data(call):
 def test_an_array_of_samples_could_lie_either_way():
     with pytest.raises(InvalidInput, match="rows or the columns"):
         m.one_way(np.ones((2, 3)))
+
+
+def test_a_category_may_have_the_name_of_a_margin():
+    assert m.multinomial({"none": 3, "some": 5, "all": 9}).names == ("p_none", "p_some", "p_all")

@@ -108,7 +108,6 @@ REFUSED = [
     (lambda: m.weibull([1, -2.5]), "x, row 2: -2.5 is impossible"),
     (lambda: m.weibull([1, 0]), "x, row 2: 0 is impossible"),
     (lambda: m.weibull([1, 2], censored=[0, 2]), "censored, row 2: 2 is impossible"),
-    (lambda: m.gamma([1, 2], censored=[0, 1]), "need a whole shape"),
     (lambda: m.beta([0.5, 1]), "row 2: 1 is impossible"),
     (lambda: m.uniform([1, -1], lower=0), "row 2: -1 is impossible: it lies below lower = 0"),
     (lambda: m.pareto([3, 1], scale=2), "row 2: 1 is impossible"),

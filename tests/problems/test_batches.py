@@ -21,7 +21,10 @@ import pytest
 from exactev import InvalidInput
 from exactev.cli import main
 from exactev.problems import Batch, read_batch, read_results, scheduling
+from exactev.problems import cluster as cluster_module
 
+NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}  # its HTTP port opens even so
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": NO_DASHBOARD}
 QUESTIONS = [{"ask": "weight", "for": "p = 1/2", "against": "p = 1/4"}]
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and file locks")
 
@@ -91,9 +94,7 @@ def test_a_broken_executor_is_replaced_by_local_processes():
 @pytest.mark.filterwarnings("error:the executor failed")
 def test_a_dask_cluster_that_loses_a_worker(tmp_path):
     distributed = pytest.importorskip("distributed")
-    no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}  # its HTTP port opens even so
-    loopback = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": no_dashboard}
-    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, local_directory=tmp_path, **loopback)
+    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=1, local_directory=tmp_path, **LOOPBACK)
     with cluster, distributed.Client(cluster) as client:
         records = Batch(executor=client.get_executor(), jobs=2).results(map(coin, range(100)))
         first = next(records)
@@ -202,3 +203,24 @@ def test_a_bad_line_costs_only_its_row(tmp_path):
 def test_bad_settings_are_refused_at_once(options):
     with pytest.raises(InvalidInput, match=next(iter(options))):
         Batch(**options)
+
+
+def test_a_silent_executor_is_warned_of(monkeypatch):
+    class Late(ThreadPoolExecutor):
+        def submit(self, call, *arguments):
+            return super().submit(lambda: time.sleep(1.2) or call(*arguments))
+
+    monkeypatch.setattr(scheduling, "SILENT_SECONDS", 0)
+    with Late(1) as executor, pytest.warns(RuntimeWarning, match="has no workers"):
+        assert list(scheduling.run_in_order([int], limit=30, executor=executor)) == [0]
+
+
+def test_a_cluster_with_no_workers_is_refused(tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 2)
+    with (
+        distributed.LocalCluster(n_workers=0, local_directory=tmp_path, **LOOPBACK) as empty,
+        pytest.raises(InvalidInput, match="has no workers"),
+        cluster_module.dask_executor(empty.scheduler_address),
+    ):
+        pass

@@ -6,7 +6,7 @@ import math
 import sys
 import time
 
-from tests.campaign.problems import STYLES, generate
+from tests.campaign.problems import STYLES, TIMETABLE, generate
 from tests.campaign.runner import run
 from tests.campaign.summary import summary
 from tests.campaign.trial import FAULTS, run_trial
@@ -20,7 +20,7 @@ def _options():
     parser.add_argument("--timeout", type=float, default=3, help="CPU seconds for each question")
     parser.add_argument("--minutes", type=float, default=math.inf, help="start no problem after this long")
     parser.add_argument("--parameters", type=int, choices=(1, 2, 3), help="only problems of this size")
-    parser.add_argument("--style", choices=STYLES, help="only problems of this style")
+    parser.add_argument("--style", choices=sorted({*STYLES, *TIMETABLE.values()}), help="only problems of this style")
     parser.add_argument("--index", type=int, help="only this problem, with all its notes")
     parser.add_argument("--verbose", action="store_true", help="print every undecided question too")
     return parser.parse_args()

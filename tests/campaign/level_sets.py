@@ -42,7 +42,7 @@ def _points(problem, subject, ends):
     with np.errstate(all="ignore"):
         grid = oracle.sample(60)
     points = [at.point for at in oracle.search()] + [oracle.exact(grid, place) for place in range(60)]
-    if len(problem.space) == 1:
+    if list(problem.space) == [subject]:
         return points + [{subject: x} for end in ends for x in (end, *[_beside(end, s) for s in (1e-20, -1e-20)])]
     slices = [_slice(problem, subject, _beside(end, share)) for end in ends[:2] for share in (1e-3, -1e-3)]
     return points + [at.point for found in slices for at in found[:2]]
@@ -50,6 +50,13 @@ def _points(problem, subject, ends):
 
 def _slice(problem, subject, value):
     return Oracle(problem, tree("and", problem.given, tree("=", subject, value))).search()
+
+
+def probes(pieces):
+    """Values just inside and outside each end, each with whether the set holds it."""
+    ends = [end for piece in pieces[:3] for end in piece[:2] if mp.isfinite(real(end))]
+    values = [_beside(end, share).limit_denominator(10**5) for end in ends for share in (0.01, -0.01)]
+    return [(value, any(_within(value, piece) for piece in pieces)) for value in values]
 
 
 def complaints(problem, subject, pieces, whole, k):
@@ -64,12 +71,12 @@ def complaints(problem, subject, pieces, whole, k):
             if height == -mp.inf:  # at a rounded end, a tiny factor may have been taken as zero
                 height = oracle.log_value(At(point, effort=16, snap=False))
             missing = height is not None and above(height, level.upper) and not listed
-            extra = len(point) == 1 and listed and (height is None or above(level.lower, height))
+            extra = list(point) == [subject] and listed and (height is None or above(level.lower, height))
             if (missing or extra) and (height is None or oracle.is_stable(Found(height, point))):
                 cause = "a likelihood set misses a point" if missing else "a likelihood set has a point too many"
                 yield "WRONG", cause, f"{point_text(point)}: log f = {height and mp.nstr(height, 20)}, level {level}"
                 return
-    for lower, upper, lower_open, upper_open, _ in pieces[:2] if len(problem.space) > 1 else ():
+    for lower, upper, lower_open, upper_open, _ in pieces[:2] if list(problem.space) != [subject] else ():
         for end, is_open, inward in ((lower, lower_open, 1e-6), (upper, upper_open, -1e-6)):
             value = (
                 end if isinstance(end, Fraction) and not is_open else mp.isfinite(real(end)) and _beside(end, inward)

@@ -4,13 +4,15 @@ import random
 from dataclasses import dataclass
 from fractions import Fraction
 
-from tests.campaign import densities
+from tests.campaign import densities, functions
 from tests.campaign.corners import Corners
 from tests.campaign.formulas import Formulas, proportion, rational, tiny
+from tests.campaign.samples import Sample
 from tests.campaign.spelling import text
 from tests.campaign.trees import ALWAYS, MINUS_INFINITY, PI, RELATIONS, add, div, interval, log, mul, power, sub, tree
 
 STYLES = {"densities": 30, "mixture": 7, "regression": 10, "arbitrary": 33, "peaks": 5, "corners": 15}
+TIMETABLE = {3: "functions", 5: "steps", 8: "samples", 9: "functions", 13: "functions", 18: "samples"}  # of each 20
 _BRACKETS = ["[]", "[]", "()", "[)", "(]"]
 _ORDERS = ["<", "<=", ">", ">="]
 
@@ -25,6 +27,8 @@ class Problem:
     first: tuple  # H1
     second: tuple | None  # H2, or None for the complement
     given: tuple
+    subject: object = None  # a function whose set and profile are asked for
+    sample: Sample | None = None
 
     @property
     def region(self):
@@ -165,10 +169,30 @@ def _formula(rng, style, roles, is_log):
     return _logarithm(formula) if is_log else formula
 
 
+def _special(rng, style, count):
+    names = list("xyz"[:count])
+    roles = dict.fromkeys(names, "any")
+    if style == "functions":
+        formula, space = functions.log_likelihood(rng, names), {name: functions.domain(rng) for name in names}
+        cuts = rng.sample([functions.condition(rng, names), ALWAYS], 2)
+        first, subject = tree(">", "x", rational(rng)), functions.subject(rng, names)
+        return Problem(style, formula, True, space, cuts[0], first, None, cuts[1], subject)
+    sample = Sample.drawn(rng, count) if style == "samples" else None
+    roles = sample.roles if sample else roles | {"x": rng.choice(["any", "positive"])}
+    space = {name: interval(None if role == "any" else 0, None, "()") for name, role in roles.items()}
+    name = rng.choice(list(roles))
+    first = tree(rng.choice(_ORDERS), name, rational(rng, 0, 8) if sample else _spot(rng, roles[name]))
+    formula = sample.formula() if sample else functions.steps(rng, names)
+    return Problem(style, formula, False, space, ALWAYS, first, None, ALWAYS, sample=sample)
+
+
 def generate(seed, index, parameters=None, style=None):
     """`parameters` and `style` are drawn too, unless they are given."""
     rng = random.Random(f"{seed}/{index}")
     count = rng.choices([1, 2, 3], [6, 3, 1])[0]
+    style = style or TIMETABLE.get(index % 20)
+    if style in TIMETABLE.values():
+        return _special(rng, style, parameters or rng.choices([1, 2, 3], [4, 5, 1])[0])
     style = style or rng.choices(list(STYLES), list(STYLES.values()))[0]
     choices = ["any", "any", "any", "positive"] if style == "regression" else ["unit", "positive", "any"]
     roles = {name: rng.choice(choices) for name in "xyz"[: parameters or count]}

@@ -50,9 +50,24 @@ _BUILDERS = {
 }
 
 
-def _built(node):
+_OF_DENSITIES = {
+    "/": operator.truediv,
+    "^": sympy.Pow,
+    "exp": sympy.exp,
+    "sqrt": sympy.sqrt,
+    "pi": lambda: sympy.pi,
+    "piecewise": lambda *parts: sympy.Piecewise(*zip(parts[::2], parts[1::2], strict=True)),
+}
+
+
+def sympy_formula(node):
+    """For a formula that has a value on all of its space."""
+    return _built(node, _BUILDERS | _OF_DENSITIES)
+
+
+def _built(node, builders=_BUILDERS):
     if isinstance(node, tuple):
-        return _BUILDERS[node[0]](*map(_built, node[1:]))
+        return builders[node[0]](*[_built(arg, builders) for arg in node[1:]])
     return node if node is None else sympy.Symbol(node) if isinstance(node, str) else sympy.Rational(node)
 
 

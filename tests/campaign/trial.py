@@ -5,17 +5,21 @@ import sys
 import time
 import traceback
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import partial
 
 from exactev import InvalidInput, Likelihood, Undecided, Undefined
 from tests.campaign import claims, level_sets, refusals
 from tests.campaign.oracle import Oracle
+from tests.campaign.precise import mp
 from tests.campaign.spelling import text
 from tests.campaign.sympy_forms import sympy_hypothesis
 from tests.campaign.trees import ALWAYS, names_in, tree
 from tests.campaign.variants import variant
 
-FAULTS = ("WRONG", "CRASH", "HANG", "LATE", "ORACLE")
+FAULTS = ("WRONG", "CRASH", "HANG", "LATE", "GUARD", "ORACLE")
+_ROUND_VALUES = [Fraction(k, 2) for k in (0, 1, -1, 2, -2)]
 _GRACE = 1.0  # seconds past the timeout
 
 
@@ -80,7 +84,8 @@ class Asker:
             with self._timed():
                 return question()
         except Undecided as error:
-            self.note(f"undecided {self.stage or part}".strip(), str(error), part)
+            kind = "GUARD" if "a fault in exactev" in str(error) else f"undecided {self.stage or part}".strip()
+            self.note(kind, str(error), part)
             return error
         except (InvalidInput, Undefined) as error:
             return error
@@ -165,7 +170,9 @@ def _check_normalised(asker, rng, top):
     k, subject = rng.choice([1, 2, 8, 32, 10**6]), rng.choice(list(problem.space))
     if len(problem.space) > 1 and rng.random() < 0.3:
         subject = tree(rng.choice("+-*"), *rng.sample(list(problem.space), 2))
-    answer = asker.method("likelihood_set", k, of=text(subject) if len(problem.space) > 1 else None)
+    if problem.subject is not None:
+        k, subject = rng.choice([2, 8, 8, 32]), problem.subject
+    answer = asker.method("likelihood_set", k, of=None if list(problem.space) == [subject] else text(subject))
     if isinstance(answer, Undefined | InvalidInput):
         if whole.is_finite:
             asker.note("WRONG", "a likelihood set is refused", str(answer))
@@ -173,6 +180,54 @@ def _check_normalised(asker, rng, top):
         pieces = asker.ask(lambda: level_sets.pieces_of(answer))
         if isinstance(pieces, list):
             asker.record(level_sets.complaints(problem, subject, pieces, whole, k))
+            if problem.subject is not None:
+                _check_against_the_profile(asker, pieces, whole, whole.shifted(-mp.log(k)))
+
+
+def _check_against_the_profile(asker, pieces, whole, level):
+    """The profile reaches the level just on the set, and its supremum just at its maximizers."""
+    subject, given, asker.stage = asker.problem.subject, asker.problem.given, "profile"
+    where = asker.problem.where if given == ALWAYS else given  # a problem with a subject has at most one of them
+    f = Asker(replace(asker.problem, where=where), asker.timeout, asker.report, asker.alarm).build()
+    profile = asker.ask(lambda: f.profile(text(subject))) if isinstance(f, Likelihood) else None
+    if not isinstance(profile, Likelihood):
+        return
+    for value, is_listed in level_sets.probes(pieces):
+        found = asker.log_bounds(asker.ask(lambda value=value: profile.supremum(f"{profile.names[0]} = {value}")))
+        if found is None or not found.sharp:
+            return
+        if claims.above(level.lower, found.upper) if is_listed else claims.above(found.lower, level.upper):
+            asker.note("WRONG", "a likelihood set and its profile disagree", f"at {value}: {found}, level {level}")
+            return
+    asker.call = f".profile({text(subject)!r}).supremum()"
+    top = asker.ask(profile.supremum)
+    if top is None or isinstance(top, Exception):
+        return
+    listed = asker.ask(lambda: ([point[profile.names[0]] for point in top.maximizers], top.isolated))
+    for value in _ROUND_VALUES if isinstance(listed, tuple) and (listed[1] or not listed[0]) else ():
+        found = asker.log_bounds(asker.ask(lambda value=value: profile.supremum(f"{profile.names[0]} = {value}")))
+        if found and found.sharp and found.meets(whole) and not any(abs(float(x) - value) < 1e-9 for x in listed[0]):
+            asker.note("WRONG", "a profile's maximizer is not listed", f"{value}")
+            return
+
+
+def _check_routes(asker, rng, expected):
+    """Each way of stating the likelihood gives the same answers, in whatever order they are asked for."""
+    problem = asker.problem
+    space = {name: text(domain) for name, domain in problem.space.items()}
+    for route, build in problem.sample.routes(space, asker.timeout).items():
+        asker.stage, asker.call = route, f"  # through {route}, as {problem.sample}"
+        if isinstance(f := asker.ask(build), InvalidInput):
+            asker.note("WRONG", f"refused: {route}", str(f))
+        first, second = map(text, _sides(problem))
+        questions = [("supremum", first, expected[0]), ("supremum", second, expected[1])]
+        questions += [("weight", first, None), ("likeliness", second, None)]
+        for method, hypothesis, known in rng.sample(questions, 4) if isinstance(f, Likelihood) else ():
+            found = asker.log_bounds(asker.ask(partial(getattr(f, method), hypothesis)))
+            if found is not None and method == "weight":
+                asker.record(claims.ratio(found, *expected))
+            if found is not None and known is not None and not found.meets(known):
+                asker.note("WRONG", f"another answer: {route}", f"{hypothesis}: {found}, against {known}")
 
 
 def _check_again(asker, expected, gain=0):
@@ -213,7 +268,9 @@ def run_trial(problem, timeout, alarm=lambda seconds: None):
         if suprema[-1] is None or not suprema[-1].sharp:
             return report
     _check_weight(asker, *suprema)
-    if rng.random() < (0.5, 0.3, 0.15)[len(problem.space) - 1]:
+    if problem.sample is not None:
+        _check_routes(Asker(problem, timeout, report, alarm), rng, suprema)
+    if problem.subject is not None or rng.random() < (0.5, 0.3, 0.15)[len(problem.space) - 1]:
         _check_normalised(asker, rng, suprema[0])
     if len(problem.space) > len(names := names_in(problem.first)) == 1 and problem.given == ALWAYS:
         _check_profile(asker, *names, suprema[0])

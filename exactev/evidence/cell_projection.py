@@ -134,7 +134,7 @@ class CellProjection:
         """Whether the subject is, on the closed segment."""
         if as_polynomial(self.subject) is not None:
             return True
-        variable, line = on_line(start, end)
+        variable, line = on_line(start, end, self.names)
         along = substitute(self.subject, line, build=restate)
         return all(
             not isinstance(smooth, NoValue) and (not part.is_point or is_continuous_at(along, {variable: part.lower}))
@@ -182,9 +182,11 @@ class CellProjection:
 
     def _add_line(self, start: Point, direction: Floats) -> None:
         """The subject's values where a whole line meets the joint set. It may cross a pole, or run to infinity."""
+        if not direction.any():
+            return
         shares = [Fraction(share).limit_denominator(_FAR) for share in direction / abs(direction).max()]
         steps = {x: number(fmpq(*share.as_integer_ratio())) for x, share in zip(self.names, shares, strict=True)}
-        variable, line = on_line(start, {x: add(start[x], steps[x]) for x in self.names})
+        variable, line = on_line(start, {x: add(start[x], steps[x]) for x in self.names}, self.names)
         formula, condition, subject = (
             substitute(node, line, build=restate)
             for node in (self.problem.formula, self.problem.condition, self.subject)

@@ -29,9 +29,9 @@ def rough(point: Point, names: Sequence[str]) -> Floats:
     return np.array([float(enclose(point[x])) for x in names])
 
 
-def on_line(start: Point, end: Point) -> tuple[str, Point]:
+def on_line(start: Point, end: Point, names: Sequence[str]) -> tuple[str, Point]:
     """A new name, and in it the line that is at `start` for 0 and at `end` for 1."""
-    return _SHARE, {x: add(value, mul(name(_SHARE), subtract(end[x], value))) for x, value in start.items()}
+    return _SHARE, {x: add(start[x], mul(name(_SHARE), subtract(end[x], start[x]))) for x in names}
 
 
 class Contour:
@@ -109,7 +109,7 @@ class Contour:
 
     def holds_segment(self, start: Point, end: Point) -> bool:
         """Whether the open segment is proved to be in the joint set. Its ends are in the set's closure, one inside."""
-        variable, line = on_line(start, end)
+        variable, line = on_line(start, end, self.names)
         curved = [margin for margin in self.margins if linear_form(margin) is None]
         return all(_stays_positive(substitute(node, line), variable) for node in (self.excess, *curved))
 

@@ -12,6 +12,7 @@ from exactev.formula import stated
 from exactev.formula.graph import ONE, Node, name
 from exactev.proof.candidates import Candidate, contenders
 from exactev.proof.goals import Problem
+from exactev.region.first_cell import conjuncts
 from exactev.region.lattice import lattice_cases
 from exactev.solver.engine import Engine
 
@@ -53,9 +54,24 @@ def profile_maxima(formula: Node, frame: Frame, region: Node, top: Node, winners
         fixed = [stated.equal(name(x), value) for x, value in point.items()]
         if winner.attained or reach_the_top(formula, stated.all_of(*fixed, region), frame.variables):
             found.append(point)
+    if _are_all_paths(winners, frame, region):
+        return Maxima(found, are_all=True)
     if not found:
         raise Unable("the profile has no closed form, and may reach its supremum as a hidden parameter tends to an end")
     return Maxima(found, are_all=False)
+
+
+def _are_all_paths(winners: Sequence[Candidate], frame: Frame, region: Node) -> bool:
+    """A limit hides other paths only where a parameter was maximised out before it was taken."""
+    has_limits = any(move.side for winner in winners for move in winner.moves)
+    is_a_line = len(frame.hidden) == 1 and all(
+        any(
+            part.op == "==" and part.args[0] == name(x) and part.args[1].names == set(frame.hidden)
+            for part in conjuncts(region)
+        )
+        for x in frame.names
+    )
+    return (is_a_line or not has_limits) and not any(winner.non_isolated for winner in winners)
 
 
 def _own_coordinates(winner: Candidate, frame: Frame) -> Point:

@@ -76,7 +76,7 @@ def complaints(problem, subject, pieces, whole, k):
                 cause = "a likelihood set misses a point" if missing else "a likelihood set has a point too many"
                 yield "WRONG", cause, f"{point_text(point)}: log f = {height and mp.nstr(height, 20)}, level {level}"
                 return
-    for lower, upper, lower_open, upper_open, _ in pieces[:2] if list(problem.space) != [subject] else ():
+    for lower, upper, lower_open, upper_open, _ in pieces[:2] if len(problem.space) > 1 else ():
         for end, is_open, inward in ((lower, lower_open, 1e-6), (upper, upper_open, -1e-6)):
             value = (
                 end if isinstance(end, Fraction) and not is_open else mp.isfinite(real(end)) and _beside(end, inward)

@@ -72,6 +72,7 @@ class LikelihoodSet(Sealed):
         frame, level = question.frame, subtract(top, cutoff)
         self.level, self.subject = Value.from_log(cutoff, frame.timeout), subject
         self._frame = frame
+        self._whole, self._cutoff = whole, cutoff
         self._parts: list[tuple[Span, bool]] = []
         is_whole = subject is None or (len(frame.variables) == 1 and subject.op == "name")
         definition = stated.all_of(question.given, level_condition(question.formula, level))
@@ -155,6 +156,12 @@ class LikelihoodSet(Sealed):
         with answering(frame.timeout), suppress(NoValue):
             return all(at_point(values).holds(part) for part in (*known, condition))
         return False
+
+    def certificate(self, digits: int = 20) -> dict[str, Any]:
+        """A proof of the set to that many digits, as JSON data that `exactev verify` checks."""
+        from exactev import certificates  # it loads only for those who ask
+
+        return certificates.of_likelihood_set(self._whole, self._cutoff, self.subject, self._parts, digits)
 
     def __repr__(self) -> str:
         note = self._frame.data_note

@@ -198,6 +198,12 @@ class Supremum(Sealed, Estimate):
         """The working, as "text", "markdown" or "latex"."""
         return presentation("explain").explain(self, format)  # type: ignore[no-any-return]
 
+    def certificate(self, digits: int = 20) -> dict[str, Any]:
+        """A proof of the value to that many digits, as JSON data that `exactev verify` checks."""
+        from exactev import certificates  # it loads only for those who ask
+
+        return certificates.of_supremum(self, digits)
+
     def __repr__(self) -> str:
         where = ""
         with suppress(Undecided), answering(0.5):

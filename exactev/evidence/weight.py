@@ -57,6 +57,12 @@ class Weight(Value):
         """What the model has read, or None for a formula."""
         return self.numerator.frame.data
 
+    def certificate(self, digits: int = 20) -> dict[str, Any]:
+        """A proof of the weight to that many digits, as JSON data that `exactev verify` checks."""
+        from exactev import certificates  # it loads only for those who ask
+
+        return certificates.of_weight(self.numerator, self.denominator, digits)
+
     def __repr__(self) -> str:
         sides = [side.frame.condition_text(side.hypothesis) for side in (self.numerator, self.denominator)]
         about = " for {} against {}".format(*sides)

@@ -25,13 +25,13 @@ from exactev.evidence.levels import level_set
 from exactev.evidence.threshold import Threshold
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, subtract
-from exactev.formula.forms import as_polynomial
+from exactev.formula.forms import as_polynomial, linear_form
 from exactev.formula.graph import ONE, ZERO, Node, name, number
 from exactev.formula.programs import Floats
 from exactev.formula.rewrite import restate, substitute
 from exactev.proof.candidates import Candidate
 from exactev.proof.goals import Problem
-from exactev.region.first_cell import all_cells
+from exactev.region.first_cell import all_cells, interior
 from exactev.region.line import decompose
 from exactev.region.spans import LINE, Span, complement, intersection, union
 from exactev.solver.bounds import outline
@@ -97,6 +97,11 @@ class CellProjection:
         """The conditions that the subject lies between two values, or at one of them."""
         lower, upper = (first, second) if compare(first, second) <= 0 else (second, first)
         return [Span(lower, upper, False, False).condition(self.subject)]
+
+    def _rivals_between(self, first: Node, second: Node) -> list[Candidate]:
+        """A search beside a curved side does far better within bounds."""
+        is_linear = (plain := as_polynomial(self.subject)) is not None and linear_form(plain) is not None
+        return self.threshold.rivals(*self._between(first, second), *[] if is_linear else [self._region])
 
     def _outward(self, start: Member, limit: Node, side: int, depth: int) -> None:
         """Settle every value from the start's to the limit, which is infinite or not in the set."""
@@ -179,6 +184,10 @@ class CellProjection:
             if len(points) and self.contour.surely_inside(middle := points.mean(axis=0, keepdims=True))[0]:
                 yield middle[0]
             yield from points
+        for candidate in self.engine.supremum(ONE, interior(self.problem.condition), self.names)[0]:  # a narrow corner
+            if (inner := candidate.point()) is not None:
+                points = centre + _SHARES[:, None] * (rough(inner, self.names) - centre)
+                yield from points[self.contour.surely_inside(points)]
 
     def _add_line(self, start: Point, direction: Floats) -> None:
         """The subject's values where a whole line meets the joint set. It may cross a pole, or run to infinity."""
@@ -224,13 +233,14 @@ class CellProjection:
             subject, margins = self._smooth_subject(origin)
             contour = self.contour.within(margins)
             tangency = contour.tangency(subject, rough(origin, self.names), side)
-            if tangency is None or (value := value_at(self.subject, tangency.point)) is None:
+            if tangency is None or not is_continuous_at(self.subject, tangency.point):
                 return None
+            value = at_point(tangency.point).value(self.subject)
             if side * compare(value, start.value) <= 0 or side * compare(limit, value) <= 0:
                 return None
             others = []
-            for rival in self.threshold.rivals(*self._between(value, limit)):
-                point = rival.point() if rival.attained and not rival.non_isolated else None
+            for rival in self._rivals_between(value, limit):
+                point = rival.limit_point() if rival.proved and not rival.non_isolated else None
                 if point is None or not tangency.is_the_only_one(point) or not self._is_short_of(point, limit, side):
                     others.append(point)
             if not others:
@@ -274,20 +284,20 @@ class CellProjection:
         """A line on which the subject runs to infinity: along an axis, or through a member that is far out."""
         if limit.op != "infinity":
             return None
-        for direction in np.eye(len(self.names)):
-            self._add_line(start.point, direction)
-            if (member := self._in_endless_span(start, side)) is not None:
-                return member
-        origin = start
-        for _ in range(2):  # the second line follows the ridge
-            far = number(side * _FAR * (1 + int(abs(float(enclose(origin.value))) ** 0.5)))
-            if (member := self._member(stated.equal(self.subject, add(far, origin.value)))) is None:
-                return None
-            self._add_line(origin.point, rough(member.point, self.names) - rough(origin.point, self.names))
-            origin = member
+        for point, direction in self._lines(start, side):
+            self._add_line(point, direction)
             if (member := self._in_endless_span(start, side)) is not None:
                 return member
         return None
+
+    def _lines(self, origin: Member, side: int) -> Iterator[tuple[Point, Floats]]:
+        for _ in range(2):  # the second round follows the ridge
+            yield from ((origin.point, axis) for axis in np.eye(len(self.names)))
+            far = number(side * _FAR * (1 + int(abs(float(enclose(origin.value))) ** 0.5)))
+            if (member := self._member(stated.equal(self.subject, add(far, origin.value)))) is None:
+                return
+            yield origin.point, rough(member.point, self.names) - rough(origin.point, self.names)
+            origin = member
 
     def _by_the_joint_set(self, start: Member, limit: Node, side: int) -> Member:
         """The subject's extreme on the joint set."""
@@ -304,7 +314,7 @@ class CellProjection:
         # Beyond the joint set, f may still tend to the level. It cannot where it stays below a lower level.
         lower = subtract(self.threshold.level, number(fmpq(1, _FAR)))
         if not self._attained(winners) or compare(extreme_above(lower)[0], value) != 0:
-            for rival in self.threshold.rivals(*self._between(value, limit)):
+            for rival in self._rivals_between(value, limit):
                 if not self._tends_to(rival, value):
                     raise Unable(_NO_END)
         if any(winner.attained for winner in winners) or self.threshold.reaching(stated.equal(self.subject, value)):

@@ -9,18 +9,20 @@ from flint import arb_mat
 
 from exactev.analysis.systems import System
 from exactev.budget import check_time
-from exactev.constants import enclose
+from exactev.constants import compare, enclose
 from exactev.constants.enclosure import float_bounds
 from exactev.evidence.images import Point
-from exactev.formula.algebra import add, mul, subtract
+from exactev.formula.algebra import NoValue, add, mul, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.forms import linear_form, regularity_checks, singular_parts
+from exactev.formula.evaluate import balls
+from exactev.formula.forms import linear_form, regularity_checks, singular_parts, solved_for
 from exactev.formula.graph import Node, name
 from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import substitute
 
 _MOST_STEPS = 60
 _MOST_HALVINGS = 40
+_BLOCKED = 6  # halvings of one step
 _MOST_STRETCHES = 256  # of a segment, at one time
 _SHARE = "the share"
 
@@ -64,9 +66,9 @@ class Contour:
     def tangency(self, subject: Node, start: Floats, side: int) -> "Tangency | None":
         """A point of the contour where a level set of the smooth subject touches it, sought on this side of `start`."""
         tilt = System.gradient_of(subject, self.names)
-        guess = self._walk(tilt, start, side)
-        if guess is None:
-            return None
+        guess, face = self._walk(tilt, start, side)
+        if guess is None or face is not None:
+            return None if guess is None or face is None else self._on_face(face, subject, guess, side)
         pivot = int(np.argmax(abs(tilt.at(guess)[0]) * self.spreads(guess)))
         pairs = list(zip(self._ascent.equations, tilt.equations, strict=True))
         slope, rise = pairs.pop(pivot)
@@ -78,16 +80,34 @@ class Contour:
                 return found if found.is_the_only_one(root.point) else None
         return None
 
-    def _walk(self, tilt: System, point: Floats, side: int) -> Floats | None:
+    def _on_face(self, face: Node, subject: Node, start: Floats, side: int) -> "Tangency | None":
+        """The same where a linear margin is zero, if log f and the subject are analytic across it."""
+        line = linear_form(face)
+        if line is None or len(self.names) < 2:
+            return None
+        variable = max(line[0])
+        solution, names = {variable: solved_for(face, variable)}, tuple(x for x in self.names if x != variable)
+        try:
+            others = [substitute(margin, solution) for margin in self.margins if margin != face]
+            objective, restricted = substitute(self.objective, solution), substitute(subject, solution)
+        except NoValue:
+            return None
+        contour = Contour(objective, self.level, others, names)
+        found = contour.tangency(restricted, np.delete(start, self.names.index(variable)), side)
+        if found is not None:
+            found.lift(variable, solution[variable], singular_parts(self.objective) + singular_parts(subject))
+        return found if found is not None and found.is_the_only_one(found.point) else None
+
+    def _walk(self, tilt: System, point: Floats, side: int) -> tuple[Floats | None, Node | None]:
         """In floats, by sequential quadratic programming: each step is the extreme of a linear model of the subject
-        on the ellipsoid that models the joint set."""
+        on the ellipsoid that models the joint set. It gives its end, and any margin that stopped it."""
         level, multiplier = float(enclose(self.level)), 0.0
         for _ in range(_MOST_STEPS):
             check_time()
             (slopes, hessian, height), (rises, curvature, _) = self._ascent.at(point), tilt.at(point)
             rises, hessian = side * rises, hessian + multiplier * side * curvature
             if not (np.isfinite(hessian).all() and np.isfinite(rises).all() and rises.any()):
-                return None
+                return None, None
             units = self.spreads(point)
             bends, axes = np.linalg.eigh(hessian * np.outer(units, units))
             axes = axes * units[:, None]
@@ -95,17 +115,21 @@ class Contour:
             multiplier = np.sqrt(max(2 * (height - level) + slopes @ inverse @ slopes, 0) / (rises @ inverse @ rises))
             step = inverse @ (slopes + multiplier * rises)
             if (abs(step) <= 1e-6 * units).all():
-                return np.asarray(point + step)
+                return point + step, None
             step *= min(1, 4 * (1 + abs(point).max()) / abs(step).max())
+            blocks = []
             for _ in range(_MOST_HALVINGS):
                 excess, *margins = self._slack.at((point + step).tolist())
-                if excess >= min(height - level, 0) - 0.5 and all(margin > 0 for margin in margins):
+                crossed = [node for node, margin in zip(self.margins, margins, strict=True) if not margin > 0]
+                if excess >= min(height - level, 0) - 0.5 and not crossed:
                     break
-                step /= 2
+                step, blocks = step / 2, blocks + crossed[:1]
             else:
-                return None
+                return None, None
             point = point + step
-        return point
+            if len(blocks) >= _BLOCKED:
+                return point, blocks[-1]
+        return point, None
 
     def holds_segment(self, start: Point, end: Point) -> bool:
         """Whether the open segment is proved to be in the joint set. Its ends are in the set's closure, one inside."""
@@ -115,21 +139,32 @@ class Contour:
 
 
 class Tangency:
-    """A point inside the region where log f is at the level, and its gradient is parallel to the subject's."""
+    """A point inside the region or one of its faces, where log f is at the level and has a gradient parallel to the
+    subject's."""
 
     def __init__(self, contour: Contour, subject: Node, parallel: list[Node], slope: Node, point: Point) -> None:
         self.point, self._names = point, contour.names
         jacobian = [derivative(equation, x) for equation in (*parallel, subject) for x in self._names]
         self._checks = regularity_checks([slope, *singular_parts(contour.objective), *singular_parts(subject)])
         self._margins = contour.margins
+        self._faces: list[tuple[str, Node, list[Node]]] = []
         self._program = Program([*jacobian, *self._checks, *self._margins], self._names)
 
+    def lift(self, variable: str, solution: Node, singular: list[Node]) -> None:
+        """From the face where the variable has this value, into the space around it."""
+        self.point = self.point | {variable: substitute(solution, self.point)}
+        self._faces.append((variable, solution, regularity_checks(singular)))
+
     def is_the_only_one(self, other: Point) -> bool:
-        """Whether a box around this point and the other lies inside the region, and holds no stationary point of log f
+        """Whether a box around this point and the other lies inside their face, and holds no stationary point of log f
         and no second point with parallel gradients and this value of the subject.
 
         By the mean value theorem, a system is one-to-one on a box where every matrix of its slopes is regular.
         """
+        for variable, solution, checks in self._faces:
+            is_smooth = all(x.is_finite() for x in balls(checks, {x: enclose(value) for x, value in other.items()}))
+            if not is_smooth or compare(other[variable], substitute(solution, other)) != 0:
+                return False
         size, ends = (
             len(self._names),
             np.array([[float_bounds(at[x]) for x in self._names] for at in (self.point, other)]),

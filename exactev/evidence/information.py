@@ -62,7 +62,7 @@ class Matrix(_Row):
         self.names, self.shape = names, (len(names),) * 2
         self._values = [[Value(entry, timeout=timeout) for entry in row] for row in entries]
 
-    def _entry(self, row: int) -> _Row:  # type: ignore[override]
+    def _entry(self, row: int) -> _Row:
         return _Row(self.names, self._values[row].__getitem__)
 
     def __getitem__(self, key: Any) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -25,9 +26,10 @@ from exactev.local.pieces import Point
 from exactev.local.search import AtOpenEdge, End, Landscape
 from exactev.writing.text import to_text
 
-_EFFORT, _EFFORTS_FOR_BOUNDS = 4, (1, 8)
+_EFFORT, _EFFORTS_FOR_BOUNDS = 4, (0.1, 1, 6, 24, 100, 400)
 _MOST_ENDS, _ENDS_FOR_SOLVER = 12, 2
 _MOST_BOXES, _FIRST_BOX_DIGITS = 8, 3
+_SECONDS_TO_GO_ON = 0.6
 _SHARE_FOR_SOLVER = 1 / 6
 
 
@@ -74,8 +76,10 @@ class LocalSearch:
 
     def improve_best(self) -> None:
         """Raise `height` by climbing from many starts. What is found stands whenever this is interrupted."""
+        start = time.process_time()
         for effort in _EFFORTS_FOR_BOUNDS if self._frame.labels is None else ():
-            for end in self._landscape.explore(effort)[:_MOST_ENDS]:
+            before, ends = self.height, self._landscape.explore(effort)
+            for end in ends[:_MOST_ENDS]:
                 if end.climb.height <= self.height + 1e-9 * (1 + abs(end.climb.height)):
                     break
                 self._offer(end)
@@ -83,6 +87,10 @@ class LocalSearch:
                     local = self._directly(end)
                     if (height := float_bounds(local.logarithm)[0]) >= self.height - 1e-12 * abs(height):
                         self.height, self.best, self.local = height, local.point, local
+            # Many starts that reach few peaks, and none higher, have probably reached them all.
+            is_settled = self.height == before and sum(end.climb.converged for end in ends) <= effort
+            if effort > 1 and (is_settled or time.process_time() - start > _SECONDS_TO_GO_ON):
+                return
 
     def _offer(self, end: End) -> None:
         height, point = self._landscape.proved_height(end)

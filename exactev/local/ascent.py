@@ -8,10 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from flint import arb
 from numpy.typing import NDArray
 
+from exactev.budget import precision
 from exactev.formula.algebra import add, log, total
 from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import balls
 from exactev.formula.graph import Node
 from exactev.formula.programs import Floats, Program
 
@@ -21,6 +24,7 @@ _STRETCHES = np.array([1.0] * 8 + [2.0, 4.0, 12.0])
 _NOISE = 4e-15  # of a height, relative
 _FLAT = 1e-15  # an eigenvalue of a Hessian with unit diagonal that rounding hides
 _BLOCKED_STEPS = 6
+_ARB_BITS = 256
 FAR = 1e60
 
 
@@ -42,6 +46,15 @@ def log_barrier(margins: Sequence[Node]) -> Node:
     return add(*[total(log(margin), margin.rows) if margin.rows else log(margin) for margin in margins])
 
 
+class _InArb(Program):
+    """Far slower, but nothing overflows on the way to a result."""
+
+    def floats(self, points: Floats) -> Floats:
+        with precision(_ARB_BITS):
+            places = [dict(zip(self.names, map(arb, point), strict=True)) for point in points.tolist()]
+            return np.array([list(map(float, balls(self._outputs, place))) for place in places])
+
+
 class Ascent:
     """A smooth objective on a box, where the margins are positive. It may mention `held` names, which do not move."""
 
@@ -53,14 +66,16 @@ class Ascent:
         hi: Floats,
         margins: Sequence[Node] = (),
         held: Sequence[str] = (),
+        in_arb: bool = False,
     ) -> None:
         self.lo, self.hi, self.size = lo, hi, len(names)
         self.held = np.zeros(len(held))
         gradient = [derivative(objective, x, shares=True) for x in names]
         self._upper = np.triu_indices(self.size)
-        hessian = [derivative(gradient[row], names[place]) for row, place in zip(*self._upper, strict=True)]
-        self._slopes = Program([*gradient, *hessian], [*names, *held])
-        self._heights = Program([objective, log_barrier(margins)], [*names, *held])
+        hessian = [derivative(gradient[row], names[int(place)]) for row, place in zip(*self._upper, strict=True)]
+        program = _InArb if in_arb else Program
+        self._slopes = program([*gradient, *hessian], [*names, *held])
+        self._heights = program([objective, log_barrier(margins)], [*names, *held])
 
     def _run(self, program: Program, points: Floats) -> Floats:
         return program.floats(np.hstack([points, np.tile(self.held, (len(points), 1))]) if len(self.held) else points)
@@ -109,7 +124,8 @@ class Ascent:
                 break
             damping = np.maximum(dampings[:, live], model.least / 3)
             trials, promised = model.paths(damping)
-            found, outside = (part.reshape(trials.shape[:-1]) for part in self._tried(trials.reshape(-1, self.size)))
+            found, outside = self._tried(trials.reshape(-1, self.size))
+            found, outside = found.reshape(trials.shape[:-1]), outside.reshape(trials.shape[:-1])
             rung, top = _first_tops(found, height, noise)
             dampings[:, live] = damping * np.where(top > height, _DAMPINGS[rung], _DAMPINGS[0] / _DAMPINGS[-1] / 3)
             chart, each = top.argmax(axis=0), np.arange(len(live))

@@ -59,7 +59,7 @@ class Grid:
 
 def grids(branch: tuple[Node, ...]) -> dict[str, Grid]:
     """The whole-number parameters."""
-    found = {}
+    found: dict[str, Grid] = {}
     for part in branch:
         polynomial = as_polynomial(part.args[0]) if part.op == "integer" and len(part.names) == 1 else None
         if polynomial is not None and (line := linear_form(polynomial)) is not None:

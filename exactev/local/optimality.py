@@ -101,11 +101,11 @@ class Optimality:
             return {}
         size = len(self.free)
         system = System.gradient_of(substitute(self._lagrangian, pinned), [*self.free, *self._others])
-        start = np.concatenate([guess, np.zeros(len(self._others))])
+        start: Floats = np.concatenate([guess, np.zeros(len(self._others))])
         slopes, hessian, _ = system.at(start)
         self._units |= zip(self.free, np.fmin(abs(hessian.diagonal()[:size]) ** -0.5, 1).tolist(), strict=True)
         if self._others and np.isfinite(hessian).all() and np.isfinite(slopes).all():
-            start = np.concatenate([guess, np.linalg.lstsq(hessian[:size, size:], -slopes[:size])[0]])
+            start = np.append(guess, np.linalg.lstsq(hessian[:size, size:], -slopes[:size])[0]).astype(float)
             start = next(iter(system.newton(start[None], np.full(len(start), 1e-3))), start)
         self._hessian = hessian
         root = system.certify(start)

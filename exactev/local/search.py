@@ -163,7 +163,7 @@ class Landscape:
         values = np.array([float(enclose(point[x])) for x in self.names])
         return self.climb(self._at(branch_at(self.condition, at_point(point)), values))
 
-    def explore(self, effort: int = 1) -> list[End]:
+    def explore(self, effort: float = 1) -> list[End]:
         """The ends of climbs from many starts, best first."""
         ends = [end for branch in branches(self.condition) for end in self._explore(branch, effort)]
         ends = sorted((end for end in ends if end.climb.height > -math.inf), key=lambda end: -end.climb.height)
@@ -171,9 +171,9 @@ class Landscape:
         levels = groupby(ends, key=lambda end: f"{end.climb.height:.9g}")
         return [end for _, level in levels for end in sorted(level, key=lambda end: not end.climb.converged)[:2]]
 
-    def _explore(self, branch: tuple[Node, ...], effort: int) -> Iterator[End]:
+    def _explore(self, branch: tuple[Node, ...], effort: float) -> Iterator[End]:
         outline = Outline.of(branch, exact_point(self.names, 1 + np.arange(len(self.names)) / 7), {})
-        samples = scattered(outline.lo, outline.hi, data_values(self.formula), _SAMPLES * effort)
+        samples = scattered(outline.lo, outline.hi, data_values(self.formula), _SAMPLES * math.ceil(effort))
         seen: list[Climber | None] = []
         for sample in moved_inside(samples, self.names, outline.lo, outline.hi, outline.margins):
             start = self._at(branch, sample)
@@ -187,7 +187,7 @@ class Landscape:
                 yield from map(self._climb_reals, [start, *ends[:2]]) if self._has_cases else ends
                 if ends and not self._has_cases:
                     return
-            if len(seen) >= _PIECES_EXPLORED:
+            if len(seen) >= min(_PIECES_EXPLORED, 2 * effort):
                 return
 
     def prove(self, end: End) -> Optimality:

@@ -37,6 +37,14 @@ def scattered(lo: Floats, hi: Floats, data: Floats, count: int) -> Floats:
     return np.asarray(np.where(np.isfinite(hi - lo), within, unbounded).clip(lo, hi))
 
 
+def varied(point: Floats, samples: Floats) -> Floats:
+    """Points that take one or two coordinates from a sample, or lie a random share of the way to it."""
+    random, (count, size) = np.random.default_rng(1), samples.shape
+    chosen = (random.integers(size, size=(2, count, 1)) == np.arange(size)).any(axis=0)
+    shares = np.where(random.random((count, 1)) < 0.5, chosen, 10 ** random.uniform(-3, 0, (count, 1)))
+    return np.asarray(point + shares * (samples - point))
+
+
 def scouted(heights: Callable[[Floats], Floats], point: Floats, lo: Floats, hi: Floats, data: Floats) -> Floats:
     """A better start: each unbounded coordinate in turn is tried at all scales, and at the data."""
     sizes = np.concatenate([_SIZES, data, -_SIZES, -data])

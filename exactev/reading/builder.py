@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from flint import fmpq
 
+from exactev.budget import check_time
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import MINUS_ONE, ONE, Node, is_integer, name, number
@@ -34,6 +35,7 @@ class Builder:
         """Admit a constant that took work to write out."""
         bits = value.height_bits()
         if bits > _SHORT_BITS:
+            check_time()
             self._folded_bits += bits + _GCD_COST * min(value.p.bit_length(), value.q.bit_length())
             if self._folded_bits > limits.MAX_FOLDED_BITS:
                 raise InvalidInput("the formula has too many long constants; round them, or drop constant factors")
@@ -57,6 +59,7 @@ class Builder:
 
     def combine(self, op: str, operands: Sequence[Node]) -> Node:
         """What `stated.add` or `stated.mul` gives."""
+        check_time()
         self.steps += len(operands)
         if len(operands) == 2:  # the commonest case by far, and mostly there is nothing to flatten or fold
             first, second = operands
@@ -83,6 +86,7 @@ class Builder:
         return values[0]
 
     def power(self, base: Node, exponent: Node) -> Node:
+        check_time()
         self.steps += 2
         is_small = exponent.op == "number" and exponent.data.height_bits() <= _SMALL_EXPONENT_BITS
         if is_small and base.names and exponent.rough != 1:

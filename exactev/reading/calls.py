@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from exactev.arithmetic.rationals import bit_size
+from exactev.budget import check_time
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.functions.record import FUNCTIONS, READABLE, Growth, Readable
@@ -26,6 +27,7 @@ _DIGITS = {_GROWTH: MAX_EXPONENT_DIGITS, "gaussian": MAX_EXPONENT_DIGITS // 2, _
 
 
 def call(builder: Builder, name: str, arguments: tuple[Node, ...]) -> Node:
+    check_time()
     builder.steps += 1
     if len(arguments) == 1 and (name in _PLAIN or (name == "exp" and arguments[0].names)):  # nothing to check
         builder.steps += 1

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from exactev.budget import check_time
 from exactev.formula import stated
 from exactev.formula.graph import FALSE, TRUE, ZERO, Node, is_integer, walk
 from exactev.formula.stated import all_of, any_of
@@ -16,6 +17,7 @@ _HOLDS_AT_SIGNS = {"<": (-1,), "<=": (-1, 0), "==": (0,), "!=": (-1, 1)}  # of l
 
 
 def relation(op: str, left: Node, right: Node) -> Node:
+    check_time()
     if op in _MIRRORED:
         op, left, right = _MIRRORED[op], right, left
     left_end, right_end = _end(left), _end(right)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from flint import fmpq
 
+from exactev.budget import check_time
 from exactev.errors import InvalidInput
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, name, number
 from exactev.reading import limits, literals, sets
@@ -154,6 +155,7 @@ class _Reader:
         )
 
     def point(self, given: object) -> Point:
+        check_time()
         if isinstance(given, tuple):
             return tuple(coordinate for part in given for coordinate in self.point(part))
         return (self.number(given),)

@@ -1,5 +1,6 @@
 """The grammar of text: tokens to a syntax tree, by precedence climbing. What reads two ways is refused here."""
 
+import re
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
@@ -42,6 +43,16 @@ _LEVELS = {
     **dict.fromkeys("+-", _SUM),
     **dict.fromkeys(("*", "/", *_OPERAND_STARTS), _PRODUCT),
 }
+_ANY_COUNT = ("FiniteSet", "Min", "Max", "Range")
+_BETWEEN_DIGITS = re.compile(r"(?<=[0-9]),(?:(0[0-9])|[0-9])")
+_COMMA = (
+    "this comma reads two ways, as part of a number and as parting two; leave out thousands separators, write "
+    "decimals with a point, and put a space after each comma of a list"
+)
+_SUBSCRIPT = (
+    "{0}[...] reads two ways, as a subscript and as a product; write {0}*(...) for the product, and for a subscript "
+    "declare each parameter by name, as in piecewise((m1, g = 1), (m2, g = 2))"
+)
 _BARS = 'these bars read two ways, as in |a|*b*|c| and |a*|b|*c|; write abs(...), or put "*" between the factors'
 
 
@@ -51,6 +62,10 @@ def parse(text: str, declared: Collection[str]) -> Syntax:
     if parser.kind != "end":
         raise parser.unexpected("an operator or the end of the text")
     return tree
+
+
+def _placed(tree: Syntax, start: int) -> Syntax:
+    return tree._replace(start=start, parts=tuple([_placed(part, start) for part in tree.parts]))
 
 
 class _Parser(Cursor):
@@ -219,7 +234,7 @@ class _Parser(Cursor):
                 raise self.error("n!! reads two ways, as (n!)! and as the double factorial; write it with gamma")
             tree = Syntax("call", tree.start, "factorial", (tree,))
         if self.kind == "raised":
-            exponent = Syntax("number", tree.start, self.word)
+            exponent = self.superscript(tree.start)
             self.advance()
         elif self.kind == "^":
             self.advance()
@@ -227,6 +242,14 @@ class _Parser(Cursor):
         else:
             return tree
         return Syntax("pow", tree.start, "", (tree, exponent))
+
+    def superscript(self, start: int) -> Syntax:
+        if self.word.isdigit():
+            return Syntax("number", start, self.word)
+        try:
+            return _placed(parse(self.word, self.declared), start)
+        except InvalidInput:
+            raise self.error("this superscript is no whole exponent; write it as ^(...)") from None
 
     def atom(self) -> Syntax:
         kind, word, start = self.kind, self.word, self.start
@@ -239,10 +262,12 @@ class _Parser(Cursor):
         self.advance()
         if self.kind == "[" and observation(word) in self.declared:
             return Syntax("indexed", start, observation(word), self.brackets().parts)
+        if kind == "name" and self.kind in ("[", "{") and self.start == self.previous_end and word not in FUNCTIONS:
+            raise self.error(_SUBSCRIPT.format(shorten(word)), start)
         if self.kind != "(" or word not in FUNCTIONS:
             return Syntax(kind, start, word)
         outer, self.in_hyper = self.in_hyper, word == "hyper"
-        arguments, self.in_hyper = self.brackets(), outer
+        arguments, self.in_hyper = self.brackets(FUNCTIONS[word] in _ANY_COUNT), outer
         if word in self.declared:
             raise self.error(self.name_or_function(word, self.source(arguments.start)), start)
         if arguments.text != "()":
@@ -257,17 +282,20 @@ class _Parser(Cursor):
             f"{word}{arguments}; write the * for the first, or {for_function} for the second"
         )
 
-    def brackets(self) -> Syntax:
+    def brackets(self, takes_any_count: bool = False) -> Syntax:
         opener, start, outer = self.kind, self.start, self.inside_bars
         self.inside_bars = False
         self.advance()
         items = [] if self.kind in (")", "}") else [self.expression()]
+        commas = []
         while self.kind == ",":
+            commas.append(self.start)
             self.advance()
             if self.kind == ")" and self.in_hyper:  # as in (a,)
                 break
             items.append(self.expression())
             check_members(len(items))
+        self.check_commas(commas, takes_any_count or opener == "{")
         if self.kind == "end":
             raise self.error(f'this "{opener}" is never closed; add the closing bracket', start)
         pair = opener + self.kind
@@ -276,6 +304,14 @@ class _Parser(Cursor):
         self.inside_bars = outer
         self.advance()
         return Syntax("brackets", start, pair, tuple(items))
+
+    def check_commas(self, commas: list[int], takes_any_count: bool) -> None:
+        """A comma between digits may lie inside a number: if a leading zero follows it, as in 1,000, or if the list's
+        other commas have a space and no count of items tells, as in {500, 1,500}."""
+        is_doubtful = takes_any_count and any(self.text[place + 1 : place + 2].isspace() for place in commas)
+        for place in commas:
+            if (match := _BETWEEN_DIGITS.match(self.text, place)) and (is_doubtful or match[1]):
+                raise self.error(_COMMA, place)
 
     def bars(self) -> Syntax:
         start, outer = self.start, self.inside_bars

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from exactev.budget import check_time
 from exactev.errors import InvalidInput
 from exactev.reading.limits import MAX_CHARACTERS, MAX_TERMS
 from exactev.reading.literals import DECIMAL
@@ -11,11 +12,12 @@ from exactev.reading.names import canonical_name, shorten
 
 Token = tuple[str, str, int, int]  # the kind, the text in its one spelling, and where it starts and ends
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_RAISED = "⁰ⁱ⁴-ⁿ¹²³ʰ-ʸˠ-ˤᴬ-ᴮᴰ-ᴺᴼ-ᵍᵏ-ᵡᶛ-ᶿⱽ"  # digits, letters, signs and brackets
+_TOKENS_BETWEEN_CHECKS = 1024
 _TOKEN = re.compile(
     rf"[\s\u200b\ufeff]*+(?:(?P<number>{DECIMAL})"
     rf"|(?P<name>Interval\.[LR]?open\b|[^\W\d{_RAISED}][^\W{_RAISED}]*+|[∞∅√])"
-    rf"|(?P<raised>⁻?[{_RAISED}]+)"
+    rf"|(?P<raised>[{_RAISED}]+)"
     r"|(?P<sign>\*\*|[<>=!]=|&&|\.\.\.?|.)|(?P<end>\Z))",
     re.DOTALL,
 )
@@ -56,7 +58,9 @@ def tokenize(text: str) -> Iterator[Token]:
         raise InvalidInput(f"the text is longer than {MAX_CHARACTERS:,} characters; give the data to a model instead")
     if sum(map(text.count, "+-*/")) >= MAX_TERMS:
         raise InvalidInput(f"the text has {MAX_TERMS:,} or more of the signs + - * /; give the data to a model instead")
-    for match in _TOKEN.finditer(text):
+    for count, match in enumerate(_TOKEN.finditer(text), 1):
+        if count % _TOKENS_BETWEEN_CHECKS == 0:
+            check_time()
         kind = str(match.lastgroup)
         word = match[kind]
         start, end = match.span(kind)
@@ -66,6 +70,8 @@ def tokenize(text: str) -> Iterator[Token]:
         elif kind == "raised":
             word = unicodedata.normalize("NFKC", word)
         elif kind == "name" and not word.isascii():
+            if unicodedata.decomposition(word[0]).startswith(("<sub>", "<super>")):
+                raise located("a subscript or mark follows no name; write out what it stands for", text, start)
             word = canonical_name(word)
         yield kind, word, start, end
 

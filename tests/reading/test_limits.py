@@ -5,6 +5,8 @@ from functools import reduce
 import pytest
 import sympy
 
+from exactev.budget import answering
+from exactev.errors import Undecided
 from exactev.formula.graph import walk
 from exactev.reading import read_formula, read_hypothesis, read_number, read_rational, read_space
 from tests.reading.meaning import refusal
@@ -95,3 +97,17 @@ def test_shared_parts_are_read_once():
     assert len(list(walk(read_formula(shared, ["p"]).node))) == 121
     repeated = nested(lambda e: f"binomial({e}, 30)", 12, "p")
     assert read_hypothesis(f"{repeated} > 0 and {repeated} > 0", ["p"]).node.op == "<"
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda: read_formula("+".join(f"p^{degree}" for degree in range(5000)), ["p"]),
+        lambda: read_formula("Sum(p^k, (k, 1, 5000))", ["p"]),
+        lambda: read_formula(sympy.Sum(p**k, (k, 1, 5000)), ["p"]),
+        lambda: read_hypothesis(set(range(5000)), ["p"]),
+    ],
+)
+def test_reading_heeds_the_deadline(read):
+    with pytest.raises(Undecided, match="timeout"), answering(-1):
+        read()

@@ -30,6 +30,10 @@ def formula(text, names=NAMES):
         ("s**-1", 0.5),
         ("2^-s^2", 1 / 16),
         ("x² s⁻¹", 4.5),
+        ("(1/2)ⁿ", 1 / 16),
+        ("pˢ(1-p)ⁿ⁻ˢ", 0.25**2 * 0.75**2),
+        ("s²ⁿ + s⁽ⁿ⁺¹⁾ + eˣ", 256 + 32 + math.exp(-3)),
+        ("n [1-p] + max(1,500) + max(2, 1, 300)", 803),
         ("n/s/s*x", -3),
         ("n-s-x", 5),
         ("n − s × μ", -6),
@@ -236,3 +240,22 @@ read_hypothesis({0.5}, ["p"]), read_hypothesis("p > 1/2", ["p"]), read_number("e
 sys.exit("sympy" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("n in {500, 1,000}", "thousands separators"),
+        ("n in {500, 1,500}", "thousands separators"),
+        ("n in {1,000}", "thousands separators"),
+        ("n in [1,000]", "thousands separators"),
+        ("p in {0,25, 0,5}", "decimals with a point"),
+        ("max(n, 2,500) > 1", "thousands separators"),
+        ("mu[n] > 0", "subscript"),
+        ("mu{n} > 0", "subscript"),
+        ("(x)ₙ > 0", "subscript"),
+        ("x⁺ > 0", "superscript"),
+    ],
+)
+def test_what_reads_two_ways_is_refused(text, cause):
+    assert cause in refusal(read_hypothesis, text, NAMES)

@@ -61,6 +61,9 @@ def curvature(node: Node, signs: Signs) -> int:
         return CONCAVE if in_logs else curvature(negate(complement[1]), signs) & CONCAVE
     if op == "pow":
         return _composed(*_power_shape(node, signs), curvature(node.args[0], signs))
+    if op in FUNCTIONS and (joint := FUNCTIONS[op].joint_curvature):
+        is_affine = all(curvature(argument, signs) == AFFINE for argument in node.args)
+        return _composed(with_data(joint, node.data)(), 0, AFFINE) if is_affine else 0
     if op in FUNCTIONS:
         outer, inner = _shape_of(node, signs)
         weight, rest = split_coefficient(inner)

@@ -15,6 +15,7 @@ from exactev.budget import check_time, precision
 Bounds = Callable[[list[arb], list[arb]], tuple[arb, arb]]
 Limits = Sequence[tuple[float, float]]  # the closure of a domain that is a box
 _INTERVAL_BITS = 56
+_MOST_SPARE_BITS = 1100
 
 
 def accurately(function: Callable[..., arb], *point: arb) -> arb:
@@ -24,7 +25,9 @@ def accurately(function: Callable[..., arb], *point: arb) -> arb:
 
 @lru_cache(maxsize=1 << 13)
 def _remembered(function: Callable[..., arb], wanted: int, point: tuple[tuple[int, int], ...]) -> arb:
-    for bits in (wanted + 20, 2 * wanted + 100, 4 * wanted + 400, 4 * wanted + 2400):
+    size = max(abs(mantissa.bit_length() + int(exponent)) for mantissa, exponent in point)
+    spare = min(size, _MOST_SPARE_BITS)  # exp(x) needs as many more bits as x has before its point, log(1 + x) after
+    for bits in (wanted + 20, 2 * wanted + 100 + 2 * spare, 4 * wanted + 400 + 2 * spare):
         check_time()
         with precision(bits):
             value = function(*map(arb, point))

@@ -69,6 +69,8 @@ def _build(node: Node, known: dict[Node, Any], row: int) -> Any:
     if node.op in FUNCTIONS and node.op != "polygamma" and (node.data is not None or len(node.args) > 1):
         function, parts = written(node)
         arguments = [_convert(x, known, row) if isinstance(x, Node) else [known[each] for each in x] for x in parts]
+        if not hasattr(sympy, function):
+            return sympy.Function(function)(*arguments)
         # sympy would write out zeta(10^6) or its like. It never evaluates the one function that takes no such option.
         return getattr(sympy, function)(*arguments, **{} if function == "betainc_regularized" else {"evaluate": False})
     return _operation(node, [known[argument] for argument in node.args])

@@ -11,6 +11,7 @@ from functools import partial
 from flint import fmpq
 
 from exactev.arithmetic import bessel
+from exactev.arithmetic.balls import special
 from exactev.arithmetic.corners import on_balls
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic
 from exactev.formula import stated
@@ -229,7 +230,7 @@ define_family(
     "besselk",
     # K is the integral over t > 0 of exp(-x cosh t) cosh(nu t).
     AbsolutelyMonotonic(
-        lambda square, x: x.bessel_k(square.sqrt()),
+        lambda square, x: special("bessel_k", x, square.sqrt()),
         directions=(1, -1),
         limits=((0, math.inf), (0, math.inf)),
         powers=(0,),
@@ -244,11 +245,14 @@ define_family(
     expansion=_k_at_an_end,
 )
 _user = partial(Function, arity=2, cost=64, growth="exponential")
-define("besseli", _user(lambda nu, x: x.bessel_i(nu), definition=_any_i, latex=lambda nu, x: (f"I_{{{nu}}}", [x])))
+define(
+    "besseli",
+    _user(lambda nu, x: special("bessel_i", x, nu), definition=_any_i, latex=lambda nu, x: (f"I_{{{nu}}}", [x])),
+)
 define(
     "besselk",
     _user(
-        lambda nu, x: x.bessel_k(nu),
+        lambda nu, x: special("bessel_k", x, nu),
         definition=lambda nu, x: stated.exp(Node("log_besselk", (nu, x))),
         latex=lambda nu, x: (f"K_{{{nu}}}", [x]),
     ),

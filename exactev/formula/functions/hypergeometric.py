@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import acb, fmpq
 
-from exactev.arithmetic.balls import UNKNOWN
+from exactev.arithmetic.balls import UNKNOWN, special
 from exactev.arithmetic.cauchy import holomorphic_derivative
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic, Orders, raised
 from exactev.formula import stated
@@ -30,7 +30,7 @@ def _family(args: Sequence[object]) -> str:
 
 def _value(*args: Any) -> Any:
     *parameters, x = args
-    return x.hypgeom_1f1(*parameters) if len(parameters) == 2 else x.hypgeom_2f1(*parameters)
+    return special(f"hypgeom_{len(parameters) - 1}f1", x, *parameters)
 
 
 def _complex(*args: acb) -> acb:

@@ -11,7 +11,7 @@ from typing import Any
 
 from flint import acb, arb, fmpq
 
-from exactev.arithmetic.balls import UNKNOWN, analytic_log
+from exactev.arithmetic.balls import UNKNOWN, analytic_log, special
 from exactev.arithmetic.corners import each_box, monotonic_bounds, on_balls
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic
 from exactev.formula import stated
@@ -33,15 +33,21 @@ def _log_chance(chance: Callable[[], arb], complement: Callable[[], arb]) -> arb
 
 
 def _log_p(a: arb, x: arb) -> arb:
-    return _log_chance(lambda: x.gamma_lower(a, 1), lambda: x.gamma_upper(a, 1))
+    return _log_chance(
+        lambda: special("gamma_lower", x, a, regularized=1), lambda: special("gamma_upper", x, a, regularized=1)
+    )
 
 
 def _log_q(a: arb, x: arb) -> arb:
-    return _log_chance(lambda: x.gamma_upper(a, 1), lambda: x.gamma_lower(a, 1))
+    return _log_chance(
+        lambda: special("gamma_upper", x, a, regularized=1), lambda: special("gamma_lower", x, a, regularized=1)
+    )
 
 
 def _log_i(a: arb, b: arb, x: arb) -> arb:
-    return _log_chance(lambda: x.beta_lower(a, b, 1), lambda: (1 - x).beta_lower(b, a, 1))
+    return _log_chance(
+        lambda: special("beta_lower", x, a, b, regularized=1), lambda: special("beta_lower", 1 - x, b, a, regularized=1)
+    )
 
 
 def _define_distribution(
@@ -216,7 +222,7 @@ _define_distribution(
     "log_gamma_p",
     _log_p,
     (-1, 1),
-    lambda a, x: x.gamma_lower(a, 1),
+    lambda a, x: special("gamma_lower", x, a, regularized=1),
     derivative=_p_slopes,
     # The density is log-concave or falls, and that of log x is log-concave.
     shape=lambda _, place, a, x: Shape(-1, 1, -1) if place else Shape(0, -1),
@@ -228,7 +234,7 @@ _define_distribution(
     "log_gamma_q",
     _log_q,
     (1, -1),
-    lambda a, x: x.gamma_upper(a, 1),
+    lambda a, x: special("gamma_upper", x, a, regularized=1),
     derivative=_q_slopes,
     shape=_q_shape,
     simplify=_simpler_q,
@@ -239,7 +245,7 @@ _define_distribution(
     "log_beta_i",
     _log_i,
     (-1, 1, 1),
-    lambda a, b, x: x.beta_lower(a, b, 1),
+    lambda a, b, x: special("beta_lower", x, a, b, regularized=1),
     derivative=_i_slopes,
     # For b >= 1 the density is log-concave or falls.
     shape=lambda holds, place, a, b, x: Shape(-1, 1) if place == 2 and holds(subtract(b, ONE)) else Shape(),
@@ -251,12 +257,14 @@ define_family(
     "expint",
     # U(a, x) = x^-a exp(x) uppergamma(a, x) is the integral over t > 1 of t^(a - 1) exp(-x (t - 1)), for any real a.
     AbsolutelyMonotonic(
-        lambda a, x: x.exp() * x.expint(1 - a), directions=(1, -1), limits=((-math.inf, math.inf), (0, math.inf))
+        lambda a, x: x.exp() * special("expint", x, 1 - a),
+        directions=(1, -1),
+        limits=((-math.inf, math.inf), (0, math.inf)),
     ),
     domain=lambda a, x: [Margin(x)],
     spelled=lambda a, x: subtract(log(Node("uppergamma", (a, x))), _log_kernel(a, x)),
     by_shifts=_expint_by_shifts,
-    complex=lambda a, x: analytic_log(x.exp() * x.expint(1 - a)) if x.real > 0 else UNKNOWN,
+    complex=lambda a, x: analytic_log(x.exp() * special("expint", x, 1 - a)) if x.real > 0 else UNKNOWN,
     shape=lambda _, place, a, x: Shape(1, -1 if place else 1),
     expansion=_expint_at_an_end,
 )
@@ -264,7 +272,7 @@ _user = partial(Function, cost=64, growth="exponential")
 define(
     "lowergamma",
     _user(
-        lambda a, x: x.gamma_lower(a),
+        lambda a, x: special("gamma_lower", x, a),
         arity=2,
         domain=lambda a, x: [Margin(a), Margin(x, ">=")],
         definition=_lowergamma,
@@ -274,7 +282,7 @@ define(
 define(
     "uppergamma",
     _user(
-        lambda a, x: x.gamma_upper(a),
+        lambda a, x: special("gamma_upper", x, a),
         arity=2,
         domain=lambda a, x: [Margin(x, ">=")],
         definition=_uppergamma,
@@ -284,7 +292,7 @@ define(
 define(
     "betainc",
     _user(
-        lambda a, b, start, stop: stop.beta_lower(a, b) - start.beta_lower(a, b),
+        lambda a, b, start, stop: special("beta_lower", stop, a, b) - special("beta_lower", start, a, b),
         arity=4,
         domain=_betainc_domain,
         definition=lambda a, b, *ends: stated.mul(stated.beta(a, b), _regularized_betainc(a, b, *ends)),
@@ -294,7 +302,9 @@ define(
 define(
     "betainc_regularized",
     _user(
-        lambda a, b, start, stop: stop.beta_lower(a, b, 1) - start.beta_lower(a, b, 1),
+        lambda a, b, start, stop: (
+            special("beta_lower", stop, a, b, regularized=1) - special("beta_lower", start, a, b, regularized=1)
+        ),
         arity=4,
         domain=_betainc_domain,
         definition=_regularized_betainc,

@@ -65,6 +65,7 @@ class Function:
     domain: Callable[..., Sequence[Margin]] | None = None
     sign: Callable[..., Node | None] | None = None  # (holds, ...): a formula of the same sign
     shape: Callable[..., Shape] | None = None  # (holds, the argument's place, ...)
+    joint_curvature: Callable[..., int] | None = None  # of the data alone: in all the arguments together
     simplify: Callable[..., Node | None] | None = None
     definition: Callable[..., Node] | None = None  # a stated formula that equals it on its domain
 

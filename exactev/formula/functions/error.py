@@ -4,7 +4,7 @@ from math import prod
 
 from flint import acb, arb, fmpq
 
-from exactev.arithmetic import elementary
+from exactev.arithmetic import approximations, elementary
 from exactev.arithmetic.balls import UNKNOWN, analytic_log, in_strip
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, exp, log, mul, negate, power, scale, sqrt, subtract
@@ -100,6 +100,7 @@ define(
         arb.erfc,
         lambda x: negate(_density(x)),
         elementary.erfc,
+        floats=approximations.erfc,
         complex=acb.erfc,
         cost=8,
         slope=-1,
@@ -134,6 +135,7 @@ define(
         lambda x: x.erfc().log(),
         lambda x: negate(_hazard(0, x)),
         elementary.logerfc,
+        floats=approximations.logerfc,
         complex=lambda z: analytic_log(z.erfc()),
         cost=8,
         slope=-1,
@@ -149,6 +151,7 @@ define(
         _hazard_value,
         _hazard_slope,
         elementary.erfc_hazard,
+        floats=approximations.erfc_hazard,
         complex=_hazard_value,
         cost=8,
         positive=True,

@@ -5,7 +5,7 @@ from math import factorial
 
 from flint import acb, arb, fmpq, fmpz_poly
 
-from exactev.arithmetic import elementary
+from exactev.arithmetic import approximations, elementary
 from exactev.arithmetic.balls import ball_polygamma, in_strip
 from exactev.formula import algebra, stated
 from exactev.formula.algebra import add, alternating, log, mul, negate, power, scale, subtract
@@ -86,6 +86,7 @@ define(
         arb.lgamma,
         partial(polygamma, 0),
         elementary.loggamma,
+        floats=approximations.loggamma,
         complex=in_strip(acb.lgamma, 0),
         cost=8,
         lower=0,
@@ -102,6 +103,7 @@ define(
         ball_polygamma,
         lambda order, x: polygamma(order + 1, x),
         elementary.polygamma,
+        floats=approximations.polygamma,
         complex=lambda order, z: in_strip(lambda w: w.polygamma(order), 0)(z),
         cost=8,
         lower=0,

@@ -19,7 +19,7 @@ from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, number
 from exactev.formula.programs import Program
 from exactev.formula.rewrite import substitute
 
-NOT_ISOLATED = "the zeros of a formula could not be isolated; there may be infinitely many, so bounds on it may help"
+NOT_ISOLATED = "the zeros of a formula could not be isolated: there may be infinitely many, or a very flat one"
 _HIGHEST_DERIVATIVE = 7
 _MOST_BALL_PIECES = 400
 _WIDE = 1e-3  # relative to its place; a narrower stretch is a cluster of zeros, not an overflow

@@ -35,7 +35,7 @@ def angle_equations(formula: Node, variable: str, lower: Node, upper: Node) -> l
     if not most - least < MOST_WAVES * math.tau or max(-least, most) > 2**50:
         if derivative(angle, variable).names and not _sweeps_far(angle, variable, lower, upper):
             return None
-        raise Unable("a formula oscillates too often; bounds on the parameter may help")
+        raise Unable(f"a formula oscillates more than {MOST_WAVES:,} times in the region")
     first = apply("a" + wave.op, height)
     second = {"sin": subtract(PI, first), "cos": negate(first), "tan": add(first, PI)}[wave.op]
     turns = range(math.floor(least / math.tau) - 1, math.ceil(most / math.tau) + 2)

@@ -42,11 +42,11 @@ class Incumbent:
     """When the zeros sought are critical points: the objective, and a proved lower bound on its supremum.
 
     `admit` turns points of the interval into points where the objective may be sampled.
-    The search fills `cleared` with the sides (1 for the lower end) where the objective stays below the floor.
+    The search fills `cleared` with the sides (1 for the lower end) where the objective stays below the value.
     """
 
     objective: Node
-    floor: float
+    value: float
     admit: Callable[[Floats], Floats]
     cleared: set[int] = field(default_factory=set)
 
@@ -171,8 +171,8 @@ class _Search:
             raise Throughout
         if self.incumbent is not None:
             heights = _by_mean_value(ranges[:, 2], samples[:, 1], values * offsets, usable)
-            self._raise_floor(self.incumbent, centres[usable], samples[usable, 1])
-            below = heights.hi < self.incumbent.floor
+            self._raise_incumbent(self.incumbent, centres[usable], samples[usable, 1])
+            below = heights.hi < self.incumbent.value
             keep &= ~below
             for side, touches in ((1, lo <= self.outer_lo), (-1, hi >= self.outer_hi)):
                 if (below & touches).any():
@@ -181,12 +181,12 @@ class _Search:
         self.monotone += zip(lo[settled], hi[settled], ranges.lo[settled, 1] > 0, strict=True)
         return lo[keep & ~settled], hi[keep & ~settled]
 
-    def _raise_floor(self, incumbent: Incumbent, points: Floats, heights: Intervals) -> None:
+    def _raise_incumbent(self, incumbent: Incumbent, points: Floats, heights: Intervals) -> None:
         admitted = incumbent.admit(points)
         if admitted is not points:
             admitted = admitted[(self.inner_lo < admitted) & (admitted < self.inner_hi)]
             heights = self.at_points.intervals(admitted[:, None])[:, 1]
-        incumbent.floor = float(heights.lo.max(initial=incumbent.floor))
+        incumbent.value = float(heights.lo.max(initial=incumbent.value))
 
     def _settle_ends(self, lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
         """Where boxes at an end persist, cut off a stretch on which a series shows the formula to keep its sign."""

@@ -127,7 +127,7 @@ def _in_cells(engine: Engine, problem: Problem, most_halvings: float) -> Flaw | 
 
 def _doubts(first: FirstCell, condition: Node, integers: frozenset[str]) -> Iterator[Node]:
     """Regions where f may be negative or lack a value. The zeros of a denominator in real parameters are left out."""
-    for before, node, signs in first.cell.ruled_out:
+    for before, node, signs in first.ruled_out:
         if refused := signs & (ANY if node.names <= integers else NON_ZERO):
             yield stated.all_of(condition_of(before), sign_condition(node, refused), condition)
     if first.valueless or (first.logarithm is not None and first.logarithm[0] < 0):

@@ -95,7 +95,8 @@ def _shared_steps(first: Supremum, second: Supremum) -> list[Step]:
         return []
     pieces = [step for step in dict.fromkeys(first.steps + second.steps) if isinstance(step, SmoothPiece)]
     with answering():
-        return sorted(pieces, key=lambda step: as_float(solve_condition(step.where, step.variables[0])[0].lower))
+        pieces.sort(key=lambda step: as_float(solve_condition(step.where, step.variables[0])[0].lower))
+    return [*pieces]
 
 
 def _own_steps(supremum: Supremum) -> list[Step]:

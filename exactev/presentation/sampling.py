@@ -10,6 +10,7 @@ import numpy as np
 from exactev.analysis.places import at_point
 from exactev.constants.enclosure import enclose
 from exactev.formula.algebra import NoValue
+from exactev.formula.functions import defined
 from exactev.formula.graph import Node, name
 from exactev.formula.programs import BATCH_ELEMENTS, Floats, Program
 from exactev.formula.rows import row_count
@@ -66,6 +67,7 @@ class Sample:
         return self._values[node]
 
     def _value(self, node: Node) -> Any:
+        node = defined(node)
         op, args = node.op, node.args
         if op == "column":
             return node.data.floats
@@ -97,6 +99,7 @@ class Sample:
         return self._logarithms[node]
 
     def _logarithm(self, node: Node) -> tuple[Any, Any]:
+        node = defined(node)
         op, args = node.op, node.args
         if op == "number" and node.data:
             return np.float64(1 if node.data > 0 else -1), math.log(abs(int(node.data.p))) - math.log(int(node.data.q))

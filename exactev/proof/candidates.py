@@ -55,7 +55,7 @@ class Candidate:
     A point that is `non_isolated` stands for others of the same value: a plateau, a ridge or a periodic family. If it
     is only not known whether there are others, `doubt` says why.
 
-    In a problem with kept names, `value` is a formula that counts where `where` holds. It may also mention `unsolved`
+    In a parametric problem, `value` is a formula that counts where `where` holds. It may also mention `unsolved`
     names, over which it is still to be maximised there.
     """
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from exactev.formula import stated
 from exactev.formula.graph import Node
@@ -38,19 +38,15 @@ class Problem:
     condition: Node
     names: tuple[str, ...]
     integers: frozenset[str] = frozenset()
-    floor: float = -math.inf
-    kept: frozenset[str] = frozenset()
-
-    @property
-    def incumbent(self) -> float:
-        return self.floor
+    incumbent: float = -math.inf
+    kept: frozenset[str] = field(default=frozenset(), init=False)
 
     def with_incumbent(self, incumbent: float) -> Problem:
-        return self if incumbent == self.incumbent else replace(self, floor=incumbent)
+        return self if incumbent == self.incumbent else replace(self, incumbent=incumbent)
 
     def keeping(self, names: frozenset[str]) -> Problem:
-        """The supremum over the other names only, as formulas in these."""
-        return replace(self, kept=names)
+        plain = self.formula, self.condition, self.names, self.integers, self.incumbent
+        return Parametric(*plain, names) if names else Problem(*plain)
 
     def also(self, *conditions: Node) -> Problem:
         """The conditions come first, so that they are known when the others are read."""
@@ -60,3 +56,10 @@ class Problem:
         names = tuple(other for other in self.names if other != variable)
         smaller = Problem(formula, condition, names, self.integers - {variable}, self.incumbent)
         return smaller.keeping(kept) if (kept := self.kept - {variable}) else smaller
+
+
+@dataclass(frozen=True)
+class Parametric(Problem):
+    """The supremum over the other names only, as formulas in the `kept` ones."""
+
+    kept: frozenset[str] = frozenset()

@@ -51,9 +51,6 @@ class Proof:
     def nodes(self) -> list[Proof]:
         return [part for part in self._walk(lambda _: True) if isinstance(part, Proof)]
 
-    def __iter__(self) -> Iterator[Step]:
-        return self.steps()
-
     def steps(self) -> Iterator[Step]:
         """The steps that are about f itself, in order."""
         return (part for part in self._walk(lambda premise: not premise.is_lemma) if isinstance(part, Step))

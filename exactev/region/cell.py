@@ -48,6 +48,7 @@ from exactev.region.planes import plane_of
 
 _LARGEST_FACTORED = 200
 _MOST_CUTS = 20
+RuledOut = tuple[dict[Node, int], Node, int]  # the cell at the time, a formula, and its refused signs
 Reading = TypeVar("Reading")
 
 
@@ -110,14 +111,13 @@ class Cell(Knowledge):
 
         There is no reading if it would hold only on a surface, which is then among the rest.
         """
-        splitter = self.copy(Splitter)
-        splitter.alternatives, splitter.ruled_out = [], []
+        splitter = Splitter.of(self)
         try:
             reading = read(splitter)
         except Surface as surface:
             on_it = stated.all_of(splitter.condition(), sign_condition(surface.equation, NULL))
             return None, self, [on_it, *splitter.alternatives]
-        return reading, splitter.copy(Cell), splitter.alternatives
+        return reading, splitter.cell(), splitter.alternatives
 
     def is_polyhedron(self) -> bool:
         return all(map(linear_form, self._masks)) and NON_ZERO not in self._masks.values()
@@ -139,7 +139,19 @@ class Splitter(Cell, Place):
     def __init__(self, integers: frozenset[str] = frozenset()) -> None:
         super().__init__(integers)
         self.alternatives: list[Node] = []
-        self.ruled_out: list[tuple[dict[Node, int], Node, int]] = []  # the cell then, a formula, its refused signs
+        self.ruled_out: list[RuledOut] = []
+
+    @staticmethod
+    def of(cell: Cell) -> "Splitter":
+        splitter = Splitter()
+        vars(splitter).update(vars(cell.copy()))
+        return splitter
+
+    def cell(self) -> Cell:
+        """What it has narrowed to. The cell takes over its knowledge, so this is the splitter's last use."""
+        cell = Cell()
+        vars(cell).update({key: vars(self)[key] for key in vars(cell)})
+        return cell
 
     def pick_sides(self) -> None:
         """Of each formula that is only known not to be zero."""

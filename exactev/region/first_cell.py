@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
@@ -11,22 +11,24 @@ from exactev.formula.extended import Logarithm
 from exactev.formula.graph import RELATIONS, Node, notes_on
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import NULL, RELATION_MASKS
-from exactev.region.cell import Splitter, Surface
+from exactev.region.cell import Cell, RuledOut, Splitter, Surface
 
 _FEW_ALTERNATIVES = 4
 
 
-@dataclass
+@dataclass(frozen=True)
 class FirstCell:
     """The first cell of a condition, and one of four things that were found there.
 
-    What the cell leaves uncovered is in `cell.alternatives`, each to be read together with the condition.
+    What the cell leaves uncovered is in `alternatives`, each to be read together with the condition.
     """
 
-    cell: Splitter
+    cell: Cell
+    alternatives: list[Node]
+    ruled_out: list[RuledOut]
+    remaining: list[Node]
     logarithm: Logarithm | None = None  # the condition holds throughout the cell, and this is the formula
     equation: Node | None = None  # it holds only where this is zero, and `remaining` holds
-    remaining: list[Node] = field(default_factory=list)
     choices: tuple[Node, ...] = ()  # it holds where one of these does, and `remaining` holds
     valueless: bool = False  # it holds, but the formula has no value
 
@@ -51,56 +53,63 @@ def _turn(condition: Node) -> int:
 
 def remember_space(formula: Node, space: Node, first: FirstCell) -> None:
     """Let later regions within the space start from its cell, unless they would inherit cuts that they may not need."""
-    is_uncut = not formula.has("abs", "min", "max", "piecewise") and len(first.cell.alternatives) <= _FEW_ALTERNATIVES
+    is_uncut = not formula.has("abs", "min", "max", "piecewise") and len(first.alternatives) <= _FEW_ALTERNATIVES
     if formula.names and first.logarithm is not None and is_uncut and first.cell.is_polyhedron():
-        notes_on(formula)[remember_space] = conjuncts(space), first.cell.copy(Splitter), first.logarithm
+        notes_on(formula)[remember_space] = conjuncts(space), first
 
 
 def _within_space(formula: Node, condition: Node, integers: frozenset[str]) -> FirstCell | None:
     """What the formula is on the space's first cell, it is on any part of that."""
-    space, cell, logarithm = notes_on(formula).get(remember_space, ((), None, None))
+    space, first = notes_on(formula).get(remember_space, ((), None))
     parts = conjuncts(condition)
-    if cell is None or cell.integers != integers or parts[: len(space)] != space:
+    if first is None or first.cell.integers != integers or parts[: len(space)] != space:
         return None
-    if any(part.op not in ("<", "<=") for part in parts[len(space) :]):
+    remaining = list(parts[len(space) :])
+    if any(part.op not in ("<", "<=") for part in remaining):
         return None
-    found = FirstCell(cell.copy(Splitter), logarithm, remaining=list(parts[len(space) :]))
-    resolver = Resolver(found.cell)
+    splitter = Splitter.of(first.cell)
+    resolver = Resolver(splitter)
     with suppress(Surface, NoValue):
-        while found.remaining:
-            _impose(found, resolver)
-        found.cell.pick_sides()
-        return found
+        while remaining:
+            _impose(remaining, splitter, resolver)
+        splitter.pick_sides()
+        alternatives, ruled_out = first.alternatives + splitter.alternatives, first.ruled_out + splitter.ruled_out
+        return FirstCell(splitter.cell(), alternatives, ruled_out, [], first.logarithm)
     return None
 
 
 def first_cell(formula: Node, condition: Node, integers: frozenset[str], most_halvings: float = math.inf) -> FirstCell:
     if (found := _within_space(formula, condition, integers)) is not None:
         return found
-    found = FirstCell(Splitter(integers), remaining=sorted(conjuncts(condition), key=_turn))
-    found.cell.halvings_left = most_halvings
-    resolver = Resolver(found.cell)
+    splitter, remaining = Splitter(integers), sorted(conjuncts(condition), key=_turn)
+    splitter.halvings_left = most_halvings
+    resolver = Resolver(splitter)
+    logarithm, equation, valueless = None, None, False
+    choices: tuple[Node, ...] = ()
     try:
-        while found.remaining:
-            if found.remaining[0].op == "or":
-                found.choices = found.remaining.pop(0).args
-                return found
-            _impose(found, resolver)
-        found.valueless = True
-        logarithm = resolver.likelihood(formula)
-        found.valueless = False
-        found.cell.pick_sides()
-        found.logarithm = logarithm
+        while remaining and remaining[0].op != "or":
+            _impose(remaining, splitter, resolver)
+        if remaining:
+            choices = remaining.pop(0).args
+        else:
+            valueless = True
+            reading = resolver.likelihood(formula)
+            valueless = False
+            splitter.pick_sides()
+            logarithm = reading
     except Surface as surface:
-        found.equation, found.valueless = surface.equation, False
+        equation, valueless = surface.equation, False
     except NoValue as reason:
-        found.valueless = found.valueless and bool(str(reason))
-    return found
+        valueless = valueless and bool(str(reason))
+    cell = splitter.cell()
+    return FirstCell(
+        cell, splitter.alternatives, splitter.ruled_out, remaining, logarithm, equation, choices, valueless
+    )
 
 
-def _impose(found: FirstCell, resolver: Resolver) -> None:
+def _impose(remaining: list[Node], cell: Splitter, resolver: Resolver) -> None:
     """Narrow the cell to the first remaining condition, and strike that off."""
-    condition, cell = found.remaining[0], found.cell
+    condition = remaining[0]
     gap = resolver.gap(condition) if condition.op in RELATIONS else None
     ruled_out = len(cell.ruled_out)
     if gap is None or gap.op == "infinity":
@@ -111,11 +120,11 @@ def _impose(found: FirstCell, resolver: Resolver) -> None:
             cell.require(gap, RELATION_MASKS[condition.op], "")
         except Surface:
             if RELATION_MASKS[condition.op] & NULL:  # a factor of the gap is zero, so the relation holds
-                found.remaining.pop(0)
+                remaining.pop(0)
             raise
         finally:
             del cell.ruled_out[ruled_out:]
-    found.remaining.pop(0)
+    remaining.pop(0)
 
 
 def rest_of(found: FirstCell, *first: Node) -> Node:
@@ -131,6 +140,6 @@ def all_cells(
     while pending:
         part = pending.pop()
         first = first_cell(formula, part, integers, most_halvings)
-        pending += [stated.all_of(other, part) for other in first.cell.alternatives]
+        pending += [stated.all_of(other, part) for other in first.alternatives]
         pending += [rest_of(first, choice) for choice in reversed(first.choices)]
         yield part, first

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from contextlib import suppress
 from math import isfinite
-from typing import TypeVar
+from typing import Self
 
 from flint import fmpq, fmpq_poly
 
@@ -35,7 +35,6 @@ from exactev.region.planes import Plane, plane_of
 from exactev.region.spans import LINE, Span, overlap
 
 _UNIVARIATE_DEGREE = 12
-Twin = TypeVar("Twin", bound="Knowledge")
 
 
 class Knowledge:
@@ -48,8 +47,8 @@ class Knowledge:
         self._sides: dict[Hashable, tuple[Plane, int]] = {}  # the tightest on each side of each direction
         self._has_slanted_sides = False
 
-    def copy(self, kind: type[Twin]) -> Twin:
-        twin = object.__new__(kind)
+    def copy(self) -> Self:
+        twin = object.__new__(type(self))
         twin.__dict__ = {key: x.copy() if type(x) in (dict, set, list) else x for key, x in vars(self).items()}
         return twin
 

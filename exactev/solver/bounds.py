@@ -13,6 +13,7 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
+from exactev.formula.functions import defined
 from exactev.formula.graph import MINUS_ONE, RELATIONS, ZERO, Node, number
 from exactev.formula.programs import Floats, Program
 from exactev.proof.goals import Problem
@@ -26,6 +27,7 @@ _ROUNDS = 200
 
 def _value(node: Node) -> Node:
     """A formula whose interval value holds the stated one's."""
+    node = defined(node)
     op, args = node.op, node.args
     if not node.names and not node.rows:
         with suppress(NoValue):
@@ -46,6 +48,7 @@ def _value(node: Node) -> Node:
 
 def _log_size(node: Node) -> Node:
     """A formula whose interval value holds log |node|."""
+    node = defined(node)
     op, args = node.op, node.args
     if op == "mul":
         return Node("add", tuple(map(_log_size, args)))

@@ -33,7 +33,7 @@ class Engine:
     """
 
     def __init__(self, most_goals: float = float("inf")) -> None:
-        self._goals_left = getattr(self, "steps_left", most_goals / 2) * 2
+        self._goals_left = most_goals
         self._lines: dict[tuple[Node, str, bool], Line] = {}
         self._settled: dict[Hashable, Proof | Declined] = {}
 
@@ -42,7 +42,7 @@ class Engine:
         proof = self.prove(StatedProblem(formula, condition, names))
         return proof.candidates, proof
 
-    def solve(self, goal: Goal, _: None = None) -> list[Candidate]:
+    def solve(self, goal: Goal) -> list[Candidate]:
         return self.prove(goal).candidates
 
     def prove(self, goal: Goal) -> Proof:
@@ -96,8 +96,7 @@ class Engine:
             raise
 
     def _by_first_rule(self, goal: Goal) -> Generator[Goal, Proof, Proof]:
-        is_univariate = isinstance(goal, Problem) and len(goal.names) == 1 and not goal.kept
-        posed = Univariate(goal, self.line(goal)) if isinstance(goal, Problem) and is_univariate else goal
+        posed = Univariate(goal, self.line(goal)) if type(goal) is Problem and len(goal.names) == 1 else goal
         bounds, reason, is_general = UNKNOWN, "", False
         for rule in rules_for(posed):
             working: list[Step | Premise] = []

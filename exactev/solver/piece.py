@@ -149,7 +149,7 @@ class Piece:
         found = [self._at(end, "end") for end, _, is_open in ends if not is_open]
         incumbent = Incumbent(self.objective, known, np.rint if integer else lambda points: points)
         if self.is_searched and self._searched is None:
-            incumbent.floor = raised_incumbent(found, known)
+            incumbent.value = raised_incumbent(found, known)
         try:
             turns = self.turning_points(span, incumbent)
         except Unable:

@@ -172,7 +172,7 @@ class Smooth:
                 return None
             else:
                 cell.require(part, side, "")
-        return Smooth.of(self.problem.with_incumbent(-math.inf), cell, self.objective)
+        return Smooth.of(self.problem.with_incumbent(-math.inf), cell.cell(), self.objective)
 
     @cached_property
     def concave_domain(self) -> "Smooth | None":
@@ -216,7 +216,7 @@ def on_polyhedron(outline: Problem, objective: Node, constraints: list[Constrain
         return None
     if any(cell.signs(part) not in (POSITIVE, NEGATIVE) for part in parts):
         return None
-    return Smooth.of(outline, cell, objective)
+    return Smooth.of(outline, cell.cell(), objective)
 
 
 def _is_rational(node: Node) -> bool:

@@ -1,6 +1,6 @@
 """Which rules are tried on each kind of goal, and in what order: the cheapest proof first."""
 
-from exactev.proof.goals import FindPoint, Problem, StatedProblem
+from exactev.proof.goals import FindPoint, Parametric, Problem, StatedProblem
 from exactev.solver.line import Univariate
 from exactev.solver.reductions import (
     cells,
@@ -49,7 +49,7 @@ STRATEGY: dict[str, Rules] = {
         cells.sign_cells,
         integers.enumeration,
     ),
-    "kept names": (points.empty_region, cells.linear_equation, cells.sign_cells, integers.enumeration),
+    "parametric": (points.empty_region, cells.linear_equation, cells.sign_cells, integers.enumeration),
     "smooth, in one parameter": (critical_points.one_piece, cells.restatement),
     "smooth, in several": (
         points.constant,
@@ -68,7 +68,7 @@ STRATEGY: dict[str, Rules] = {
         points.subdivision,
         search.box_search,
     ),
-    "smooth, with kept names": (points.constant, least_squares.normal_equations, eliminate.parametric_elimination),
+    "smooth, parametric": (points.constant, least_squares.normal_equations, eliminate.parametric_elimination),
     "on a surface": (lagrange.lagrange,),
 }
 
@@ -81,12 +81,14 @@ def rules_for(goal: Goal | Univariate) -> Rules:
             kind = "find a point"
         case Univariate():
             kind = "one parameter"
+        case Parametric():
+            kind = "parametric"
         case Problem():
-            kind = "no parameter" if not goal.names else "kept names" if goal.kept else "several parameters"
+            kind = "several parameters" if goal.names else "no parameter"
         case OnSurface():
             kind = "on a surface"
-        case Smooth() if goal.problem.kept:
-            kind = "smooth, with kept names"
+        case Smooth(problem=Parametric()):
+            kind = "smooth, parametric"
         case Smooth():
             kind = "smooth, in several" if len(goal.names) > 1 else "smooth, in one parameter"
     return STRATEGY[kind]

@@ -156,3 +156,10 @@ def test_large_things_display_briefly_and_at_once():
     started = time.process_time()
     assert all(len(latex_of(shown)) < 1000 for shown in large)
     assert time.process_time() - started < 2
+
+
+@pytest.mark.parametrize("formula", ["(2+sin(x))*x/(1+x)", "x*(2+sin(x^2))", "2+sin(1/x)"])
+def test_what_holds_of_a_factor_is_not_said_of_the_likelihood(formula):
+    working = Likelihood(formula, {"x": "(0, oo)"}).supremum().explain()
+    assert "has the period" not in working and "the score" not in working
+    assert "envelope" in working or "tends to infinity" in working

@@ -109,8 +109,6 @@ def _moved_off(problem: Problem, case: LatticeCase, candidate: Candidate) -> Wor
 
 def _on_the_path(candidate: Candidate, variable: str) -> Node:
     """A coordinate as a formula in those that tend somewhere."""
-    if not candidate.moves:
-        raise Unable("it is not known where the likelihood nears its supremum, so integers cannot be avoided")
     at_rest: dict[str, Node] = {}
     try:
         for move in reversed(candidate.moves):
@@ -137,8 +135,10 @@ def _sweeps(value: Node, candidate: Candidate, case: LatticeCase) -> bool:
 
 def _punctures_met(candidate: Candidate, case: LatticeCase) -> list[Node]:
     """Conditions that take out the lattice points on which a candidate of an off-lattice case lies."""
+    if candidate.kind == "edge of a likelihood set":  # f nears that value on an open set, which no lattice fills
+        return []
     holes = []
-    point = candidate.point() if case.punctured else None
+    point = candidate.point()
     for variable, slope, shift in case.punctured:
         value = _on_the_path(candidate, variable) if point is None else point[variable]
         if value.names and not _sweeps(value, candidate, case):

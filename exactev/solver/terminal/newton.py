@@ -88,7 +88,7 @@ def _along(smooth: Smooth, direction: Direction, rise: int) -> Attempt:
         if share and variable != lead
     }
     first = first_cell(ONE, substitute(smooth.cell.condition(), change, build=restate), frozenset())
-    if first.logarithm is not None and not first.cell.alternatives:
+    if first.logarithm is not None and not first.alternatives:
         names = tuple(variable + "'" if variable in change else variable for variable in smooth.names)
         sheared = Smooth.of(
             replace(smooth.problem, names=names), first.cell, substitute(unroll(smooth.objective), change)

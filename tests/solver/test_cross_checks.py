@@ -12,7 +12,7 @@ from exactev.solver.piece import Piece
 from exactev.solver.search import Search
 from exactev.solver.strategy import STRATEGY
 from exactev.writing.decimals import outward_mpf
-from tests.engine.truth import REALS, SQUARE, assert_certified, assert_supremum, real
+from tests.truth import REALS, SQUARE, assert_certified, assert_supremum, real
 
 
 def methods(supremum):

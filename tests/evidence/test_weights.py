@@ -7,7 +7,7 @@ import sympy
 from sympy import Complement, ConditionSet, FiniteSet, Interval, Rational, Symbol, Union
 
 from exactev import ExactevError, Grade, InvalidInput, Likelihood, Undecided, Undefined
-from tests.engine.truth import POSITIVE, REALS, SQUARE, UNIT, assert_exact, assert_supremum, coin, two_coins
+from tests.truth import POSITIVE, REALS, SQUARE, UNIT, assert_exact, assert_supremum, coin, two_coins
 
 p, x = sympy.symbols("p x")
 FIFTH = Rational(1, 5)

@@ -9,7 +9,7 @@ from exactev import InvalidInput, Likelihood, Undecided, models
 from exactev.formula.algebra import scale, sqrt
 from exactev.formula.graph import Node, name, number
 from exactev.formula.rational import factor
-from tests.engine.truth import PLANE, POSITIVE, SQUARE, assert_certified, assert_exact, assert_supremum, mp
+from tests.truth import PLANE, POSITIVE, SQUARE, assert_certified, assert_exact, assert_supremum, mp
 
 FOUR_CHANCES = dict.fromkeys("abcd", "[0, 1]")
 SAMPLE = [Fraction(n * n * 37 % 101, 10) for n in range(1, 22)]

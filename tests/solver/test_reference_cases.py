@@ -7,7 +7,7 @@ import pytest
 import sympy
 
 from exactev import Likelihood, Undecided, Undefined
-from tests.engine.truth import assert_certified, assert_exact, assert_within, mp
+from tests.truth import assert_certified, assert_exact, assert_within, mp
 
 FILES = sorted((Path(__file__).parents[1] / "cases").glob("*.json"))
 CASES = {case["id"]: case for path in FILES for case in json.loads(path.read_text(encoding="utf-8"))}

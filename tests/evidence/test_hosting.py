@@ -20,8 +20,8 @@ from exactev.constants import enclose
 from exactev.formula.algebra import total
 from exactev.formula.functions import FUNCTIONS, apply
 from exactev.formula.graph import column
-from tests.engine.test_cases import CASES, answers, known_digits, likelihood, reference
-from tests.engine.truth import assert_certified, assert_within, mp
+from tests.solver.test_reference_cases import CASES, answers, known_digits, likelihood, reference
+from tests.truth import assert_certified, assert_within, mp
 
 VARIED = ["needle_smooth", "gamma_shape", "capture_recapture", "ecmo", "hardy_weinberg_curve", "challenger"]
 

@@ -3,7 +3,7 @@
 import pytest
 
 from exactev import Likelihood
-from tests.engine.truth import LOCATION_SCALE, PLANE, REALS, SQUARE, assert_certified, mp, stationary_point
+from tests.truth import LOCATION_SCALE, PLANE, REALS, SQUARE, assert_certified, mp, stationary_point
 
 WIDE_BOX = {"x": "(1, 1001]", "y": "(1/2, 1000]"}
 THREE_CHANCES = "1/(1+exp(-x-2*y))*(1-1/(1+exp(-x-7*y/4)))*(1-1/(1+exp(y-x)))"

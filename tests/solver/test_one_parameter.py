@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from exactev import Likelihood
-from tests.engine.truth import (
+from tests.truth import (
     POSITIVE,
     REALS,
     UNIT,

@@ -8,7 +8,7 @@ from exactev.formula import algebra
 from exactev.formula.graph import name, number
 from exactev.formula.rational import factor
 from exactev.formula.rewrite import substitute
-from tests.engine.truth import assert_certified, assert_exact, assert_supremum, mp, stationary_point
+from tests.truth import assert_certified, assert_exact, assert_supremum, mp, stationary_point
 
 OVERLAPPING = [(1, 0), (2, 1), (3, 0), (4, 1), (5, 1)]
 COMPLETE = [(1, 0), (2, 0), (3, 1), (4, 1)]

@@ -13,7 +13,7 @@ import pytest
 import sympy
 
 from exactev import InvalidInput, Likelihood, Undecided, Undefined, Value
-from tests.engine.truth import REALS, UNIT, assert_certified, assert_exact, assert_within, coin, mp, two_coins
+from tests.truth import REALS, UNIT, assert_certified, assert_exact, assert_within, coin, mp, two_coins
 
 WEIGHT = Fraction(9**9 * 8**8 * 5**17, 17**17 * 4**8)
 COMPARISONS = [operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt]

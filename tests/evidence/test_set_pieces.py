@@ -4,7 +4,7 @@ import pytest
 import sympy
 
 from exactev import Grade, Likelihood
-from tests.engine.truth import (
+from tests.truth import (
     LOCATION_SCALE,
     POSITIVE,
     REALS,

@@ -1,0 +1,151 @@
+"""Each rule alone: a goal that it settles, with log sup f from algebra on paper, and one that it declines."""
+
+from dataclasses import replace
+
+import pytest
+
+from exactev import Value
+from exactev.formula import stated
+from exactev.formula.graph import FALSE, ZERO
+from exactev.proof.goals import FindPoint, StatedProblem
+from exactev.solver.reductions.levels import level_condition
+from exactev.solver.rules import Declined
+from exactev.solver.smooth import OnSurface
+from exactev.solver.strategy import STRATEGY
+from tests.solver.goals import alone, highest, problem, smooth, univariate
+from tests.truth import LOCATION_SCALE, PLANE, POSITIVE, REALS, SQUARE
+
+RULES = {rule.name: rule for rules in STRATEGY.values() for rule in rules}
+BOWL = "-(x-1)^2-(y-x)^2"
+TRINOMIAL = "log(p)+2*log(q)+3*log(abs(1-p-q))", {"p": "(0, 1)", "q": "(0, 1)"}
+FIVE = dict.fromkeys("abcde", "reals")
+CHAIN = "(a-1)^2+(a-b)^2+(b-c)^2+(c-d)^2+(d-e)^2+(e-7)^2"  # least with six equal steps
+
+
+def as_stated(goal):
+    return StatedProblem(goal.formula, goal.condition, goal.names)
+
+
+def point_of(goal):
+    return FindPoint(goal.condition, goal.names)
+
+
+def below_zero(goal):
+    return goal.also(stated.opposite(level_condition(goal.formula, ZERO)))
+
+
+def on_circle(goal):
+    equation = smooth("x^2+y^2-2", PLANE).objective
+    return OnSurface(goal.problem.also(stated.equal(equation, ZERO)), goal.cell, goal.objective, equation)
+
+
+SETTLED = [
+    ("lattice cases", lambda: as_stated(problem("-(x-1/3)^2", {"x": "integers"})), "-1/9", True),
+    ("feasibility", lambda: point_of(problem("x", PLANE, "x*y > 3")), 0, True),
+    ("evaluation", lambda: replace(problem("2", REALS), names=()), 2, True),
+    ("plainer oscillation", lambda: univariate("sin(x) + abs(x)/x", POSITIVE), 2, True),
+    ("period", lambda: univariate("sin(x) + cos(x)", REALS), "sqrt(2)", True),
+    ("recentring", lambda: smooth("-log(1+(10^9*x-10^9)^2+y^2)", PLANE), 0, True),
+    ("envelope", lambda: univariate("sin(x) - 1/x", POSITIVE), 1, False),
+    ("peak of an angle", lambda: univariate("sin(1/x)", POSITIVE), 1, True),
+    ("growing peaks", lambda: univariate("x*sin(x)", POSITIVE), "oo", False),
+    ("central window", lambda: univariate("-x^2", REALS, "cos(x) > 0"), 0, True),
+    ("any window", lambda: univariate("cos(x) - x^2", REALS), 1, True),
+    ("smooth pieces", lambda: univariate("-abs(x-1) - 2*abs(x-2)", REALS), -1, True),
+    ("one piece", lambda: smooth("log(x) - x", POSITIVE), -1, True),
+    ("restatement", lambda: smooth("sin(x)", REALS), 1, True),
+    ("level constraint", lambda: below_zero(problem("1" + BOWL, PLANE)), 0, False),
+    ("linear equation", lambda: problem("-x^2-y^2", PLANE, "x + y == 2"), -2, True),
+    (
+        "kinks last",
+        lambda: problem(f"-9*log(s) - ({'+'.join(f'abs(m-{k})' for k in range(9))})/s", LOCATION_SCALE),
+        "-9*log(20/9) - 9",
+        True,
+    ),
+    ("greatest branch", lambda: problem("log(max(exp(-x^2-y^2), 2*exp(-(x-3)^2-y^2)))", PLANE), "log(2)", True),
+    ("sign cells", lambda: problem("-abs(x-y) - (x-1)^2 - (y+1)^2", PLANE), "-3/2", True),
+    (
+        "enumeration",
+        lambda: problem("-(x-y)^2 - (y-5/4)^2", {"x": "[0, 9]", "y": "reals"}, integers="x"),
+        "-1/32",
+        True,
+    ),
+    ("integer branching", lambda: smooth("-(x-y)^2 - (y-5/4)^2", PLANE, integers="x"), "-1/32", True),
+    ("constant", lambda: smooth("3", SQUARE), 3, True),
+    ("subdivision", lambda: smooth("3", PLANE, "(x-9)^2 + y^2 + sin(x*y) < 1"), 3, True),
+    ("separation", lambda: smooth("log(x) - x - (y-1)^2", {"x": "(0, oo)", "y": "(2, 3)"}), -2, False),
+    ("normal equations", lambda: smooth(f"-({CHAIN})", FIVE), -6, True),
+    ("normal equations", lambda: smooth(f"-6*log(s) - ({CHAIN})/(2*s^2)", FIVE | {"s": "(0, oo)"}), -3, True),
+    ("normal equations", lambda: smooth(f"-({CHAIN})", FIVE, "a < 1"), "-36/5", False),
+    ("Karush-Kuhn-Tucker", lambda: smooth(*TRINOMIAL, "p + q < 1"), "log(1/432)", True),
+    ("Karush-Kuhn-Tucker", lambda: smooth(*TRINOMIAL, "p + q < 1 and p >= q"), "log(1/512)", True),
+    ("violated faces", lambda: smooth("-(x-2)^2-(y-2)^2", PLANE, "x^2 + y^2 <= 2"), -2, True),
+    ("elimination", lambda: smooth("-2*log(s) - (m^2 + (m-2)^2)/(2*s^2)", LOCATION_SCALE), -1, True),
+    ("exponential elimination", lambda: smooth("x - exp(x)*(1+y^2)", PLANE), -1, True),
+    ("relaxation", lambda: smooth(BOWL, PLANE, "exp(x) + y^2 < 9"), 0, True),
+    ("relaxation", lambda: smooth("-(x-1)^2", PLANE, "x*y + y^3 > 5"), 0, True),
+    ("concave maximum", lambda: smooth("x + y - exp(x) - exp(y) - (x-y)^2", PLANE), -2, True),
+    ("concave maximum", lambda: smooth("-exp(-x-y) - (x-y)^2", PLANE), 0, False),
+    ("concave coordinates", lambda: smooth("-log(s) - (m^2 + (m-2)^2)/(4*s^2)", LOCATION_SCALE), "-1/2", True),
+    ("Lagrange", lambda: on_circle(smooth("x + y", {"x": "[-3, 3]", "y": "[-3, 3]"})), 2, True),
+    ("box search", lambda: smooth("cos(x) + cos(x+y)", {"x": "[-1, 2]", "y": "[-1, 2]"}), 2, True),
+]
+EMPTY = [
+    ("empty region", lambda: problem("x", PLANE).also(FALSE)),
+    ("subdivision", lambda: smooth("3", SQUARE, "sin(p*q) > p + 1/9")),
+    ("unreachable constraint", lambda: smooth("3", {"x": "(0, oo)", "y": "(0, oo)"}, "x*log(y) - x*y + x - x^2 > 0")),
+]
+DECLINED = [
+    ("empty region", lambda: problem("x", PLANE)),
+    ("plainer oscillation", lambda: univariate("sin(x) + abs(x)/x", REALS, "x != 0")),
+    ("period", lambda: univariate("sin(x) + sin(sqrt(2)*x)", REALS)),
+    ("recentring", lambda: smooth("-log(1+(10^9*x)^2+y^2)", PLANE)),
+    ("envelope", lambda: univariate("sin(x) - x^2", REALS)),
+    ("peak of an angle", lambda: univariate("sin(1/x)", {"x": "(1, oo)"})),
+    ("growing peaks", lambda: univariate("x*(sin(x) - 2)", POSITIVE)),
+    ("central window", lambda: univariate("-1/x", POSITIVE, "cos(x) > 0")),
+    ("one piece", lambda: smooth("sin(x)", REALS)),
+    ("level constraint", lambda: problem(BOWL, PLANE, "x > 0")),
+    ("linear equation", lambda: problem(BOWL, PLANE, "x*y == 2")),
+    ("kinks last", lambda: problem(BOWL, PLANE)),
+    ("greatest branch", lambda: problem("log(max(x*y, 2))", PLANE)),
+    ("enumeration", lambda: problem(BOWL, PLANE, integers="x")),
+    ("integer branching", lambda: smooth(BOWL, PLANE)),
+    ("constant", lambda: smooth(BOWL, PLANE)),
+    ("separation", lambda: smooth("-x^2-y^2", PLANE, "x + y > 1")),
+    ("normal equations", lambda: smooth(f"-({CHAIN}) + 9*a*e", FIVE)),  # a saddle
+    ("normal equations", lambda: smooth(f"-({CHAIN}) + a*b*c", FIVE)),
+    ("normal equations", lambda: smooth(f"-s*({CHAIN})", FIVE | {"s": "[0, 1]"})),  # flat where s = 0
+    ("Karush-Kuhn-Tucker", lambda: smooth("-x^2-y^2", PLANE, "x + y >= 1 and 2*x + 3*y >= 13")),
+    ("violated faces", lambda: smooth(BOWL, PLANE, "x > 0")),
+    ("elimination", lambda: smooth("x - exp(x+y) + cos(x*y)", PLANE)),
+    ("relaxation", lambda: smooth(BOWL, PLANE, "exp(x) + y^2 < 2")),
+    ("concave maximum", lambda: smooth("p*q", SQUARE)),
+    ("concave coordinates", lambda: smooth("cos(m*s)", LOCATION_SCALE)),
+]
+
+
+@pytest.mark.parametrize(("rule", "goal", "value", "is_attained"), SETTLED)
+def test_a_rule_settles_its_goal(rule, goal, value, is_attained):
+    found, attained = highest(alone(RULES[rule], goal()))
+    assert (found == Value(value), attained) == (True, is_attained)
+
+
+@pytest.mark.parametrize(("rule", "goal"), EMPTY)
+def test_a_rule_proves_its_region_empty(rule, goal):
+    assert alone(RULES[rule], goal()) == []
+
+
+@pytest.mark.parametrize(("rule", "goal"), DECLINED)
+def test_a_rule_declines_beyond_its_theorem(rule, goal):
+    assert isinstance(alone(RULES[rule], goal()), Declined)
+
+
+def test_parametric_elimination_leaves_a_formula_in_the_kept_name():
+    goal = smooth("-(x-y)^2 - y^2", PLANE)
+    (case,) = alone(RULES["parametric elimination"], replace(goal, problem=goal.problem.keeping(frozenset("x"))))
+    assert case.value == smooth("-x^2/2", REALS).objective and case.moves[0].target.names == {"x"}
+
+
+def test_every_rule_is_tested_alone():
+    assert {row[0] for row in SETTLED + EMPTY} | {"parametric elimination"} == set(RULES)

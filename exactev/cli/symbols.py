@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from exactev.cli.arguments import add_text_option, text
 from exactev.cli.likelihood_options import read_likelihood, read_sets
+from exactev.cli.presenting import with_working
 from exactev.errors import InvalidInput
 
 if TYPE_CHECKING:
     from exactev.reports.report import Report
     from exactev.symbolic import SymbolicLikelihood
 
-_NEEDING_NUMBERS = ("model", "explain", "handout", "plot", "of")
+_NEEDING_NUMBERS = ("model", "plot", "of")
 
 
 def add_constant_options(parser: ArgumentParser) -> None:
@@ -35,13 +36,15 @@ def has_constants(options: Namespace) -> bool:
 def weigh_in_symbols(options: Namespace) -> Report:
     from exactev.reports.symbols import weight_report
 
-    return weight_report(_read(options).weight(options.hypothesis, options.against, given=options.given))
+    weight = _read(options).weight(options.hypothesis, options.against, given=options.given)
+    return with_working(weight_report(weight), cast("Any", weight), options)
 
 
 def maximum_in_symbols(options: Namespace) -> Report:
     from exactev.reports.symbols import supremum_report
 
-    return supremum_report(_read(options).supremum(options.hypothesis, given=options.given))
+    supremum = _read(options).supremum(options.hypothesis, given=options.given)
+    return with_working(supremum_report(supremum), cast("Any", supremum), options)
 
 
 def _read(options: Namespace) -> SymbolicLikelihood:

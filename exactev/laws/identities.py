@@ -67,7 +67,7 @@ class _Laws:
         halves = [cutter, ~cutter]
         return halves if all(self.f.likeliness(half) > 0 for half in halves) else [cutter | ~cutter]
 
-    def total(self, judge: Judge, H: Any) -> Value:
+    def total(self, judge: Judge, H: Any) -> Any:
         """The right side of (7)."""
         return judge.largest(self.f.likeliness(cell) * self.f.likeliness(H, given=cell) for cell in self.cells(H))
 

@@ -143,15 +143,15 @@ def judged(law: str, statement: str, sides: Sides, digits: int, relation: Any = 
     return Check(law, statement, Verdict.UNDECIDED, left, right, reason="the sides differ, but rest on an unproved tie")
 
 
-def _verdict(law: str, statement: str, claim: Claim, *sides: Any) -> Check:
+def _verdict(law: str, statement: str, claim: Claim, left: Any, right: Any) -> Check:
     try:
         point = claim.counterexample
     except Undecided as error:
-        return Check(law, statement, Verdict.UNDECIDED, *sides, reason=str(error))
+        return Check(law, statement, Verdict.UNDECIDED, left, right, reason=str(error))
     if point is None:
-        return Check(law, statement, Verdict.PROVED, *sides)
+        return Check(law, statement, Verdict.PROVED, left, right)
     there = [side.subs({x: point[x] for x in side.constants}) for side in (claim.left, claim.right)]
-    there = there if claim.left is sides[0] else there[::-1]
+    there = there if claim.left is left else there[::-1]
     return Check(law, statement, Verdict.REFUTED, there[0], there[1], counterexample=point)
 
 

@@ -10,7 +10,7 @@ from exactev.errors import InvalidInput, Undecided
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.weight import Grade, Weight
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, walk
-from exactev.presentation import notation
+from exactev.presentation import notation, symbols
 from exactev.presentation.comparison import changes_of_variable, comparison
 from exactev.presentation.document import Block, Display, Heading, Paragraph, check_format, write
 from exactev.presentation.numbers import DIGITS, equation, figures
@@ -19,8 +19,10 @@ from exactev.presentation.steps import narrate
 from exactev.proof.steps import SmoothPiece, Step
 from exactev.region.line import solve_condition
 from exactev.reports.report import ABOUT, SUPREMUM, Line, Math, W
+from exactev.symbolic import SymbolicSupremum, SymbolicWeight
 from exactev.writing.latex import decimal_latex
 
+Explained = Weight | Supremum | SymbolicWeight | SymbolicSupremum
 _SECONDS_FOR_AN_ANSWER = 2.0
 _SIDES = Math("H1", "H_1"), Math("H2", "H_2")
 _SUPREMA = [Math(f"sup f on {side.text}", rf"\sup_{{{side.latex}}} f") for side in _SIDES]
@@ -46,7 +48,7 @@ class Explanation(str):
         return self.markdown
 
 
-def explain(answer: Weight | Supremum, format: str = "text", *, digits: int = DIGITS) -> Explanation:
+def explain(answer: Explained, format: str = "text", *, digits: int = DIGITS) -> Explanation:
     """The working as "text", "markdown", "latex" (to paste into a document) or "latex-document" (to compile)."""
     check_format(format)
     blocks = working(answer, digits)
@@ -55,7 +57,9 @@ def explain(answer: Weight | Supremum, format: str = "text", *, digits: int = DI
     return explanation
 
 
-def working(answer: Weight | Supremum, digits: int) -> list[Block]:
+def working(answer: Explained, digits: int) -> list[Block]:
+    if isinstance(answer, SymbolicSupremum | SymbolicWeight):
+        return symbols.working(answer)
     if isinstance(answer, Weight):
         return _weight(answer, digits)
     if not isinstance(answer, Supremum):

@@ -1,7 +1,20 @@
 """Answers in symbols: closed forms in constants that are data, not parameters."""
 
-from exactev.symbolic.answers import SymbolicSupremum, SymbolicValue, SymbolicWeight
+from exactev.symbolic.answers import SymbolicMatrix, SymbolicValue
 from exactev.symbolic.claims import Claim
 from exactev.symbolic.likelihood import SymbolicLikelihood
+from exactev.symbolic.likelihood_set import SymbolicLikelihoodSet
+from exactev.symbolic.suprema import SymbolicSupremum, SymbolicWeight
 
-__all__ = ["Claim", "SymbolicLikelihood", "SymbolicSupremum", "SymbolicValue", "SymbolicWeight"]
+iid = SymbolicLikelihood.iid
+
+__all__ = [
+    "Claim",
+    "SymbolicLikelihood",
+    "SymbolicLikelihoodSet",
+    "SymbolicMatrix",
+    "SymbolicSupremum",
+    "SymbolicValue",
+    "SymbolicWeight",
+    "iid",
+]

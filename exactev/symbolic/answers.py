@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any
 
 from exactev.analysis.places import at_point
@@ -11,18 +11,20 @@ from exactev.common.asking import asking
 from exactev.errors import Undefined
 from exactev.evidence import operands
 from exactev.evidence.immutable import Immutable
+from exactev.evidence.information import Matrix
 from exactev.evidence.value import Value
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
-from exactev.formula.graph import TRUE, Node
+from exactev.formula.graph import ONE, TRUE, Node
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute
 from exactev.symbolic import operations
 from exactev.symbolic.case import Case
 from exactev.symbolic.claims import Claim
-from exactev.symbolic.constants import Constants
+from exactev.symbolic.constants import Constants, with_binomials
 from exactev.symbolic.merging import Outcome, Rule
 from exactev.symbolic.questions import Question
+from exactev.symbolic.substitution import substitution
 from exactev.symbolic.tabulating import Table
 from exactev.writing.latex import escape_latex, to_latex
 from exactev.writing.text import to_text
@@ -69,16 +71,21 @@ class SymbolicValue(Immutable):
     @property
     def domain(self) -> Node:
         """The condition on the constants under which the answer is proved."""
-        return self._constants.domain
+        return self._constants.stated_domain
 
     @cached_property
     def exact(self) -> Any:
-        """A sympy expression, Piecewise if cases differ, and nan in a case where the answer is undefined."""
+        """A sympy expression, Piecewise if cases differ, and nan in a case where the answer is undefined.
+
+        It is None if the answer holds a root that has no closed form.
+        """
         import sympy  # it loads only for those who ask for it
 
         from exactev.writing.to_sympy import to_sympy
 
         symbols = self._constants.sympy_symbols()
+        if any(each is None for each in symbols.values()):
+            return None
         with asking(self.timeout):
             table, pieces = Table(self._constants.cases()), []
             for condition, outcome in self.rules:
@@ -87,14 +94,15 @@ class SymbolicValue(Immutable):
                 else:
                     # sympy puts in one number at a time, also in cases that will not apply, and its Max refuses 0/0.
                     guarded = stated.all_of(condition, table.guard(outcome))
-                    pieces.append((to_sympy(table.without_log_zero(outcome), symbols), to_sympy(guarded, symbols)))
+                    pieces.append(
+                        (to_sympy(with_binomials(table.without_log_zero(outcome)), symbols), to_sympy(guarded, symbols))
+                    )
         return pieces[0][0] if len(pieces) == 1 else sympy.Piecewise(*pieces, evaluate=False)
 
     def subs(self, values: Any = None, /, **keywords: Any) -> Value | SymbolicValue:
-        """Put numbers, or formulas in the constants, for constants. With none left the result is a `Value`."""
+        """Put numbers, formulas in the constants or samples for constants. With none left the result is a `Value`."""
         with asking(self.timeout):
-            given = self._constants.read_values(values, keywords, self.timeout)
-            left = self._constants.without(given)
+            given, left = substitution(self._constants, values, keywords, self.timeout)
             return self.in_terms_of(given, left) if left.names else self.value_at(given)
 
     def formula_in(self, resolver: Resolver) -> Node:
@@ -115,7 +123,7 @@ class SymbolicValue(Immutable):
 
     def value_at(self, point: Mapping[str, Node]) -> Value:
         """At admissible constants."""
-        resolver = at_point(point)
+        resolver = at_point(self._constants.completed(point))
         formula = self.formula_in(resolver)
         if formula.op in ("mul", "pow", "exp", "min", "max"):
             sign, size = resolver.logarithm(formula)
@@ -187,17 +195,34 @@ class SymbolicValue(Immutable):
         return _arithmetic(operations.smaller)(self, other)  # type: ignore[no-any-return]
 
     def __str__(self) -> str:
-        return "\n".join(self._lines(to_text, str, "%s  if %s", "%s  otherwise"))
+        lines = self._lines(to_text, str, "%s  if %s", "%s  otherwise")
+        return "\n".join([*lines, *[f"where {line}" for line in self.legend()]])
+
+    def brief(self) -> str:
+        """The cases on one line."""
+        return "; ".join(self._lines(to_text, str, "%s if %s", "%s otherwise"))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({'; '.join(self._lines(to_text, str, '%s if %s', '%s otherwise'))})"
+        return f"{type(self).__name__}({self.brief()}{legend_clause(self.legend())})"
+
+    def legend(self) -> list[str]:
+        """What the names that exactev has made stand for."""
+        return self._constants.legend(*[node for rule in self.rules for node in rule if isinstance(node, Node)])
+
+    def printed_rules(self) -> list[Rule]:
+        """`rules`, with the names that `legend` has."""
+        shown = self._constants.in_print
+        return [(shown(where), each if isinstance(each, str) else shown(each)) for where, each in self.rules]
 
     def latex(self) -> str:
         """For math mode, with amsmath."""
-        lines = self._lines(
-            to_latex, lambda prose: rf"\text{{{escape_latex(prose)}}}", r"%s & \text{if } %s", r"%s & \text{otherwise}"
-        )
-        return lines[0] if len(lines) == 1 else r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
+
+        def prose(text: str) -> str:
+            return rf"\text{{{escape_latex(text)}}}"
+
+        lines = self._lines(to_latex, prose, r"%s & \text{if } %s", r"%s & \text{otherwise}")
+        cases = lines[0] if len(lines) == 1 else r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
+        return r" \quad ".join([cases, *[prose(f"where {line}") for line in self.legend()]])
 
     def _repr_latex_(self) -> str:
         return f"${self.latex()}$"
@@ -206,8 +231,14 @@ class SymbolicValue(Immutable):
         def shown(outcome: Outcome) -> str:
             return prose(f"undefined ({outcome})") if isinstance(outcome, str) else write(outcome)
 
-        lines = [case % (shown(outcome), write(condition)) for condition, outcome in self.rules[:-1]]
-        return [*lines, (last if lines else "%s") % shown(self.rules[-1][1])]
+        *rules, (_, otherwise) = self.printed_rules()
+        lines = [case % (shown(outcome), write(condition)) for condition, outcome in rules]
+        return [*lines, (last if lines else "%s") % shown(otherwise)]
+
+
+def legend_clause(lines: Iterable[str]) -> str:
+    text = "; ".join(dict.fromkeys(lines))
+    return text and f", where {text}"
 
 
 def combined(operation: Callable[..., Node], *values: SymbolicValue) -> SymbolicValue:
@@ -226,31 +257,37 @@ def combined(operation: Callable[..., Node], *values: SymbolicValue) -> Symbolic
         return SymbolicValue(table.rules(outcome), constants, timeout)
 
 
-class SymbolicSupremum(SymbolicValue):
-    """`hypothesis` and `given` are the conditions as understood."""
+def flag(indicator: SymbolicValue) -> bool | Claim:
+    """That an answer of 0 or 1 is 1: a bool if it is the same wherever it has a value."""
+    outcomes = {outcome for _, outcome in indicator.rules if not isinstance(outcome, str)}
+    return outcomes == {ONE} if len(outcomes) == 1 else indicator == 1
 
-    def __init__(self, question: Question, hypothesis: Node) -> None:
-        with asking(question.frame.timeout):
-            super().__init__(question.supremum(hypothesis), question.constants, question.frame.timeout)
-        self.hypothesis, self.given = hypothesis, question.given
+
+class SymbolicMatrix(Matrix):
+    """A symmetric matrix of answers in symbols over the parameters: m["a", "b"], m[0, 1] or m[0][1]."""
+
+    def __init__(self, names: tuple[str, ...], values: list[list[Any]]) -> None:
+        self.names, self.shape, self._values = names, (len(names),) * 2, values
+
+    @staticmethod
+    def of(question: Question, found: Sequence[tuple[Case, list[list[Node]] | str]]) -> SymbolicMatrix:
+        @cache
+        def entry(row: int, place: int) -> SymbolicValue:
+            rules = question.column(found, lambda rows: rows[row][place])
+            return SymbolicValue(rules, question.constants, question.frame.timeout)
+
+        places = range(len(question.frame.names))
+        return SymbolicMatrix(question.frame.names, [[entry(*sorted((i, j))) for j in places] for i in places])
 
     @property
-    def value(self) -> SymbolicValue:
-        """The answer itself, under the name that it has in a `Supremum`."""
-        return self
+    def exact(self) -> Any:
+        """A sympy matrix."""
+        import sympy  # it loads only for those who ask for it
 
+        return sympy.Matrix([[entry.exact for entry in row] for row in self])
 
-class SymbolicWeight(SymbolicValue):
-    """W = sup f on H1 / sup f on H2. The two suprema are written out on first use."""
-
-    def __init__(self, question: Question, first: Node, second: Node) -> None:
-        super().__init__(question.weight(first, second), question.constants, question.frame.timeout)
-        self.hypotheses, self.given, self._question = (first, second), question.given, question
-
-    @cached_property
-    def numerator(self) -> SymbolicSupremum:
-        return SymbolicSupremum(self._question, self.hypotheses[0])
-
-    @cached_property
-    def denominator(self) -> SymbolicSupremum:
-        return SymbolicSupremum(self._question, self.hypotheses[1])
+    def subs(self, values: Any = None, /, **keywords: Any) -> Matrix:
+        rows = [[entry.subs(values, **keywords) for entry in row] for row in self]
+        if isinstance(rows[0][0], SymbolicValue):
+            return SymbolicMatrix(self.names, rows)
+        return Matrix(self.names, [[entry.node for entry in row] for row in rows], self[0, 0].timeout)

@@ -29,7 +29,7 @@ from exactev.formula.algebra import (
     subtract,
     terms_of,
 )
-from exactev.formula.forms import without_logarithms
+from exactev.formula.forms import without_exponentials, without_logarithms
 from exactev.formula.graph import ZERO, Node, name, number, walk
 from exactev.formula.place import Place
 from exactev.formula.rational import atoms_of, factor
@@ -232,7 +232,9 @@ def _is_symbolic_power(node: Node) -> bool:
 
 
 def _plainer(node: Node) -> Node | None:
-    """A formula of the same sign without logarithms, or with its exponential turned."""
+    """A formula of the same sign without logarithms or exponentials, or with its exponential turned."""
+    if (exponent := without_exponentials(node)) is not None and not _holds_logarithm(node):
+        return exponent
     plain = without_logarithms(node)
     if plain is not None and not _holds_logarithm(plain):
         return plain

@@ -22,6 +22,7 @@ from exactev.region.spans import Span, whole_parts
 from exactev.symbolic.case import Case, explore
 from exactev.symbolic.constants import Constants, over_reals, whole_names
 from exactev.symbolic.order import decide, proves_order
+from exactev.symbolic.substitution import substitution
 from exactev.symbolic.tabulating import Table
 from exactev.symbolic.trials import Point, Trials
 from exactev.writing.text import to_text
@@ -48,7 +49,7 @@ class Claim(Immutable):
     @property
     def domain(self) -> Node:
         """The condition on the constants that the claim is about."""
-        return self._constants.domain
+        return self._constants.stated_domain
 
     def assuming(self, condition: Any) -> Claim:
         """The same claim, for the constants that meet a further condition."""
@@ -63,13 +64,17 @@ class Claim(Immutable):
             for variable in self._constants.names * 2 if point else ():
                 assert point is not None
                 point = self._first_failure(Trials(self._constants).simpler(point, variable), []) or point
-        return point and {x: Value(value, timeout=self._timeout) for x, value in point.items()}
+        return None if point is None else {x: Value(value, timeout=self._timeout) for x, value in point.items()}
 
     def __bool__(self) -> bool:
         return self.counterexample is None
 
     def __eq__(self, other: object) -> bool:
         return bool(self) == bool(other) if isinstance(other, bool | Claim) else NotImplemented
+
+    @property
+    def _is_on_line(self) -> bool:
+        return len(self._constants.names) == 1 and not self._constants.derived and not self._constants.statistics
 
     def _refutation(self) -> Point | None:
         trials, doubts = Trials(self._constants), list[Point]()
@@ -78,7 +83,7 @@ class Claim(Immutable):
         for points in (trials.simplest(_LATER_STEPS), trials.scattered(_DRAWS)):
             if (found := self._first_failure(points, doubts)) is not None or (trials.is_exhausted and not doubts):
                 return found
-        if len(self._constants.names) == 1:
+        if self._is_on_line:
             with suppress(Unable):
                 failures = self._spans(False)
                 if not failures:
@@ -137,14 +142,16 @@ class Claim(Immutable):
 
     def _solved(self, condition: Node) -> list[Span]:
         domain, is_whole = self._constants.domain, bool(whole_names(self._constants.domain))
-        spans = solve_condition(stated.all_of(over_reals(domain), condition), *self._constants.names, integer=is_whole)
+        spans = solve_condition(
+            stated.all_of(over_reals(domain), condition), self._constants.names[0], integer=is_whole
+        )
         return whole_parts(spans) if is_whole else spans
 
     @cached_property
     def condition(self) -> Node:
         """The condition under which admissible constants satisfy the relation."""
         with asking(self._timeout):
-            if len(self._constants.names) == 1:
+            if self._is_on_line:
                 with suppress(Unable):
                     return self._on_line()
             rules = Table(self._constants.cases()).rules(self._truth)
@@ -183,8 +190,7 @@ class Claim(Immutable):
     def subs(self, values: Any = None, /, **keywords: Any) -> bool | Claim:
         """Put numbers or formulas for constants. With all of them set the result is a bool."""
         with asking(self._timeout):
-            given = self._constants.read_values(values, keywords, self._timeout)
-            left = self._constants.without(given)
+            given, left = substitution(self._constants, values, keywords, self._timeout)
             if not left.names:
                 return self._holds_at(given)
             return Claim(self.left.in_terms_of(given, left), self.relation, self.right.in_terms_of(given, left), left)
@@ -195,7 +201,7 @@ class Claim(Immutable):
             if self:
                 return "True"
         try:
-            return "False" if self.condition == FALSE else to_text(self.condition)
+            return "False" if self.condition == FALSE else to_text(self._constants.in_print(self.condition))
         except Undecided as undecided:
             return f"undecided ({undecided})"
 

@@ -3,51 +3,68 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from exactev.analysis.places import at_point
-from exactev.errors import InvalidInput
+from exactev.errors import InvalidInput, Unable
 from exactev.evidence.checks import check_assumptions
 from exactev.evidence.frame import Frame
-from exactev.evidence.value import Value
+from exactev.evidence.profiles import fresh_name
 from exactev.formula import stated
-from exactev.formula.forms import as_polynomial
-from exactev.formula.graph import TRUE, Node
+from exactev.formula.forms import singular_parts
+from exactev.formula.graph import TRUE, ZERO, Node, name
+from exactev.formula.rational import atoms_of
 from exactev.formula.resolve import Resolver
-from exactev.formula.rewrite import restate, substitute
+from exactev.formula.rewrite import restate, substitute, transform
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_space
-from exactev.reading.names import is_sympy
+from exactev.reading.names import is_sympy, observation
 from exactev.region.first_cell import conjuncts
 from exactev.solver.engine import Engine
 from exactev.symbolic.case import Case, explore
+from exactev.symbolic.definitions import Derived, Floor, Statistic, sample_of
 from exactev.symbolic.emptiness import Prover
 from exactev.writing.text import to_text
 
 
 @dataclass(frozen=True)
 class Constants:
-    """`domain` is the condition that the sets and `assuming` state. `symbols` holds the sympy symbols met so far."""
+    """`domain` is the condition that the sets and `assuming` state. `symbols` holds the sympy symbols met so far.
+
+    `statistics` are those of the names that come from samples, and `supports` has the condition on each observation.
+    `derived` are further names in formulas, which follow from the others.
+    """
 
     names: tuple[str, ...]
     domain: Node
-    symbols: Mapping[str, Any]
+    symbols: Mapping[str, Any] = field(default_factory=dict)
+    statistics: Mapping[str, Statistic] = field(default_factory=dict)
+    supports: Mapping[str, Node] = field(default_factory=dict)
+    derived: Mapping[str, Derived] = field(default_factory=dict)
 
     @staticmethod
-    def read(constants: Any, assuming: Any) -> tuple[Constants, tuple[Assumption, ...]]:
-        """With the assumptions of the symbols that were met, which the caller must check."""
+    def read(constants: Any, observations: Sequence[str]) -> tuple[Constants, tuple[Assumption, ...]]:
+        """With the assumptions of the symbols that were met, which the caller must check. The set of a sample x, or
+        of x[i], is that of each observation."""
         if not isinstance(constants, Mapping) or not constants:
             raise InvalidInput('constants maps each constant to its set, as in {"n": "1..oo", "c": "(0, 1)"}')
-        names = [canonical_name(key) for key in constants]
-        sets = [
-            read_space({key: given}, constants=names[:place] + names[place + 1 :])
-            for place, (key, given) in enumerate(constants.items())
-        ]
-        cuts = [] if assuming is None else [read_hypothesis(assuming, names)]
-        domain = stated.all_of(*[each.conditions[0] for each in sets], *[cut.node for cut in cuts])
-        assumptions = [*[each.assumptions for each in sets], *[cut.assumptions for cut in cuts]]
-        return Constants(tuple(names), domain, {}).meeting(constants, assuming), sum(assumptions, ())
+        keys = {key: declared_name(key) for key in constants}
+        names = [x for x in keys.values() if observation(sample_of(x)) not in observations]
+        conditions, supports, assumptions = [], dict.fromkeys(observations, TRUE), list[Assumption]()
+        for key, given in constants.items():
+            if keys[key] in names:
+                others = list(names)
+                others.remove(keys[key])
+                read = read_space({key: given}, constants=others)
+                conditions.append(read.conditions[0])
+            else:
+                variable = observation(sample_of(keys[key]))
+                read = read_space({variable: given}, constants=names)
+                supports[variable] = read.conditions[0]
+            assumptions += read.assumptions
+        found = Constants(tuple(names), stated.all_of(*conditions), supports=supports)
+        return found.meeting(constants), tuple(assumptions)
 
     def meeting(self, *inputs: Any) -> Constants:
         """With the symbols in these inputs, for the constants that have none yet."""
@@ -55,14 +72,65 @@ class Constants:
             part for given in inputs for part in ([*given, *given.values()] if isinstance(given, Mapping) else [given])
         ]
         met = [symbol for part in parts if is_sympy(part) for symbol in sorted(part.free_symbols, key=str)]
-        named = {canonical_name(symbol): symbol for symbol in reversed(met)}
-        return replace(self, symbols={x: symbol for x, symbol in named.items() if x in self.names} | dict(self.symbols))
+        named = {
+            observation(declared_name(x)) if x.is_Indexed else canonical_name(x): x.base if x.is_Indexed else x
+            for x in reversed(met)
+        }
+        return replace(self, symbols=named | dict(self.symbols))
 
     def sympy_symbols(self) -> dict[str, Any]:
+        """What stands for each name in sympy: None for one with no closed form."""
         from sympy import Symbol  # it loads only for those who ask for it
 
         # A plain symbol is what sympy makes of a name, so that `exact.subs("n", 10)` finds it.
-        return {x: self.symbols.get(x, Symbol(x)) for x in self.names}
+        symbols = {x: self.symbols.get(x, Symbol(x)) for x in self.names}
+        bases = {x: base for x, base in self.symbols.items() if x in self.supports}
+        sums = {x: each.sympy(symbols | bases) for x, each in self.statistics.items()}
+        symbols |= {x: each for x, each in sums.items() if each is not None}
+        return symbols | {x: each.sympy(symbols) for x, each in self.derived.items()}
+
+    def in_print(self, node: Node) -> Node:
+        """With each derived name as it is shown, and each binomial coefficient by its name."""
+        return substitute(
+            with_binomials(node), {key: name(label) for key, label in self._labels().items()}, build=restate
+        )
+
+    def legend(self, *nodes: Node) -> list[str]:
+        """What the statistics and derived names in some formulas stand for."""
+        used = frozenset().union(*[node.names for node in nodes])
+        defined = [(label, self.derived[key]) for key, label in self._labels().items() if key in used]
+        used = used.union(*[each.names for _, each in defined])
+        lines = [f"{label} is {each.legend()}" for label, each in defined]
+        return lines + [f"{x} is {each.legend()}" for x, each in self.statistics.items() if x in used]
+
+    def _labels(self) -> dict[str, str]:
+        labels: dict[str, str] = {}
+        for key, each in self.derived.items():
+            labels[key] = fresh_name(each.stem, (*self.names, *labels.values()))
+        return labels
+
+    @property
+    def stated_domain(self) -> Node:
+        """The domain without what it says of derived names."""
+        return stated.all_of(*[part for part in conjuncts(self.domain) if part.names.isdisjoint(self.derived)])
+
+    def deriving(self, *derived: Derived) -> Constants:
+        return replace(self, derived={**self.derived, **{each.key: each for each in derived}})
+
+    def with_floor(self, floor: Floor) -> Constants:
+        """It lies within 1 below its argument, where that has a value."""
+        poles = [stated.equal(part, ZERO) for part in singular_parts(floor.argument)]
+        if any(atom.op != "name" and atom.names for atom in atoms_of(floor.argument)):
+            raise Unable("the best whole number is the whole part of a formula that is not rational; put numbers in")
+        bounds = stated.all_of(stated.whole(name(floor.key)), stated.any_of(*poles, floor.bounds()))
+        return replace(self.deriving(floor), domain=stated.all_of(self.domain, bounds))
+
+    def completed(self, point: Mapping[str, Node]) -> dict[str, Node]:
+        """A point of all the constants, with the values of the derived names."""
+        return {
+            **point,
+            **{key: point.get(key) or each.substituted(point).value() for key, each in self.derived.items()},
+        }
 
     def read_formula(self, formula: Any) -> Node:
         reading = read_formula(formula, self.names)
@@ -72,9 +140,9 @@ class Constants:
     def assuming(self, condition: Any) -> Constants:
         reading = read_hypothesis(condition, self.names)
         self._check(reading.assumptions)
-        fewer = replace(self, domain=stated.all_of(self.domain, reading.node))
+        fewer = replace(self.meeting(condition), domain=stated.all_of(self.domain, reading.node))
         if not fewer.cases():
-            raise InvalidInput(f"no constants have {to_text(fewer.domain)}; assume less")
+            raise InvalidInput(f"no constants have {to_text(fewer.domain)}; check their sets, and `assuming`")
         return fewer
 
     def _check(self, assumptions: tuple[Assumption, ...]) -> None:
@@ -82,62 +150,48 @@ class Constants:
 
     def joined(self, other: Constants) -> Constants:
         """Constants of one name are one constant, which must lie in both its sets."""
-        names = tuple(dict.fromkeys(self.names + other.names))
-        return Constants(names, stated.all_of(self.domain, other.domain), {**other.symbols, **self.symbols})
+        if other is self:
+            return self
+        for variable in self.statistics.keys() & other.statistics.keys():
+            if self.statistics[variable] != other.statistics[variable]:
+                raise InvalidInput(f"{variable} is a statistic of two different samples; give them different names")
+        supports = {x: stated.all_of(each, other.supports.get(x, TRUE)) for x, each in self.supports.items()}
+        return Constants(
+            tuple(dict.fromkeys(self.names + other.names)),
+            stated.all_of(self.domain, other.domain),
+            {**other.symbols, **self.symbols},
+            {**self.statistics, **other.statistics},
+            {**other.supports, **supports},
+            {**self.derived, **other.derived},
+        )
 
     def cases(self) -> list[Case]:
-        """Disjoint cases that cover the domain."""
-        everything, condition = Case(Prover(whole_names(self.domain))), over_reals(self.domain)
-        return [case for case, holds in explore(everything, lambda case: Resolver(case).holds(condition)) if holds]
+        return cases_of(self.domain)
 
-    def read_values(self, given: Any, keywords: Mapping[str, Any], timeout: float) -> dict[str, Node]:
-        if given is not None and not isinstance(given, Mapping):
-            raise InvalidInput(f"give the constants by name, as in subs({self.names[0]}=1) or subs({{name: 1}})")
-        values: dict[str, Node] = {}
-        for key, value in [*(given or {}).items(), *keywords.items()]:
-            constant = canonical_name(key)
-            if constant not in self.names:
-                raise InvalidInput(f"{constant} is not a constant here; the constants are {', '.join(self.names)}")
-            if constant in values:
-                raise InvalidInput(f"{constant} is given twice; give it one value")
-            try:
-                values[constant] = self._read_value(value, timeout)
-            except InvalidInput as error:
-                raise InvalidInput(f"the value of {constant}: {error}") from None
-            if values[constant].op == "infinity":
-                raise InvalidInput(f"the value of {constant} is infinite; a constant is a finite number")
-        return values
 
-    def _read_value(self, value: Any, timeout: float) -> Node:
-        try:
-            return Value(value, timeout=timeout).node
-        except InvalidInput:
-            if (isinstance(value, str) or is_sympy(value)) and (formula := self.read_formula(value)).names:
-                return formula
-            raise
+def with_binomials(node: Node) -> Node:
+    """For the writers only: the graph states a binomial coefficient by its cases."""
 
-    def without(self, values: Mapping[str, Node]) -> Constants:
-        """The constants that are left once these are set. Values outside the domain are refused.
+    def named(part: Node) -> Node:
+        with suppress(IndexError):
+            top, bottom = part.args[2].args[0].args[0], part.args[0].args[0].args[0].args[0]
+            if part.op == "piecewise" and part == stated.binomial(top, bottom):
+                return Node("binomial", (top, bottom))
+        return part
 
-        A constant that a formula mentions stays in its own set, and the formula must lie in that of what it replaces.
-        """
-        numbers = {x: value for x, value in values.items() if not value.names}
-        mentioned = frozenset().union(*[value.names for value in values.values()])
-        names = tuple(x for x in self.names if x not in values or x in mentioned)
-        conditions = [part for part in conjuncts(self.domain) if part.names <= set(names)]
-        for condition in conjuncts(self.domain):
-            if not condition.names <= numbers.keys():
-                conditions.append(substitute(condition, values, build=restate))
-            elif not at_point(numbers).holds(condition):
-                raise _outside({x: value for x, value in values.items() if x in condition.names}, condition)
-        # A relation holds only where its sides have a value.
-        conditions += [
-            stated.equal(value, value) for value in values.values() if value.names and as_polynomial(value) is None
-        ]
-        left = replace(self, names=names, domain=stated.all_of(*conditions))
-        if not left.cases():
-            raise _outside(values, self.domain)
-        return left
+    return transform(node, named, within=lambda part: part.has("piecewise"), build=restate)
+
+
+def cases_of(domain: Node) -> list[Case]:
+    """Disjoint cases that cover the points where a condition holds."""
+    everything, condition = Case(Prover(whole_names(domain))), over_reals(domain)
+    return [case for case, holds in explore(everything, lambda case: Resolver(case).holds(condition)) if holds]
+
+
+def declared_name(key: Any) -> str:
+    """Of a constant, or of sympy's indexed sample."""
+    base = getattr(key, "base", key) if getattr(key, "is_Indexed", False) else key
+    return canonical_name(getattr(base, "label", base))
 
 
 def whole_names(condition: Node) -> frozenset[str]:
@@ -151,11 +205,3 @@ def over_reals(condition: Node) -> Node:
     if condition.op in ("and", "or"):
         return (stated.all_of if condition.op == "and" else stated.any_of)(*map(over_reals, condition.args))
     return TRUE if condition.op in ("integer", "not") else condition
-
-
-def _outside(values: Mapping[str, Node], condition: Node) -> InvalidInput:
-    shown = ", ".join(f"{constant} = {to_text(value)}" for constant, value in values.items())
-    return InvalidInput(
-        f"{shown} is outside what was declared, that {to_text(condition)}; "
-        "give other values, or widen `constants` and `assuming`"
-    )

@@ -47,6 +47,8 @@ def told_signs(facts: Facts, node: Node) -> int:
     """The signs that follow from the structure of a formula, and from the facts about its parts."""
 
     def known(part: Node) -> int:
+        if not part.names:
+            return constant_signs(part)
         content, key = primitive(part)
         return facts.get(key, ANY) if content > 0 else mirrored(facts.get(key, ANY))
 
@@ -115,7 +117,7 @@ class Prover:
     def _evident(self, facts: Facts, solved: Mapping[str, Node], node: Node) -> int:
         with suppress(Unable, NoValue):
             near = _linked({substitute(fact, solved): mask for fact, mask in facts.items()}, node.names)
-            atoms = {x: told_signs(facts, x) if x.names else constant_signs(x) for x in atoms_of(node, *near)}
+            atoms = {x: told_signs(facts, x) for x in atoms_of(node, *near)}
             return evident_signs([tightened(*fact, self.integers) for fact in near.items()], atoms, node)
         return ANY
 

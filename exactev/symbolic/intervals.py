@@ -17,7 +17,7 @@ from flint import fmpq
 from exactev.analysis.places import agrees
 from exactev.budget import check_time
 from exactev.errors import Unable
-from exactev.formula.algebra import add, divide, exp, log, mul, negate, power, primitive, scale, subtract
+from exactev.formula.algebra import add, divide, exp, log, mul, negate, power, primitive, scale, subtract, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import without_logarithms
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name, walk
@@ -200,8 +200,10 @@ class Interval(Case):
         side = self.outer.sign(ratio)
         if len(lower) % 2:
             return sign * self._side(atom, scale(side, self._root(scale(side, ratio), len(lower))))
-        radius = self._root(ratio, len(lower)) if side >= 0 else None
-        return sign if radius is None else sign * self._side(atom, radius) * self._side(atom, negate(radius))
+        if side < 0:
+            return sign
+        radius = self._root(ratio, len(lower))
+        return sign * self._side(atom, radius) * self._side(atom, negate(radius))
 
     def _root(self, node: Node, degree: int) -> Node:
         """Of a formula that is not negative. The signs of its factors are settled first, so that squares come out."""
@@ -220,13 +222,20 @@ class Interval(Case):
                     return side
             raise Cut(self.variable, level)
         if atom.op == "log":
-            return self.sign(subtract(atom.args[0], exp(level)))
+            return self.sign(subtract(atom.args[0], _exp_by_terms(level)))
         if atom.op == "exp":
             return self.sign(subtract(atom.args[0], log(level))) if self.outer.decide(level, POSITIVE) else 1
         if atom.op == "pow" and atom.args[1].data.p == 1:
             is_below = self.outer.decide(level, NEGATIVE)
             return 1 if is_below else self.sign(subtract(atom.args[0], power(level, atom.args[1].data.q)))
         raise NoClosedForm(self.variable)
+
+
+def _exp_by_terms(node: Node) -> Node:
+    """exp((n log s + c)/n) as s exp(c/n)."""
+    ring = Ring(node)
+    top, bottom = map(ring.node, ring.fraction(node))
+    return exp(add(*[divide(term, bottom) for term in terms_of(top)]))
 
 
 @dataclass(frozen=True)

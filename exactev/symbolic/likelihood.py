@@ -2,29 +2,47 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any, NoReturn
 
+from exactev.analysis.places import at_point
 from exactev.budget import DEFAULT_TIMEOUT, answering
 from exactev.common.asking import asking
 from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import building
 from exactev.evidence.checks import check_assumptions, check_hypothesis, check_likelihood, checked_timeout
+from exactev.evidence.cutoff import log_cutoff
 from exactev.evidence.frame import Frame
 from exactev.evidence.hypothesis import Hypothesis
 from exactev.evidence.immutable import Immutable
 from exactev.evidence.likelihood import Likelihood
+from exactev.evidence.profiles import in_own_names, profile_frame
+from exactev.evidence.value import Value
 from exactev.formula import stated
-from exactev.formula.graph import TRUE, Node
+from exactev.formula.graph import ONE, TRUE, ZERO, Node, name
+from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis
+from exactev.reading.builder import SAMPLE_OPS
+from exactev.reading.names import is_sympy, observation
+from exactev.region.first_cell import conjuncts
 from exactev.solver.engine import Engine
-from exactev.symbolic.answers import SymbolicSupremum, SymbolicValue, SymbolicWeight
-from exactev.symbolic.constants import Constants
+from exactev.symbolic import curvature
+from exactev.symbolic.answers import SymbolicMatrix, SymbolicValue, legend_clause
+from exactev.symbolic.case import Case, explore
+from exactev.symbolic.constants import Constants, declared_name
+from exactev.symbolic.likelihood_set import SymbolicLikelihoodSet
 from exactev.symbolic.questions import Question
+from exactev.symbolic.substitution import substitution
+from exactev.symbolic.sufficiency import reduced, samples_in
+from exactev.symbolic.suprema import SymbolicSupremum, SymbolicWeight
 from exactev.writing.text import to_text
+
+_GLANCE_SECONDS = 3.0
 
 
 class SymbolicLikelihood(Immutable):
@@ -42,13 +60,47 @@ class SymbolicLikelihood(Immutable):
         timeout: float | None = DEFAULT_TIMEOUT,
         is_log: bool = False,
     ) -> None:
-        declared, assumptions = Constants.read(constants, assuming)
-        node, frame, found = building.from_input(
-            formula, space, where, checked_timeout(timeout), is_log=is_log, constants=declared.names
-        )
-        self._start(node, frame, declared.meeting(formula, space, where), assumptions + found)
+        keys = [*constants, *space] if isinstance(constants, Mapping) and isinstance(space, Mapping) else []
+        observations = samples_in(formula, set(map(declared_name, keys)))
+        with asking(timeout := checked_timeout(timeout)):
+            declared, assumptions = Constants.read(constants, observations)
+            names = (*declared.names, *observations)
+            node, frame, found = building.from_input(formula, space, where, timeout, is_log=is_log, constants=names)
+            declared, assumptions = declared.meeting(formula, space, where), assumptions + found
+            if observations:
+                support = stated.all_of(declared.domain, *declared.supports.values(), frame.space)
+                check_assumptions(Engine(), assumptions, Frame(frame.names + names, support, timeout))
+                (node, declared), assumptions = reduced(node, frame.space, frame.names, declared), ()
+            self._start(node, frame, declared if assuming is None else declared.assuming(assuming), assumptions)
 
-    def _start(self, formula: Node, frame: Frame, constants: Constants, assumptions: tuple[Assumption, ...]) -> None:
+    @classmethod
+    def iid(
+        cls,
+        density: Any,
+        space: Mapping[Any, Any],
+        *,
+        sample: Mapping[Any, Any],
+        size: Any = "n",
+        constants: Mapping[Any, Any] | None = None,
+        log: bool = False,
+        **options: Any,
+    ) -> SymbolicLikelihood:
+        """The likelihood of `size` independent observations. `sample` maps each name in the density that is observed
+        to its set, and `log` says that the formula is the log density. Other options are those of `Likelihood`."""
+        if not isinstance(sample, Mapping) or not sample:
+            raise InvalidInput('sample maps each observed name to its set, as in {"x": "(0, oo)"}')
+        size, observed = canonical_name(size), list(map(canonical_name, sample))
+        constants = {**(constants or {}), **sample}
+        if size not in map(canonical_name, constants):
+            constants = {size: "1..oo", **constants}
+        names = [*map(canonical_name, space), *map(canonical_name, constants)]
+        term = substitute(read_formula(density, names).node, {x: name(observation(x)) for x in observed}, build=restate)
+        formula = _Stated(Node(SAMPLE_OPS["add" if log else "mul"], (term, name(size))))
+        return cls(formula, space, constants=constants, is_log=log, **options)
+
+    def _start(
+        self, formula: Node, frame: Frame, constants: Constants, assumptions: tuple[Assumption, ...] | None
+    ) -> None:
         self.formula, self.frame, self._constants = formula, frame, constants
         self._unchecked: tuple[Assumption, ...] | None = assumptions
         with suppress(Undecided), answering(frame.timeout):  # the first question tries again
@@ -70,7 +122,7 @@ class SymbolicLikelihood(Immutable):
     @property
     def _joint_frame(self) -> Frame:
         space = stated.all_of(self._constants.domain, self.frame.space)
-        return replace(self.frame, names=self.names + self.constants, space=space)
+        return replace(self.frame, names=self.frame.variables + self.constants, hidden=(), space=space)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -91,11 +143,66 @@ class SymbolicLikelihood(Immutable):
     def __rmul__(self, other: Likelihood) -> SymbolicLikelihood:
         return _product(other, self) if isinstance(other, Likelihood) else NotImplemented
 
+    def __pow__(self, exponent: Any) -> SymbolicLikelihood:
+        """The adjusted likelihood f^c, for a number or a formula in the constants that is always positive."""
+        with self._answering():
+            power = self._number(exponent)
+            if power.op == "infinity" or not _always(self._constants, stated.less(ZERO, power)):
+                raise InvalidInput(
+                    f"the power of a likelihood must be positive and finite; {to_text(power)} may not be"
+                )
+        return _from_graph(*building.power(self.formula, self.frame, power), self._constants.meeting(exponent))
+
+    def _number(self, given: Any) -> Node:
+        """A number, or a formula in the constants."""
+        is_formula = isinstance(given, str | _Stated) or is_sympy(given)
+        return self._constants.read_formula(given) if is_formula else Value(given, timeout=self.timeout).node
+
+    def profile(self, of: Any) -> SymbolicLikelihood:
+        """The likelihood of a parameter, a function of them or a list of such, with the others maximised over."""
+        subjects = of if isinstance(of, list | tuple) else [of]
+        if not subjects:
+            raise InvalidInput(f"a profile needs a parameter to keep: {', '.join(self.names)}, or a function of them")
+        # A new name must differ from those of the constants too.
+        wide = profile_frame(
+            replace(self.frame, hidden=self.frame.hidden + self.constants), list(map(self._subject, subjects))
+        )
+        frame = replace(wide, hidden=tuple(x for x in wide.hidden if x not in self.constants))
+        return _from_graph(self.formula, frame, self._constants.meeting(*subjects), is_checked=True)
+
+    def _subject(self, of: Any) -> Node:
+        if isinstance(of, list | tuple):
+            raise InvalidInput('of= takes one parameter, or one function of them, such as of="p - q"')
+        reading = read_formula(of, self.frame.variables + self.constants)
+        if reading.node.names <= set(self.constants):
+            raise InvalidInput(f"{of} is a constant; name a parameter ({', '.join(self.names)}) or a function of them")
+        with self._answering():
+            self._check_assumptions(reading.assumptions)
+            check_hypothesis(Engine(), stated.at_most(reading.node, ONE), self.formula, self._joint_frame)
+            return in_own_names(reading.node, self.frame)
+
+    @cached_property
+    def value(self) -> SymbolicValue:
+        """f as an answer in the constants and its own parameters. For a profile, the others are maximised over."""
+        known = {*self.names, *self.constants}
+        own = [part for part in conjuncts(self.frame.space) if part.names <= known]
+        others = stated.all_of(*[part for part in conjuncts(self.frame.space) if not part.names <= known])
+        constants = replace(
+            self._constants, names=self.constants + self.names, domain=stated.all_of(self._constants.domain, *own)
+        )
+        with self._answering():
+            question = Question(self.formula, Frame(self.frame.hidden, others, self.timeout), constants)
+            return SymbolicValue(question.height(), question.constants, self.timeout)
+
+    @property
+    def exact(self) -> Any:
+        """`value` as a sympy expression."""
+        return self.value.exact
+
     def subs(self, values: Any = None, /, **keywords: Any) -> Likelihood | SymbolicLikelihood:
-        """Put numbers for constants. With all of them set the result is a `Likelihood`."""
+        """Put numbers, formulas in the constants or samples for constants. With none left it is a `Likelihood`."""
         with asking(self.timeout):
-            given = self._constants.read_values(values, keywords, self.timeout)
-            left = self._constants.without(given)
+            given, left = substitution(self._constants, values, keywords, self.timeout)
         formula, space = (substitute(node, given, build=restate) for node in (self.formula, self.frame.space))
         frame = replace(self.frame, space=space)
         return _from_graph(formula, frame, left) if left.names else Likelihood.from_graph(formula, frame)
@@ -115,30 +222,54 @@ class SymbolicLikelihood(Immutable):
         if hypothesis is None:
             return TRUE
         if isinstance(hypothesis, Hypothesis):
-            return hypothesis.within(self._joint_frame)
-        reading = read_hypothesis(hypothesis, self.names, constants=self.constants)
+            return in_own_names(hypothesis.within(self._joint_frame), self.frame)
+        reading = read_hypothesis(hypothesis, self.names, constants=self.frame.hidden + self.constants)
         self._check_assumptions(reading.assumptions)
-        check_hypothesis(Engine(), reading.node, self.formula, self._joint_frame)
-        return reading.node
+        condition = in_own_names(reading.node, self.frame)
+        check_hypothesis(Engine(), condition, self.formula, self._joint_frame)
+        return condition
 
     def _question(self, given: Any, *inputs: Any) -> Question:
         return Question(self.formula, self.frame, self._constants.meeting(*inputs, given), self._condition(given))
 
-    def at(self, point: Any) -> SymbolicValue:
-        """f at a point, given as {name: a number or a formula in the constants}."""
+    def _point(self, point: Any) -> dict[str, Node]:
         if not isinstance(point, Mapping):
             point = {self.names[0]: point}
+        values = {canonical_name(key): self._number(value) for key, value in point.items()}
+        if set(values) != set(self.names):
+            raise InvalidInput(f"give the point as a mapping from {', '.join(self.names)} to their values")
+        return {x: values[x] for x in self.names}
+
+    def at(self, point: Any) -> SymbolicValue:
+        """f at a point, given as {name: a number or a formula in the constants}."""
         with self._answering():
-            readings = {canonical_name(key): read_formula(value, self.constants) for key, value in point.items()}
-            if set(readings) != set(self.names):
-                raise InvalidInput(f"give the point as a mapping from {', '.join(self.names)} to their values")
-            self._check_assumptions(found for reading in readings.values() for found in reading.assumptions)
             question = self._question(None, point)
-            rules = question.at({variable: reading.node for variable, reading in readings.items()})
+            rules = question.at(self._point(point))
         try:
             return SymbolicValue(rules, question.constants, self.timeout)
         except Undefined as reason:
             raise InvalidInput(f"{reason}, whatever the constants are") from None
+
+    def score(self, point: Any) -> dict[str, SymbolicValue]:
+        """The gradient of log f at a point."""
+        with self._answering():
+            question, found = self._derivatives(point, curvature.score)
+            columns = [question.column(found, itemgetter(place)) for place in range(len(self.names))]
+            return {
+                x: SymbolicValue(rules, question.constants, self.timeout)
+                for x, rules in zip(self.names, columns, strict=True)
+            }
+
+    def information(self, point: Any) -> SymbolicMatrix:
+        """Minus the Hessian of log f at a point."""
+        with self._answering():
+            return SymbolicMatrix.of(*self._derivatives(point, curvature.information))
+
+    def _derivatives(self, point: Any, take: Callable[..., Any]) -> tuple[Question, list[tuple[Case, Any]]]:
+        if self.frame.hidden:
+            raise InvalidInput("a profile has no derivatives to take; ask the likelihood in all its parameters")
+        question, values = self._question(None, point), self._point(point)
+        return question, question.explored(lambda case: take(case, self.formula, question.located(case, values)))
 
     def supremum(self, hypothesis: Any = None, *, given: Any = None) -> SymbolicSupremum:
         """The supremum of f on the hypothesis, or on the whole space."""
@@ -171,20 +302,68 @@ class SymbolicLikelihood(Immutable):
             rules = question.likeliness(stated.opposite(condition) if negated else condition)
             return SymbolicValue(rules, question.constants, self.timeout)
 
-    def _needs_numbers(self, *arguments: Any, **options: Any) -> NoReturn:
-        """Not answered in symbols."""
-        raise InvalidInput(f"this needs numbers for {', '.join(self.constants)}; put them in with `subs` first")
+    def likelihood_set(
+        self, k: Any = None, *, support: Any = None, confidence: Any = None, of: Any = None, given: Any = None
+    ) -> SymbolicLikelihoodSet:
+        """Where L >= 1/k. In place of k give `support`, which is log k, or `confidence`. `of` profiles.
 
-    likelihood_set = profile = plot = _needs_numbers
+        k and the support may be formulas in the constants.
+        """
+        if of is None and len(self.names) > 1:
+            raise InvalidInput("a joint likelihood set needs numbers; pass of= for one parameter, or use `subs` first")
+        subject = name(self.names[0]) if of is None else self._subject(of)
+        with self._answering():
+            known = self._condition(given)
+            levels = [self._number(each) for each in (k, support) if each is not None]
+            is_formula = confidence is None and len(levels) == 1 and bool(levels[0].names)
+            cutoff = levels[0] if is_formula else log_cutoff(k, support, confidence, 1)
+            cutoff = stated.log(cutoff) if is_formula and k is not None else cutoff
+            frame = self.frame if of is None else self.profile(of).frame
+            question = Question(self.formula, frame, self._constants.meeting(k, support, of, given), known)
+            return SymbolicLikelihoodSet(question, cutoff, subject, partial(_set_after, self, cutoff, subject, known))
+
+    def plot(self, *arguments: Any, **options: Any) -> NoReturn:
+        """Not answered in symbols."""
+        raise InvalidInput(f"a plot needs numbers for {', '.join(self.constants)}; put them in with `subs` first")
 
     def __repr__(self) -> str:
-        parts = map(to_text, (self.formula, self.frame.space, self._constants.domain))
-        return "SymbolicLikelihood({} on {}, for {})".format(*parts)
+        if self.frame.hidden:
+            with suppress(Undecided, Undefined), answering(_GLANCE_SECONDS):
+                value = self.value.brief() + legend_clause(self.value.legend())
+                return f"SymbolicLikelihood({value}, for {to_text(self.value.domain)})"
+        parts = map(to_text, (self._constants.in_print(self.formula), self.frame.space, self._constants.domain))
+        hidden = f", maximised over {', '.join(self.frame.hidden)}" if self.frame.hidden else ""
+        legend = legend_clause(self._constants.legend(self.formula))
+        return "SymbolicLikelihood({} on {}, for {}{}{})".format(*parts, hidden, legend)
 
 
-def _from_graph(formula: Node, frame: Frame, constants: Constants) -> SymbolicLikelihood:
+@dataclass(frozen=True)
+class _Stated:
+    """A formula that has been read already, as the readers take one."""
+
+    node: Node
+
+
+def _always(constants: Constants, condition: Node) -> bool:
+    return all(
+        holds for case in constants.cases() for _, holds in explore(case, lambda x: Resolver(x).holds(condition))
+    )
+
+
+def _set_after(f: SymbolicLikelihood, cutoff: Node, subject: Node, given: Node, values: Any, keywords: Any) -> Any:
+    """The same likelihood set, with something put for constants."""
+    with asking(f.timeout):
+        changes, _ = substitution(f._constants, values, keywords, f.timeout)
+    cutoff, subject, given = (substitute(node, changes, build=restate) for node in (cutoff, subject, given))
+    g = f.subs(values, **keywords)
+    with asking(f.timeout):
+        support = _Stated(cutoff) if cutoff.names else Value(at_point({}).value(cutoff))
+    return g.likelihood_set(support=support, of=_Stated(subject), given=Hypothesis(given, g.frame))
+
+
+def _from_graph(formula: Node, frame: Frame, constants: Constants, is_checked: bool = False) -> SymbolicLikelihood:
     likelihood = object.__new__(SymbolicLikelihood)
-    likelihood._start(formula, frame, constants, ())
+    likelihood._start(formula, frame, constants, None if is_checked else ())
     return likelihood
 
 

@@ -33,6 +33,7 @@ class Reason(Enum):
     EDGE = "an end of the range, or a point where the formula changes"
     LIMIT = "f rises towards a point that is not reached"
     FLAT = "f does not depend on it"
+    STEP = "the ratio of successive terms passes through 1"
     CHANGE = "a change of variable"
 
 
@@ -101,11 +102,15 @@ class Segment:
 
 @dataclass(frozen=True)
 class Elimination:
-    """The stated formula where the condition holds. `order` has the names to maximise over, the innermost last."""
+    """The stated formula where the condition holds. `order` has the names to maximise over, the innermost last.
+
+    `change` gives each parameter that is not among them in terms of those that are.
+    """
 
     formula: Node
     condition: Node
     order: tuple[str, ...]
+    change: tuple[Coordinate, ...] = ()
 
     def peaks(self, case: Case, fixed: Mapping[str, Node], depth: int = 0) -> list[Peak]:
         """Over the names from this depth on. The supremum is the highest; there are none if the region is empty."""
@@ -117,23 +122,30 @@ class Elimination:
         if not later:
             with suppress(NoValue):
                 sign, size = resolver.likelihood(self.formula)
-                return [Peak(size)] if sign >= 0 else []
+                return [Peak(size, self.change)] if sign >= 0 else []
             return []
         points, runs = self.line(case, fixed, depth)
-        return _unbeaten(case, _local_peaks(case, points, runs))
+        return unbeaten(case, _local_peaks(case, points, runs))
 
-    def line(self, case: Case, fixed: Mapping[str, Node], depth: int) -> tuple[list[Peak], list[list[Segment]]]:
-        """The peaks over the later names at single points of this one, and its runs of segments on one formula."""
+    def cells(
+        self, case: Case, fixed: Mapping[str, Node], depth: int
+    ) -> tuple[list[Peak], list[tuple[Interval, Peak]]]:
+        """The peaks over the later names, at single points of this one and on its intervals."""
         variable = self.order[depth]
         points: list[Peak] = []
-        runs: list[list[Segment]] = []
+        intervals: list[tuple[Interval, Peak]] = []
         for cell, found in cells(Interval(case, variable), lambda part: self.peaks(part, fixed, depth + 1)):
             if isinstance(cell, Point):
                 inner = self.peaks(case, {**fixed, variable: cell.value}, depth + 1)
                 points += [peak.after(peak.value, Coordinate(variable, cell.value, Reason.EDGE)) for peak in inner]
             else:
-                runs += [list(_segments(cell, peak)) for peak in found or ()]
-        return points, runs
+                intervals += [(cell, peak) for peak in found or ()]
+        return points, intervals
+
+    def line(self, case: Case, fixed: Mapping[str, Node], depth: int) -> tuple[list[Peak], list[list[Segment]]]:
+        """With each interval as a run of segments."""
+        points, intervals = self.cells(case, fixed, depth)
+        return points, [list(_segments(*each)) for each in intervals]
 
 
 def _segments(interval: Interval, inner: Peak) -> Iterator[Segment]:
@@ -150,6 +162,7 @@ def _normal(case: Case, value: Node) -> Node:
 def _local_peaks(case: Case, points: list[Peak], runs: list[list[Segment]]) -> list[Peak]:
     """A point or a limit is left out if a segment starts there at the same level, and rises."""
     outer_ends = [(segment, side) for run in runs for segment, side in ((run[0], 1), (run[-1], -1))]
+    found: list[tuple[Peak, tuple[Node, ...]]]  # each with the ends of segments that it touches
     found = [(_with_score(peak, outer_ends), (peak.coordinates[0].target,)) for peak in points]
     for segment, side in outer_ends:
         if segment.slope == -side:
@@ -203,11 +216,11 @@ def _with_score(peak: Peak, ends: list[tuple[Segment, int]]) -> Peak:
     return peak
 
 
-def _unbeaten(case: Case, peaks: list[Peak]) -> list[Peak]:
+def unbeaten(case: Case, peaks: list[Peak]) -> list[Peak]:
     """Without those that algebra shows to be lower. Of equal ones, each isolated maximizer stays."""
     kept: list[Peak] = []
     for peak in sorted(peaks, key=lambda peak: (not peak.is_attained, peak.is_isolated)):
-        signs = [gap_signs(case, peak, other) for other in kept]
+        signs = [_gap_signs(case, peak, other) for other in kept]
         is_needless = [
             each == NEGATIVE or (not each & POSITIVE and not (peak.is_attained and other.is_isolated))
             for each, other in zip(signs, kept, strict=True)
@@ -217,7 +230,7 @@ def _unbeaten(case: Case, peaks: list[Peak]) -> list[Peak]:
     return kept
 
 
-def gap_signs(case: Case, first: Peak, second: Peak) -> int:
+def _gap_signs(case: Case, first: Peak, second: Peak) -> int:
     """The signs that the first value less the second may have."""
     if first.value == second.value:
         return NULL

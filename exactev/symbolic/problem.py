@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice, permutations
+from typing import TypeVar
 
 from exactev.analysis.places import AtPoint, has_whole_coefficients
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, subtract
+from exactev.formula.algebra import NoValue, mul, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.graph import ONE, RELATIONS, TRUE, ZERO, Node, is_integer, name, walk
+from exactev.formula.graph import MINUS_INFINITY, ONE, RELATIONS, TRUE, ZERO, Node, is_integer, name, walk
 from exactev.formula.place import Place
 from exactev.formula.rational import atoms_of, coefficients, factor
 from exactev.formula.resolve import Resolver
@@ -20,55 +20,70 @@ from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NON_NEGATIVE, POSITIVE
 from exactev.region.first_cell import conjuncts
 from exactev.symbolic.case import Case
-from exactev.symbolic.constants import whole_names
+from exactev.symbolic.constants import Constants, whole_names
 from exactev.symbolic.emptiness import functions_in
 from exactev.symbolic.intervals import NoClosedForm
 from exactev.symbolic.logarithms import normal_form
 from exactev.symbolic.monotonicity import proves_sign
 from exactev.symbolic.peaks import Coordinate, Elimination, Peak, Reason
+from exactev.symbolic.whole_numbers import NOT_WHOLE, peaks_by_steps
 
+_Result = TypeVar("_Result")
 _MOST_ORDERS, _UNSOLVABLE = 6, 9
 
 
-@dataclass(frozen=True)
-class _Plan:
-    """`change` gives a parameter in terms of the names that are maximised over in its place."""
-
-    elimination: Elimination
-    change: tuple[Coordinate, ...] = ()
-
-
 class Problem:
-    """Whole-number parameters are let range over the reals. That gives an upper bound, which is the supremum itself
-    if it is taken at a whole point. `integers` names the constants that are whole numbers."""
+    """The supremum over the parameters where the condition holds. Those in `outermost` are eliminated last.
 
-    def __init__(self, formula: Node, condition: Node, parameters: tuple[str, ...], integers: frozenset[str]) -> None:
-        self._relaxed = whole_names(condition).intersection(parameters)
-        self._integers = integers | self._relaxed
-        self._plans = _plans(formula, _tightened(condition, self._integers, self._relaxed), parameters)
+    Whole-number parameters are first let range over the reals. That gives an upper bound, which is the supremum itself
+    if it is taken at a whole point.
+    """
 
-    def peaks(self, case: Case) -> list[Peak]:
-        """Those that may be the highest. The case is split only on a polynomial, as any other condition says no more
-        than a maximum does."""
-        peaks = self._solved(case)
-        for peak in sorted(peaks, key=lambda peak: (self._is_whole(peak), peak.is_attained)):
-            if any(other is not peak and self._beats(case, other, peak) for other in peaks):
-                peaks = [other for other in peaks if other is not peak]
-        if not all(map(self._is_whole, peaks)):
-            raise Unable("the highest point found is not proved to be in the region; put numbers in")
-        return peaks
+    def __init__(
+        self,
+        formula: Node,
+        condition: Node,
+        parameters: tuple[str, ...],
+        outermost: tuple[str, ...],
+        constants: Constants,
+    ) -> None:
+        self._relaxed, self._derived = whole_names(condition).intersection(parameters), constants.derived
+        self._integers = whole_names(constants.domain) | self._relaxed
+        outermost = tuple(dict.fromkeys([*sorted(self._relaxed), *outermost]))
+        self._plans = _plans(formula, _tightened(condition, self._integers, self._relaxed), parameters, outermost)
 
-    def _solved(self, case: Case) -> list[Peak]:
+    def solved(self, ask: Callable[[Elimination], _Result]) -> _Result:
+        """By the first order of elimination that keeps to closed forms."""
         failures = []
         for plan in self._plans:
             try:
-                peaks = plan.elimination.peaks(case, {})
+                answer = ask(plan)
             except NoClosedForm as failure:
                 failures.append(failure)
             else:
                 self._plans.sort(key=lambda other: other is not plan)  # the other cases try it first
-                return [Peak(peak.value, peak.coordinates + plan.change) for peak in peaks]
+                return answer
         raise failures[0]
+
+    def peaks(self, case: Case) -> list[Peak]:
+        """Those that may be the highest. The case is split only on a polynomial, as any other condition says no more
+        than a maximum does."""
+        if not self._relaxed:
+            return self._highest(case, self.solved(lambda plan: plan.peaks(case, {})))
+        if not self._plans[0].formula.has("gamma"):  # whose score has no roots in closed form
+            with suppress(NoClosedForm):
+                peaks = self._highest(case, self.solved(lambda plan: plan.peaks(case, {})))
+                if all(map(self._is_whole, peaks)):
+                    return peaks
+        if len(self._relaxed) > 1:
+            raise Unable(NOT_WHOLE)
+        return self._highest(case, self.solved(lambda plan: peaks_by_steps(case, plan, self._derived)))
+
+    def _highest(self, case: Case, peaks: list[Peak]) -> list[Peak]:
+        for peak in sorted(peaks, key=lambda peak: (self._is_whole(peak), peak.is_attained)):
+            if any(other is not peak and self._beats(case, other, peak) for other in peaks):
+                peaks = [other for other in peaks if other is not peak]
+        return peaks
 
     def _beats(self, case: Case, first: Peak, second: Peak) -> bool:
         """A maximizer gives way only to a higher value."""
@@ -80,7 +95,7 @@ class Problem:
     def _is_whole(self, peak: Peak) -> bool:
         point = peak.point() if self._relaxed else {}
         is_whole = all(x in point and has_whole_coefficients(point[x], self._integers) for x in self._relaxed)
-        return is_whole or peak.value.rough < 0 and peak.value.op == "infinity"
+        return is_whole or peak.value == MINUS_INFINITY
 
 
 def _tightened(condition: Node, integers: frozenset[str], relaxed: frozenset[str]) -> Node:
@@ -101,19 +116,21 @@ def _has_whole_values(node: Node, integers: frozenset[str]) -> bool:
     return all(is_integer(part.args[1]) for part in powers) and has_whole_coefficients(node, integers)
 
 
-def _plans(formula: Node, condition: Node, parameters: tuple[str, ...]) -> list[_Plan]:
+def _plans(
+    formula: Node, condition: Node, parameters: tuple[str, ...], outermost: tuple[str, ...]
+) -> list[Elimination]:
     """The likeliest to keep to closed forms first. No answer rests on the guess."""
-    costs = _costs(formula, condition, parameters)
-    order = sorted(parameters, key=costs.__getitem__, reverse=True)
-    plans = [_Plan(Elimination(formula, condition, each)) for each in islice(permutations(order), _MOST_ORDERS)]
-    for change in _ratios(condition, parameters) if costs and max(costs.values())[0] > 1 else ():
+    inner = tuple(x for x in parameters if x not in outermost)
+    costs = _costs(formula, condition, inner)
+    orders = islice(permutations(sorted(inner, key=costs.__getitem__, reverse=True)), _MOST_ORDERS)
+    plans = [Elimination(formula, condition, outermost + order) for order in orders]
+    for change in _ratios(condition, inner) if costs and max(costs.values())[0] > 1 else ():
         given = {change.variable: change.target}
-        changed = [substitute(node, given, build=restate) for node in (formula, condition)]
-        names = tuple(x + "'" if x == change.variable else x for x in parameters)
-        others = _costs(changed[0], changed[1], names)
+        changed, region = (substitute(node, given, build=restate) for node in (formula, condition))
+        others = _costs(changed, region, tuple(x + "'" if x == change.variable else x for x in inner))
         if sum(cost[0] for cost in others.values()) < sum(cost[0] for cost in costs.values()):
-            elimination = Elimination(changed[0], changed[1], tuple(sorted(names, key=others.__getitem__)[::-1]))
-            return [_Plan(elimination, (change,)), *plans]
+            order = tuple(sorted(others, key=others.__getitem__, reverse=True))
+            return [Elimination(changed, region, outermost + order, (change,)), *plans]
     return plans
 
 
@@ -121,7 +138,7 @@ def _ratios(condition: Node, parameters: tuple[str, ...]) -> Iterator[Coordinate
     """One positive parameter as a multiple of another, which leaves a common scale to be eliminated first."""
     positive = [x for x in parameters if stated.less(ZERO, name(x)) in conjuncts(condition)]
     for scale, variable in permutations(positive, 2):
-        yield Coordinate(variable, stated.mul(name(variable + "'"), name(scale)), Reason.CHANGE)
+        yield Coordinate(variable, mul(name(variable + "'"), name(scale)), Reason.CHANGE)
 
 
 class _Inside(Place):

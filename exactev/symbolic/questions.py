@@ -1,22 +1,26 @@
 """Suprema and their ratios, case by case."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from exactev.errors import Undefined
 from exactev.evidence.frame import Frame
 from exactev.evidence.weight import log_ratio
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, walk
+from exactev.formula.algebra import NoValue, subtract
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, walk
 from exactev.formula.resolve import Resolver
 from exactev.symbolic.case import Case
 from exactev.symbolic.constants import Constants
+from exactev.symbolic.logarithms import normal_form, same
 from exactev.symbolic.merging import Rule
 from exactev.symbolic.peaks import Peak
 from exactev.symbolic.problem import Problem
 from exactev.symbolic.tabulating import Table, extreme
+from exactev.symbolic.whole_numbers import NeedsFloor
 
 Ratio = tuple[Sequence[Node], Sequence[Node]]  # the logarithms of which the largest stands above the line, and below
+_Result = TypeVar("_Result")
 _UNIT = (ZERO,)
 
 
@@ -25,7 +29,7 @@ class Question:
 
     def __init__(self, formula: Node, frame: Frame, constants: Constants, given: Node = TRUE) -> None:
         self.formula, self.frame, self.constants, self.given = formula, frame, constants, given
-        self._table = Table(constants.cases())
+        self.table = Table(constants.cases())
         self._problems: dict[Node, Problem] = {}
 
     def supremum(self, hypothesis: Node) -> list[Rule]:
@@ -35,33 +39,38 @@ class Question:
                 raise Undefined("the likelihood is nowhere positive")
             return top, _UNIT
 
-        return self._rules(ratio, hypothesis)
+        return self._rules(ratio)
 
     def weight(self, first: Node, second: Node) -> list[Rule]:
         def ratio(case: Case) -> Ratio:
             top, bottom = (self._highest(case, self.given, side) for side in (first, second))
             if top == bottom == [MINUS_INFINITY]:
-                self._whole(case)
+                self._check_possible(self._highest(case, self.given))
             return top, bottom
 
-        return self._rules(ratio, first, second)
+        return self._rules(ratio)
 
     def likeliness(self, hypothesis: Node) -> list[Rule]:
         def ratio(case: Case) -> Ratio:
-            if (whole := self._whole(case)) == [INFINITY]:
-                raise Undefined("the likelihood is unbounded, so it cannot be normalised")
+            whole = self.normaliser(case, self.peaks)
             return self._highest(case, self.given, hypothesis), whole
 
-        return self._rules(ratio, hypothesis)
+        return self._rules(ratio)
+
+    def height(self) -> list[Rule]:
+        """The supremum on the space, which is 0 where that is empty."""
+        return self._rules(lambda case: (self._highest(case), _UNIT))
 
     def at(self, point: Mapping[str, Node]) -> list[Rule]:
         def ratio(case: Case) -> Ratio:
-            try:
-                values = {variable: Resolver(case).value(value) for variable, value in point.items()}
-                resolver = Resolver(case, values)
-                if any(value.op == "infinity" for value in values.values()) or not resolver.holds(self.frame.space):
+            values = self.located(case, point)
+            if self.frame.hidden:
+                peaks = self.peaks(case, *[stated.equal(name(x), value) for x, value in point.items()])
+                if not peaks:
                     raise Undefined("the point is outside the space")
-                sign, logarithm = resolver.likelihood(self.formula)
+                return _values(case, peaks), _UNIT
+            try:
+                sign, logarithm = Resolver(case, values).likelihood(self.formula)
             except NoValue as reason:
                 raise Undefined(f"the likelihood has no value at the point: {reason}") from None
             if sign < 0:
@@ -70,34 +79,72 @@ class Question:
 
         return self._rules(ratio)
 
+    def located(self, case: Case, point: Mapping[str, Node]) -> dict[str, Node]:
+        """The smooth coordinates of a point, which must be in the space."""
+        try:
+            values = {variable: Resolver(case).value(value) for variable, value in point.items()}
+        except NoValue as reason:
+            raise Undefined(f"the likelihood has no value at the point: {reason}") from None
+        is_finite = all(value.op != "infinity" for value in values.values())
+        if not is_finite or not (self.frame.hidden or Resolver(case, values).holds(self.frame.space)):
+            raise Undefined("the point is outside the space")
+        return values
+
     def peaks(self, case: Case, *conditions: Node) -> list[Peak]:
         """Those among which is the supremum on the space, where the conditions hold."""
-        region = stated.all_of(self.frame.space, *conditions)
+        region, frame = stated.all_of(self.frame.space, *conditions), self.frame
+        for part in self._fixed_parts(region):
+            _check_has_value(case, part)
         if region not in self._problems:
-            self._problems[region] = Problem(self.formula, region, self.frame.variables, case.prover.integers)
+            # Nuisance parameters go first, so that a profile's maximizer is known even if theirs is only a limit.
+            outermost = frame.names if frame.hidden and not frame.space.has("==") else ()
+            self._problems[region] = Problem(self.formula, region, frame.variables, outermost, self.constants)
         return self._problems[region].peaks(case)
+
+    def winners(self, case: Case, *conditions: Node) -> list[Peak]:
+        """The peaks that reach the supremum. The case is split on whatever tells them apart."""
+        best: list[Peak] = []
+        for peak in self.peaks(case, *conditions):
+            order = case.sign(normal_form(case, subtract(peak.value, best[0].value))) if best else 1
+            best = [peak] if order > 0 else best if order < 0 else [*best, peak]
+        return best
 
     def _highest(self, case: Case, *conditions: Node) -> list[Node]:
         """Values of log f whose largest is the supremum. There are several only if no closed form tells them apart."""
-        return [peak.value for peak in self.peaks(case, *conditions)] or [MINUS_INFINITY]
+        return _values(case, self.peaks(case, *conditions))
 
-    def _whole(self, case: Case) -> list[Node]:
-        whole = self._highest(case, self.given)
-        if whole == [MINUS_INFINITY]:
-            raise Undefined("the likelihood is nowhere positive" + (" under the condition" * (self.given != TRUE)))
+    def normaliser(self, case: Case, peaks: Callable[..., list[Peak]]) -> list[Node]:
+        """The same for the supremum within what is given, which must be positive and finite."""
+        whole = _values(case, peaks(case, self.given))
+        self._check_possible(whole)
+        if whole == [INFINITY]:
+            raise Undefined("the likelihood is unbounded, so it cannot be normalised")
         return whole
 
-    def _rules(self, ratio: Callable[[Case], Ratio], *hypotheses: Node) -> list[Rule]:
-        fixed = list(self._fixed_parts(self.frame.space, self.given, *hypotheses))
+    def _check_possible(self, whole: list[Node]) -> None:
+        if whole == [MINUS_INFINITY]:
+            raise Undefined("the likelihood is nowhere positive" + (" under the condition" * (self.given != TRUE)))
 
-        def outcome(case: Case) -> Node:
-            for part in fixed:
-                _check_has_value(case, part)
-            top, bottom = ratio(case)
-            rows = [[self._table.written(case, log_ratio(above, below)) for below in bottom] for above in top]
+    def explored(self, ask: Callable[[Case], _Result]) -> list[tuple[Case, _Result | str]]:
+        """Cases that cover the domain, each with its answer or the reason why it has none."""
+        while True:
+            try:
+                return self.table.explored(ask)
+            except NeedsFloor as need:
+                self.constants = self.constants.with_floor(need.floor)
+                self.table, self._problems = Table(self.constants.cases()), {}
+
+    def column(self, found: Sequence[tuple[Case, _Result | str]], pick: Callable[[_Result], Node]) -> list[Rule]:
+        """One smooth formula from each of those answers. `pick` may raise `Undefined`."""
+        return self.table.column(found, lambda case, each: self.table.rewritten(case, pick(each)))
+
+    def _rules(self, ratio: Callable[[Case], Ratio]) -> list[Rule]:
+        def outcome(case: Case, sides: Ratio) -> Node:
+            rows = [[self.table.written(case, log_ratio(above, below)) for below in sides[1]] for above in sides[0]]
             return extreme("max", [extreme("min", row) for row in rows])
 
-        return self._table.rules(outcome)
+        found = self.explored(ratio)
+        return self.table.column(found, outcome)
 
     def _fixed_parts(self, *conditions: Node) -> Iterator[Node]:
         """The largest formulas in the constants alone that the conditions always read."""
@@ -114,3 +161,10 @@ def _check_has_value(case: Case, node: Node) -> None:
         Resolver(case).value(node)
     except NoValue as reason:
         raise Undefined(f"a condition has no value: {reason}") from None
+
+
+def _values(case: Case, peaks: list[Peak]) -> list[Node]:
+    values: list[Node] = []
+    for peak in peaks:
+        values += [] if any(same(case, peak.value, other) for other in values) else [peak.value]
+    return values or [MINUS_INFINITY]

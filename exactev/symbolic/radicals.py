@@ -7,6 +7,7 @@ from flint import fmpq_mpoly
 from exactev.errors import Unable
 from exactev.formula.algebra import add, divide, mul, power, scale, subtract
 from exactev.formula.derivative import derivative
+from exactev.formula.forms import as_polynomial
 from exactev.formula.graph import HALF, ZERO, Node, walk
 from exactev.formula.rational import Ring, atoms_of, cancel
 from exactev.symbolic.positivity import coefficients_in
@@ -43,6 +44,21 @@ def _reduced(ring: Ring, polynomial: fmpq_mpoly, root: Node) -> tuple[fmpq_mpoly
         for k, part in enumerate(parts)
     ]
     return sum(terms[1:], terms[0]), bottom**most
+
+
+def rationalised(node: Node) -> Node:
+    """A quotient with a square root below the line as a polynomial, if it is one."""
+    for root in roots_in(node):
+        if root.args[1] == HALF:
+            ring = Ring(node)
+            top, bottom = map(ring.node, ring.fraction(node))
+            if (terms := split_around(bottom, root)) is not None:
+                conjugate = subtract(*terms)
+                above, below = (with_roots_reduced(cancel(mul(side, conjugate))) for side in (top, bottom))
+                plain = None if below == ZERO else as_polynomial(cancel(divide(above, below)))
+                if plain is not None and with_roots_reduced(subtract(top, mul(plain, bottom))) == ZERO:
+                    return plain
+    return node
 
 
 def split_around(node: Node, atom: Node) -> tuple[Node, Node] | None:

@@ -17,7 +17,7 @@ from exactev.symbolic.case import Case, explore
 from exactev.symbolic.emptiness import functions_in
 from exactev.symbolic.merging import Outcome, Rule, merged
 from exactev.symbolic.order import throughout
-from exactev.symbolic.textbook import exponential, plain, size
+from exactev.symbolic.textbook import exponential, plain, size, tidy, under_one_root
 
 _Result = TypeVar("_Result")
 
@@ -31,17 +31,21 @@ class Table:
 
     def rules(self, ask: Callable[[Case], Outcome]) -> list[Rule]:
         """`ask` may raise `Undefined` for a case."""
+        return merged(self.explored(ask))
 
-        def outcome(case: Case) -> Outcome:
-            try:
-                return ask(case)
-            except Undefined as reason:
-                return str(reason)
+    def explored(self, ask: Callable[[Case], _Result]) -> list[tuple[Case, _Result | str]]:
+        """With the reason in place of the answer, where `ask` raises `Undefined`."""
+        return [answer for case in self._cases for answer in _explored(case, ask)]
 
-        try:
-            return merged(self._in_each(outcome))
-        except NoValue as reason:
-            raise Unable(f"a case of the constants could be neither solved nor ruled out: {reason}") from None
+    def column(
+        self, found: Sequence[tuple[Case, _Result | str]], write: Callable[[Case, _Result], Outcome]
+    ) -> list[Rule]:
+        """The rules for something that follows from what was explored."""
+
+        def parts(case: Case, each: _Result | str) -> Sequence[tuple[Case, Outcome]]:
+            return [(case, each)] if isinstance(each, str) else _explored(case, lambda part: write(part, each))
+
+        return merged([outcome for case, each in found for outcome in parts(case, each)])
 
     def signs(self, node: Node) -> int:
         """The signs that a smooth formula may have in any case."""
@@ -55,7 +59,11 @@ class Table:
         """The stated formula that has this logarithm in the case."""
         if logarithm.op == "infinity":
             return INFINITY if logarithm == INFINITY else ZERO
-        return exponential(case, logarithm, self.signs)
+        return under_one_root(exponential(case, logarithm, self.signs))
+
+    def tidy(self, value: Node) -> Node:
+        """A smooth formula as a short stated one."""
+        return under_one_root(tidy(self.signs, value))
 
     def rewritten(self, case: Case, formula: Node) -> Node:
         """A stated formula as it is best written in the case."""
@@ -67,7 +75,7 @@ class Table:
         if value.op == "infinity" or not value.names:
             return value
         if not any(atom.op == "exp" for atom in functions_in(value)):
-            return plain(case, value, self.signs)
+            return under_one_root(plain(case, value, self.signs))
         terms = [(case.sign(term), term) for term in terms_of(value)]
         sizes = [(side, self.written(case, log(scale(side, term)))) for side, term in terms if side]
         return stated.add(*[stated.mul(number(side), size) for side, size in sizes])
@@ -100,6 +108,19 @@ class Table:
 
     def _in_each(self, ask: Callable[[Case], _Result]) -> list[tuple[Case, _Result]]:
         return [answer for case in self._cases for answer in explore(case, ask)]
+
+
+def _explored(case: Case, ask: Callable[[Case], _Result]) -> list[tuple[Case, _Result | str]]:
+    def outcome(part: Case) -> _Result | str:
+        try:
+            return ask(part)
+        except Undefined as reason:
+            return str(reason)
+
+    try:
+        return list(explore(case, outcome))
+    except NoValue as reason:
+        raise Unable(f"a case of the constants could be neither solved nor ruled out: {reason}") from None
 
 
 def extreme(op: str, formulas: Sequence[Node]) -> Node:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import combinations, islice
+from itertools import combinations, islice, permutations
 
 from flint import fmpq
 
+from exactev.analysis.places import has_whole_coefficients
 from exactev.arithmetic.linear import null_space
 from exactev.formula import algebra, stated
 from exactev.formula.algebra import add, mul, negate, power, scale, split_coefficient, subtract, terms_of
@@ -13,11 +14,12 @@ from exactev.formula.derivative import derivative
 from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, name, number
 from exactev.formula.rational import Ring, cancel, coefficients, factor
 from exactev.formula.resolve import Resolver
+from exactev.formula.rewrite import restate, transform
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from exactev.symbolic.case import Case
 from exactev.symbolic.emptiness import common_measure, functions_in, with_coprime_coefficients
 from exactev.symbolic.logarithms import normal_form
-from exactev.symbolic.radicals import as_square
+from exactev.symbolic.radicals import as_square, rationalised, with_roots_reduced
 
 Signs = Callable[[Node], int]  # the signs that a formula may have in any case
 _MOST_REGROUPED_TERMS, _MOST_REGROUPED_DEGREE, _MOST_GROUPS = 40, 4, 300
@@ -47,6 +49,7 @@ def exponential(case: Case, logarithm: Node, signs: Signs) -> Node:
     becomes (k/n)^k, which is still right at k = 0.
     """
     exponents, rest = _exponents(normal_form(case, logarithm))
+    binomials = _binomials(exponents, case.prover.integers)
     bases = {atom: exponent for atom, exponent in exponents.items() if atom.op == "log" and exponent.names}
     plain = _with_fixed_exponents({atom: value for atom, value in exponents.items() if atom not in bases}, signs)
     shapes = [algebra.primitive(exponent)[1] for atom, exponent in bases.items() if atom.names]
@@ -58,14 +61,14 @@ def exponential(case: Case, logarithm: Node, signs: Signs) -> Node:
     ordered = [(atom.args[0], bases[atom]) for atom in sorted(bases, key=precedence)]
     may_vanish = sum(bool(signs(base) & NULL) for base, _ in ordered)
     powers = [_power(*pair, signs) for pair in _with_shared_exponents(ordered, may_vanish)]
-    return stated.mul(plain, *powers, ONE if rest == ZERO else stated.exp(_tidy(signs, rest)))
+    return stated.mul(*binomials, plain, *powers, ONE if rest == ZERO else stated.exp(tidy(signs, rest)))
 
 
 def plain(case: Case, value: Node, signs: Signs) -> Node:
     """A smooth formula that is no power. Its logarithms are gathered as the bases of a power would be."""
     form = normal_form(case, value)
     if not any(atom.op == "log" and atom.names for atom in functions_in(form)):
-        return _tidy(signs, form if size(form) < size(value) else value)
+        return tidy(signs, form if size(form) < size(value) else value)
     terms = []
     for part in algebra.factors_of(exponential(case, value, signs)):
         base, exponent = part.args if part.op == "pow" else (part, ONE)
@@ -76,8 +79,23 @@ def plain(case: Case, value: Node, signs: Signs) -> Node:
         elif base.op == "number" or case.signs(Resolver(case).value(base)) == POSITIVE:
             terms.append(stated.mul(exponent, stated.log(base)))
         else:
-            return _tidy(signs, form)
+            return tidy(signs, form)
     return stated.add(*terms)
+
+
+def _binomials(exponents: dict[Node, Node], integers: frozenset[str]) -> list[Node]:
+    """Take each a!/(b! (a - b)!) of whole numbers out of the exponents, and each reciprocal of one."""
+    found = []
+    factorials = {subtract(x.args[0], ONE): x for x in exponents if x.op == "loggamma"}
+    for top, bottom in permutations(sorted(factorials, key=size), 2):
+        atoms = [factorials.get(each) for each in (top, bottom, subtract(top, bottom))]
+        degrees = [exponents.get(atom or ZERO) for atom in atoms]
+        is_whole = has_whole_coefficients(top, integers) and has_whole_coefficients(bottom, integers)
+        if is_whole and degrees in ([ONE, MINUS_ONE, MINUS_ONE], [MINUS_ONE, ONE, ONE]) and atoms[1] != atoms[2]:
+            found.append(stated.power(stated.binomial(top, bottom), degrees[0] or ONE))
+            for atom in atoms:
+                del exponents[atom or ZERO]
+    return found
 
 
 def _with_fixed_exponents(exponents: dict[Node, Node], signs: Signs) -> Node:
@@ -101,9 +119,10 @@ def _exponents(logarithm: Node) -> tuple[dict[Node, Node], Node]:
     for atom in logarithms:
         line = ring.coefficients(top, atom)
         if len(line) == 2 and set(logarithms).isdisjoint(Ring(line[1], ring.node(bottom)).atoms):
-            exponents[atom] = cancel(algebra.divide(line[1], ring.node(bottom)))
+            exponents[atom] = rationalised(cancel(algebra.divide(line[1], ring.node(bottom))))
     exponents = {atom: value for atom, value in exponents.items() if value != ZERO}
-    return exponents, cancel(subtract(logarithm, add(*[mul(value, atom) for atom, value in exponents.items()])))
+    rest = subtract(logarithm, add(*[mul(value, atom) for atom, value in exponents.items()]))
+    return exponents, with_roots_reduced(cancel(rest))
 
 
 def _with_shared_exponents(powers: list[tuple[Node, Node]], kept: int) -> list[tuple[Node, Node]]:
@@ -153,19 +172,19 @@ def _power(base: Node, exponent: Node, signs: Signs) -> Node:
         turned = power(base, side)
         content, factors = factor(turned)
         divides_by_zero = any(count < 0 and signs(part) & NULL for part, count in factors)
-        tidy = min(_tidy(signs, turned), add(ONE, _tidy(signs, subtract(turned, ONE))), key=size)
+        short = min(tidy(signs, turned), add(ONE, tidy(signs, subtract(turned, ONE))), key=size)
         is_negative = not signs(scale(side, exponent)) & POSITIVE
         is_reciprocal = content.p == 1 and all(count < 0 for _, count in factors)
-        degree = _tidy(signs, scale(side, exponent))
-        return divides_by_zero, is_negative + 2 * is_reciprocal, size(tidy), is_negative, tidy, degree
+        degree = tidy(signs, scale(side, exponent))
+        return divides_by_zero, is_negative + 2 * is_reciprocal, size(short), is_negative, short, degree
 
-    *_, is_negative, tidy, degree = min(written(1), written(-1), key=lambda option: option[:3])
+    *_, is_negative, short, degree = min(written(1), written(-1), key=lambda option: option[:3])
     if is_negative and degree.op == "add":
-        return stated.divide(ONE, stated.power(tidy, _tidy(signs, negate(degree))))
-    return stated.power(tidy, degree)
+        return stated.divide(ONE, stated.power(short, tidy(signs, negate(degree))))
+    return stated.power(short, degree)
 
 
-def _tidy(signs: Signs, node: Node) -> Node:
+def tidy(signs: Signs, node: Node) -> Node:
     """A short form of a quotient of polynomials: factored, with each factor positive where that is known."""
 
     def is_unsigned(part: Node) -> bool:
@@ -213,3 +232,20 @@ def _differences(polynomial: Node) -> tuple[list[tuple[Node, Node]], Node] | Non
                 rest = cancel(subtract(polynomial, add(*[mul(w, power(gap, 2)) for w, gap in squares])))
                 return (squares, rest) if rest.names.isdisjoint(group) else None
     return None
+
+
+def under_one_root(formula: Node) -> Node:
+    """A stated formula with the square roots in each product joined, as in sqrt(2 v/n)."""
+
+    def joined(part: Node) -> Node:
+        roots = (
+            [x for x in part.args if x.op == "pow" and x.args[1].op == "number" and x.args[1].data.q == 2]
+            if part.op == "mul"
+            else []
+        )
+        if len(roots) < 2:
+            return part
+        radicand = stated.mul(*[stated.power(x.args[0], scale(2, x.args[1])) for x in roots])
+        return stated.mul(*[x for x in part.args if x not in roots], stated.sqrt(radicand))
+
+    return transform(formula, joined, within=lambda part: part.has("pow"), build=restate)

@@ -2,10 +2,11 @@
 
 import subprocess
 import sys
+from fractions import Fraction
 
 import pytest
 
-from exactev import InvalidInput, Likelihood, Undecided, laws, strategies
+from exactev import InvalidInput, Likelihood, Undecided, laws, models, strategies
 from exactev.bayes import Posterior
 from exactev.laws import assume, find_counterexample, find_incoherence, implies
 from exactev.testing import assert_weight
@@ -170,3 +171,32 @@ def test_only_a_refuted_claim_is_a_counterexample(other, counts):
 
     search = find_counterexample(conjecture, points=1, examples=0)
     assert (search.found, search.skipped, search.undecided) == counts
+
+
+def test_a_conjecture_about_two_likelihoods():
+    def pooled(f, g, A):
+        return (f * g).weight(A) <= f.weight(A) * g.weight(A)
+
+    example = laws.find_counterexample(pooled, examples=0).counterexample
+    assert not pooled(example.likelihood, **example.arguments)
+
+
+def test_whole_numbers_that_are_no_data_are_outside_the_assumptions():
+    search = laws.find_counterexample(lambda n, k: models.binomial(k, n).weight("p > 1/2") < 8, examples=0)
+    assert search.counterexample.arguments == {"n": 3, "k": 3}
+    assert search.skipped
+
+
+def test_a_conjecture_that_is_refused_in_every_case_is_an_error():
+    with pytest.raises(InvalidInput, match="unknown name 'q'"):
+        laws.find_counterexample(lambda n: models.binomial(0, n + 1).weight("q > 1/2") < 8, examples=0)
+
+
+def test_conjectures_about_belief_functions():
+    def commutes(belief1, belief2, A):
+        return belief1.combine(belief2).belief(A) == belief2.combine(belief1).belief(A)
+
+    search = laws.find_counterexample(commutes, points=2, examples=10)
+    assert search.held > 100 and not search
+    example = laws.find_counterexample(lambda belief: belief.combine(belief) == belief).counterexample
+    assert example.arguments["belief"].masses == {frozenset("a"): Fraction(1, 2), frozenset("ab"): Fraction(1, 2)}

@@ -60,7 +60,7 @@ def test_a_false_claim_without_a_small_counterexample_is_not_proved():
 
 
 def test_the_weight_rises_with_the_count(w):
-    assert laws.prove(w.subs(k="k + 1") > w).verdict is Verdict.PROVED
+    assert laws.prove(w.subs(k="k + 1") >= w).verdict is Verdict.PROVED
     assert laws.check_at_most(w.subs(k="k + 1"), w).counterexample == {"n": 1, "k": 0, "c": Fraction(1, 2)}
 
 

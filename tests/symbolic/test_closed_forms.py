@@ -208,8 +208,3 @@ def test_no_closed_form_is_undecided():
 def test_bad_declarations(formula, options, message):
     with pytest.raises(InvalidInput, match=message):
         Likelihood(formula, {"p": "[0, 1]"}, **options)
-
-
-def test_a_likelihood_set_needs_numbers(coin):
-    with pytest.raises(InvalidInput, match="subs"):
-        coin.likelihood_set(8)

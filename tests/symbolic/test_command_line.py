@@ -34,3 +34,13 @@ def test_an_undefined_case_gives_its_reason(capsys):
 def test_options_that_do_not_go_together(capsys, arguments, message):
     assert main(["weigh", *arguments, "--for", "p > 1/2"]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_maximum_has_its_maximizer_and_its_working(capsys):
+    sample = ["Product(t*x[i]^(t-1), (i, 1, n))", "--space", "t in (0, oo)", "--constants", "n in 1..oo, x in (0, 1)"]
+    assert main(["maximum", *sample, "--explain", "--format", "json"]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert answer["maximizers"] == [
+        {"t": {"cases": [{"if": None, "exact": "-n/sum_log_x"}], "where": ["sum_log_x is the sum of log(x[i])"]}}
+    ]
+    assert "is zero at t = -n/sum_log_x" in answer["explanation"]

@@ -28,6 +28,6 @@ def unreachable_constraint(smooth: Smooth) -> Attempt:
 
     def may_hold(top: Candidate) -> bool:
         height = sign(top.value)
-        return height > 0 or (height == 0 and not side.strict and (top.attained or top.non_isolated))
+        return height > 0 or (height == 0 and not side.strict and (top.attained or top.non_isolated or not top.proved))
 
     return Declined("the constraint can be met") if any(map(may_hold, (yield Lemma(problem)))) else []

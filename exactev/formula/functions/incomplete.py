@@ -6,11 +6,13 @@ functions of families ordered by likelihood ratio, so each is monotonic in every
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from flint import acb, arb, fmpq
 
+from exactev.arithmetic import upper_gamma
 from exactev.arithmetic.balls import UNKNOWN, analytic_log, special
 from exactev.arithmetic.corners import each_box, monotonic_bounds, on_balls
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic
@@ -19,7 +21,7 @@ from exactev.formula.algebra import add, divide, exp, log, mul, negate, power, s
 from exactev.formula.functions.ends import End, at_most, rising, series
 from exactev.formula.functions.gamma import EULER, loggamma, polygamma
 from exactev.formula.functions.moments import define_family, moment
-from exactev.formula.functions.record import READABLE, Function, Margin, Readable, Shape, apply, define
+from exactev.formula.functions.record import FUNCTIONS, READABLE, Function, Margin, Readable, Shape, apply, define
 from exactev.formula.graph import HALF, MINUS_ONE, ONE, TRUE, ZERO, Node, is_integer, number
 
 _LONGEST_SUM = 40
@@ -318,3 +320,9 @@ READABLE["expint"] = Readable(
     2,
     "exponential",
 )
+for _op, _batched in (
+    ("log_gamma_q", upper_gamma.log_q),
+    ("log_expint", upper_gamma.log_u),
+    ("expint_moment", upper_gamma.moment),
+):
+    FUNCTIONS[_op] = replace(FUNCTIONS[_op], intervals=partial(_batched, FUNCTIONS[_op].intervals), cost=32)

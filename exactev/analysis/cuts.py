@@ -23,16 +23,16 @@ def subdivided(lo: Floats, hi: Floats, inner: tuple[float, float], effort: int) 
 
 
 def trial_points(inner: tuple[float, float], columns: list[Floats]) -> Floats:
-    """Where to look for a summit first: along the interval, and in the thick of the data."""
+    """Where to look for a maximizer first: along the interval, and in the thick of the data."""
     middles = [np.sort(column)[np.arange(1, 4) * len(column) // 4] for column in columns]
     along = inner[0] + _SHARES * (inner[1] - inner[0]) if np.isfinite(inner[1] - inner[0]) else _SIZES
     points = np.concatenate([along, *middles, *[-middle for middle in middles]])
     return points[(inner[0] < points) & (points < inner[1])]
 
 
-def around_summit(summit: float, breadth: float, inner: tuple[float, float]) -> Floats:
+def around_summit(maximizer: float, breadth: float, inner: tuple[float, float]) -> Floats:
     """Ascending cuts inside the interval. `breadth` is that of the likelihood of one row."""
-    cuts = np.unique(summit + breadth * _REACHES)
+    cuts = np.unique(maximizer + breadth * _REACHES)
     return cuts[(inner[0] < cuts) & (cuts < inner[1])]
 
 

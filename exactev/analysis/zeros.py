@@ -106,7 +106,7 @@ class _Search:
             self.tight = derivative(objective[0], variable, shares=True)
         self.on_boxes = Program([self.tight, derivative(self.tight, variable), *objective], [variable])
         self.at_points = Program([self.tight, *objective], [variable])
-        self.newton, self.summit = Newton(self.tight, variable), math.nan
+        self.newton, self.maximizer = Newton(self.tight, variable), math.nan
         self.monotone: list[tuple[float, float, bool]] = []
         self.stubborn: list[tuple[float, float]] = []
 
@@ -143,7 +143,7 @@ class _Search:
         self.stubborn += zip(lo, hi, strict=True)
 
     def _first_boxes(self) -> tuple[Floats, Floats]:
-        """Cuts that widen away from a summit mostly settle everything in one round."""
+        """Cuts that widen away from a maximizer mostly settle everything in one round."""
         whole = np.array([self.outer_lo]), np.array([self.outer_hi])
         inner = self.inner_lo, self.inner_hi
         if self.incumbent is None:
@@ -154,7 +154,7 @@ class _Search:
         found = self.newton.approximate(*inner, False, float(samples[heights.argmax()])) if len(samples) else None
         if found is None or not self.inner_lo < found[0] < self.inner_hi:
             return self._split(*whole)
-        self.summit = found[0]
+        self.maximizer = found[0]
         cuts = around_summit(found[0], math.sqrt(self.on_boxes.rows / -found[1]), inner)
         return np.concatenate([whole[0], cuts]), np.concatenate([cuts, whole[1]])
 
@@ -216,7 +216,7 @@ class _Search:
         return subdivided(lo, hi, (self.inner_lo, self.inner_hi), self.on_boxes.effort)
 
     def _monotone_zeros(self, low: float, high: float, rising: bool) -> list[Node]:
-        if low < self.summit < high and (zero := self.newton.zero(low, high, rising, self.summit)) is not None:
+        if low < self.maximizer < high and (zero := self.newton.zero(low, high, rising, self.maximizer)) is not None:
             return [zero]
         ends = [number(from_float(low)), number(from_float(high))]
         values = self.at_points.intervals(np.array([[low], [high]]))[:, 0]

@@ -20,6 +20,8 @@ def latex_of(shown: object) -> str | None:
     """LaTeX between dollar signs, or None if it is not found at a glance; a notebook then shows the repr."""
     with suppress(Undecided, RecursionError), answering(_GLANCE_SECONDS):
         line = _line(shown)
+        if line is not None and (data := getattr(shown, "data", None)) is not None:
+            line = [*line, _GAP, f"(read {data})"]
         return None if line is None else rf"$\displaystyle {in_math_mode(line)}$"
     return None
 

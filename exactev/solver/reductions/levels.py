@@ -55,16 +55,16 @@ def _below(problem: Problem, level: Node) -> Working[list[Candidate]]:
         ):
             continue
         smooth = Smooth.of(problem, first.cell, first.logarithm[1])
-        tops = [x for x in (yield smooth.problem) if compare(x.value, level) >= 0]
-        if tops and _dips_below(smooth, tops[0], level):
+        maxima = [x for x in (yield smooth.problem) if compare(x.value, level) >= 0]
+        if maxima and _dips_below(smooth, maxima[0], level):
             return [Candidate(level, (), "edge of a likelihood set", non_isolated=True, standing=Standing.IN_CLOSURE)]
     raise Unable("the likelihood could not be shown to pass through the level of its likelihood set")
 
 
-def _dips_below(smooth: Smooth, top: Candidate, level: Node) -> bool:
+def _dips_below(smooth: Smooth, best: Candidate, level: Node) -> bool:
     """Look along the axes through a good point, ever further out."""
     spans = {variable: smooth.cell.span(variable) for variable in smooth.names}
-    for start in filter(None, [top.point(), {variable: span.sample() for variable, span in spans.items()}]):
+    for start in filter(None, [best.point(), {variable: span.sample() for variable, span in spans.items()}]):
         for variable, span in spans.items():
             for value in samples(span, integer=False):
                 point = start | {variable: value}

@@ -36,33 +36,33 @@ def relaxation(smooth: Smooth) -> Attempt:
     kept = [limit.condition() for limit in smooth.constraints if limit not in dropped]
     relaxed = smooth.on(*kept, smooth.domain.problem.condition)
     yield Relaxation(smooth.names, stated.all_of(*[limit.condition() for limit in dropped]))
-    tops = yield replace(relaxed, names=tuple(variable for variable in smooth.names if variable in own))
+    maxima = yield replace(relaxed, names=tuple(variable for variable in smooth.names if variable in own))
     found, missed = [], []
-    for top in tops:
-        if is_ridge and (member := (yield from _completed(smooth, top))):
+    for best in maxima:
+        if is_ridge and (member := (yield from _completed(smooth, best))):
             found.append(member)
-        elif not is_ridge and _hold_around(smooth, [limit.margin for limit in dropped], top):
-            found.append(top)
+        elif not is_ridge and _hold_around(smooth, [limit.margin for limit in dropped], best):
+            found.append(best)
         else:
-            missed.append(top)
+            missed.append(best)
     # A maximizer of the relaxation that may or may not be in the cell can be passed over only if others are admitted.
-    if all(any(x.non_isolated and x.attained and compare(top.value, x.value) <= 0 for x in found) for top in missed):
+    if all(any(x.non_isolated and x.attained and compare(best.value, x.value) <= 0 for x in found) for best in missed):
         return found
     return Declined("the constraints that were left out do not hold at the maximum")
 
 
-def _completed(smooth: Smooth, top: Candidate) -> Working[Candidate | None]:
+def _completed(smooth: Smooth, best: Candidate) -> Working[Candidate | None]:
     """A point of the cell that has the candidate's coordinates."""
-    point = top.point() if top.attained else None
+    point = best.point() if best.attained else None
     if point is None:
         return None
     pins = [stated.equal(name(x), value) for x, value in point.items() if x in smooth.objective.names]
     members = yield FindPoint(stated.all_of(*pins, smooth.cell.condition()), smooth.names)
-    return next((replace(top, moves=x.moves, non_isolated=True) for x in members if x.attained), None)
+    return next((replace(best, moves=x.moves, non_isolated=True) for x in members if x.attained), None)
 
 
-def _hold_around(smooth: Smooth, margins: list[Node], top: Candidate) -> bool:
-    if (point := top.limit_point()) is None:
+def _hold_around(smooth: Smooth, margins: list[Node], best: Candidate) -> bool:
+    if (point := best.limit_point()) is None:
         return False
     box = np.array(list(smooth.cell.float_box(smooth.names).values()))
     near = np.array([float_bounds(point[variable]) for variable in smooth.names])

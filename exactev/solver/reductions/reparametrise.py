@@ -13,6 +13,7 @@ from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import POSITIVE
 from exactev.proof.candidates import Move
 from exactev.proof.goals import Problem
+from exactev.region.cell import Cell
 from exactev.region.first_cell import first_cell
 from exactev.solver.cases import Case, equivalent
 from exactev.solver.line import Univariate
@@ -70,6 +71,13 @@ def concave_coordinates(smooth: Smooth) -> Attempt:
     sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
     if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):
         return Declined("no change of variables makes a mixture or a heavy tail concave")
+    for change, problem, _ in concave_forms(smooth):
+        return (yield from equivalent(smooth, _case(problem, change)))
+    return Declined("log f is concave in none of the usual coordinates")
+
+
+def concave_forms(smooth: Smooth) -> Iterator[tuple[dict[str, Node], Problem, Cell]]:
+    """Changes of variable under which log f is concave, each with the new problem and its first cell."""
     for change in _changes(smooth):
         try:
             formula = stated.exp(expanded_arguments(substitute(smooth.objective, change)))
@@ -78,8 +86,7 @@ def concave_coordinates(smooth: Smooth) -> Attempt:
         problem = _in_coordinates(smooth.problem, change, formula)
         found = first_cell(problem.formula, problem.condition, frozenset())
         if found.logarithm is not None and Smooth.of(problem, found.cell, found.logarithm[1]).concave_domain:
-            return (yield from equivalent(smooth, _case(problem, change)))
-    return Declined("log f is concave in none of the usual coordinates")
+            yield change, problem, found.cell
 
 
 def _changes(smooth: Smooth) -> Iterator[dict[str, Node]]:

@@ -10,11 +10,11 @@ from functools import cmp_to_key
 import numpy as np
 from flint import fmpq
 
+from exactev.analysis.angles import angle_equations
 from exactev.analysis.crossing import crossing
 from exactev.analysis.cuts import around_summit, subdivided, trial_points
 from exactev.analysis.rolle import NOT_ISOLATED, zeros_by_rolle
 from exactev.analysis.simple_zeros import Newton
-from exactev.analysis.waves import angle_equations
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.asymptotics import settled_sign

@@ -15,29 +15,29 @@ from exactev.formula.programs import Program
 from exactev.formula.rational import atoms_of, coefficients
 from exactev.formula.rewrite import replace
 
-MOST_WAVES = 5000
-_WAVE = "the wave"
+_MOST_TURNS = 5000
+_PERIODIC = "the periodic function"
 
 
 def angle_equations(formula: Node, variable: str, lower: Node, upper: Node) -> list[Node] | None:
-    """Formulas whose zeros between the ends are this one's, if it is a * wave(angle) + b; else None."""
-    waves = [atom for atom in atoms_of(formula) if atom.names]
-    if len(waves) != 1 or waves[0].op not in ("sin", "cos", "tan"):
+    """Formulas whose zeros between the ends are this one's, if it is a sin(angle) + b or the like; else None."""
+    atoms = [atom for atom in atoms_of(formula) if atom.names]
+    if len(atoms) != 1 or atoms[0].op not in ("sin", "cos", "tan"):
         return None
-    wave, angle = waves[0], waves[0].args[0]
-    outer = coefficients(replace(formula, {wave: name(_WAVE)}), _WAVE)
+    periodic, angle = atoms[0], atoms[0].args[0]
+    outer = coefficients(replace(formula, {periodic: name(_PERIODIC)}), _PERIODIC)
     if outer is None or len(outer) != 2 or not sign(outer[1]):
         return None
     height = negate(divide(*outer))
-    if wave.op != "tan" and (compare(height, ONE) > 0 or compare(height, MINUS_ONE) < 0):
+    if periodic.op != "tan" and (compare(height, ONE) > 0 or compare(height, MINUS_ONE) < 0):
         return []
     least, most = Program([angle], [variable]).row_range([float_bounds(lower)[0]], [float_bounds(upper)[1]])
-    if not most - least < MOST_WAVES * math.tau or max(-least, most) > 2**50:
+    if not most - least < _MOST_TURNS * math.tau or max(-least, most) > 2**50:
         if derivative(angle, variable).names and not _sweeps_far(angle, variable, lower, upper):
             return None
-        raise Unable(f"a formula oscillates more than {MOST_WAVES:,} times in the region")
-    first = apply("a" + wave.op, height)
-    second = {"sin": subtract(PI, first), "cos": negate(first), "tan": add(first, PI)}[wave.op]
+        raise Unable(f"a formula oscillates more than {_MOST_TURNS:,} times in the region")
+    first = apply("a" + periodic.op, height)
+    second = {"sin": subtract(PI, first), "cos": negate(first), "tan": add(first, PI)}[periodic.op]
     turns = range(math.floor(least / math.tau) - 1, math.ceil(most / math.tau) + 2)
     targets = dict.fromkeys(add(start, scale(2 * turn, PI)) for turn in turns for start in (first, second))
     return [subtract(angle, x) for x in targets if float_bounds(x)[1] >= least and float_bounds(x)[0] <= most]
@@ -50,4 +50,4 @@ def _sweeps_far(angle: Node, variable: str, lower: Node, upper: Node) -> bool:
     points = np.concatenate([low + steps, high - steps, steps, -steps])
     values = Program([angle], [variable]).floats(points[(low < points) & (points < high), None])
     values = values[np.isfinite(values)]
-    return bool(values.size and np.ptp(values) > MOST_WAVES * math.tau)
+    return bool(values.size and np.ptp(values) > _MOST_TURNS * math.tau)

@@ -14,7 +14,7 @@ def possible_rational_zeros(formula: Node, variable: str) -> list[fmpq] | None:
     """Finitely many rationals, among which are all the formula's rational zeros. None if it is not of this kind.
 
     By Lindemann and Weierstrass, exp(i a) for distinct rational a are linearly independent over the algebraic numbers.
-    So a rational sum of sinusoids is not zero where the first angle differs from 0, and from plus or minus each other one.
+    So such a sum is not zero where the first angle differs from 0, and from plus or minus each other one.
     """
     content, factors = factor(unroll(formula))
     lines = []

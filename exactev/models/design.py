@@ -25,6 +25,8 @@ _OFFSET, _EXPOSURE = "the offset", "the exposure"
 _CATEGORICAL = re.compile(r"C\(\s*(`[^`]*`|\w+)[^:]*?\)(?=\[)")
 _OPERATORS = re.compile(r"\b(?:np|numpy)\.|\bI(?=\()|(?<=\[)T\.")
 
+_MOST_COMPLETED_SQUARES = 40  # with more, their coefficients run to hundreds of digits, so the form stays expanded
+
 
 @dataclass(frozen=True)
 class Design:
@@ -101,7 +103,13 @@ def residual_factors(design: Design, response: str) -> dict[str, Node]:
 
 def sum_of_squares(sample: Sample, factors: Mapping[str, Node]) -> Node:
     """The total of (sum of factor * column)^2."""
-    return completed_squares({pair: sample.sum(*pair) for pair in combinations_with_replacement(factors, 2)}, factors)
+    products = {pair: sample.sum(*pair) for pair in combinations_with_replacement(factors, 2)}
+    if len(factors) <= _MOST_COMPLETED_SQUARES:
+        return completed_squares(products, factors)
+    rows: dict[str, list[Node]] = {key: [] for key in factors}
+    for (a, b), total in products.items():
+        rows[a].append(stated.mul(number(total if a == b else 2 * total), factors[b]))
+    return stated.add(*[stated.mul(factors[key], stated.add(*row)) for key, row in rows.items()])
 
 
 def completed_squares(products: Mapping[tuple[str, str], Any], factors: Mapping[str, Node]) -> Node:

@@ -8,12 +8,14 @@ from exactev.regression.categories import multinomial, ordered
 from exactev.regression.censored import aft, tobit
 from exactev.regression.counts import negative_binomial, zero_inflated
 from exactev.regression.generalized import glm
+from exactev.regression.hazards import cox
 from exactev.regression.proportions import beta
 from exactev.regression.random_effects import meta_analysis, random_intercept
 
 __all__ = [
     "aft",
     "beta",
+    "cox",
     "glm",
     "meta_analysis",
     "multinomial",

@@ -44,13 +44,12 @@ class Table:
 
     def declared_levels(self, name: str, *, ordered: bool = False) -> list[Any] | None:
         """The order of a categorical column's labels, where its maker chose one."""
-        if not self.cells(name).is_categorical or isinstance(self.columns[name], Cells):
+        column = self.columns[name]
+        if not self.cells(name).is_categorical:
             return None
-        import narwhals
-
-        column: Any = narwhals.from_native(self.columns[name], series_only=True, pass_through=True)
-        if not isinstance(column, narwhals.Series):  # a bare pandas Categorical
-            is_chosen = hasattr(column, "categories") and (column.ordered or not ordered)
-            return list(column.categories) if is_chosen else None
-        is_chosen = narwhals.is_ordered_categorical(column) or (column.implementation.is_pandas_like() and not ordered)
-        return column.cat.get_categories().to_list() if is_chosen else None
+        kind: Any = getattr(column, "dtype", None)
+        if type(kind).__name__ == "Enum" or (hasattr(kind, "ordered") and (kind.ordered or not ordered)):
+            return list(kind.categories)  # of polars or pandas
+        if getattr(getattr(column, "type", None), "ordered", False):  # of Arrow
+            return list((column.combine_chunks() if hasattr(column, "chunks") else column).dictionary.to_pylist())
+        return None

@@ -101,7 +101,11 @@ def shown(value: Value | None) -> str:
 
 
 def digits_text(digits: float) -> str:
-    return "every digit correct" if digits == math.inf else f"{math.floor(digits * 10) / 10} correct digits"
+    return "every digit correct" if digits == math.inf else f"{floored(digits)} correct digits"
+
+
+def floored(digits: float) -> float:
+    return math.floor(digits * 10) / 10
 
 
 def correct_digits(claimed: Any, value: Any) -> float:
@@ -177,3 +181,8 @@ def read_limit(name: str, given: Any) -> Value:
 def is_rounding(claim: Value, truth: Value) -> bool:
     """Whether they differ by no more than a few roundings to a float."""
     return Tolerance(_ROUNDING, 0).allows(claim, truth)
+
+
+def rounding_reach(claim: Value) -> Value:
+    """No truth farther than this from the claim passes `is_rounding`."""
+    return 2 * _ROUNDING * (abs(claim) + (claim.magnitude if isinstance(claim, Claim) else 0)) + math.ulp(0)

@@ -1,7 +1,5 @@
 """What other libraries return, as plain claims. Their objects are known by their attributes, and never imported."""
 
-import inspect
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,12 +12,27 @@ from exactev.formula.graph import name
 from exactev.models.design import coefficient_names
 from exactev.reading import canonical_name
 from exactev.reading.names import kind_of, listed
-from exactev.testing.pairing import coding_between, paired, recoded, without_held
+from exactev.testing.fitted import Fit
+from exactev.testing.lifelines_fits import lifelines_fit
+from exactev.testing.pairing import paired, recoded, without_held
 from exactev.testing.scipy_conventions import as_point, fitted_parameters, frozen_parameters, whole_parameters
+from exactev.testing.statsmodels_fits import statsmodels_fit
 
 
-def _is_minuit(claimed: Any) -> bool:
+def is_minuit(claimed: Any) -> bool:
     return hasattr(claimed, "migrad")
+
+
+def read_fit(fitted: Any, data: Any = None) -> Fit | None:
+    """None unless it is a result of statsmodels or a fitter of lifelines."""
+    libraries = {kind.__module__.partition(".")[0] for kind in type(fitted).__mro__}
+    if "lifelines" in libraries:
+        return lifelines_fit(fitted, data)
+    if "statsmodels" not in libraries:
+        return None
+    if data is not None:
+        raise InvalidInput("a result of statsmodels holds its data; leave out data=")
+    return statsmodels_fit(fitted)
 
 
 def claimed_point(claimed: Any, f: Likelihood, distribution: Any = None) -> dict[str, Any]:
@@ -45,12 +58,16 @@ def _named(claimed: Any, f: Likelihood, distribution: Any) -> dict[str, Any]:
         distribution = claimed.pxf.__self__
     if distribution is not None:
         return as_point(distribution.name, fitted_parameters(distribution, claimed), f)
-    if _is_minuit(claimed):
-        return _minuit_point(claimed, f)
-    if hasattr(claimed, "model") and hasattr(claimed, "params"):
-        return _statsmodels_point(claimed, f)
+    if is_minuit(claimed):
+        return {ours: claimed.values[key] for key, ours in minuit_names(claimed, f).items()}
+    if (fit := read_fit(claimed)) is not None:
+        return recoded(fit.suited_to(f).estimates, fit.suited_to(f).coding_for(f))
     if hasattr(claimed, "x") and hasattr(claimed, "fun"):  # of scipy.optimize
         return _in_order(claimed.x, names)
+    return _plain(claimed, names)
+
+
+def _plain(claimed: Any, names: Sequence[str]) -> dict[str, Any]:
     if hasattr(claimed, "_fields") and set(claimed._fields) == set(names):
         return dict(claimed._asdict())
     if hasattr(claimed, "items") and not all(isinstance(key, int) for key, _ in claimed.items()):
@@ -72,40 +89,35 @@ def _in_order(claimed: Any, names: Sequence[str]) -> dict[str, Any]:
     return dict(zip(names, numbers, strict=True))
 
 
-def _minuit_point(fit: Any, f: Likelihood) -> dict[str, Any]:
+def minuit_names(fit: Any, f: Likelihood) -> dict[str, str]:
+    """The likelihood's name for each of the Minuit's parameters that it has."""
     values = fit.values.to_dict()
     point = {key: value for key, value in without_held(values, f).items() if key in f.names or not fit.fixed[key]}
-    return paired(point, f, lambda moved: -fit.fcn(list((values | moved).values())) / (2 * fit.errordef))
+    return paired(point, f, lambda moved: -fit.fcn(list((values | moved).values())))
 
 
-def _statsmodels_point(result: Any, f: Likelihood) -> dict[str, Any]:
-    model = result.model
-    labels = coefficient_names(model.exog_names)
-    point = dict(zip(labels, np.asarray(result.params), strict=True))
-    ours = getattr(f, "design", {}).get("mean", {})
-    if (coding := coding_between(dict(zip(labels, model.exog.T, strict=False)), ours)) is not None:
-        point = recoded(point, coding)
-    if hasattr(result, "ssr") and len(f.names) == len(without_held(point, f)) + 1:
-        point["sigma"] = math.sqrt(result.ssr / result.nobs)  # the MLE; `scale` divides by the degrees of freedom
-
-    def height(moved: dict[str, float]) -> float:
-        scale = [moved["sigma"] ** 2] if "sigma" in moved.keys() - labels else [result.scale]
-        scale = scale if "scale" in inspect.signature(model.loglike).parameters else []
-        return model.loglike(np.array([(point | moved)[key] for key in labels]), *scale)
-
-    return point if coding is not None else paired(without_held(point, f), f, height)
+def claimed_errors(claimed: Any, f: Likelihood) -> dict[str, Any]:
+    if is_minuit(claimed):
+        if claimed.covariance is None:
+            raise InvalidInput("the Minuit has no errors yet; call migrad() or hesse() first")
+        return {ours: claimed.errors[key] for key, ours in minuit_names(claimed, f).items()}
+    return _plain(claimed, f.names)
 
 
 def claimed_log_likelihood(claimed: Any) -> Any:
-    if _is_minuit(claimed):
+    if is_minuit(claimed):
         if claimed.fval is None:
             raise InvalidInput("the Minuit has no minimum yet; call migrad() first")
         return -claimed.fval / (2 * claimed.errordef)  # errordef is 1/2 for -log f, and 1 for -2 log f
-    return -claimed.nllf() if hasattr(claimed, "nllf") else getattr(claimed, "llf", claimed)
+    if (fit := read_fit(claimed)) is not None:
+        if (value := fit.log_likelihood()) is None:
+            raise InvalidInput("this result has no log-likelihood; check its estimates with assert_mle")
+        return value
+    return -claimed.nllf() if hasattr(claimed, "nllf") else claimed
 
 
 def claimed_pieces(claimed: Any, quantity: str) -> list[tuple[Any, Any]]:
-    if _is_minuit(claimed):
+    if is_minuit(claimed):
         if quantity not in claimed.merrors:
             raise InvalidInput(f"the Minuit has no interval for {quantity}; call minos({quantity!r}) first")
         best, errors = claimed.values[quantity], claimed.merrors[quantity]

@@ -1,22 +1,19 @@
-"""The likelihood that a fit of scipy.stats or statsmodels maximised, so that a fit is checked in one call."""
+"""The likelihood that a fit of scipy.stats maximised, so that a fit is checked in one call."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from exactev import models
 from exactev.budget import DEFAULT_TIMEOUT
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
-from exactev.models.design import coefficient_names
 from exactev.reading import read_rational
 from exactev.reading.names import listed
-from exactev.testing.closeness import DEFAULT_RTOL, is_infinite
+from exactev.testing.closeness import DEFAULT_RTOL, Tolerance, is_infinite
 from exactev.testing.fits import searched_region
-from exactev.testing.mle import check_mle, no_mle
+from exactev.testing.mle import check_mle, no_mle, read_point
 from exactev.testing.scipy_conventions import (
     FAMILIES,
     fitted_parameters,
@@ -24,6 +21,7 @@ from exactev.testing.scipy_conventions import (
     in_model_terms,
     parameter_names,
 )
+from exactev.testing.searching import Search
 from exactev.testing.verdicts import Verdict, judging
 
 # Log-densities at z = (x - loc)/scale, for fits that no ready model states; and whether the support is z >= 0.
@@ -119,48 +117,14 @@ def check_scipy_fit(
     for key, value in held.items():
         if float(claimed[key]) != float(value):
             raise InvalidInput(f"{key} is held at {value}, but the fit has {claimed[key]}; repeat the fit's keywords")
+    if not set(f.names) <= claimed.keys() or distribution.name == "pareto":
+        claimed = in_model_terms(distribution.name, claimed)
+    point, region = {key: claimed[key] for key in f.names}, searched_region(f, fit)
     if (spike := _SPIKES.get(distribution.name)) and held.keys() <= {"scale"}:
         where = spike.slice.format(least=min(map(_fraction, data)), count=len(data))
         top = f.supremum(where if held or spike.needs_scale else f"{where} and scale = 1")
         if is_infinite(top.value):
-            verdict = no_mle(top)
+            search = Search(f, region)
+            verdict = no_mle(top, search, read_point(search, point, Tolerance(rtol, atol), max_loss))
             return replace(verdict, message=f"{verdict.message}; give {spike.remedy}= to the fit, and repeat it here")
-    if not set(f.names) <= claimed.keys() or distribution.name == "pareto":
-        claimed = in_model_terms(distribution.name, claimed)
-    point, region = {key: claimed[key] for key in f.names}, searched_region(f, fit)
     return check_mle(f, point, region, rtol=rtol, atol=atol, max_loss=max_loss)
-
-
-def statsmodels_likelihood(result: Any, *, timeout: float | None = DEFAULT_TIMEOUT) -> Likelihood:
-    """The likelihood behind a result of OLS, Logit, Poisson, or a binomial or Poisson GLM with its usual link."""
-    model = result.model
-    kind = type(model).__name__
-    if kind == "GLM":
-        kind = f"GLM({type(model.family).__name__}, {type(model.family.link).__name__})"
-    extras = {"offset": 0, "exposure": 0, "freq_weights": 1, "var_weights": 1}
-    has_extras = any(
-        np.any(given != usual) for key, usual in extras.items() if (given := vars(model).get(key)) is not None
-    )
-    if kind not in _REGRESSIONS or has_extras:
-        raise InvalidInput(
-            f"there is no ready likelihood for {kind}{' with weights, an offset or an exposure' * has_extras}; "
-            "state it with exactev.models, and pass the result to assert_mle"
-        )
-    columns = dict(zip(coefficient_names(model.exog_names), model.exog.T, strict=True))
-    constant = columns.pop("intercept", None)
-    if constant is not None and np.any(constant != 1):
-        raise InvalidInput("the constant column is not 1; use statsmodels's add_constant")
-    options: dict[str, Any] = {"timeout": timeout, "intercept": 0 if constant is None else None}
-    response = model.endog
-    if np.any(getattr(model, "n_trials", 1) != 1):
-        response, options["trials"] = np.rint(response * model.n_trials), model.n_trials
-    return models.MODELS[_REGRESSIONS[kind]](response, columns, **options)
-
-
-_REGRESSIONS = {
-    "OLS": "linear",
-    "Logit": "logistic",
-    "GLM(Binomial, Logit)": "logistic",
-    "Poisson": "poisson_regression",
-    "GLM(Poisson, Log)": "poisson_regression",
-}

@@ -15,12 +15,13 @@ from exactev.regression.columns import as_floats
 from exactev.testing.closeness import combined, is_rounding, read_claim, shown
 
 Columns = Mapping[str, Any]  # of floats, by coefficient
+Coding = dict[str, dict[str, Fraction]]
 _SAME_COLUMN = 1e-11  # of a column's size: a product or a logarithm may have been rounded another way
 _SAME_HEIGHT = 1e-4
 _STEPS = (1 / 16, 1 / 4)
 
 
-def coding_between(theirs: Columns, ours: Mapping[str, Any]) -> dict[str, dict[str, Fraction]] | None:
+def coding_between(theirs: Columns, ours: Mapping[str, Any]) -> Coding | None:
     """Our coefficients as sums of theirs, so that both give one predictor; None if the columns span other spaces."""
     if not theirs or not ours:
         return None
@@ -29,7 +30,7 @@ def coding_between(theirs: Columns, ours: Mapping[str, Any]) -> dict[str, dict[s
         return None
     basis = np.column_stack([np.broadcast_to(as_floats(each), len(wanted)) for each in ours.values()])
     names, sizes = list(ours), np.maximum(abs(basis).max(axis=0), np.finfo(float).tiny)
-    coding: dict[str, dict[str, Fraction]] = {key: {} for key in names}
+    coding: Coding = {key: {} for key in names}
     for label, column in zip(theirs, wanted.T, strict=True):
         slack = _SAME_COLUMN * abs(column).max()
         equal = [key for key, each in zip(names, basis.T, strict=True) if abs(each - column).max() <= slack]
@@ -52,7 +53,7 @@ def _simplest(weight: float) -> Fraction:
     return simple if math.isclose(simple, weight, rel_tol=_SAME_COLUMN) else Fraction(weight)
 
 
-def recoded(estimates: Mapping[str, Any], coding: Mapping[str, Mapping[str, Fraction]]) -> dict[str, Any]:
+def recoded(estimates: Mapping[str, Any], coding: Coding) -> dict[str, Any]:
     return {key: combined(*[(weight, estimates[x]) for x, weight in row.items()]) for key, row in coding.items() if row}
 
 
@@ -69,18 +70,18 @@ def without_held(point: Mapping[str, Any], f: Likelihood) -> dict[str, Any]:
     return {key: value for key, value in point.items() if key not in held}
 
 
-def paired(values: Mapping[str, Any], f: Likelihood, height: Callable[[dict[str, float]], float]) -> dict[str, Any]:
-    """Names that agree are paired. The rest go in order, if the library's log-likelihood, `height`, bears that out."""
+def paired(values: Mapping[str, Any], f: Likelihood, height: Callable[[dict[str, float]], float]) -> dict[str, str]:
+    """Our name for each of theirs. Those that differ go in order, if their log-likelihood, `height`, bears that out."""
     spare, foreign = [x for x in f.names if x not in values], [key for key in values if key not in f.names]
     if not spare or len(spare) != len(foreign):
-        return dict(values)
+        return {key: key for key in values}
     ours = {key: key for key in values} | dict(zip(foreign, spare, strict=True))
     if not _moves_alike({key: float(value) for key, value in values.items()}, ours, foreign, f, height):
         raise InvalidInput(
             f"the fit's {listed(foreign)} are not the likelihood's {listed(spare)} in that order: the two "
             "log-likelihoods do not change alike. Give the claim as {name: number}, in the likelihood's terms"
         )
-    return {ours[key]: value for key, value in values.items()}
+    return ours
 
 
 def _moves_alike(
@@ -101,8 +102,10 @@ def _moves_alike(
             pair = own, float(height(point))
         return pair if all(map(math.isfinite, pair)) else None
 
+    if not all(map(math.isfinite, centre.values())):
+        return True  # it is refuted in any order
     if (start := both(centre)) is None:
-        return len(moved) == 1 or not all(map(math.isfinite, centre.values()))  # then no order would save it
+        return False
     changes = []
     for key, share in product(moved, _STEPS):
         step = share * (abs(centre[key]) or 1)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
+from exactev.reading import read_rational
 from exactev.testing.closeness import Claim, combined, is_infinite, read_claim
 
 
@@ -87,7 +88,18 @@ def as_point(name: str, parameters: Mapping[str, Any], f: Likelihood) -> dict[st
                 f"this fit of {name} has {key} = {parameters[key]}, and the likelihood has no {key}; "
                 f"fit with f{key}={usual}, or use assert_scipy_fit, which follows what was held fixed"
             )
+    if name in ("binom", "bernoulli") and "n" not in (*names, *held):
+        _check_trials(parameters.get("n", 1), f)
     return {key: value for key, value in named.items() if key in names or key in held}
+
+
+def _check_trials(trials: Any, f: Likelihood) -> None:
+    """The binomial model has them among its data."""
+    for column in f.frame.data.columns if f.frame.data else ():
+        if column.name == "n" and not column.least == column.greatest == read_rational(trials):
+            raise InvalidInput(
+                f"the fit has {trials} trials and the likelihood has {column}, so it is of another model"
+            )
 
 
 def whole_parameters(fit: Any) -> list[str]:

@@ -1,12 +1,13 @@
 """What a check concludes, and the errors that carry a failure."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import wraps
 from typing import ParamSpec
 
 from exactev.errors import Undecided, Undefined
+from exactev.evidence import Value
 
 _Arguments = ParamSpec("_Arguments")
 
@@ -15,6 +16,7 @@ class Diagnosis(StrEnum):
     CORRECT = "correct"
     IMPRECISE = "imprecise"
     WRONG = "wrong"
+    NOT_MAXIMUM = "not the maximum"
     LOCAL_MAXIMUM = "local maximum only"
     OUTSIDE_SPACE = "outside the space"
     MISSING_PIECE = "missing piece"
@@ -29,13 +31,15 @@ class Verdict:
     """True only if the claim is proved correct.
 
     `digits` counts the correct digits of the claim's worst number, and `loss` is the log-likelihood that a claimed MLE
-    loses. Each is None where it has no meaning.
+    loses, at the least. `better` is a point with a higher likelihood. Each is None where it has no meaning.
     """
 
     kind: Diagnosis
     message: str
     digits: float | None = None
     loss: float | None = None
+    better: Mapping[str, Value] | None = field(default=None, compare=False, repr=False)
+    parts: Mapping[str, "Verdict"] = field(default_factory=dict, compare=False, repr=False)  # of a claim with several
 
     def __bool__(self) -> bool:
         return self.kind is Diagnosis.CORRECT

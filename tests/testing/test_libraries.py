@@ -152,10 +152,6 @@ def test_statsmodels_results_against_a_model(sm):
     assert check_mle(f, result)
     assert testing.check_lr_statistic(f, result.llr, "dose = 0")
     assert check_mle(f, sm.Logit(OUTCOME, design).fit(disp=0, maxiter=1)).kind is Diagnosis.IMPRECISE
-    with pytest.raises(InvalidInput, match="no ready likelihood for Probit"):
-        testing.statsmodels_likelihood(sm.Probit(OUTCOME, design).fit(disp=0))
-    with pytest.raises(InvalidInput, match="an offset"):
-        testing.statsmodels_likelihood(sm.Poisson(COUNT, design, offset=DOSE / 9).fit(disp=0))
 
 
 def test_statsmodels_on_separated_data(sm):

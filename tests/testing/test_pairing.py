@@ -95,3 +95,9 @@ def test_a_verdict_does_not_depend_on_what_was_asked_before():
     data = sm.datasets.star98.load_pandas()
     fit = sm.GLM(data.endog, sm.add_constant(data.exog), sm.families.Binomial()).fit()
     assert check_mle(testing.statsmodels_likelihood(fit), fit)
+
+
+def test_a_binomial_of_other_trials_is_refused():
+    assert check_mle(models.binomial(9, 17), stats.binom(17, 9 / 17))
+    with pytest.raises(InvalidInput, match="99 trials"):
+        check_mle(models.binomial(9, 17), stats.binom(99, 9 / 17))

@@ -7,7 +7,7 @@ that value. It is shown to be outside by the supremum of f where the function li
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -29,12 +29,14 @@ from exactev.formula.forms import as_polynomial, linear_form
 from exactev.formula.graph import ONE, ZERO, Node, name, number
 from exactev.formula.programs import Floats
 from exactev.formula.rewrite import restate, substitute
-from exactev.proof.candidates import Candidate
+from exactev.proof.candidates import Candidate, Move
 from exactev.proof.goals import Problem
-from exactev.region.first_cell import all_cells, interior
+from exactev.region.first_cell import all_cells, first_cell, interior
 from exactev.region.line import decompose
 from exactev.region.spans import LINE, Span, complement, intersection, union
 from exactev.solver.bounds import outline
+from exactev.solver.reductions.reparametrise import concave_forms
+from exactev.solver.smooth import Smooth
 
 _DEEPEST = 12
 _MOST_RESTARTS = 3
@@ -90,6 +92,31 @@ class CellProjection:
                             break
         return stated.all_of(*bounds, self.problem.condition)
 
+    @cached_property
+    def _concave_form(self) -> tuple[Point, Problem] | None:
+        """For a polynomial subject: coordinates in which log f is concave on a polyhedron, and the problem in them.
+
+        The joint set is then connected. And f rises along any segment towards a point inside it, so f stays below the
+        level beyond a value of the subject at which it just reaches the level, at one point.
+        """
+        first = first_cell(self.problem.formula, self.problem.condition, frozenset())
+        if as_polynomial(self.subject) is None or first.logarithm is None or first.cell.alternatives:
+            return None
+        smooth = Smooth.of(self.problem, first.cell, first.logarithm[1])
+        for change, problem, cell in [({}, self.problem, first.cell)] if smooth.concave_domain else concave_forms(smooth):
+            if cell.is_polyhedron() and not cell.alternatives:
+                return change, problem
+        return None
+
+    def _rivals_from(self, value: Node, limit: Node) -> list[Candidate]:
+        """Those that must be ruled out, to show that f is below the level between a value and the limit."""
+        if self._concave_form is None:
+            return self._rivals_between(value, limit)
+        change, problem = self._concave_form
+        at_the_value = stated.equal(substitute(self.subject, change, build=restate), value)
+        moves = list(map(Move, change, change.values()))
+        return [rival.after(*moves) for rival in replace(self.threshold, problem=problem).rivals(at_the_value)]
+
     def _add(self, *spans: Span) -> None:
         self.found = union([*self.found, *spans])
 
@@ -115,7 +142,8 @@ class CellProjection:
         gaps = intersection([[span], complement(self.found)]) if order else []
         if not gaps:
             return
-        if self.contour.holds_segment(other.point, inner.point) and self._is_continuous(other.point, inner.point):
+        segment = other.point, inner.point
+        if self._concave_form or (self.contour.holds_segment(*segment) and self._is_continuous(*segment)):
             self._add(span)
             return
         if depth > _DEEPEST:
@@ -239,7 +267,7 @@ class CellProjection:
             if side * compare(value, start.value) <= 0 or side * compare(limit, value) <= 0:
                 return None
             others = []
-            for rival in self._rivals_between(value, limit):
+            for rival in self._rivals_from(value, limit):
                 point = rival.limit_point() if rival.proved and not rival.non_isolated else None
                 if point is None or not tangency.is_the_only_one(point) or not self._is_short_of(point, limit, side):
                     others.append(point)

@@ -39,6 +39,7 @@ _DEAR_OPS = ("gamma", "loggamma", "erf", "erfc")
 _MOST_NODES = 600  # a longer formula is checked with its like terms gathered
 _MOST_WRITTEN_OUT = 2000
 _MOST_WINNERS = 4
+_SHARES = np.linspace(0.01, 0.99, 15)
 _TOLERANCE = 1e-8
 _SECONDS_TO_CONFIRM = 0.5
 
@@ -121,11 +122,11 @@ class Guard:
             self._check_own_conditions(subject.data, [span for span, is_whole in parts if not is_whole], ends)
 
     def _check_own_conditions(self, variable: str, spans: list[Span], ends: Floats) -> None:
-        """Just inside its ends, a parameter's set satisfies the region's conditions on that parameter alone."""
+        """From end to end, a parameter's set satisfies the region's conditions on that parameter alone."""
         own = stated.all_of(*[part for part in conjuncts(self.region) if part.names == {variable}])
         if not own.args or not spans:
             return
-        inner = (ends.clip(-1e9, 1e9) @ np.array([[0.99, 0.01], [0.01, 0.99]])).reshape(-1, 1)
+        inner = (ends.clip(-1e9, 1e9) @ np.array([1 - _SHARES, _SHARES])).reshape(-1, 1)
         for value in inner[~AtFloats({variable: inner}).holds(own, _TOLERANCE)][:2].tolist():
             with _confirming():
                 point = {variable: number(from_float(value))}

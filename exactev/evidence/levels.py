@@ -17,6 +17,9 @@ from exactev.solver.bounds import outline
 from exactev.solver.engine import Engine
 from exactev.solver.piece import Piece
 from exactev.solver.reductions.windows import is_beaten_outside, windows
+from exactev.solver.unimodal import is_unimodal
+
+_TRIES_BEFORE_A_LIMIT = 4
 
 
 def level_set(engine: Engine, problem: Problem, level: Node) -> list[Span]:
@@ -61,7 +64,8 @@ def _on_piece(piece: Piece, span: Span, level: Node) -> list[Span]:
 def _cuts(piece: Piece, span: Span, level: Node) -> list[Node]:
     """The points inside the span where log f equals the level, unless it does throughout."""
     excess = subtract(piece.objective, level)
-    if piece.is_searched:
+    is_one_hill = piece.is_searched and is_unimodal(piece.objective, piece.variable, piece.span)
+    if piece.is_searched and not is_one_hill:
         try:
             return search_zeros(excess, piece.variable, span.lower, span.upper)
         except Throughout:
@@ -69,5 +73,19 @@ def _cuts(piece: Piece, span: Span, level: Node) -> list[Node]:
         except Unable:
             pass  # large values cancel in the level's equation more than in the derivative
     turns = piece.turning_points(span)
-    heights = [piece.limit(span.lower, 1), *map(piece.value, turns), piece.limit(span.upper, -1)]
-    return crossings(excess, piece.variable, [span.lower, *turns, span.upper], [compare(h, level) for h in heights])
+    peak = turns[0] if is_one_hill and turns else None
+    first, last = (_far_point(piece, peak, end, side, level) for end, side in ((span.lower, 1), (span.upper, -1)))
+    places, heights = zip(first, *[(turn, piece.value(turn)) for turn in turns], last, strict=True)
+    return crossings(excess, piece.variable, places, [compare(height, level) for height in heights])
+
+
+def _far_point(piece: Piece, peak: Node | None, end: Node, side: int, level: Node) -> tuple[Node, Node]:
+    """The end and the limit there; or, as that is dear with many rows, a point past the one peak, below the level."""
+    point = peak
+    for _ in range(_TRIES_BEFORE_A_LIMIT):
+        if point is None:
+            break
+        point = Span(*(end, point)[::side]).sample()
+        if float_bounds(height := piece.value(point))[1] < float_bounds(level)[0]:
+            return point, height
+    return end, piece.limit(end, side)

@@ -15,11 +15,13 @@ from exactev.constants import compare, enclose
 from exactev.errors import Unable
 from exactev.evidence.cell_projection import CellProjection
 from exactev.evidence.contours import Contour
+from exactev.evidence.distance_sets import InDistances
 from exactev.evidence.images import Point, image, images, is_continuous_at, smooth_parts, value_at
 from exactev.evidence.levels import level_set
 from exactev.evidence.threshold import Threshold
 from exactev.formula import stated
 from exactev.formula.algebra import subtract
+from exactev.formula.distances import SUM
 from exactev.formula.forms import as_polynomial, for_intervals
 from exactev.formula.functions import WAVES
 from exactev.formula.graph import INFINITY, ONE, Node, is_integer, name, walk
@@ -45,6 +47,11 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
     If the subject is a whole-number parameter, the answer is right only at whole numbers.
     """
     threshold = Threshold(engine, problem, level)
+    if (simpler := InDistances.of(problem)) is not None:
+        if simpler.distances.variable not in subject.names:
+            return projection(engine, simpler.problem, subject, level)
+        if subject.op == "name":
+            return simpler.preimage(projection(engine, simpler.problem, name(SUM), level))
     if subject.op == "name" and problem.names == (subject.data,):
         return level_set(engine, problem, level)
     if (points := _few_points(threshold)) is not None:

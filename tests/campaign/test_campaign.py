@@ -1,10 +1,12 @@
 """A slice of the campaign, and proof that its oracle catches planted faults."""
 
+import time
 from fractions import Fraction
 
 import pytest
 
 from exactev import Likelihood
+from exactev.evidence.guards import GuardFailure
 from tests.campaign import trial
 from tests.campaign.precise import At, NoValue, mp, real
 from tests.campaign.problems import Problem, generate
@@ -15,11 +17,14 @@ COIN = mul(power("x", 9), power(sub(1, "x"), 8))
 HILL = exp(neg(add(power(sub("x", 1), 2), power(sub("y", "x"), 2))))
 
 
-@pytest.mark.parametrize(
-    ("parameters", "index"), [(n, index) for n, count in ((1, 24), (2, 8), (3, 2)) for index in range(count)]
-)
-def test_slice_shows_no_fault(parameters, index):
-    assert trial.run_trial(generate(0, index, parameters), timeout=0.5).faults == []
+@pytest.mark.parametrize(("parameters", "count", "least_decided"), [(1, 24, 0.9), (2, 10, 0.8), (3, 2, 0.5)])
+def test_slice_shows_no_fault_and_is_mostly_decided(monkeypatch, parameters, count, least_decided):
+    monkeypatch.setattr(time, "monotonic", time.process_time)  # so that the machine's load changes no share
+    reports = [trial.run_trial(generate(0, index, parameters), timeout=0.5) for index in range(count)]
+    assert [fault for report in reports for fault in report.faults] == []
+    stages = ("undecided", "undecided likelihood set")
+    decided = [report.verdict != "undecided" and all(note[0] not in stages for note in report.notes) for report in reports]
+    assert sum(decided) >= least_decided * count
 
 
 def test_a_seed_and_an_index_fix_the_problem():
@@ -89,6 +94,14 @@ def test_a_maximizer_that_is_left_out_is_caught_even_where_f_is_saturated(monkey
 def test_a_crash_is_a_fault(monkeypatch):
     monkeypatch.setattr(Likelihood, "weight", lambda *_: 1 / 0)
     assert [note[0] for note in trial.run_trial(BINOMIAL, timeout=30).faults] == ["CRASH"]
+
+
+def test_a_failed_guard_is_a_fault(monkeypatch):
+    def withheld(*_):
+        raise GuardFailure("planted")
+
+    monkeypatch.setattr(Likelihood, "weight", withheld)
+    assert [note[0] for note in trial.run_trial(BINOMIAL, timeout=30).faults] == ["GUARD"]
 
 
 def test_the_oracle_keeps_the_conventions():

@@ -118,3 +118,23 @@ def test_confidence_counts_an_equation_in_given():
     assert f.likelihood_set(confidence=0.95, given="sigma > 1").level == 20
     with pytest.raises(InvalidInput, match="degrees of freedom"):
         f.likelihood_set(confidence=0.95, given="sigma = 2 or mu = 1")
+
+
+def test_a_sum_of_distances_stands_in_for_its_parameter():
+    data = [k * k % 37 for k in range(30)]
+    f, least = models.laplace(data), min(sum(abs(x - m) for x in data) for m in data)
+    (piece,) = f.likelihood_set(8, of="loc").pieces
+    assert piece.lower < piece.upper
+    for end in (piece.lower, piece.upper):
+        assert sum(abs(x - float(end)) for x in data) == pytest.approx(least * 8 ** (1 / 30))
+    (piece,) = f.likelihood_set(8, of="scale").pieces
+    for end in (float(piece.lower), float(piece.upper)):
+        assert 30 * np.log(30 * end / least) + least / end - 30 == pytest.approx(np.log(8))
+
+
+@pytest.mark.parametrize(("model", "of"), [(models.weibull, "scale"), (models.lognormal, "mu")])
+def test_the_profile_is_at_the_level_at_the_ends_of_a_censored_fit(model, of):
+    f = model([2, 3, 5, 8, 9, 13, 20, 21], censored=[0, 0, 1, 0, 0, 1, 0, 1])
+    (piece,) = f.likelihood_set(8, of=of).pieces
+    for end in (piece.lower, piece.upper):
+        assert float(f.likeliness(f"{of} = {end.decimal(10)}")) == pytest.approx(1 / 8)

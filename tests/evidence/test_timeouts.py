@@ -1,0 +1,40 @@
+"""One timeout covers building, validity and the first question. The clock here moves only when it is read."""
+
+import itertools
+import time
+
+import pytest
+
+from exactev import Likelihood, Undecided
+from exactev.belief import BeliefFunction
+from exactev.budget import check_time
+from exactev.evidence import likelihood
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    ticks = itertools.count()
+    monkeypatch.setattr(time, "monotonic", lambda: next(ticks) / 1000)
+
+
+def _endless(*_):
+    while True:
+        check_time()
+
+
+def test_validity_is_not_given_the_timeout_twice(monkeypatch, clock):
+    monkeypatch.setattr(likelihood, "check_likelihood", _endless)
+    with pytest.raises(Undecided, match="timeout of 5 s"):
+        Likelihood("x", {"x": "[0, 1]"}, timeout=5).supremum()
+    assert 5 < time.monotonic() < 6
+
+
+def test_reading_is_under_the_timeout(monkeypatch, clock):
+    monkeypatch.setattr(likelihood.building, "from_input", lambda *_, is_log: _endless())
+    with pytest.raises(Undecided, match="not read within the timeout of 2 s"):
+        Likelihood("x", {"x": "[0, 1]"}, timeout=2)
+
+
+def test_a_large_table_has_a_support_function():
+    support = BeliefFunction.from_likelihood(Likelihood.from_table({k: k for k in range(1, 12_001)}))
+    assert 12_000 * support.plausibility({5, 7}) == 7 and support.frame is None

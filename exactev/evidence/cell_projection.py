@@ -100,11 +100,12 @@ class CellProjection:
         level beyond a value of the subject at which it just reaches the level, at one point.
         """
         first = first_cell(self.problem.formula, self.problem.condition, frozenset())
-        if as_polynomial(self.subject) is None or first.logarithm is None or first.cell.alternatives:
+        if as_polynomial(self.subject) is None or first.logarithm is None or first.alternatives:
             return None
         smooth = Smooth.of(self.problem, first.cell, first.logarithm[1])
-        for change, problem, cell in [({}, self.problem, first.cell)] if smooth.concave_domain else concave_forms(smooth):
-            if cell.is_polyhedron() and not cell.alternatives:
+        for change, problem, _ in [({}, self.problem, first.cell)] if smooth.concave_domain else concave_forms(smooth):
+            first = first_cell(problem.formula, problem.condition, frozenset())
+            if first.cell.is_polyhedron() and not first.alternatives:
                 return change, problem
         return None
 

@@ -23,7 +23,9 @@ def test_slice_shows_no_fault_and_is_mostly_decided(monkeypatch, parameters, cou
     reports = [trial.run_trial(generate(0, index, parameters), timeout=0.5) for index in range(count)]
     assert [fault for report in reports for fault in report.faults] == []
     stages = ("undecided", "undecided likelihood set")
-    decided = [report.verdict != "undecided" and all(note[0] not in stages for note in report.notes) for report in reports]
+    decided = [
+        report.verdict != "undecided" and all(note[0] not in stages for note in report.notes) for report in reports
+    ]
     assert sum(decided) >= least_decided * count
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from exactev import InvalidInput, Likelihood
-from tests.engine.truth import assert_exact
+from tests.truth import assert_exact
 
 HALF_PLANE = {"x": "reals", "y": "(0, oo)"}
 

@@ -7,7 +7,7 @@ from exactev import InvalidInput, Likelihood, models
 from exactev.evidence.contours import _stays_positive
 from exactev.formula.forms import as_polynomial
 from exactev.reading import read_formula
-from tests.engine.truth import PLANE, REALS, assert_certified, assert_exact, coin, mp, stationary_point
+from tests.truth import PLANE, REALS, assert_certified, assert_exact, coin, mp, stationary_point
 
 HILL = "-cosh(x-1/2)-cosh(y)-cosh(x+y)"
 

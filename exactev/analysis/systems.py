@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-from flint import arb, arb_mat, fmpq
+from flint import arb, arb_mat
 
-from exactev.arithmetic.balls import exact_rational
+from exactev.arithmetic.balls import exact_rational, two_to
 from exactev.arithmetic.intervals import Intervals, matmul
 from exactev.arithmetic.rationals import from_float
 from exactev.budget import precision
@@ -19,8 +19,8 @@ _INFLATIONS = 5
 _LEAST_BEND = 1e-11
 _NEWTON_STEPS = 25
 _ILL_CONDITIONED = 1e4
-_BALL_BITS = 256
-_BALL_RADIUS = fmpq(1, 2**120)
+_BALL_BITS = (256, 1024)
+_LEAST_SIZE = 2.0**-20
 _REACHES = 2.0 ** -np.arange(-2, 26, 0.5)
 
 
@@ -34,9 +34,10 @@ class System:
             for place, variable in enumerate(names):
                 mirror = entries.get((place, row)) if objective is not None else None
                 entries[row, place] = mirror or derivative(equation, variable)
+        self._entries = list(entries.values())
         self.residual = Program(equations, names)
-        self.jacobian = Program(list(entries.values()), names)
-        self._together = Program([*equations, *entries.values(), *([objective] if objective else [])], names)
+        self.jacobian = Program(self._entries, names)
+        self._together = Program([*equations, *self._entries, *([objective] if objective else [])], names)
         self._last: tuple[Floats, Floats] | None = None
 
     @staticmethod
@@ -134,26 +135,36 @@ class System:
         """The zero next to a good approximation, proved to exist and to be alone in a narrow box."""
         inverse = self._inverse(point)
         if inverse is None:
-            return None
+            return self._in_balls(point) if np.isfinite(point).all() else None
         root = Root.near(self.equations, self.jacobian, point, inverse) or self._in_floats(point, inverse)
         return self._in_balls(point) if root is None and np.linalg.cond(inverse) > _ILL_CONDITIONED else root
 
     def _in_balls(self, start: Floats) -> Root | None:
-        """Where rounding hides the zero from floats, as when one count is a million times another."""
-        size, entries = self.size, [derivative(row, x) for row in self.equations for x in self.names]
-        with precision(_BALL_BITS):
-            point = list(map(arb, start))
-            for _ in range(_NEWTON_STEPS):
-                values = balls([*self.equations, *entries], dict(zip(self.names, point, strict=True)))
-                steps = (
-                    arb_mat(size, size, values[size:]).solve(arb_mat(size, 1, values[:size]), nonstop=True).entries()
-                )
-                if not all(step.is_finite() for step in steps):
+        """Where rounding hides the zero from floats. The precision rises while it hides it from Arb too."""
+        size, point = self.size, list(map(arb, start))
+        for bits in _BALL_BITS:
+            with precision(bits):
+                for _ in range(_NEWTON_STEPS):
+                    values = balls([*self.equations, *self._entries], dict(zip(self.names, point, strict=True)))
+                    jacobian, residual = arb_mat(size, size, values[size:]), arb_mat(size, 1, values[:size])
+                    steps = jacobian.solve(residual, nonstop=True).entries()
+                    if not all(step.is_finite() for step in steps):
+                        break
+                    point = [(x - step).mid() for x, step in zip(point, steps, strict=True)]
+                    radii = [(abs(x).max(_LEAST_SIZE) * two_to(8 - bits // 2)).mid() for x in point]
+                    if any(
+                        16 * step.rad() > max(radius, abs(step.mid()))
+                        for step, radius in zip(steps, radii, strict=True)
+                    ):
+                        break
+                    if all(16 * abs(step) < radius for step, radius in zip(steps, radii, strict=True)):
+                        sides = zip(map(exact_rational, point), map(exact_rational, radii), strict=True)
+                        root = Root(self.equations, self.names, tuple((x - r, x + r) for x, r in sides)).proved()
+                        if root is not None:
+                            return root
+                        break
+                else:
                     return None
-                point = [(x - step).mid() for x, step in zip(point, steps, strict=True)]
-                if all(abs(step) < _BALL_RADIUS / 16 for step in steps):
-                    box = tuple((x - _BALL_RADIUS, x + _BALL_RADIUS) for x in map(exact_rational, point))
-                    return Root(self.equations, self.names, box).proved()
         return None
 
     def _in_floats(self, point: Floats, inverse: Floats) -> Root | None:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from exactev.analysis.places import at_point
 from exactev.budget import answering, seconds_left
-from exactev.constants import compare
+from exactev.constants import compare, enclose
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import InvalidInput, Unable, Undecided
 from exactev.evidence.building import read_point
@@ -19,10 +21,11 @@ from exactev.evidence.local_maximum import LocalMaximum
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
 from exactev.formula import stated
-from exactev.formula.graph import MINUS_INFINITY, Node, name, number
+from exactev.formula.algebra import NoValue
+from exactev.formula.graph import MINUS_INFINITY, TWO, Node, name, number
 from exactev.local.diagnosis import Diagnosis, diagnosis
 from exactev.local.optimality import Box, Optimality, decimals_around
-from exactev.local.pieces import Point
+from exactev.local.pieces import Point, exact_point
 from exactev.local.search import AtOpenEdge, End, Landscape
 from exactev.writing.text import to_text
 
@@ -98,8 +101,20 @@ class LocalSearch:
             self.height, self.local = height, None
             self.best = {x: Value(point[x], timeout=self._frame.timeout) for x in self._frame.names}
 
+    def _read(self, near: Any) -> Point:
+        """The start of a least-squares fit may leave out the standard deviation of the errors."""
+        residual, is_named = self._frame.residual, isinstance(near, Mapping) and "sigma" in self._frame.names
+        if residual is None or not is_named or "sigma" in map(str, near):
+            return read_point(near, self._frame)
+        point = read_point({**near, "sigma": 1}, self._frame)
+        with suppress(NoValue):
+            squares = at_point(point).value(Node("total", (stated.power(residual, TWO),)))
+            spread = float((enclose(squares) / residual.rows).sqrt())
+            point |= exact_point(("sigma",), np.array([spread if 0 < spread < math.inf else 1.0]))
+        return point
+
     def _start(self, near: Any) -> Point:
-        point, frame = read_point(near, self._frame), self._frame
+        point, frame = self._read(near), self._frame
         if frame.hidden:
             found = self._supremum(stated.all_of(self._hypothesis, _fixing(point)))
             if found.candidates:

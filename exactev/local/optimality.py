@@ -112,7 +112,8 @@ class Optimality:
         if root is None:
             raise Unable("no stationary point could be proved there")
         moved = abs(np.array([float(side) for side, _ in root.box[:size]]) - guess)
-        if (moved > 0.1 * (abs(guess) + 1e-2)).any():
+        # Where floats cannot tell a maximum from a ridge, the climb stops early and Newton's method finishes it.
+        if (moved > 0.1 * (abs(guess) + 1e-2)).any() and (self._others or kind_of_hessian(hessian) != "singular"):
             raise Unable("no stationary point lies close by")
         return root.point
 

@@ -23,7 +23,7 @@ from exactev.local.starts import data_values, moved_inside, scattered
 
 _TOLERANCES = (1e-14, 1e-8, 1e-5)
 _MOST_PIECES, _LEAST_REACH = 60, 1e-6
-_SAMPLES, _PIECES_EXPLORED = 24, 4
+_SAMPLES, _PIECES_EXPLORED, _MOST_UNFINISHED = 24, 4, 8
 _FARTHEST_WHOLE = 2**62
 
 
@@ -169,7 +169,9 @@ class Landscape:
         ends = sorted((end for end in ends if end.climb.height > -math.inf), key=lambda end: -end.climb.height)
         # Unfinished climbs of one height are mostly on one ridge, and two of them tell as much as all.
         levels = groupby(ends, key=lambda end: f"{end.climb.height:.9g}")
-        return [end for _, level in levels for end in sorted(level, key=lambda end: not end.climb.converged)[:2]]
+        ends = [end for _, level in levels for end in sorted(level, key=lambda end: not end.climb.converged)[:2]]
+        surplus = [end for end in ends if not end.climb.converged][_MOST_UNFINISHED:]
+        return [end for end in ends if end not in surplus]
 
     def _explore(self, branch: tuple[Node, ...], effort: float) -> Iterator[End]:
         outline = Outline.of(branch, exact_point(self.names, 1 + np.arange(len(self.names)) / 7), {})

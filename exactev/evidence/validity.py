@@ -32,7 +32,7 @@ from exactev.solver.reductions.periodic import one_period
 Point = dict[str, Node]
 _MOST_CELLS = 200
 _MOST_SAMPLES, _FEW_SAMPLES = 200, 16
-_FEW_ROWS, _MOST_HALVINGS = 16, 12
+_FEW_ROWS, _MOST_HALVINGS = 5, 12
 _NUDGE = fmpq(1, 1000003**2)
 NEGATIVE_VALUE = "the value is negative"
 
@@ -109,7 +109,14 @@ def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
 def _in_cells(engine: Engine, problem: Problem, most_halvings: float) -> Flaw | None:
     """Read the space cell by cell, and look for a point wherever a sign or a value is in doubt."""
     halvings = most_halvings if row_count(problem.formula) > _FEW_ROWS else math.inf
-    cells = list(islice(all_cells(problem.formula, problem.condition, problem.integers, halvings), _MOST_CELLS))
+    cells = list(
+        islice(
+            all_cells(problem.formula, problem.condition, problem.integers, halvings),
+            int(min(_MOST_CELLS, halvings + 1)),
+        )
+    )
+    if len(cells) > halvings:
+        raise RowByRow("the rows cut the space into many cells")
     remember_space(problem.formula, problem.condition, cells[0][1])
     is_sliced = any(part.op in ("==", "or") for part in conjuncts(problem.condition))
     doubts = [doubt for condition, first in cells for doubt in _doubts(first, condition, problem.integers)]

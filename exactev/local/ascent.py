@@ -25,7 +25,7 @@ _NOISE = 4e-15  # of a height, relative
 _FLAT = 1e-15  # an eigenvalue of a Hessian with unit diagonal that rounding hides
 _BLOCKED_STEPS = 6
 _ARB_BITS = 256
-FAR = 1e60
+_FAR = 1e60
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +97,11 @@ class Ascent:
         hessians[:, rows, places] = hessians[:, places, rows] = values[:, self.size :]
         return values[:, : self.size], hessians
 
+    def is_creeping(self, points: Floats) -> Flags:
+        """Whether they are as close to a side of the box as floats can get, without being on it."""
+        gaps = np.minimum(points - self.lo, self.hi - points)
+        return np.asarray(((gaps > 0) & (gaps < 1e-14 * abs(points) + 1e-100)).any(axis=-1))
+
     def _has_arrived(self, model: "_Model", height: Floats) -> Flags:
         """Whether one step of Newton's method ends the climb. Rounding may hide its rise."""
         is_hidden = model.rise < 100 * _NOISE * abs(height)
@@ -135,7 +140,11 @@ class Ascent:
             heights[live], converged[live] = np.maximum(height, top[chart, each]), has_arrived
             blocks[live] = np.where(outside[0, :, :8].any(axis=1), blocks[live] + 1, 0)
             is_stuck = ~rises & ~((promised > noise) & (damping < 1e20)).any(axis=0)
-            is_lost = (abs(moved) > FAR).any(axis=1) | (blocks[live] >= _BLOCKED_STEPS)
+            is_lost = (
+                (abs(moved) > _FAR).any(axis=1)
+                | (self.is_creeping(moved) & self.is_creeping(here))
+                | (blocks[live] >= _BLOCKED_STEPS)
+            )
             converged[live] |= is_stuck & model.is_concave & (model.reach < 1e-5)
             live = live[~(has_arrived | is_stuck | is_lost)]
         ends = zip(points, heights.tolist(), converged.tolist(), ((blocks > 0) & ~converged).tolist(), strict=True)

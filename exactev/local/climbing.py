@@ -90,9 +90,10 @@ class Climber:
     def _past_overflow(self, ends: list[Climb]) -> list[Climb]:
         """The first climb that floats could not finish goes on in Arb, if the formula is small."""
         for place, end in enumerate(ends[:1] if self._size <= _LARGEST_IN_ARB else ()):
-            if end.converged or end.blocked or abs(end.point).max() > 1e9:
+            if end.converged or end.blocked or abs(end.point).max() > 1e9 or self.ascent.is_creeping(end.point):
                 continue
-            gradients, hessians = self.ascent.slopes(end.point * np.array([[1], [1.02]]))
+            beyond = (1.02 * end.point).clip((self.lo + end.point) / 2, (self.hi + end.point) / 2)
+            gradients, hessians = self.ascent.slopes(np.array([end.point, beyond]))
             if end.height == -np.inf or not (np.isfinite(gradients).all() and np.isfinite(hessians).all()):
                 precise = Ascent(self.objective, self.names, self.lo, self.hi, self.margins, in_arb=True)
                 ends[place] = precise.climb(end.point[None], _FIRST_STEPS)[0]
@@ -139,7 +140,7 @@ class Climber:
         highest = usable[np.argsort(-heights[usable])]
         starts = points[list(dict.fromkeys([*highest[: count // 2], *usable]))[:count] or [0]]
         ends = distinct(self.climb(starts, _FIRST_STEPS))
-        for kept, steps in ((min(1 + count // 3, _STARTS), _LATER_STEPS), (count > _STARTS + 1, _PATIENT_STEPS)):
+        for kept, steps in ((min(1 + count // 3, _STARTS), _LATER_STEPS), (count > _STARTS + 1, 4 * _LATER_STEPS)):
             unfinished = [end for end in ends[: int(kept)] if not end.converged and not end.blocked]
             later = self.climb(np.array([end.point for end in unfinished]), steps) if unfinished else []
             ends = distinct([*later, *[end for end in ends if end not in unfinished]])

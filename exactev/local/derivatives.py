@@ -37,6 +37,12 @@ def smooth_at(formula: Node, point: Point, order: int) -> Node:
     first = _piece(formula, ahead)
     if not ahead.walls:
         return first
+    try:
+        side, height = at_point(point).likelihood(formula)
+    except NoValue:
+        side = 0
+    if side <= 0:
+        raise Undefined("log f has no finite value at the point, so it has no derivative there")
     second, walls = _piece(formula, behind), ahead.walls | behind.walls
     if all(walls.values()):
         # Each piece is then log f on an open cone, so log f can have no derivatives but those of both.
@@ -48,7 +54,7 @@ def smooth_at(formula: Node, point: Point, order: int) -> Node:
             jets = jet(first), jet(second)
         except NoValue:
             raise Unable("a formula is singular at the point, though log f may not be") from None
-        if any(map(compare, *jets)) or compare(jets[0][0], at_point(point).likelihood(formula)[1]):
+        if any(map(compare, *jets)) or compare(jets[0][0], height):
             raise Undefined(f"log f has a kink or a jump there, and no {'second ' * (order > 1)}derivative")
         if len(walls) == 1:  # those two pieces are all there are
             return first

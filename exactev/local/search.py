@@ -222,7 +222,8 @@ class Landscape:
             lo, hi = np.nextafter(end.climber.lo, np.inf), np.nextafter(end.climber.hi, -np.inf)
             lo, hi = np.where(lo == 5e-324, 1e-100, lo), np.where(hi == -5e-324, -1e-100, hi)
             inside = moved_inside(point.clip(lo, hi)[None], end.names, lo, hi, end.climber.margins)[0]
-            trials.append(exact_point(end.names, inside) | end.wholes)
+            nudge = 1e-12 * (abs(point) + 1e-9) * (1 + np.arange(len(point)) / 7)
+            trials += [exact_point(end.names, each) | end.wholes for each in (inside, inside + nudge, inside - nudge)]
         for trial in trials:
             with suppress(Unable):
                 if (logarithm := self.logarithm(trial)) != MINUS_INFINITY:

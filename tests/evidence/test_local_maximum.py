@@ -167,7 +167,7 @@ def test_an_undecided_supremum_carries_the_best_point(monkeypatch):
     def give_up(*_):
         raise Undecided("no rule applies")
 
-    monkeypatch.setattr("exactev.solver.engine.Engine.supremum", give_up)
+    monkeypatch.setattr("exactev.evidence.questions.Question._solve", give_up)
     with pytest.raises(Undecided) as raised:
         f.supremum()
     error = pickle.loads(pickle.dumps(raised.value))

@@ -58,7 +58,7 @@ def diagnosis(end: End) -> Diagnosis | None:
     gradient, hessian = gradient[free], hessian[np.ix_(free, free)]
     kind = kind_of_hessian(hessian)
     if kind == "unknown" or not np.isfinite(gradient).all():
-        return Diagnosis("ended where floats overflow, on its way to infinity or to a pole", True)
+        return Diagnosis("ended where floats overflow, on its way to infinity or to a singular point")
     units = np.where(hessian.diagonal() == 0, 1, abs(hessian.diagonal())) ** -0.5
     values, axes = np.linalg.eigh(hessian * np.outer(units, units))
     step = np.zeros(len(point))

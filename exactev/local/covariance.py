@@ -68,7 +68,8 @@ class Inverse:
             return formula
         if not vanishing.isdisjoint(_factors(formula)):
             return ZERO
-        if self._size**2 * row_count(formula) <= _MOST_TERMS_COMPARED:
+        # A closed form settles its own ties when asked; a certified entry cannot be proved zero later.
+        if self._size > _LARGEST_ADJUGATE and self._size**2 * row_count(formula) <= _MOST_TERMS_COMPARED:
             with suppress(Unable):
                 return ZERO if proved_zero(substitute(formula, self._point)) else formula
         return formula

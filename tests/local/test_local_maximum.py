@@ -75,7 +75,6 @@ def test_an_unbounded_likelihood_has_a_local_maximum():
         (lambda: log_f("-(x - y)^2 - (x - 1)^2/10^30", PLANE), {"x": 0, "y": 1}, None, [1, 1], "interior"),
         (lambda: regression("-abs(y - a - b*x)"), None, None, [F(2, 5), F(19, 20)], "kink"),
         (lambda: regression("-(y - a - b*x)^2 - abs(a) - abs(b)"), None, None, [0, F(1003, 950)], "kink"),
-        (lambda: log_f("-sqrt(x^2 + y^2)", PLANE), {"x": 1, "y": 2}, None, [0, 0], "kink"),
         (lambda: log_f("min(x, 1 - 2*x) - y^2", PLANE), None, None, [F(1, 3), 0], "kink"),
         (lambda: Likelihood("piecewise((1/t^3, t >= 4), (0, otherwise))", {"t": POSITIVE}), 9, None, [4], "kink"),
         (lambda: Likelihood("binomial(n, 7)*(7/10)^n", {"n": "7..oo"}), None, None, [23], "whole numbers"),

@@ -85,7 +85,7 @@ class CellProjection:
                 room = abs(float_bounds(end)[0] - centre)
                 for reach in _REACHES if is_open else ():
                     edge = centre + side * (reach * spread if math.isinf(room) else room * (1 - 1 / reach))
-                    bound = stated.at_most(*(name(variable), number(from_float(float(np.float32(edge)))))[::side])
+                    bound = stated.at_most(*(name(variable), number(from_float(float(edge))))[::side])
                     with suppress(Unable):
                         if not self.threshold.rivals(stated.at_most(*bound.args[::-1])):
                             bounds.append(bound)
@@ -352,7 +352,7 @@ class CellProjection:
 
     def _tends_to(self, rival: Candidate, value: Node) -> bool:
         """Whether a rival from beyond the joint set's extreme can reach the level only at that value."""
-        point = None if rival.non_isolated else rival.limit_point()
+        point = rival.limit_point() if rival.proved and not rival.non_isolated else None
         if point is None or rival.attained:
             return point is not None
         return is_continuous_at(self.subject, point) and compare(at_point(point).value(self.subject), value) == 0

@@ -117,7 +117,7 @@ class Contour:
             if (abs(step) <= 1e-6 * units).all():
                 return point + step, None
             step *= min(1, 4 * (1 + abs(point).max()) / abs(step).max())
-            blocks = []
+            blocks: list[Node] = []
             for _ in range(_MOST_HALVINGS):
                 excess, *margins = self._slack.at((point + step).tolist())
                 crossed = [node for node, margin in zip(self.margins, margins, strict=True) if not margin > 0]
@@ -195,7 +195,7 @@ def _stays_positive(function: Node, variable: str) -> bool:
         check_time()
         ends = np.concatenate([lo, hi], axis=1)
         is_given = (ends == 0) | (ends == 1)
-        least = np.where(is_given, 0, heights.intervals(ends.reshape(-1, 1)).lo.reshape(-1, 2))
+        least = np.fmax(0, heights.intervals(ends.reshape(-1, 1)).lo.reshape(-1, 2))
         if not ((least > 0) | is_given).all():
             return False
         found = shape.intervals(lo, hi)

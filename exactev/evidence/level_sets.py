@@ -10,6 +10,7 @@ from exactev.errors import InvalidInput, Unable
 from exactev.evidence.frame import Frame
 from exactev.evidence.images import images
 from exactev.evidence.projection import projection
+from exactev.evidence.threshold import Threshold
 from exactev.formula import stated
 from exactev.formula.algebra import add, scale
 from exactev.formula.forms import as_polynomial, linear_form
@@ -54,6 +55,8 @@ def _projected(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
     if subject.op != "name" and len(subject.names) == 1 and subject.names <= problem.integers:
         (variable,) = subject.names
         runs = whole_parts(projection(engine, problem, name(variable), level))
+        if as_polynomial(subject) is None:  # it may take one value infinitely often
+            Threshold(engine, problem, level).check_tails(variable, runs)
         return images(subject, [{variable: point.lower} for point in _points(runs, fmpq(1), fmpq(0))])
     try:
         return projection(engine, problem, subject, level)

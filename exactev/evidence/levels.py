@@ -85,7 +85,7 @@ def _far_point(piece: Piece, peak: Node | None, end: Node, side: int, level: Nod
     for _ in range(_TRIES_BEFORE_A_LIMIT):
         if point is None:
             break
-        point = Span(*(end, point)[::side]).sample()
+        point = (Span(end, point) if side > 0 else Span(point, end)).sample()
         if float_bounds(height := piece.value(point))[1] < float_bounds(level)[0]:
             return point, height
     return end, piece.limit(end, side)

@@ -4,6 +4,7 @@ The region is cut into finitely many cases, and the set is the union of theirs. 
 - The profile has a closed form, so that this is a level set in one parameter.
 - g is h(u), for one parameter or a simpler function u. Then the set is the image of the set of u, but for values
   that h takes infinitely often, over which f may only tend to the level.
+- A parameter enters only through a sum of distances: see `distance_sets`.
 - Several real parameters remain: see `cell_projection`.
 """
 
@@ -84,12 +85,8 @@ def _in_closed_form(threshold: Threshold, subject: Node) -> list[Span] | None:
 
 
 def _few_points(threshold: Threshold) -> list[Point] | None:
-    """The joint set, where it is just the maximizers or a few whole numbers."""
+    """The joint set, where it is just the maximizers."""
     engine, problem, level = threshold.engine, threshold.problem, threshold.level
-    if len(problem.names) == 1 and problem.integers:
-        spans = whole_parts(level_set(engine, problem, level))
-        if sum(map(whole_count, spans)) <= _MOST_LISTED:
-            return [{problem.names[0]: point.lower} for span in spans for point in whole_points(span)]
     with suppress(Unable):
         rivals = contenders(engine.solve(problem))
         is_top = any(rival.value == level for rival in rivals) and all(compare(x.value, level) == 0 for x in rivals)
@@ -177,6 +174,7 @@ def _for_each_whole_number(threshold: Threshold, subject: Node, variable: str) -
     values = whole_parts([outline(problem, variable) or LINE])
     if sum(map(whole_count, values)) > _FEW:
         values = whole_parts(projection(engine, replace(problem, integers=frozenset()), name(variable), level))
+        threshold.check_tails(variable, values)
     if sum(map(whole_count, values)) > _MOST_LISTED:
         raise Unable(_UNSEARCHABLE)
     for point in [point for span in values for point in whole_points(span)]:

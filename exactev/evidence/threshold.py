@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
-from exactev.formula.graph import Node
+from exactev.formula.graph import Node, name
 from exactev.proof.candidates import UNREACHED, Candidate, contenders
 from exactev.proof.goals import Problem
+from exactev.region.spans import Span, complement, whole_parts
 from exactev.solver.engine import Engine
 
 
@@ -24,6 +25,12 @@ class Threshold:
         floor = float_bounds(self.level)[0]
         problem = self.problem.also(*conditions).with_incumbent(floor) if conditions else self.problem
         return [rival for rival in contenders(self.engine.solve(problem)) if float_bounds(rival.value)[1] >= floor]
+
+    def check_tails(self, variable: str, runs: list[Span]) -> None:
+        """f is below the level at each whole number outside the runs, but may tend to it as those grow."""
+        tails = [gap for gap in whole_parts(complement(runs)) if gap.is_unbounded]
+        if any(self.reaching(tail.condition(name(variable))) for tail in tails):
+            raise Unable(f"f tends to the level of the set as {variable} grows without end; bound its space")
 
     def reaching(self, *conditions: Node) -> list[Candidate]:
         """Those that are proved to reach the level. If there is none, the supremum is below it."""

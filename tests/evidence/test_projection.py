@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from exactev import InvalidInput, Likelihood, models
+from exactev import InvalidInput, Likelihood, Undecided, models
 from exactev.evidence.contours import _stays_positive
 from exactev.formula.forms import as_polynomial
 from exactev.reading import read_formula
@@ -138,3 +138,10 @@ def test_the_profile_is_at_the_level_at_the_ends_of_a_censored_fit(model, of):
     (piece,) = f.likelihood_set(8, of=of).pieces
     for end in (piece.lower, piece.upper):
         assert float(f.likeliness(f"{of} = {end.decimal(10)}")) == pytest.approx(1 / 8)
+
+
+@pytest.mark.parametrize("of", ["x", "min(n, 3)"])
+def test_a_level_that_whole_numbers_only_approach_gives_no_empty_set(of):
+    f = Likelihood("n/(n+1)*exp(-x^2)", {"n": "1..oo", "x": "reals"})
+    with pytest.raises(Undecided, match="tends to the level"):
+        f.likelihood_set(1, of=of)

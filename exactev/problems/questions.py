@@ -1,19 +1,22 @@
 """The kinds of question in a problem: how each is answered, and how a claim about it is judged."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from exactev import testing
 from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import Likelihood, Value
-from exactev.reading.names import canonical_name, listed, unknown_name
 from exactev.reports.answers import likelihood_set_report, supremum_report, weight_report
 from exactev.reports.estimates import local_maximum, local_maximum_report, maximum_report, unanswered_maximum_report
 from exactev.reports.failures import failure_report
 from exactev.reports.report import Report
 from exactev.reports.values import Figures
 from exactev.testing import Diagnosis, Verdict
+from exactev.testing.closeness import DEFAULT_RTOL, Tolerance
+from exactev.testing.fits import claimed_errors
+from exactev.testing.standard_errors import compare_errors
+from exactev.testing.values import compare_log_likelihood
 from exactev.testing.verdicts import judging
 
 Question = Mapping[str, Any]
@@ -84,33 +87,26 @@ def judge(f: Likelihood, question: Question) -> Verdict:
 
 
 def _judge_maximum(f: Likelihood, question: Question, tolerances: dict[str, Any]) -> Verdict:
-    claim, hypothesis, given = question["claim"], question.get("for"), question.get("given")
-    options, verdicts = tolerances | _chosen(question, "given"), []
-    if question.get("local"):
-        local = local_maximum(f, question.get("near", claim.get("at")), hypothesis, given)
-        verdicts += _judge_each("at the local maximum,", claim.get("at", {}), local.point, tolerances)
-        if "log_likelihood" in claim:
-            truth = {"log_likelihood": local.value.log()}
-            verdicts += _judge_each("at the local maximum,", _chosen(claim, "log_likelihood"), truth, tolerances)
-    else:
-        if "at" in claim:
-            verdicts.append(testing.check_mle(f, claim["at"], hypothesis, **options, **_chosen(question, "max_loss")))
-        if "log_likelihood" in claim:
-            verdicts.append(testing.check_log_likelihood(f, claim["log_likelihood"], hypothesis, **options))
-    if "standard_errors" in claim and all(verdicts):
-        estimate = local if question.get("local") else f.supremum(hypothesis, given=given)
-        verdicts += _judge_each("the standard error of", claim["standard_errors"], estimate.standard_errors, tolerances)
-    # A refutation comes before an undecided part, and that before a correct one.
-    return min(verdicts, key=lambda verdict: (bool(verdict), verdict.kind is Diagnosis.UNDECIDED))
-
-
-def _judge_each(quantity: str, claims: Any, truths: Mapping[str, Value], tolerances: dict[str, Any]) -> list[Verdict]:
     verdicts = []
-    if not isinstance(claims, Mapping):
-        raise InvalidInput(f"give a number for each of {listed(truths)}")
-    for key, claimed in claims.items():
-        if canonical_name(key) not in truths:
-            raise unknown_name(key, truths)
-        verdict = testing.check_value(claimed, truths[canonical_name(key)], **tolerances)
-        verdicts.append(replace(verdict, message=f"{quantity} {key}: {verdict.message}"))
-    return verdicts
+    for verdict in _parts_of_maximum(f, question, tolerances):
+        if not verdict and verdict.kind is not Diagnosis.UNDECIDED:
+            return verdict
+        verdicts.append(verdict)
+    return min(verdicts, key=bool)  # an undecided part comes before a correct one
+
+
+def _parts_of_maximum(f: Likelihood, question: Question, tolerances: dict[str, Any]) -> Iterator[Verdict]:
+    claim, hypothesis, given = question["claim"], question.get("for"), question.get("given")
+    options, is_local = tolerances | _chosen(question, "given"), question.get("local")
+    tolerance = Tolerance(question.get("rtol", DEFAULT_RTOL), question.get("atol"))
+    local = cache(lambda: local_maximum(f, question.get("near", claim.get("at")), hypothesis, given))
+    if "at" in claim:
+        check = testing.check_local_maximum if is_local else testing.check_mle
+        yield check(f, claim["at"], hypothesis, **options, **_chosen(question, "max_loss"))
+    if "log_likelihood" in claim and is_local:
+        yield compare_log_likelihood(claim["log_likelihood"], local(), tolerance, tolerance.most_loss(None))
+    elif "log_likelihood" in claim:
+        yield testing.check_log_likelihood(f, claim["log_likelihood"], hypothesis, **options)
+    if "standard_errors" in claim:
+        top = local() if is_local else f.supremum(hypothesis, given=given)
+        yield compare_errors(claimed_errors(claim["standard_errors"], f), top.standard_errors, tolerance)

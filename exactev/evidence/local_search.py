@@ -82,6 +82,9 @@ class LocalSearch:
         start = time.process_time()
         for effort in _EFFORTS_FOR_BOUNDS if self._frame.labels is None else ():
             before, ends = self.height, self._landscape.explore(effort)
+            if effort == 1 and ends and not ends[0].climb.converged:  # a long valley needs patience, not more starts
+                self._offer(ends[0])
+                ends.insert(0, self._landscape.climb(ends[0]))
             for end in ends[:_MOST_ENDS]:
                 if end.climb.height <= self.height + 1e-9 * (1 + abs(end.climb.height)):
                     break

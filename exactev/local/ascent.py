@@ -100,7 +100,7 @@ class Ascent:
     def is_creeping(self, points: Floats) -> Flags:
         """Whether they are as close to a side of the box as floats can get, without being on it."""
         gaps = np.minimum(points - self.lo, self.hi - points)
-        return np.asarray(((gaps > 0) & (gaps < 1e-14 * abs(points) + 1e-100)).any(axis=-1))
+        return np.asarray(((gaps > 0) & (gaps < _resolution(points))).any(axis=-1))
 
     def _has_arrived(self, model: "_Model", height: Floats) -> Flags:
         """Whether one step of Newton's method ends the climb. Rounding may hide its rise."""
@@ -140,15 +140,16 @@ class Ascent:
             heights[live], converged[live] = np.maximum(height, top[chart, each]), has_arrived
             blocks[live] = np.where(outside[0, :, :8].any(axis=1), blocks[live] + 1, 0)
             is_stuck = ~rises & ~((promised > noise) & (damping < 1e20)).any(axis=0)
-            is_lost = (
-                (abs(moved) > _FAR).any(axis=1)
-                | (self.is_creeping(moved) & self.is_creeping(here))
-                | (blocks[live] >= _BLOCKED_STEPS)
-            )
+            is_lost = (abs(moved) > _FAR).any(axis=1) | (blocks[live] >= _BLOCKED_STEPS)
             converged[live] |= is_stuck & model.is_concave & (model.reach < 1e-5)
             live = live[~(has_arrived | is_stuck | is_lost)]
+        converged &= ~self.is_creeping(points)
         ends = zip(points, heights.tolist(), converged.tolist(), ((blocks > 0) & ~converged).tolist(), strict=True)
         return [Climb(*end) for end in ends]
+
+
+def _resolution(points: Floats) -> Floats:
+    return 1e-14 * abs(points) + 1e-100
 
 
 def _first_tops(found: Floats, start: Floats, noise: Floats) -> tuple[NDArray[np.intp], Floats]:
@@ -164,7 +165,8 @@ class _Model:
     def __init__(self, points: Floats, gradients: Floats, hessians: Floats, lo: Floats, hi: Floats) -> None:
         self._points, self._lo, self._hi = points, lo, hi
         diagonal = np.arange(points.shape[1])
-        free = ~(((points <= lo) & (gradients <= 0)) | ((points >= hi) & (gradients >= 0)))
+        at_lower, at_upper = points - lo < _resolution(points), hi - points < _resolution(points)
+        free = ~((at_lower & (gradients <= 0)) | (at_upper & (gradients >= 0)))
         gradients, hessians = np.where(free, gradients, 0), np.where(free[:, None] & free[..., None], hessians, 0)
         is_known = np.isfinite(gradients).all(axis=1) & np.isfinite(hessians).all(axis=(1, 2))
         gradients[~is_known], hessians[~is_known] = 0, 0

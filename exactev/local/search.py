@@ -175,9 +175,15 @@ class Landscape:
 
     def _explore(self, branch: tuple[Node, ...], effort: float) -> Iterator[End]:
         outline = Outline.of(branch, exact_point(self.names, 1 + np.arange(len(self.names)) / 7), {})
-        samples = scattered(outline.lo, outline.hi, data_values(self.formula), _SAMPLES * math.ceil(effort))
+        samples = scattered(outline.lo, outline.hi, data_values(self.formula), _SAMPLES * math.ceil(min(effort, 4)))
         seen: list[Climber | None] = []
+        misses = 0
         for sample in moved_inside(samples, self.names, outline.lo, outline.hi, outline.margins):
+            if seen and not self._has_cases and not grids(branch):  # yet log(u^2) has a piece on each side of u = 0
+                if any(each and each.ascent.heights(sample[None])[0] > -math.inf for each in seen):
+                    continue
+                if (misses := misses + 1) > _PIECES_EXPLORED:
+                    return
             start = self._at(branch, sample)
             if start.wholes:
                 end = self.climb(start)
@@ -187,8 +193,6 @@ class Landscape:
                 seen.append(climber)
                 ends = [replace(start, climb=climb, climber=climber) for climb in climber.explore(effort)]
                 yield from map(self._climb_reals, [start, *ends[:2]]) if self._has_cases else ends
-                if ends and not self._has_cases:
-                    return
             if len(seen) >= min(_PIECES_EXPLORED, 2 * effort):
                 return
 

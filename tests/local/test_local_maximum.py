@@ -51,6 +51,12 @@ def test_without_a_start_it_is_the_best_found():
     assert f.local_maximum({"m": -9}).value < f.supremum().value
 
 
+@pytest.mark.parametrize("side", [1, -1])
+def test_both_sides_of_a_zero_are_searched(side):
+    found = log_f(f"log(x^2) - (x - {side})^2/2 - y^2", PLANE).local_maximum()
+    assert found.point["x"] == 2 * side
+
+
 def test_an_unbounded_likelihood_has_a_local_maximum():
     found = weibull().local_maximum()
     k, s, m = (float(value) for value in found.point.values())

@@ -23,7 +23,7 @@ class Threshold:
     def rivals(self, *conditions: Node) -> list[Candidate]:
         """The candidates for the supremum where the conditions hold too, but for those plainly below the level."""
         floor = float_bounds(self.level)[0]
-        problem = self.problem.also(*conditions).with_incumbent(floor) if conditions else self.problem
+        problem = self.problem.also(*conditions).with_incumbent(floor)
         return [rival for rival in contenders(self.engine.solve(problem)) if float_bounds(rival.value)[1] >= floor]
 
     def check_tails(self, variable: str, runs: list[Span]) -> None:

@@ -133,7 +133,6 @@ class Likelihood(Sealed):
         check_now: bool = True,
         spent: float = 0.0,
     ) -> None:
-        """The time that building takes counts towards the first question's timeout."""
         started = time.monotonic()
         self.formula, self.frame = formula, frame
         self._engine = Engine()
@@ -142,7 +141,11 @@ class Likelihood(Sealed):
         if check_now:
             with suppress(Undecided), answering(frame.timeout, spent=spent):  # the first question tries again
                 self._check()
-        self._spent = max(0.0, spent + time.monotonic() - started - _FREE_SECONDS)
+        self._count_building(spent + time.monotonic() - started)
+
+    def _count_building(self, seconds: float) -> None:
+        """The time that building took counts towards the first question's timeout."""
+        self._spent = max(0.0, seconds - _FREE_SECONDS)
 
     def _check(self) -> None:
         if self._unchecked is not None:

@@ -15,6 +15,7 @@ from exactev.formula.graph import ONE, Node, name
 from exactev.formula.rational import cancel
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
+from exactev.interval.search import Search
 from exactev.proof.candidates import Candidate, Standing, raised_incumbent
 from exactev.proof.steps import (
     BoxSearch,
@@ -22,8 +23,8 @@ from exactev.proof.steps import (
 from exactev.region.constraint import sign_condition
 from exactev.region.spans import samples
 from exactev.solver.rules import Attempt, Lemma, Working, rule
-from exactev.solver.search import Search
 from exactev.solver.smooth import OnSurface, Smooth
+from exactev.solver.terminal.search import chart_of, critical_points, faces_reached
 
 
 @rule(
@@ -81,10 +82,10 @@ def _by_lagrange(smooth: Smooth, equation: Node) -> Working[list[Candidate]]:
         return [*parallel_gradients(height, curve, smooth.names), curve]
 
     yield BoxSearch(smooth.names, smooth.objective, smooth.problem.condition)
-    search = Search(smooth, smooth.incumbent, equations_of, maximises=True)
+    search = Search(chart_of(smooth, equations_of), smooth.incumbent)
     search.run()
-    found = search.summits()
-    for side in search.faces():
+    found = critical_points(smooth, search)
+    for side in faces_reached(smooth, search):
         face = smooth.face(side)
         condition = stated.all_of(face.condition, sign_condition(equation, NULL))
         for candidate in (

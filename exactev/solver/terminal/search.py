@@ -1,61 +1,113 @@
-"""The last resort in several parameters: branch and bound over boxes."""
+"""The last resort on a cell in several parameters: branch and bound over boxes."""
 
-import math
+from collections.abc import Sequence
 
+from exactev.arithmetic.balls import ball_sign
+from exactev.constants import enclose
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable, Undecided
-from exactev.proof.candidates import contenders, raised_incumbent
+from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import ball
+from exactev.formula.graph import Node, name
+from exactev.formula.signs import POSITIVE
+from exactev.interval.chart import Chart, Equations, Region
+from exactev.interval.search import Search
+from exactev.proof.candidates import Candidate, contenders, raised_incumbent
 from exactev.proof.failure import with_bounds
-from exactev.proof.steps import (
-    BoxSearch,
-)
+from exactev.proof.goals import Problem
+from exactev.proof.steps import BoxSearch
+from exactev.region.constraint import Constraint
 from exactev.solver.rays import diverging_ray
 from exactev.solver.reductions.eliminate import Elimination, boundaries
 from exactev.solver.reductions.faces import on_faces
-from exactev.solver.rules import Attempt, rule
-from exactev.solver.search import Search
+from exactev.solver.rules import Attempt, Working, rule
 from exactev.solver.smooth import Smooth
 from exactev.solver.stationary import monotone
+
+_ROUNDS_BEFORE_PATHS = 16
+_FLATTEST = 4  # the order of a derivative
 
 
 @rule(
     "box search",
-    "A box is dropped if it misses the region, if log f is below an attained value, or if it is bounded, log f is "
-    "smooth on it, and it has no stationary point but one already proved. An unbounded box may only shrink to a face, "
-    "where log f is monotone across it. The region's faces, and each open end that log f rises towards, are goals of "
-    "their own. The search gives up if such a box may have hidden a ridge.",
+    "A box is dropped if it misses the region, or if it is bounded, log f is smooth on it, and it has no stationary "
+    "point but one already proved. It is dropped, or shrinks, where a bound on log f is below an attained value: its "
+    "range, or a quadratic from a Taylor model, in which squared residuals are bounded one by one. An unbounded box may "
+    "also shrink to a face, where log f is monotone across it. The region's faces, and each open end that log f rises "
+    "towards, are goals of their own. The search gives up if such a box may have hidden a ridge.",
     final=True,
 )
 def box_search(smooth: Smooth) -> Attempt:
     yield BoxSearch(smooth.names, smooth.objective, smooth.cell.condition())
-    search, is_troubled = _searched(smooth, stops_at_trouble=True)
-    if is_troubled:
-        if (ray := (yield from diverging_ray(smooth))) is not None:
-            return [ray]
-        search, _ = _searched(smooth, stops_at_trouble=False)
-    found = search.summits()
-    found += yield from on_faces(smooth, search.faces(), raised_incumbent(found, search.floor))
-    for variable, direction in search.ends():
-        if (sides := boundaries(smooth, variable)) is None:
-            raise Unable("the sides of the region could not be followed to an end")
-        raised = smooth.with_incumbent(raised_incumbent(found, search.floor))
-        found += yield from Elimination(raised, monotone(variable, direction), sides).run()
-    if any(float_bounds(top.value)[1] >= search.floor and search.may_hide_a_ridge(top) for top in contenders(found)):
-        raise Unable("the likelihood may be flat along a line from its highest point on a side of the region")
+    escapes = [variable for variable in smooth.names if boundaries(smooth, variable) is not None]
+    search = Search(chart_of(smooth), smooth.incumbent, escapes=escapes)
+    if (divergence := (yield from searched(search, smooth, smooth))) is not None:
+        return [divergence]
+    findings, found = search.findings, critical_points(smooth, search)
+    found += yield from on_faces(smooth, faces_reached(smooth, search), raised_incumbent(found, findings.incumbent))
+    for variable, direction in findings.ends_reached():
+        raised = smooth.with_incumbent(raised_incumbent(found, findings.incumbent))
+        found += yield from Elimination(raised, monotone(variable, direction), boundaries(smooth, variable) or {}).run()
+    refuse_hidden_ridges(smooth, search, found)
     return found
 
 
-def _searched(smooth: Smooth, *, stops_at_trouble: bool) -> tuple[Search, bool]:
-    search = Search(smooth, smooth.incumbent)
-    search.escapes = [variable for variable in smooth.names if boundaries(smooth, variable) is not None]
-    troubles = []
+def chart_of(smooth: Smooth, equations_of: Equations | None = None, singular: Sequence[Node] = ()) -> Chart:
+    """A positive parameter at whose zero log f is singular is searched by its logarithm, if it spans a wide range."""
+    box = smooth.cell.float_box(smooth.names)
+    scales = [
+        x
+        for x in smooth.names
+        if smooth.cell.signs(name(x)) == POSITIVE and name(x) in smooth.singular and box[x][1] > 4 * box[x][0]
+    ]
+    region = Region(box, [limit.margin for limit in smooth.constraints], singular)
+    return Chart.of(smooth.objective, region, scales, equations_of)
 
-    def on_trouble() -> bool:
-        troubles.append(True)
-        return stops_at_trouble
 
+def searched(search: Search, smooth: Smooth, goal: Smooth | Problem) -> Working[Candidate | None]:
+    """Run the search to its end, unless a path is found along which f is unbounded."""
     try:
-        search.run(on_trouble)
+        try:
+            search.run(_ROUNDS_BEFORE_PATHS)
+        except Unable:
+            if search.upper > 1e300 and (path := (yield from diverging_ray(smooth))) is not None:
+                return path
+            raise
+        if search.upper > 1e300 and (path := (yield from diverging_ray(smooth))) is not None:
+            return path
+        search.run()
     except Undecided as error:
-        raise with_bounds(error, smooth, (search.floor, math.inf)) from None
-    return search, bool(troubles)
+        raise with_bounds(error, goal, (search.findings.incumbent, search.upper)) from None
+    return None
+
+
+def critical_points(smooth: Smooth, search: Search) -> list[Candidate]:
+    return [Candidate.at(point, value) for point, value in search.findings.points if not smooth.violated(point)]
+
+
+def faces_reached(smooth: Smooth, search: Search) -> list[Constraint]:
+    """Only the soft constraints have faces: log f is not smooth on a box that meets another."""
+    limits = [smooth.constraints[place] for place in search.findings.faces_reached()]
+    return [limit for limit in limits if limit in smooth.soft]
+
+
+def refuse_hidden_ridges(smooth: Smooth, search: Search, found: list[Candidate]) -> None:
+    """A box may shrink to a face outside the cell, and so lose a line of maximizers. That line ends on a constraint."""
+    slid = [variable for variable, has_slid in zip(smooth.names, search.findings.slid, strict=True) if has_slid]
+    for best in contenders(found) if slid else ():
+        if (point := best.point()) is None or best.non_isolated:
+            may_be_flat = best.non_isolated and best.outside
+        else:
+            may_be_flat = not all(_varies_at(smooth.objective, variable, point) for variable in slid)
+        if may_be_flat and float_bounds(best.value)[1] >= search.findings.incumbent:
+            raise Unable("the likelihood may be flat along a line from its highest point on a side of the region")
+
+
+def _varies_at(objective: Node, variable: str, point: dict[str, Node]) -> bool:
+    """Whether one of the first few derivatives is seen not to be zero."""
+    at = {x: enclose(value) for x, value in point.items()}
+    for _ in range(_FLATTEST):
+        objective = derivative(objective, variable)
+        if ball_sign(ball(objective, at)):
+            return True
+    return False

@@ -18,11 +18,11 @@ _MOST_GRID_BOXES = 1024
 _RADII = 4.0 ** np.arange(1, 16)
 
 
-def fence_radius(objective: Node, box: dict[str, tuple[float, float]], floor: float) -> float | None:
-    """log f is below the floor wherever an unbounded parameter is at least this large. None if that is not shown.
+def coercivity_radius(objective: Node, box: dict[str, tuple[float, float]], incumbent: float) -> float | None:
+    """log f is below the incumbent wherever an unbounded parameter is at least this large. None if that is not shown.
 
     Where x is the largest of them, put x = 1/t or -1/t and the others v/t with |v| <= 1. The polynomial part is then
-    P(t, v) / t^d, and the rest has a bound of its own, so it is enough that P + t^d (rest - floor) is negative.
+    P(t, v) / t^d, and the rest has a bound of its own, so it is enough that P + t^d (rest - incumbent) is negative.
     """
     names = list(box)
     unbounded = [variable for variable in names if not np.isfinite(box[variable]).all()]
@@ -31,7 +31,7 @@ def fence_radius(objective: Node, box: dict[str, tuple[float, float]], floor: fl
         return None
     lo, hi = np.array(list(box.values())).T
     rest = Program([subtract(objective, polynomial)], names).intervals(lo[None, :], hi[None, :])
-    excess = float((rest - Intervals(floor, floor)).hi[0, 0]) if np.isfinite(floor) else np.inf
+    excess = float((rest - Intervals(incumbent, incumbent)).hi[0, 0]) if np.isfinite(incumbent) else np.inf
     if not np.isfinite(excess):
         return None
     charts = [(x, side) for x in unbounded for side in (-1, 1) if np.isinf(box[x][side > 0])]

@@ -1,0 +1,101 @@
+"""Batches of boxes, and where to cut them. These choices affect only speed, never what is proved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from exactev.arithmetic.rounding import Floats, Mask
+
+_FARTHEST = 1e150
+_FULL_BATCH = 1920  # boxes times rows, below which numpy's overhead is most of the cost
+_ENOUGH_BOXES = 384
+
+
+@dataclass
+class Boxes:
+    """`upper` bounds log f on each box. `blame` says how much each side adds to that bound; NaN if it is not known."""
+
+    lo: Floats
+    hi: Floats
+    upper: Floats
+    blame: Floats
+
+    @staticmethod
+    def of(lo: Floats, hi: Floats) -> Boxes:
+        lo, hi = np.atleast_2d(lo, hi)
+        return Boxes(lo, hi, np.full(len(lo), np.inf), np.full(lo.shape, np.nan))
+
+    def __len__(self) -> int:
+        return len(self.lo)
+
+    def __getitem__(self, index: Any) -> Boxes:
+        return Boxes(self.lo[index], self.hi[index], self.upper[index], self.blame[index])
+
+    def joined(self, other: Boxes) -> Boxes:
+        if not len(self) or not len(other):
+            return self if len(self) else other
+        return Boxes(*[np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True)])
+
+    @property
+    def bounded(self) -> Mask:
+        return np.isfinite(self.hi - self.lo).all(axis=1)
+
+    def hold(self, lo: Floats, hi: Floats) -> Mask:
+        """For each of those boxes, whether it lies in one of these."""
+        return ((self.lo <= lo[:, None, :]) & (hi[:, None, :] <= self.hi)).all(axis=2).any(axis=1)
+
+
+class Ruler:
+    """Measures boxes from an origin in units of the likelihood's breadth, so that the data's scale plays no part."""
+
+    def __init__(self, whole: Boxes, rows: int, origin: Floats | None = None, units: Floats | None = None) -> None:
+        lo, hi = whole.lo[0], whole.hi[0]
+        self.origin = np.zeros(len(lo)) if origin is None else np.clip(origin, lo, hi)
+        self.units = np.clip(np.ones(len(lo)) if units is None else units, 1e-300, np.maximum(hi - lo, 1e-300) / 2)
+        self._rows = rows
+        self._is_geometric = (lo * hi > 0) & np.isfinite(hi - lo) & (abs(np.log(hi / lo)) > 3)
+
+    def centres(self, boxes: Boxes) -> Floats:
+        """The middle of a bounded side; on an unbounded one, twice as far from the origin as its end."""
+        middle, is_bounded = boxes.lo / 2 + boxes.hi / 2, np.isfinite(boxes.hi - boxes.lo)
+        if self._is_geometric.any():
+            middle = np.where(self._is_geometric, np.sqrt(boxes.hi / boxes.lo) * boxes.lo, middle)
+        if not is_bounded.all():
+            above = self.origin + 2 * np.maximum(boxes.lo - self.origin, 0) + self.units
+            below = self.origin - 2 * np.maximum(self.origin - boxes.hi, 0) - self.units
+            middle = np.where(is_bounded, middle, np.where(np.isfinite(boxes.lo), above, below))
+        return np.minimum(np.maximum(middle, boxes.lo), boxes.hi)
+
+    def split(self, boxes: Boxes) -> tuple[Boxes, Boxes]:
+        """The halves of each box, halved again while they are few; and the boxes that floats cannot halve."""
+        stuck, is_first = boxes[:0], True
+        while len(boxes):
+            rows, axis = np.arange(len(boxes)), self._telling_sides(boxes)
+            widths, cut = (boxes.hi - boxes.lo)[rows, axis], self.centres(boxes)[rows, axis]
+            is_stuck = (abs(cut) > _FARTHEST) | (widths <= 2.0**-42 * np.maximum(abs(cut), 1e-20 * self.units[axis]))
+            if is_stuck.any():
+                if not is_first:  # these have not been looked at yet
+                    break
+                stuck, boxes = stuck.joined(boxes[is_stuck]), boxes[~is_stuck]
+                continue
+            halves, is_first = boxes.joined(boxes), False
+            halves.hi[rows, axis] = halves.lo[len(boxes) + rows, axis] = cut
+            halves.blame[rows, axis] = halves.blame[len(boxes) + rows, axis] = boxes.blame[rows, axis] / 2
+            boxes = halves
+            if len(boxes) * self._rows >= _FULL_BATCH or len(boxes) >= _ENOUGH_BOXES:
+                break
+        return boxes, stuck
+
+    def _telling_sides(self, boxes: Boxes) -> np.ndarray:
+        """The side that adds most to each box's bound, or else the widest for its distance from the origin."""
+        widths = boxes.hi - boxes.lo
+        distances = np.maximum(np.maximum(boxes.lo - self.origin, self.origin - boxes.hi), 0) / self.units
+        relative = np.where(np.isfinite(widths), widths / self.units / (1 + distances), 4 / np.log2(2 + distances))
+        blame = np.where(widths > 0, boxes.blame, 0)
+        if self._is_geometric.any():  # linear measures do not see how many decades a side spans
+            blame = blame * np.where(self._is_geometric, np.maximum(np.log(boxes.hi / boxes.lo) ** 2, 1), 1)
+        is_blind = ~np.isfinite(blame).all(axis=1) | (blame.max(axis=1) == 0)
+        return np.asarray(np.where(is_blind, relative.argmax(axis=1), blame.argmax(axis=1)))

@@ -1,0 +1,143 @@
+"""log f and its region in the coordinates that a search cuts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from exactev.analysis.systems import System
+from exactev.arithmetic.intervals import Intervals
+from exactev.formula.algebra import exp
+from exactev.formula.derivative import derivative
+from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts
+from exactev.formula.graph import ZERO, Node, name
+from exactev.formula.programs import Floats, Program
+from exactev.formula.rewrite import substitute
+from exactev.formula.signs import NULL
+from exactev.region.knowledge import Knowledge
+
+Equations = Callable[[Node, dict[str, Node]], list[Node]]  # from log f and the parameters, both in the coordinates
+FloatBox = dict[str, tuple[float, float]]
+
+
+@dataclass
+class Region:
+    """Where the `margins` are positive, with some of its boundary, inside a closed box.
+
+    log f is analytic where none of its singular parts is zero, nor any of the `singular` formulas.
+    """
+
+    box: FloatBox
+    margins: Sequence[Node]
+    singular: Sequence[Node] = ()
+
+
+@dataclass
+class Chart:
+    """`originals` are the parameters as formulas in the coordinates, which have the same names.
+
+    The search finds the zeros of the `equations`, or if there are none, the stationary points.
+    """
+
+    objective: Node
+    region: Region
+    originals: dict[str, Node]
+    equations: Sequence[Node] = ()
+    directions: np.ndarray | None = None  # the sign of each margin's slope along each axis; NaN if unknown
+
+    @staticmethod
+    def of(objective: Node, region: Region, scales: Sequence[str], equations_of: Equations | None = None) -> Chart:
+        """With the positive `scales` in logarithms."""
+        originals = {x: exp(name(x)) if x in scales else name(x) for x in region.box}
+        logs = {x: Intervals(*region.box[x]).log() for x in scales}
+        box = region.box | {x: (float(side.lo), float(side.hi)) for x, side in logs.items()}
+        changed = {x: originals[x] for x in scales}
+        tight = for_intervals(substitute(objective, changed))
+        equations = () if equations_of is None else equations_of(tight, originals)
+        directions = np.array([_directions(margin, list(box)) for margin in region.margins]).reshape(-1, len(box))
+        return Chart(tight, _substituted(region, changed, box), originals, equations, directions)
+
+    def changed(self, change: Mapping[str, Node], box: FloatBox, margins: Sequence[Node] = ()) -> Chart:
+        """In new coordinates, of which the old are these formulas. The margins added are in the old."""
+        region = Region(box, [*self.region.margins, *margins], self.region.singular)
+        originals = {x: substitute(original, change) for x, original in self.originals.items()}
+        return Chart(substitute(self.objective, change), _substituted(region, change, box), originals)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.region.box)
+
+    @cached_property
+    def sides(self) -> tuple[Floats, Floats]:
+        lo, hi = np.array(list(self.region.box.values()), dtype=float).T
+        return lo, hi
+
+    @cached_property
+    def gradient(self) -> list[Node]:
+        return [derivative(self.objective, x, shares=True) for x in self.names]
+
+    @cached_property
+    def ascent(self) -> System:
+        return System(self.gradient, self.names, self.objective)
+
+    @cached_property
+    def system(self) -> System:
+        return System(self.equations, self.names) if self.equations else self.ascent
+
+    @cached_property
+    def regularity(self) -> list[Node]:
+        """Formulas that are finite on a box only if log f, the margins and the equations are analytic there."""
+        outline = Knowledge.of_box(self.region.box)
+        formulas = (self.objective, *self.region.margins, *self.equations, *self.region.singular)
+        parts = dict.fromkeys([*self.region.singular, *[part for node in formulas for part in singular_parts(node)]])
+        return regularity_checks([part for part in parts if outline.structural_signs(part) & NULL])
+
+    @cached_property
+    def _regularity(self) -> Program:
+        return Program([ZERO, *self.regularity], self.names)
+
+    def is_smooth_on(self, lo: Floats, hi: Floats) -> np.ndarray:
+        return np.asarray(np.isfinite(self._regularity.intervals(lo, hi).magnitude()).all(axis=1))
+
+    @cached_property
+    def _margins(self) -> Program:
+        return Program([ZERO, *self.region.margins], self.names)
+
+    def misses(self, lo: Floats, hi: Floats) -> np.ndarray:
+        """Whether each box is proved to lie outside the region's closure."""
+        return np.asarray((self._margins.intervals(lo, hi).hi < 0).any(axis=1))
+
+    @cached_property
+    def _at_points(self) -> Program:
+        return Program([self.objective, *self.region.margins, *self.regularity], self.names)
+
+    @property
+    def rows(self) -> int:
+        return self._at_points.rows
+
+    @cached_property
+    def _height(self) -> Program:
+        return Program([self.objective], self.names)
+
+    def heights(self, points: Floats) -> Floats:
+        """Approximate values of log f."""
+        return self._height.floats(points)[:, 0]
+
+    def sample(self, lo: Floats, hi: Floats | None = None) -> tuple[Intervals, np.ndarray]:
+        """log f at points or on narrow boxes, and whether each is proved to be inside the region, with log f smooth."""
+        values, count = self._at_points.intervals(lo, hi), len(self.region.margins)
+        is_smooth = np.isfinite(values[:, 1 + count :].magnitude()).all(axis=1)
+        return values[:, 0], (values.lo[:, 1 : 1 + count] > 0).all(axis=1) & is_smooth
+
+
+def _substituted(region: Region, change: Mapping[str, Node], box: FloatBox) -> Region:
+    margins, singular = ([substitute(node, change) for node in nodes] for nodes in (region.margins, region.singular))
+    return Region(box, margins, singular)
+
+
+def _directions(margin: Node, names: list[str]) -> list[float]:
+    line = linear_form(margin)
+    return [0.0 if x not in margin.names else np.nan if line is None else 1.0 if line[0][x] > 0 else -1.0 for x in names]

@@ -1,0 +1,139 @@
+"""The tests that drop or shrink boxes. Each keeps every point to which a maximising sequence may tend, or notes it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.rounding import Floats, Mask
+from exactev.formula.algebra import add, mul, power, terms_of
+from exactev.formula.derivative import derivative
+from exactev.formula.graph import Node
+from exactev.formula.programs import Program
+from exactev.interval.boxes import Boxes, Ruler
+from exactev.interval.chart import Chart
+from exactev.interval.far_ranges import FarRanges
+from exactev.interval.findings import Findings
+from exactev.interval.isolation import Isolation
+from exactev.interval.majorant import Majorant
+
+_SAMPLES = 32
+
+
+class FirstOrder:
+    """Ranges, the mean value form, and the gradient's signs.
+
+    A bounded box on which log f is smooth is dropped if it has no zero but one already found, and the faces that it
+    meets are noted. An unbounded box may only shrink to a face of its own, where log f is monotone across it.
+    """
+
+    def __init__(self, chart: Chart, findings: Findings, ruler: Ruler, isolation: Isolation) -> None:
+        self._chart, self._findings, self._ruler, self._isolation = chart, findings, ruler, isolation
+        groups = [[chart.objective], chart.gradient, chart.equations, chart.region.margins, chart.regularity]
+        self._program = Program([node for group in groups for node in group], chart.names)
+        self._places = np.cumsum([len(group) for group in groups[:-1]])
+        self._far: FarRanges | None = None
+        self._escapes: Sequence[str] = ()
+
+    def mind_the_tails(self, escapes: Sequence[str]) -> None:
+        """Use dearer enclosures. Where log f rises to an unbounded end of one of the `escapes`, note that end."""
+        chart = self._chart
+        unscaled = [_slope_in_original(slope, chart.originals[x], x) for x, slope in zip(chart.names, chart.gradient, strict=True)]
+        self._far = FarRanges([chart.objective, *chart.gradient, *unscaled, *chart.region.margins], chart.names)
+        self._escapes = escapes
+
+    def __call__(self, boxes: Boxes) -> Boxes:
+        findings, (first, second, third, fourth) = self._findings, self._places
+        climbs, bounded, centres = not self._chart.equations, boxes.bounded, self._ruler.centres(boxes)
+        ranges, (samples, feasible) = self._program.intervals(boxes.lo, boxes.hi), self._chart.sample(centres)
+        slopes, margins = ranges[:, first:second], ranges[:, third:fourth]
+        smooth = np.isfinite(ranges[:, fourth:].magnitude()).all(axis=1)
+        change = slopes * (Intervals(boxes.lo, boxes.hi) - Intervals.point(centres))
+        centred = np.where(smooth, (samples + change.sum(1)).hi, np.inf)
+        upper, tilts = np.minimum(np.minimum(ranges.hi[:, 0], centred), boxes.upper), [slopes]
+        if self._far is not None and not bounded.all():
+            far, last = self._far.intervals(boxes.lo, boxes.hi), second + len(self._chart.names)
+            upper, tilts = np.minimum(upper, far.hi[:, 0]), [slopes, far[:, first:second], far[:, second:last]]
+            margins = margins.intersect(far[:, last:])
+        findings.raise_incumbent(samples.lo[feasible & climbs])
+        alive = (margins.hi >= 0).all(axis=1) & (upper >= findings.incumbent)
+        residuals = tilts if climbs else [ranges[:, second:third]]
+        has_no_zero = np.any([residual.excludes_zero() for residual in residuals], axis=(0, 2))
+        promising = alive & feasible & smooth & ~has_no_zero
+        self._isolation.look_from(centres[promising], samples.lo[promising])
+        alive &= upper >= findings.incumbent
+        finished = alive & smooth & bounded & (has_no_zero | self._isolation.settled.hold(boxes.lo, boxes.hi))
+        touched = margins.lo <= 0
+        telling = centred - samples.lo <= 2 * (ranges.hi[:, 0] - samples.lo)
+        blame = np.where(telling[:, None], (slopes.hi - slopes.lo) * (boxes.hi - boxes.lo), np.nan)
+        left = Boxes(boxes.lo, boxes.hi, upper, np.where(np.isnan(boxes.blame), blame, boxes.blame))
+        noted = finished & ~self._rises_inward(slopes, touched) if climbs else finished
+        if climbs and (sliding := alive & smooth & ~bounded).any():
+            noted = noted | self._slide(left, sliding, tilts, touched)
+        findings.note_faces(touched[noted], upper[noted])
+        return left[alive & ~finished]
+
+    def _rises_inward(self, slopes: Intervals, touched: Mask) -> Mask:
+        """If log f rises along an axis that lowers no margin met, every point has a better one beside it."""
+        directions = self._chart.directions
+        if directions is None or not touched.any():
+            return np.zeros(len(touched), dtype=bool)
+        blocked_above, blocked_below = touched @ ~(directions >= 0), touched @ ~(directions <= 0)
+        return ((slopes.lo > 0) & ~blocked_above | (slopes.hi < 0) & ~blocked_below).any(axis=1)
+
+    def _slide(self, boxes: Boxes, sliding: Mask, tilts: list[Intervals], touched: Mask) -> Mask:
+        """Along each line of such a box, log f is highest at one end or where the line leaves the region."""
+        rises = sliding[:, None] & np.any([tilt.lo >= 0 for tilt in tilts], axis=0)
+        falls = sliding[:, None] & np.any([tilt.hi <= 0 for tilt in tilts], axis=0)
+        lo = np.where(rises & np.isfinite(boxes.hi), boxes.hi, boxes.lo)
+        hi = np.where(falls & np.isfinite(lo), lo, boxes.hi)
+        for variable in self._escapes:  # the box shrinks to its finite face, which a line of maximizers would cross
+            axis = self._chart.names.index(variable)
+            for direction, near, far, gains in ((1, lo[:, axis], hi[:, axis], rises), (-1, hi[:, axis], lo[:, axis], falls)):
+                if (leaving := gains[:, axis] & np.isfinite(near) & np.isinf(far)).any():
+                    far[leaving] = near[leaving]
+                    known = self._findings.ends.get((variable, direction), -np.inf)
+                    self._findings.ends[variable, direction] = float(boxes.upper[leaving].max(initial=known))
+        shrunk = (lo != boxes.lo) | (hi != boxes.hi)
+        self._findings.slid |= shrunk[touched.any(axis=1)].any(axis=0)
+        boxes.lo, boxes.hi = lo, hi
+        return shrunk.any(axis=1)
+
+
+def _slope_in_original(slope: Node, original: Node, variable: str) -> Node:
+    """The slope in a scale parameter itself, which has the same sign as that in its logarithm."""
+    factor = power(derivative(original, variable), -1)
+    return add(*[mul(term, factor) for term in terms_of(slope)])
+
+
+class SecondOrder:
+    """Quadratics above log f, from Taylor models. A box shrinks to where they reach the incumbent."""
+
+    def __init__(self, chart: Chart, findings: Findings, ruler: Ruler, isolation: Isolation) -> None:
+        self._chart, self._findings, self._ruler, self._isolation = chart, findings, ruler, isolation
+
+    @cached_property
+    def _majorant(self) -> Majorant:
+        return Majorant(self._chart.objective, self._chart.names)
+
+    def __call__(self, boxes: Boxes) -> Boxes:
+        findings = self._findings
+        boxes = boxes[~self._chart.misses(boxes.lo, boxes.hi)]
+        unbounded, boxes = boxes[~boxes.bounded], boxes[boxes.bounded]
+        if not len(boxes):
+            return unbounded
+        upper, lo, hi, blame = self._majorant.contract(boxes.lo, boxes.hi, findings.incumbent)
+        shrinking = np.nan_to_num((hi - lo) / (boxes.hi - boxes.lo))
+        boxes = Boxes(lo, hi, np.minimum(upper, boxes.upper), blame * shrinking)
+        boxes = boxes[(boxes.upper >= findings.incumbent) & (boxes.upper > -np.inf)]
+        if len(boxes) and not self._chart.equations:
+            self._sample(self._ruler.centres(boxes))
+        return boxes.joined(unbounded)
+
+    def _sample(self, centres: Floats) -> None:
+        heights = np.nan_to_num(self._chart.heights(centres), nan=-np.inf)
+        best = centres[np.argsort(-heights)[:_SAMPLES]]
+        values, feasible = self._chart.sample(best)
+        self._findings.raise_incumbent(values.lo[feasible])
+        self._isolation.look_from(best[feasible], values.lo[feasible])

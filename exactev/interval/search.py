@@ -1,0 +1,173 @@
+"""Branch and bound over boxes, in batches: one loop of contractors, on each chart in turn."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from exactev.errors import Unable
+from exactev.formula.programs import Floats
+from exactev.interval.boxes import Boxes, Ruler
+from exactev.interval.chart import Chart
+from exactev.interval.coercivity import coercivity_radius
+from exactev.interval.contractors import FirstOrder, SecondOrder
+from exactev.interval.findings import Findings
+from exactev.interval.isolation import Isolation
+from exactev.local.climbing import climbs
+
+MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while they are being split
+_LARGEST_BATCH = 4096
+_FIRST_CLIMB = 30
+_QUICK_ROUNDS = 10  # after which the dearer contractors are used
+_QUICK_WORK = 40_000  # boxes times rows, likewise
+_STALLED_BOXES = 20_000
+STUCK = "the search could not rule out a higher value {}"
+AT_AN_END = STUCK.format("as a parameter goes to an end of its range; bounds on the parameters may help")
+AT_A_POINT = STUCK.format("near a point where the likelihood is flat or not smooth")
+
+
+class _Sweep:
+    """The boxes of one chart that are still to be looked at."""
+
+    def __init__(self, chart: Chart, findings: Findings, ruler: Ruler, settled: Boxes | None = None) -> None:
+        self.chart, self.findings, self.ruler = chart, findings, ruler
+        self.isolation = Isolation(chart, findings, ruler.units)
+        self.isolation.settled = self.isolation.settled if settled is None else settled
+        self.first_order = FirstOrder(chart, findings, ruler, self.isolation)
+        self.second_order: SecondOrder | None = None
+        self.queue = Boxes.of(*chart.sides)
+        self.rounds = self.boxes = self._first_order_due = 0
+
+    def advance(self) -> Boxes:
+        """Contract and split a batch of the highest boxes. Returns those that can be split no further."""
+        queue, self.rounds = self.queue, self.rounds + 1
+        order = np.argsort(-queue.upper, kind="stable") if len(queue) > _LARGEST_BATCH else np.arange(len(queue))
+        order = order[queue.upper[order] >= self.findings.incumbent]
+        batch, waiting = queue[order[:_LARGEST_BATCH]], queue[order[_LARGEST_BATCH:]]
+        self.boxes += len(batch)
+        batch.blame[:] = np.nan
+        halves, stuck = self.ruler.split(self._contracted(batch))
+        self.queue = waiting.joined(halves)
+        return stuck
+
+    def _contracted(self, batch: Boxes) -> Boxes:
+        if self.second_order is None:
+            return self.first_order(batch) if len(batch) else batch
+        batch = self.second_order(batch)
+        if self.rounds >= self._first_order_due and len(batch):
+            left = self.first_order(batch)
+            self._first_order_due = self.rounds + (4 if len(left) > 0.9 * len(batch) else 1)
+            return left
+        needs_it = ~batch.bounded | self.isolation.settled.hold(batch.lo, batch.hi)
+        return batch[~needs_it].joined(self.first_order(batch[needs_it])) if needs_it.any() else batch
+
+    def work_harder(self) -> None:
+        self.second_order = SecondOrder(self.chart, self.findings, self.ruler, self.isolation)
+
+
+class Search:
+    """Finds the zeros of the chart's system at which log f may reach the incumbent, and the faces and ends where it may.
+
+    The caller must be able to find the supremum at an unbounded end of each of the `escapes`. With a `tolerance`, a box
+    on which log f may not be smooth is `set_aside` for the caller, once its bound is that close to the incumbent.
+    """
+
+    def __init__(self, chart: Chart, incumbent: float, *, escapes: Sequence[str] = (), tolerance: float = 0.0) -> None:
+        self.chart, self._escapes, self._tolerance = chart, escapes, tolerance
+        faces, slid = np.full(len(chart.region.margins), -np.inf), np.zeros(len(chart.names), dtype=bool)
+        self.findings = Findings(incumbent, faces, slid)
+        whole = Boxes.of(*chart.sides)
+        summit, units = _first_summit(chart, Ruler(whole, chart.rows).centres(whole)[0])
+        self._main = main = _Sweep(chart, self.findings, Ruler(whole, chart.rows, summit, units))
+        self._sweeps, self.set_aside = [main], whole[:0]
+        self._next_climb = self._stalled = 0
+        self._take(np.clip(main.ruler.origin, *chart.sides), is_summit=summit is not None)
+        if (radius := coercivity_radius(chart.objective, chart.region.box, self.findings.incumbent)) is not None:
+            whole = Boxes.of(np.where(np.isinf(whole.lo), -radius, whole.lo), np.where(np.isinf(whole.hi), radius, whole.hi))
+        self._whole = main.queue = whole
+        if self.findings.points and not main.isolation.settled.hold(whole.lo, whole.hi)[0]:
+            main.queue = Boxes.joined(*main.ruler.split(whole))  # it holds a maximum, so it cannot be dropped
+
+    def _take(self, point: Floats, *, is_summit: bool) -> None:
+        if not self.chart.equations:
+            value, is_inside = self.chart.sample(point[None, :])
+            self.findings.raise_incumbent(value.lo[is_inside])
+            if is_summit and self._main.isolation.may_reach_the_incumbent(point):
+                self._main.isolation.record(point)
+
+    @property
+    def upper(self) -> float:
+        """With the incumbent, this bounds log f on the region."""
+        findings = self.findings
+        if any(sweep.isolation.whitened for sweep in self._sweeps):
+            return np.inf
+        boxes = [self.set_aside, *[sweep.queue for sweep in self._sweeps]]
+        noted = [findings.incumbent, findings.highest_point, *findings.faces.tolist(), *findings.ends.values()]
+        return max(*noted, *[float(part.upper.max(initial=-np.inf)) for part in boxes])
+
+    @property
+    def is_done(self) -> bool:
+        return not any(len(sweep.queue) for sweep in self._sweeps)
+
+    def run(self, most_rounds: float = np.inf) -> None:
+        """It may be run again after it has stopped for its number of rounds."""
+        while not self.is_done and self._main.rounds < most_rounds:
+            sweep = next(sweep for sweep in self._sweeps if len(sweep.queue))
+            if sweep is self._main:
+                self._escalate()
+            if len(sweep.queue) * (1 + 3 * len(self.chart.names)) > MOST_QUEUED_NUMBERS:
+                raise Unable(STUCK.format("within its memory"))
+            before = sweep.boxes
+            self._put_aside(sweep, sweep.advance())
+            self._watch(sweep.boxes - before)
+            while sweep.isolation.whitened:
+                chart, alone = sweep.isolation.whitened.pop()
+                ruler = Ruler(Boxes.of(*chart.sides), chart.rows, units=alone.hi[0])
+                self._sweeps.append(_Sweep(chart, self.findings, ruler, alone))
+                self._sweeps[-1].work_harder()
+
+    def _escalate(self) -> None:
+        """A search that is not quick gets dearer contractors, and more climbs each time that its work has grown fourfold."""
+        main, chart = self._main, self.chart
+        if main.second_order is None and (main.rounds >= _QUICK_ROUNDS or main.boxes * chart.rows >= _QUICK_WORK):
+            main.work_harder()
+            if not main.queue.bounded.all():
+                main.first_order.mind_the_tails(self._escapes)
+                main.queue = self._whole
+        if main.second_order is not None and main.boxes >= self._next_climb and not chart.equations:
+            starts = main.ruler.centres(main.queue[:: 1 + len(main.queue) // 8]) if self._next_climb else None
+            for end in climbs(chart.objective, chart.names, *chart.sides, chart.region.margins, starts=starts, effort=starts is None):
+                self._take(end.point, is_summit=end.converged)
+            self._next_climb = 4 * main.boxes + 2000
+        if main.second_order is not None:
+            main.isolation.widen()
+
+    def _put_aside(self, sweep: _Sweep, stuck: Boxes) -> None:
+        if len(stuck):
+            self.set_aside = self.set_aside.joined(stuck)
+            is_at_a_point = stuck.bounded.all()
+            if not (is_at_a_point and self._tolerance and sweep is self._main):
+                raise Unable(AT_A_POINT if is_at_a_point else AT_AN_END)
+        if self._tolerance and sweep is self._main and len(queue := sweep.queue):
+            is_close = queue.bounded & (queue.upper <= self.findings.incumbent + self._tolerance)
+            is_close[is_close] = ~self.chart.is_smooth_on(queue.lo[is_close], queue.hi[is_close])
+            self.set_aside, sweep.queue = self.set_aside.joined(queue[is_close]), queue[~is_close]
+
+    def _watch(self, boxes: int) -> None:
+        """Bounds that meet at no proved zero are those of a ridge or a singular maximum, which no split will settle."""
+        incumbent = self.findings.incumbent
+        has_met = self.findings.highest_point < incumbent and self.upper <= incumbent + 1e-11 * (1 + abs(incumbent))
+        self._stalled = self._stalled + boxes + 200 if has_met else 0
+        if self._stalled > _STALLED_BOXES and not self.is_done:
+            raise Unable(AT_A_POINT)
+
+
+def _first_summit(chart: Chart, centre: Floats) -> tuple[Floats | None, Floats | None]:
+    """A local maximum and the likelihood's breadth there, if a climb or two find one."""
+    (lo, hi), ascent = chart.sides, chart.ascent
+    skew = np.arange(len(lo)) * np.minimum(0.31, (hi - centre) / (3 * len(lo)))  # off any axis of symmetry
+    for is_first in (True, False):
+        start = centre + skew if is_first else ascent.scouted(centre, lo, hi) + skew / 100
+        summit, unfinished = ascent.climb(start, _FIRST_CLIMB)
+        if unfinished is None and (spreads := ascent.spreads(summit)) is not None:
+            return summit, spreads * np.sqrt(max(chart.rows, 4))
+    return None, None

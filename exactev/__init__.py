@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from exactev.errors import ExactevError, InvalidInput, Undecided, Undefined
 
 if TYPE_CHECKING:
-    from exactev.evidence import Grade, Hypothesis, Likelihood, LikelihoodSet, Supremum, Value, Weight
+    from exactev.evidence import Grade, Hypothesis, Likelihood, LikelihoodSet, LocalMaximum, Matrix, Supremum, Value, Weight
 
 __all__ = [
     "ExactevError",
@@ -15,6 +15,8 @@ __all__ = [
     "InvalidInput",
     "Likelihood",
     "LikelihoodSet",
+    "LocalMaximum",
+    "Matrix",
     "Supremum",
     "Undecided",
     "Undefined",

@@ -53,10 +53,13 @@ class Ruler:
 
     def __init__(self, whole: Boxes, rows: int, origin: Floats | None = None, units: Floats | None = None) -> None:
         lo, hi = whole.lo[0], whole.hi[0]
-        self.origin = np.zeros(len(lo)) if origin is None else np.clip(origin, lo, hi)
-        self.units = np.clip(np.ones(len(lo)) if units is None else units, 1e-300, np.maximum(hi - lo, 1e-300) / 2)
-        self._rows = rows
+        self._whole, self._rows = whole, rows
+        self.centre_on(np.zeros(len(lo)) if origin is None else origin, np.ones(len(lo)) if units is None else units)
         self._is_geometric = (lo * hi > 0) & np.isfinite(hi - lo) & (abs(np.log(hi / lo)) > 3)
+
+    def centre_on(self, origin: Floats, units: Floats) -> None:
+        lo, hi = self._whole.lo[0], self._whole.hi[0]
+        self.origin, self.units = np.clip(origin, lo, hi), np.clip(units, 1e-300, np.maximum(hi - lo, 1e-300) / 2)
 
     def centres(self, boxes: Boxes) -> Floats:
         """The middle of a bounded side; on an unbounded one, twice as far from the origin as its end."""

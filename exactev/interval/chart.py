@@ -140,4 +140,6 @@ def _substituted(region: Region, change: Mapping[str, Node], box: FloatBox) -> R
 
 def _directions(margin: Node, names: list[str]) -> list[float]:
     line = linear_form(margin)
-    return [0.0 if x not in margin.names else np.nan if line is None else 1.0 if line[0][x] > 0 else -1.0 for x in names]
+    return [
+        0.0 if x not in margin.names else np.nan if line is None else 1.0 if line[0][x] > 0 else -1.0 for x in names
+    ]

@@ -39,7 +39,10 @@ class FirstOrder:
     def mind_the_tails(self, escapes: Sequence[str]) -> None:
         """Use dearer enclosures. Where log f rises to an unbounded end of one of the `escapes`, note that end."""
         chart = self._chart
-        unscaled = [_slope_in_original(slope, chart.originals[x], x) for x, slope in zip(chart.names, chart.gradient, strict=True)]
+        unscaled = [
+            _slope_in_original(slope, chart.originals[x], x)
+            for x, slope in zip(chart.names, chart.gradient, strict=True)
+        ]
         self._far = FarRanges([chart.objective, *chart.gradient, *unscaled, *chart.region.margins], chart.names)
         self._escapes = escapes
 
@@ -90,7 +93,10 @@ class FirstOrder:
         hi = np.where(falls & np.isfinite(lo), lo, boxes.hi)
         for variable in self._escapes:  # the box shrinks to its finite face, which a line of maximizers would cross
             axis = self._chart.names.index(variable)
-            for direction, near, far, gains in ((1, lo[:, axis], hi[:, axis], rises), (-1, hi[:, axis], lo[:, axis], falls)):
+            for direction, near, far, gains in (
+                (1, lo[:, axis], hi[:, axis], rises),
+                (-1, hi[:, axis], lo[:, axis], falls),
+            ):
                 if (leaving := gains[:, axis] & np.isfinite(near) & np.isinf(far)).any():
                     far[leaving] = near[leaving]
                     known = self._findings.ends.get((variable, direction), -np.inf)

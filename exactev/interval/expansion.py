@@ -14,14 +14,10 @@ from exactev.formula import algebra
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import singular_parts
 from exactev.formula.graph import Node, name, walk
-from exactev.formula.programs import Floats, Program, _interval_constant, _interval_operation
+from exactev.formula.programs import Floats, Program
 from exactev.interval.taylor_models import TaylorModel, from_range, weighted_sum
 
 _LONG_ROWS = 128  # from here on the rows are the last axis, along which numpy's loops run
-
-
-def _run(program: Program, inputs: Sequence[Intervals]) -> list[Intervals]:
-    return program._run(inputs, _interval_constant, _interval_operation)
 
 
 @cache
@@ -49,16 +45,17 @@ def _operands(node: Node) -> list[Node]:
 
 
 class Expansion:
-    """Formulas with names, laid out for Taylor models. `row_axis` is the axis of the rows in their arrays."""
+    """Formulas laid out for Taylor models. `row_axis` is the axis of the rows in their arrays."""
 
     def __init__(self, outputs: Sequence[Node], names: Sequence[str]) -> None:
         self._outputs, self._names = list(outputs), list(names)
+        self._wanted = set(outputs)
         nodes = [node for node in walk(*outputs, into=attrgetter("names")) if node.names]
         needed = {*outputs}
         for node in reversed(nodes):
             needed.update(_operands(node) if node in needed else ())
         self._nodes = [node for node in nodes if node in needed]
-        self.rows = max(node.rows for node in nodes) or 1
+        self.rows = max([1, *[node.rows for node in nodes]])
         self.row_axis = 1 if self.rows >= _LONG_ROWS else 0
         self._last_use = {operand: node for node in self._nodes for operand in _operands(node)}
         self._constants: dict[Node, Intervals] = {}
@@ -73,11 +70,18 @@ class Expansion:
 
     def constant(self, node: Node) -> Intervals:
         if node not in self._constants:
-            value = _run(Program([node], ()), [])[0]
+            value = Program([node], ()).on_intervals([])[0]
             self._constants[node] = _along(value, self.row_axis) if value.shape else value
         return self._constants[node]
 
+    def ranges(self, lo: Floats, hi: Floats) -> list[Intervals]:
+        """Of each output, which may be a constant, on each box."""
+        models = iter(self.on(lo, hi))
+        found = [next(models).range if output.names else self.constant(output) for output in self._outputs]
+        return [Intervals(*(np.broadcast_to(np.ravel(end), len(lo)) for end in (x.lo, x.hi))) for x in found]
+
     def on(self, lo: Floats, hi: Floats) -> list[TaylorModel]:
+        """The models of the outputs that have names."""
         models: dict[Node, TaylorModel] = {}
         for node in self._nodes:
             check_time()
@@ -88,9 +92,9 @@ class Expansion:
                 continue
             models[node] = self._apply(node, models)
             for operand in _operands(node):
-                if self._last_use[operand] is node and operand not in self._outputs:
+                if self._last_use[operand] is node and operand not in self._wanted:
                     models.pop(operand, None)
-        return [models[output] for output in self._outputs]
+        return [models[output] for output in self._outputs if output.names]
 
     def _apply(self, node: Node, models: dict[Node, TaylorModel]) -> TaylorModel:
         if node in self._sums:
@@ -105,13 +109,13 @@ class Expansion:
         ranges = [models[argument].range if argument.names else self.constant(argument) for argument in arguments]
         place, *others = [place for place, argument in enumerate(arguments) if argument.names]
         if others:
-            return from_range([models[x] for x in _operands(node)], _run(Program([template], names), ranges)[0])
+            return from_range([models[x] for x in _operands(node)], Program([template], names).on_intervals(ranges)[0])
         inner = models[arguments[place]]
         at_centre, on_range = _series(template, template.args[place], names)
-        natural, third, *singular = _run(on_range, ranges)
+        natural, third, *singular = on_range.on_intervals(ranges)
         is_smooth = reduce(np.logical_and, [part.excludes_zero() for part in singular], np.True_)
         ranges[place] = Intervals.point(inner.centre)
-        return inner.composed(_run(at_centre, ranges), third, is_smooth, natural)
+        return inner.composed(at_centre.on_intervals(ranges), third, is_smooth, natural)
 
 
 def _along(values: Intervals, axis: int) -> Intervals:

@@ -10,15 +10,18 @@ from exactev.arithmetic.rationals import from_float, nearest_float
 from exactev.budget import precision
 from exactev.constants.root import Root
 from exactev.formula.algebra import linear_combination, subtract
+from exactev.formula.derivative import derivative
 from exactev.formula.graph import name, number
 from exactev.formula.programs import Floats
 from exactev.formula.rewrite import substitute
 from exactev.interval.boxes import Boxes
 from exactev.interval.chart import Chart
+from exactev.interval.expansion import Expansion
 from exactev.interval.findings import CriticalPoint, Findings
 
 _CORRELATED = 30.0  # the ratio of a marginal to a conditional spread, beyond which boxes along the axes are too small
-_NEIGHBOURHOODS = (64.0, 8.0, 1.0)  # in radii of the uniqueness box of the whitened coordinates
+_RADII = 2.0 ** -np.arange(1.0, 34.0, 1.5)
+_NEIGHBOURHOODS = (8.0, 1.0, 0.125)  # in radii of the uniqueness box of the whitened coordinates
 
 
 class Isolation:
@@ -92,15 +95,19 @@ class Isolation:
         matrix = conditional[:, None] * axes / np.sqrt(curvatures)
         matrix /= (np.linalg.norm(matrix, axis=1) / np.maximum(abs(point), self._units)).max()
         change = {
-            x: linear_combination(number(from_float(start)), zip(map(from_float, row), map(name, chart.names), strict=True))
+            x: linear_combination(
+                number(from_float(start)), zip(map(from_float, row), map(name, chart.names), strict=True)
+            )
             for x, start, row in zip(chart.names, point.tolist(), matrix.tolist(), strict=True)
         }
         everywhere = chart.changed(change, dict.fromkeys(chart.names, (-np.inf, np.inf)))
         with precision(128):
             inner = _in_coordinates(root.enclose(128), point, matrix)
-        alone = _uniqueness_box(everywhere, np.zeros(len(point)), np.ones(len(point)) / 4, *inner)
+        alone = _concave_cube(everywhere, *inner)
         for lo, hi in self._neighbourhoods(point, np.linalg.norm(matrix, axis=1) * alone.hi.max(initial=0.0)):
-            sides = list(zip(map(name, chart.names), map(from_float, lo.tolist()), map(from_float, hi.tolist()), strict=True))
+            sides = list(
+                zip(map(name, chart.names), map(from_float, lo.tolist()), map(from_float, hi.tolist()), strict=True)
+            )
             margins = [gap for x, low, high in sides for gap in (subtract(x, number(low)), subtract(number(high), x))]
             with precision(128):
                 outer = _in_coordinates(Intervals(lo, hi).balls(), point, matrix)
@@ -123,6 +130,25 @@ def _uniqueness_box(chart: Chart, point: Floats, shape: Floats, inner_lo: Floats
     lo, hi = chart.system.lone_boxes(point, shape)
     usable = chart.is_smooth_on(lo, hi) & ((lo < inner_lo) & (inner_hi < hi)).all(axis=1)
     return Boxes.of(lo[usable][:1], hi[usable][:1])
+
+
+def _concave_cube(chart: Chart, inner_lo: Floats, inner_hi: Floats) -> Boxes:
+    """The widest cube found about the origin and the inner box on which log f is strictly concave, or no box.
+
+    Gershgorin's test suits a Hessian that is nearly a multiple of the identity. Its Taylor models keep that so.
+    """
+    size = len(chart.names)
+    places = [(j, k) for j in range(size) for k in range(j + 1)]
+    gradient = [derivative(chart.objective, x) for x in chart.names]
+    entries = [derivative(gradient[j], chart.names[k]) for j, k in places]
+    hi = np.outer(_RADII, np.ones(size))
+    excess = [Intervals.point(np.zeros(len(hi)))] * size
+    for (j, k), entry in zip(places, Expansion(entries, chart.names).ranges(-hi, hi), strict=True):
+        excess[j] += entry if j == k else abs(entry)
+        excess[k] += Intervals.point(0.0) if j == k else abs(entry)
+    usable = np.all([row.hi < 0 for row in excess], axis=0) & chart.is_smooth_on(-hi, hi)
+    usable &= ((-hi < inner_lo) & (inner_hi < hi)).all(axis=1)
+    return Boxes.of(-hi[usable][:1], hi[usable][:1])
 
 
 def _in_coordinates(sides: list[arb], origin: Floats, matrix: Floats) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from exactev.errors import Unable
-from exactev.formula.programs import Floats
+from exactev.formula.programs import Floats, Program
 from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
 from exactev.interval.coercivity import coercivity_radius
@@ -19,6 +19,7 @@ _LARGEST_BATCH = 4096
 _FIRST_CLIMB = 30
 _QUICK_ROUNDS = 10  # after which the dearer contractors are used
 _QUICK_WORK = 40_000  # boxes times rows, likewise
+_BOXES_BEFORE_A_CLIMB = 4000
 _STALLED_BOXES = 20_000
 STUCK = "the search could not rule out a higher value {}"
 AT_AN_END = STUCK.format("as a parameter goes to an end of its range; bounds on the parameters may help")
@@ -79,10 +80,12 @@ class Search:
         summit, units = _first_summit(chart, Ruler(whole, chart.rows).centres(whole)[0])
         self._main = main = _Sweep(chart, self.findings, Ruler(whole, chart.rows, summit, units))
         self._sweeps, self.set_aside = [main], whole[:0]
-        self._next_climb = self._stalled = 0
+        self._next_climb, self._stalled = _BOXES_BEFORE_A_CLIMB, 0
         self._take(np.clip(main.ruler.origin, *chart.sides), is_summit=summit is not None)
         if (radius := coercivity_radius(chart.objective, chart.region.box, self.findings.incumbent)) is not None:
-            whole = Boxes.of(np.where(np.isinf(whole.lo), -radius, whole.lo), np.where(np.isinf(whole.hi), radius, whole.hi))
+            whole = Boxes.of(
+                np.where(np.isinf(whole.lo), -radius, whole.lo), np.where(np.isinf(whole.hi), radius, whole.hi)
+            )
         self._whole = main.queue = whole
         if self.findings.points and not main.isolation.settled.hold(whole.lo, whole.hi)[0]:
             main.queue = Boxes.joined(*main.ruler.split(whole))  # it holds a maximum, so it cannot be dropped
@@ -103,6 +106,14 @@ class Search:
         boxes = [self.set_aside, *[sweep.queue for sweep in self._sweeps]]
         noted = [findings.incumbent, findings.highest_point, *findings.faces.tolist(), *findings.ends.values()]
         return max(*noted, *[float(part.upper.max(initial=-np.inf)) for part in boxes])
+
+    def left_over(self) -> Boxes:
+        """Boxes in the parameters themselves that hold those set aside, where log f may still reach the incumbent."""
+        boxes = self.set_aside[self.set_aside.upper >= self.findings.incumbent]
+        sides = Program(list(self.chart.originals.values()), self.chart.names).intervals(boxes.lo, boxes.hi)
+        if not np.isfinite(sides.magnitude()).all():
+            raise Unable(AT_AN_END)
+        return Boxes.of(sides.lo, sides.hi)
 
     @property
     def is_done(self) -> bool:
@@ -130,14 +141,21 @@ class Search:
         main, chart = self._main, self.chart
         if main.second_order is None and (main.rounds >= _QUICK_ROUNDS or main.boxes * chart.rows >= _QUICK_WORK):
             main.work_harder()
+            ends = [] if chart.equations else climbs(chart.objective, chart.names, *chart.sides, chart.region.margins)
+            for end in ends:
+                self._take(end.point, is_summit=end.converged)
+            if ends and ends[0].converged and (spreads := chart.ascent.spreads(ends[0].point)) is not None:
+                main.ruler.centre_on(ends[0].point, _breadth(spreads, chart.rows))
             if not main.queue.bounded.all():
                 main.first_order.mind_the_tails(self._escapes)
                 main.queue = self._whole
         if main.second_order is not None and main.boxes >= self._next_climb and not chart.equations:
-            starts = main.ruler.centres(main.queue[:: 1 + len(main.queue) // 8]) if self._next_climb else None
-            for end in climbs(chart.objective, chart.names, *chart.sides, chart.region.margins, starts=starts, effort=starts is None):
+            starts = main.ruler.centres(main.queue[:: 1 + len(main.queue) // 8])
+            for end in climbs(
+                chart.objective, chart.names, *chart.sides, chart.region.margins, starts=starts, effort=0
+            ):
                 self._take(end.point, is_summit=end.converged)
-            self._next_climb = 4 * main.boxes + 2000
+            self._next_climb = 4 * main.boxes
         if main.second_order is not None:
             main.isolation.widen()
 
@@ -169,5 +187,10 @@ def _first_summit(chart: Chart, centre: Floats) -> tuple[Floats | None, Floats |
         start = centre + skew if is_first else ascent.scouted(centre, lo, hi) + skew / 100
         summit, unfinished = ascent.climb(start, _FIRST_CLIMB)
         if unfinished is None and (spreads := ascent.spreads(summit)) is not None:
-            return summit, spreads * np.sqrt(max(chart.rows, 4))
+            return summit, _breadth(spreads, chart.rows)
     return None, None
+
+
+def _breadth(spreads: Floats, rows: int) -> Floats:
+    """That of one observation's likelihood."""
+    return np.asarray(spreads * np.sqrt(max(rows, 4)))

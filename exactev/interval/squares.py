@@ -72,8 +72,12 @@ class Squares:
         """sum of c - k z^2 for the linear parts z. It lies above if the minorants allow for all that is `nonlinear`."""
         pull = shares * self._value
         curvature = np.einsum("jrb,krb->jkb", self._slopes * shares, self._slopes)
-        constant = self._above(offsets - pull * self._value, shares * self._magnitude * self._magnitude + np.abs(offsets))
-        return Quadratic(constant, -2 * np.einsum("jrb,rb->jb", self._slopes, pull), curvature + curvature.swapaxes(0, 1))
+        constant = self._above(
+            offsets - pull * self._value, shares * self._magnitude * self._magnitude + np.abs(offsets)
+        )
+        return Quadratic(
+            constant, -2 * np.einsum("jrb,rb->jb", self._slopes, pull), curvature + curvature.swapaxes(0, 1)
+        )
 
     def dual(self, multipliers: Floats) -> Quadratic:
         """From -w u^2 <= m^2 / w - 2 m u for any m. Where m is orthogonal to the terms of u, their sums cancel."""

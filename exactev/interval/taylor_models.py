@@ -70,7 +70,9 @@ class TaylorModel:
             remainder = np.where(is_useful, remainder, self.radius)
             self._influence = {axis: np.fmin(part, LARGE) for axis, part in self._influence.items()}
             whole = np.minimum(self.radius, LARGE)
-            blame = {axis: np.where(is_useful, blame.get(axis, ZERO), part * whole) for axis, part in self.shares.items()}
+            blame = {
+                axis: np.where(is_useful, blame.get(axis, ZERO), part * whole) for axis, part in self.shares.items()
+            }
             self._influence = {axis: np.where(is_useful, part, blame[axis]) for axis, part in self._influence.items()}
         self.terms, self.remainder, self.blame = terms, remainder, blame
         self.linear_size, self.quadratic_size = linear, quadratic
@@ -113,7 +115,9 @@ class TaylorModel:
         _gather(blame, other.shares, np.fmin((mine + 2 * theirs) / 3, LARGE))
         return TaylorModel(terms, remainder, blame, self.range * other.range)
 
-    def composed(self, series: Sequence[Intervals], third: Intervals, is_smooth: Mask, natural: Intervals) -> TaylorModel:
+    def composed(
+        self, series: Sequence[Intervals], third: Intervals, is_smooth: Mask, natural: Intervals
+    ) -> TaylorModel:
         """A function of this, from three Taylor coefficients at `centre` and the next over `range` (Lagrange)."""
         (value, value_radius), (slope, slope_radius), (bend, bend_radius) = map(centred, series)
         terms, linear = _gather({(): value - slope * self.centre}, self.terms, slope), self._linear()

@@ -12,6 +12,7 @@ from exactev.solver.reductions import (
     lattice,
     least_squares,
     levels,
+    localise,
     margins,
     periodic,
     relax,
@@ -21,7 +22,7 @@ from exactev.solver.reductions import (
 )
 from exactev.solver.rules import Goal, Rules
 from exactev.solver.smooth import OnSurface, Smooth
-from exactev.solver.terminal import critical_points, divergence, lagrange, newton, points, search
+from exactev.solver.terminal import attained_range, critical_points, divergence, lagrange, newton, points, search
 
 STRATEGY: dict[str, Rules] = {
     "as stated": (lattice.lattice_cases,),
@@ -46,8 +47,10 @@ STRATEGY: dict[str, Rules] = {
         kinks.kinks_last,
         cells.greatest_branch,
         divergence.growing_peaks,
+        localise.localisation,
         cells.sign_cells,
         integers.enumeration,
+        attained_range.attained_range,
     ),
     "parametric": (points.empty_region, cells.linear_equation, cells.sign_cells, integers.enumeration),
     "smooth, in one parameter": (critical_points.one_piece, cells.restatement),

@@ -1,5 +1,6 @@
 """The last resort on a cell in several parameters: branch and bound over boxes."""
 
+import math
 from collections.abc import Sequence
 
 from exactev.arithmetic.balls import ball_sign
@@ -11,7 +12,7 @@ from exactev.formula.evaluate import ball
 from exactev.formula.graph import Node, name
 from exactev.formula.signs import POSITIVE
 from exactev.interval.chart import Chart, Equations, Region
-from exactev.interval.search import Search
+from exactev.interval.search import AT_AN_END, Search
 from exactev.proof.candidates import Candidate, contenders, raised_incumbent
 from exactev.proof.failure import with_bounds
 from exactev.proof.goals import Problem
@@ -64,7 +65,9 @@ def chart_of(smooth: Smooth, equations_of: Equations | None = None, singular: Se
     return Chart.of(smooth.objective, region, scales, equations_of)
 
 
-def searched(search: Search, smooth: Smooth, goal: Smooth | Problem) -> Working[Candidate | None]:
+def searched(
+    search: Search, smooth: Smooth, goal: Smooth | Problem, most_rounds: float = math.inf
+) -> Working[Candidate | None]:
     """Run the search to its end, unless a path is found along which f is unbounded."""
     try:
         try:
@@ -75,7 +78,9 @@ def searched(search: Search, smooth: Smooth, goal: Smooth | Problem) -> Working[
             raise
         if search.upper > 1e300 and (path := (yield from diverging_ray(smooth))) is not None:
             return path
-        search.run()
+        search.run(most_rounds)
+        if not search.is_done:
+            raise Unable(AT_AN_END)
     except Undecided as error:
         raise with_bounds(error, goal, (search.findings.incumbent, search.upper)) from None
     return None

@@ -1,0 +1,106 @@
+"""A search that needs no cells, for a formula with many kinks or poles, or with curved ones."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from flint import fmpq
+
+from exactev.arithmetic.rationals import from_float
+from exactev.constants.enclosure import float_bounds
+from exactev.errors import Unable
+from exactev.formula import stated
+from exactev.formula.forms import as_polynomial
+from exactev.formula.functions import FUNCTIONS
+from exactev.formula.graph import ONE, ZERO, Node, name, notes_on, number
+from exactev.formula.signs import NULL, POSITIVE
+from exactev.interval.boxes import Boxes
+from exactev.interval.search import Search
+from exactev.proof.candidates import contenders, raised_incumbent
+from exactev.proof.goals import Problem
+from exactev.proof.steps import BoxSearch
+from exactev.region.constraint import sign_condition
+from exactev.region.first_cell import first_cell, remember_space
+from exactev.region.unsplit import read_unsplit
+from exactev.solver.cases import Case, best_of
+from exactev.solver.reductions.cells import sign_cells
+from exactev.solver.rules import Attempt, Declined, rule
+from exactev.solver.smooth import Smooth
+from exactev.solver.terminal.attained_range import attained_range
+from exactev.solver.terminal.search import chart_of, critical_points, faces_reached, refuse_hidden_ridges, searched
+
+_FEW_CUTS = 4
+_TOLERANCE = 1e-3  # in log f. It affects only how much is left to the cells
+_ROUNDS_IF_UNBOUNDED = 60
+
+
+@rule(
+    "localisation",
+    "The box search needs no cells: on a box that may hold a kink or a pole it uses only bounds on log f. What it cannot "
+    "drop of such boxes lies in a few small ones, which are cut into cells.",
+)
+def localisation(problem: Problem) -> Attempt:
+    read = None if problem.integers or remember_space in notes_on(problem.formula) else _without_cells(problem)
+    if read is None:
+        return Declined("the region has few cells")
+    smooth, singular = read
+    if any(part.has(*FUNCTIONS) for part in singular) and isinstance(found := attained_range.apply(problem), list):
+        return found  # cells with such sides would seldom give more
+    search = Search(chart_of(smooth, singular=singular), problem.incumbent, tolerance=_TOLERANCE)
+    most_rounds = np.inf if np.isfinite(search.chart.sides).all() else _ROUNDS_IF_UNBOUNDED
+    yield BoxSearch(smooth.names, smooth.objective, smooth.cell.condition())
+    if (divergence := (yield from searched(search, smooth, problem, most_rounds))) is not None:
+        return [divergence]
+    faces = faces_reached(smooth, search)
+    if any(limit.strict for limit in faces):
+        raise Unable("the supremum may be on an open side of the region")
+    found, left = critical_points(smooth, search), search.left_over()
+    if problem.formula.has("abs", "min", "max"):  # the cell of a critical point may give it in closed form
+        ends = [[float_bounds(x) for x in (best.point() or {}).values()] for best in contenders(found)]
+        left, found = left.joined(Boxes.of(*np.array(ends).transpose(2, 0, 1))) if ends else left, []
+    incumbent = raised_incumbent(found, search.findings.incumbent)
+    for bounds in _neighbourhoods(left, problem.names):
+        found += yield from sign_cells.apply(problem.also(*bounds).with_incumbent(raised_incumbent(found, incumbent)))
+    on_faces = [Case(problem.also(sign_condition(limit.margin, NULL))) for limit in faces]
+    found += yield from best_of(on_faces, raised_incumbent(found, incumbent))
+    refuse_hidden_ridges(smooth, search, found)
+    return found
+
+
+def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
+    """The problem on the cell of its region, and what is singular on that, if cutting it would be dear."""
+    first = first_cell(ONE, problem.condition, frozenset())
+    if (
+        first.logarithm is None
+        or first.cell.alternatives
+        or (read := read_unsplit(problem.formula, first.cell)) is None
+    ):
+        return None
+    positive = [part for part in read.positive if first.cell.signs(part) != POSITIVE]
+    nonzero = [part for part in read.nonzero if first.cell.signs(part) & NULL]
+    cuts = [*positive, *nonzero]
+    if len(cuts) <= _FEW_CUTS and all(as_polynomial(cut) and not cut.rows for cut in cuts):
+        return None
+    if read.logarithm.names != set(problem.names) or not all(cut.names for cut in cuts):
+        return None
+    singular = [*nonzero, *[Node("max", (part, ZERO)) for part in positive]]
+    return Smooth(replace(problem, condition=first.cell.condition()), first.cell, read.logarithm), singular
+
+
+def _neighbourhoods(boxes: Boxes, names: tuple[str, ...]) -> Iterator[list[Node]]:
+    """Bounds in few digits, on open boxes that together hold the given ones."""
+    while len(boxes):
+        lo, hi = boxes.lo[0], boxes.hi[0]
+        while True:
+            margin = np.maximum(hi - lo, 1e-4 * np.maximum(abs(lo), abs(hi)) + 1e-9) / 4
+            meets = ((boxes.lo <= hi + 2 * margin) & (lo - 2 * margin <= boxes.hi)).all(axis=1)
+            if not meets.any():
+                break
+            lo, hi = np.minimum(lo, boxes.lo[meets].min(axis=0)), np.maximum(hi, boxes.hi[meets].max(axis=0))
+            boxes = boxes[~meets]
+        bounds = []
+        for x, low, high, step in zip(names, lo.tolist(), hi.tolist(), np.floor(np.log10(margin / 2)), strict=True):
+            unit = fmpq(10) ** int(step)
+            bounds.append(stated.at_most(number(((from_float(low) / unit).floor() - 1) * unit), name(x)))
+            bounds.append(stated.at_most(name(x), number(((from_float(high) / unit).ceil() + 1) * unit)))
+        yield bounds

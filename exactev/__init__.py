@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Any
 from exactev.errors import ExactevError, InvalidInput, Undecided, Undefined
 
 if TYPE_CHECKING:
-    from exactev.evidence import Grade, Hypothesis, Likelihood, LikelihoodSet, LocalMaximum, Matrix, Supremum, Value, Weight
+    from exactev.evidence import (
+        Grade,
+        Hypothesis,
+        Likelihood,
+        LikelihoodSet,
+        LocalMaximum,
+        Matrix,
+        Supremum,
+        Value,
+        Weight,
+    )
 
 __all__ = [
     "ExactevError",

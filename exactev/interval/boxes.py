@@ -9,7 +9,9 @@ import numpy as np
 
 from exactev.arithmetic.rounding import Floats, Mask
 
-_FARTHEST = 1e150
+_FARTHEST = 400.0  # in e-folds from the origin; floats overflow at 709
+_FAR = 8.0  # beyond which an unbounded side is cut only once in a round
+_NEGLECT = 2.0**-14  # blame is a guess, so no side is left this much wider than the one that is cut
 _FULL_BATCH = 1920  # boxes times rows, below which numpy's overhead is most of the cost
 _ENOUGH_BOXES = 384
 
@@ -51,15 +53,15 @@ class Boxes:
 class Ruler:
     """Measures boxes from an origin in units of the likelihood's breadth, so that the data's scale plays no part."""
 
-    def __init__(self, whole: Boxes, rows: int, origin: Floats | None = None, units: Floats | None = None) -> None:
-        lo, hi = whole.lo[0], whole.hi[0]
-        self._whole, self._rows = whole, rows
-        self.centre_on(np.zeros(len(lo)) if origin is None else origin, np.ones(len(lo)) if units is None else units)
-        self._is_geometric = (lo * hi > 0) & np.isfinite(hi - lo) & (abs(np.log(hi / lo)) > 3)
+    def __init__(self, lo: Floats, hi: Floats, is_logarithmic: Mask, rows: int) -> None:
+        self._lo, self._hi, self._is_logarithmic, self._rows = lo, hi, is_logarithmic, rows
+        self._is_geometric = (lo * hi > 0) & np.isfinite(hi - lo) & (abs(np.log(hi / lo)) > 3) & ~is_logarithmic
+        self.centre_on(np.zeros(len(lo)), np.ones(len(lo)))
 
     def centre_on(self, origin: Floats, units: Floats) -> None:
-        lo, hi = self._whole.lo[0], self._whole.hi[0]
-        self.origin, self.units = np.clip(origin, lo, hi), np.clip(units, 1e-300, np.maximum(hi - lo, 1e-300) / 2)
+        self.origin = np.clip(origin, self._lo, self._hi)
+        widest = np.minimum(np.maximum(self._hi - self._lo, 1e-300) / 2, np.where(self._is_logarithmic, 1.0, np.inf))
+        self.units = np.clip(units, 1e-300, widest)
 
     def centres(self, boxes: Boxes) -> Floats:
         """The middle of a bounded side; on an unbounded one, twice as far from the origin as its end."""
@@ -67,20 +69,30 @@ class Ruler:
         if self._is_geometric.any():
             middle = np.where(self._is_geometric, np.sqrt(boxes.hi / boxes.lo) * boxes.lo, middle)
         if not is_bounded.all():
-            above = self.origin + 2 * np.maximum(boxes.lo - self.origin, 0) + self.units
-            below = self.origin - 2 * np.maximum(self.origin - boxes.hi, 0) - self.units
+            above = np.where(boxes.lo < self.origin, self.origin, 2 * boxes.lo - self.origin) + self.units
+            below = np.where(boxes.hi > self.origin, self.origin, 2 * boxes.hi - self.origin) - self.units
             middle = np.where(is_bounded, middle, np.where(np.isfinite(boxes.lo), above, below))
         return np.minimum(np.maximum(middle, boxes.lo), boxes.hi)
+
+    def _distances(self, boxes: Boxes) -> Floats:
+        return np.maximum(np.maximum(boxes.lo - self.origin, self.origin - boxes.hi), 0)
+
+    def depths(self, boxes: Boxes) -> Floats:
+        """How far each side is from the origin, in e-folds."""
+        distances = self._distances(boxes)
+        return np.where(self._is_logarithmic, distances, np.log1p(distances / self.units))
 
     def split(self, boxes: Boxes) -> tuple[Boxes, Boxes]:
         """The halves of each box, halved again while they are few; and the boxes that floats cannot halve."""
         stuck, is_first = boxes[:0], True
         while len(boxes):
-            rows, axis = np.arange(len(boxes)), self._telling_sides(boxes)
+            rows, depths = np.arange(len(boxes)), self.depths(boxes)
+            axis = self._telling_sides(boxes, depths)
             widths, cut = (boxes.hi - boxes.lo)[rows, axis], self.centres(boxes)[rows, axis]
-            is_stuck = (abs(cut) > _FARTHEST) | (widths <= 2.0**-42 * np.maximum(abs(cut), 1e-20 * self.units[axis]))
+            is_stuck = widths <= 2.0**-42 * np.maximum(abs(cut), 1e-20 * self.units[axis])
+            is_stuck |= np.isinf(widths) & (depths[rows, axis] > (_FARTHEST if is_first else _FAR))
             if is_stuck.any():
-                if not is_first:  # these have not been looked at yet
+                if not is_first:
                     break
                 stuck, boxes = stuck.joined(boxes[is_stuck]), boxes[~is_stuck]
                 continue
@@ -92,13 +104,12 @@ class Ruler:
                 break
         return boxes, stuck
 
-    def _telling_sides(self, boxes: Boxes) -> np.ndarray:
+    def _telling_sides(self, boxes: Boxes, depths: Floats) -> np.ndarray:
         """The side that adds most to each box's bound, or else the widest for its distance from the origin."""
         widths = boxes.hi - boxes.lo
-        distances = np.maximum(np.maximum(boxes.lo - self.origin, self.origin - boxes.hi), 0) / self.units
-        relative = np.where(np.isfinite(widths), widths / self.units / (1 + distances), 4 / np.log2(2 + distances))
-        blame = np.where(widths > 0, boxes.blame, 0)
+        relative = np.where(np.isfinite(widths), widths / (self.units + self._distances(boxes)), 8 / (2 + depths) ** 2)
+        blame = np.where(relative > _NEGLECT * relative.max(axis=1, keepdims=True), boxes.blame, 0)
         if self._is_geometric.any():  # linear measures do not see how many decades a side spans
             blame = blame * np.where(self._is_geometric, np.maximum(np.log(boxes.hi / boxes.lo) ** 2, 1), 1)
-        is_blind = ~np.isfinite(blame).all(axis=1) | (blame.max(axis=1) == 0)
+        is_blind = ~np.isfinite(blame).all(axis=1) | (blame.max(axis=1) == 0) | np.isinf(widths).any(axis=1)
         return np.asarray(np.where(is_blind, relative.argmax(axis=1), blame.argmax(axis=1)))

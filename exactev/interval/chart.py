@@ -13,7 +13,7 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.formula.algebra import exp
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts
-from exactev.formula.graph import ZERO, Node, name
+from exactev.formula.graph import ONE, ZERO, Node, name
 from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
@@ -45,6 +45,7 @@ class Chart:
     objective: Node
     region: Region
     originals: dict[str, Node]
+    logarithmic: frozenset[str] = frozenset()  # the coordinates that are logarithms
     equations: Sequence[Node] = ()
     directions: np.ndarray | None = None  # the sign of each margin's slope along each axis; NaN if unknown
 
@@ -58,7 +59,7 @@ class Chart:
         tight = for_intervals(substitute(objective, changed))
         equations = () if equations_of is None else equations_of(tight, originals)
         directions = np.array([_directions(margin, list(box)) for margin in region.margins]).reshape(-1, len(box))
-        return Chart(tight, _substituted(region, changed, box), originals, equations, directions)
+        return Chart(tight, _substituted(region, changed, box), originals, frozenset(scales), equations, directions)
 
     def changed(self, change: Mapping[str, Node], box: FloatBox, margins: Sequence[Node] = ()) -> Chart:
         """In new coordinates, of which the old are these formulas. The margins added are in the old."""
@@ -135,7 +136,7 @@ class Chart:
 
 def _substituted(region: Region, change: Mapping[str, Node], box: FloatBox) -> Region:
     margins, singular = ([substitute(node, change) for node in nodes] for nodes in (region.margins, region.singular))
-    return Region(box, margins, singular)
+    return Region(box, [ONE if margin.op == "exp" else margin for margin in margins], singular)
 
 
 def _directions(margin: Node, names: list[str]) -> list[float]:

@@ -47,6 +47,9 @@ class _Sweep:
         self.boxes += len(batch)
         batch.blame[:] = np.nan
         halves, stuck = self.ruler.split(self._contracted(batch))
+        if len(stuck):  # they may have shrunk so far only now
+            again, stuck = self.ruler.split(self.first_order(stuck))
+            halves = halves.joined(again)
         self.queue = waiting.joined(halves)
         return stuck
 
@@ -56,7 +59,7 @@ class _Sweep:
         batch = self.second_order(batch)
         if self.rounds >= self._first_order_due and len(batch):
             left = self.first_order(batch)
-            self._first_order_due = self.rounds + (4 if len(left) > 0.9 * len(batch) else 1)
+            self._first_order_due = self.rounds + (4 if len(left) > 0.97 * len(batch) and batch.bounded.all() else 1)
             return left
         needs_it = ~batch.bounded | self.isolation.settled.hold(batch.lo, batch.hi)
         return batch[~needs_it].joined(self.first_order(batch[needs_it])) if needs_it.any() else batch
@@ -66,7 +69,7 @@ class _Sweep:
 
 
 class Search:
-    """Finds the zeros of the chart's system at which log f may reach the incumbent, and the faces and ends where it may.
+    """Finds the zeros of the chart's system, the faces and the ends at which log f may reach the incumbent.
 
     The caller must be able to find the supremum at an unbounded end of each of the `escapes`. With a `tolerance`, a box
     on which log f may not be smooth is `set_aside` for the caller, once its bound is that close to the incumbent.
@@ -77,11 +80,13 @@ class Search:
         faces, slid = np.full(len(chart.region.margins), -np.inf), np.zeros(len(chart.names), dtype=bool)
         self.findings = Findings(incumbent, faces, slid)
         whole = Boxes.of(*chart.sides)
-        summit, units = _first_summit(chart, Ruler(whole, chart.rows).centres(whole)[0])
-        self._main = main = _Sweep(chart, self.findings, Ruler(whole, chart.rows, summit, units))
+        ruler = _ruler_of(chart)
+        if (summit := _first_summit(chart, ruler.centres(whole)[0])) is not None:
+            ruler.centre_on(*summit)
+        self._main = main = _Sweep(chart, self.findings, ruler)
         self._sweeps, self.set_aside = [main], whole[:0]
         self._next_climb, self._stalled = _BOXES_BEFORE_A_CLIMB, 0
-        self._take(np.clip(main.ruler.origin, *chart.sides), is_summit=summit is not None)
+        self._take(ruler.origin, is_summit=summit is not None)
         if (radius := coercivity_radius(chart.objective, chart.region.box, self.findings.incumbent)) is not None:
             whole = Boxes.of(
                 np.where(np.isinf(whole.lo), -radius, whole.lo), np.where(np.isinf(whole.hi), radius, whole.hi)
@@ -132,12 +137,13 @@ class Search:
             self._watch(sweep.boxes - before)
             while sweep.isolation.whitened:
                 chart, alone = sweep.isolation.whitened.pop()
-                ruler = Ruler(Boxes.of(*chart.sides), chart.rows, units=alone.hi[0])
+                ruler = _ruler_of(chart)
+                ruler.centre_on(ruler.origin, alone.hi[0])
                 self._sweeps.append(_Sweep(chart, self.findings, ruler, alone))
                 self._sweeps[-1].work_harder()
 
     def _escalate(self) -> None:
-        """A search that is not quick gets dearer contractors, and more climbs each time that its work has grown fourfold."""
+        """A search that is not quick gets dearer contractors, and more climbs whenever its work has grown fourfold."""
         main, chart = self._main, self.chart
         if main.second_order is None and (main.rounds >= _QUICK_ROUNDS or main.boxes * chart.rows >= _QUICK_WORK):
             main.work_harder()
@@ -160,7 +166,9 @@ class Search:
             main.isolation.widen()
 
     def _put_aside(self, sweep: _Sweep, stuck: Boxes) -> None:
-        if len(stuck):
+        if len(stuck) and sweep.second_order is None:
+            sweep.queue, sweep.rounds = sweep.queue.joined(stuck), _QUICK_ROUNDS
+        elif len(stuck):
             self.set_aside = self.set_aside.joined(stuck)
             is_at_a_point = stuck.bounded.all()
             if not (is_at_a_point and self._tolerance and sweep is self._main):
@@ -179,7 +187,11 @@ class Search:
             raise Unable(AT_A_POINT)
 
 
-def _first_summit(chart: Chart, centre: Floats) -> tuple[Floats | None, Floats | None]:
+def _ruler_of(chart: Chart) -> Ruler:
+    return Ruler(*chart.sides, np.array([x in chart.logarithmic for x in chart.names]), chart.rows)
+
+
+def _first_summit(chart: Chart, centre: Floats) -> tuple[Floats, Floats] | None:
     """A local maximum and the likelihood's breadth there, if a climb or two find one."""
     (lo, hi), ascent = chart.sides, chart.ascent
     skew = np.arange(len(lo)) * np.minimum(0.31, (hi - centre) / (3 * len(lo)))  # off any axis of symmetry
@@ -188,7 +200,7 @@ def _first_summit(chart: Chart, centre: Floats) -> tuple[Floats | None, Floats |
         summit, unfinished = ascent.climb(start, _FIRST_CLIMB)
         if unfinished is None and (spreads := ascent.spreads(summit)) is not None:
             return summit, _breadth(spreads, chart.rows)
-    return None, None
+    return None
 
 
 def _breadth(spreads: Floats, rows: int) -> Floats:

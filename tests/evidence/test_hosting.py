@@ -128,7 +128,7 @@ def test_global_settings_are_kept_and_change_no_result(formula, space, hypothesi
 INTERRUPTED = """
 import signal, flint
 from exactev import Likelihood
-from exactev.solver.search import Search
+from exactev.interval.search import Search
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits SIGINT ignored
 run = Search.run

@@ -8,8 +8,9 @@ import pytest
 from exactev import Likelihood, Value
 from exactev.analysis import zeros
 from exactev.errors import Unable
+from exactev.evidence.guards import GuardFailure
+from exactev.interval.findings import Findings
 from exactev.solver.piece import Piece
-from exactev.solver.search import Search
 from exactev.solver.strategy import STRATEGY
 from exactev.writing.decimals import outward_mpf
 from tests.truth import REALS, SQUARE, assert_certified, assert_supremum, real
@@ -91,7 +92,7 @@ def close_open_ends(monkeypatch):
 
 
 def drop_faces(monkeypatch):
-    monkeypatch.setattr(Search, "faces", lambda _: [])
+    monkeypatch.setattr(Findings, "faces_reached", lambda _: [])
 
 
 @pytest.mark.parametrize(
@@ -107,9 +108,8 @@ def drop_faces(monkeypatch):
 def test_a_planted_fault_is_caught(plant, formula, space, hypothesis, value, points, monkeypatch):
     assert_supremum(Likelihood(formula, space).supremum(hypothesis), value, points, assert_certified)
     plant(monkeypatch)
-    faulty = Likelihood(formula, space).supremum(hypothesis)
-    with pytest.raises(AssertionError):
-        assert_supremum(faulty, value, points, assert_certified)
+    with pytest.raises((AssertionError, GuardFailure)):
+        assert_supremum(Likelihood(formula, space).supremum(hypothesis), value, points, assert_certified)
 
 
 def test_a_planted_inward_rounding_is_caught(monkeypatch):

@@ -14,7 +14,7 @@ from exactev.budget import answering
 from exactev.constants.enclosure import float_bounds
 from exactev.formula.algebra import exp, mul, power, scale, subtract
 from exactev.formula.graph import name, number
-from exactev.solver.far_ranges import FarRanges
+from exactev.interval.far_ranges import FarRanges
 
 PLANE = {"x": "(-oo, oo)", "y": "(-oo, oo)"}
 

@@ -20,6 +20,8 @@ BOWL = "-(x-1)^2-(y-x)^2"
 TRINOMIAL = "log(p)+2*log(q)+3*log(abs(1-p-q))", {"p": "(0, 1)", "q": "(0, 1)"}
 FIVE = dict.fromkeys("abcde", "reals")
 CHAIN = "(a-1)^2+(a-b)^2+(b-c)^2+(c-d)^2+(d-e)^2+(e-7)^2"  # least with six equal steps
+DECAY = "-8/9-" + "-".join(f"(3/{1 + k} - a/(1 + b*{k}))^2" for k in range(9))
+DISTANCES = "+".join(f"abs(x + {k}*y - {k * k})" for k in range(-2, 3)) + " + 5*abs(x - 1) + 4*abs(y)"
 
 
 def as_stated(goal):
@@ -88,6 +90,10 @@ SETTLED = [
     ("concave maximum", lambda: smooth("-exp(-x-y) - (x-y)^2", PLANE), 0, False),
     ("concave coordinates", lambda: smooth("-log(s) - (m^2 + (m-2)^2)/(4*s^2)", LOCATION_SCALE), "-1/2", True),
     ("Lagrange", lambda: on_circle(smooth("x + y", {"x": "[-3, 3]", "y": "[-3, 3]"})), 2, True),
+    ("localisation", lambda: problem(DECAY, {"a": "[1, 5]", "b": "[0, 2]"}), "-8/9", True),
+    ("localisation", lambda: problem(f"-({DISTANCES})", {"x": "[-9, 9]", "y": "[-9, 9]"}), -7, True),
+    ("attained range", lambda: problem("1 - sqrt(x^2 + y^2)", PLANE), 1, True),
+    ("attained range", lambda: problem("(1 + cos(x*y))/(2 + (x-1)^2 + y^4) - 1", PLANE), 0, True),
     ("box search", lambda: smooth("cos(x) + cos(x+y)", {"x": "[-1, 2]", "y": "[-1, 2]"}), 2, True),
 ]
 EMPTY = [
@@ -122,6 +128,10 @@ DECLINED = [
     ("relaxation", lambda: smooth(BOWL, PLANE, "exp(x) + y^2 < 2")),
     ("concave maximum", lambda: smooth("p*q", SQUARE)),
     ("concave coordinates", lambda: smooth("cos(m*s)", LOCATION_SCALE)),
+    ("localisation", lambda: problem(DECAY, {"a": "[1, 5]", "b": "[0, oo)"})),
+    ("localisation", lambda: problem("-abs(x-y) - x^2", PLANE)),
+    ("attained range", lambda: problem("-sqrt(x^2 + y^2) - (x-1)^2/4", PLANE)),  # the terms peak apart
+    ("attained range", lambda: problem("(cos(x) - 2)*(1 + cos(y))", PLANE, "y^2 < 1")),  # a negative factor
 ]
 
 

@@ -10,18 +10,22 @@ from exactev.arithmetic.rationals import from_float
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
+from exactev.formula.algebra import terms_of
 from exactev.formula.forms import as_polynomial
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import ONE, ZERO, Node, name, notes_on, number
-from exactev.formula.signs import NULL, POSITIVE
+from exactev.formula.graph import LONG, ONE, ZERO, Node, name, notes_on, number
+from exactev.formula.signs import ANY, NULL, POSITIVE
+from exactev.formula.sums import distributed
 from exactev.interval.boxes import Boxes
 from exactev.interval.search import Search
+from exactev.interval.squares import as_square
 from exactev.proof.candidates import contenders, raised_incumbent
 from exactev.proof.goals import Problem
 from exactev.proof.steps import BoxSearch
 from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import first_cell, remember_space
 from exactev.region.unsplit import read_unsplit
+from exactev.solver.bounds import outline_box
 from exactev.solver.cases import Case, best_of
 from exactev.solver.reductions.cells import sign_cells
 from exactev.solver.rules import Attempt, Declined, rule
@@ -36,12 +40,11 @@ _ROUNDS_IF_UNBOUNDED = 60
 
 @rule(
     "localisation",
-    "The box search needs no cells: on a box that may hold a kink or a pole it uses only bounds on log f. What it cannot "
-    "drop of such boxes lies in a few small ones, which are cut into cells.",
+    "The box search needs no cells: on a box that may hold a kink or a pole it uses only bounds on log f. What it "
+    "cannot drop of such boxes lies in a few small ones, which are cut into cells.",
 )
 def localisation(problem: Problem) -> Attempt:
-    read = None if problem.integers or remember_space in notes_on(problem.formula) else _without_cells(problem)
-    if read is None:
+    if (read := _without_cells(problem)) is None:
         return Declined("the region has few cells")
     smooth, singular = read
     if any(part.has(*FUNCTIONS) for part in singular) and isinstance(found := attained_range.apply(problem), list):
@@ -68,23 +71,31 @@ def localisation(problem: Problem) -> Attempt:
 
 
 def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
-    """The problem on the cell of its region, and what is singular on that, if cutting it would be dear."""
+    """The problem on the cell of its region, and what is singular on that, if it is best not cut."""
+    may_be_a_curve = problem.formula.has("total", LONG) and bool(np.isfinite(outline_box(problem)).all())
+    if problem.integers or (remember_space in notes_on(problem.formula) and not may_be_a_curve):
+        return None
     first = first_cell(ONE, problem.condition, frozenset())
-    if (
-        first.logarithm is None
-        or first.cell.alternatives
-        or (read := read_unsplit(problem.formula, first.cell)) is None
-    ):
+    read = None if first.logarithm is None or first.alternatives else read_unsplit(problem.formula, first.cell)
+    if read is None or read.logarithm.names != set(problem.names):
         return None
     positive = [part for part in read.positive if first.cell.signs(part) != POSITIVE]
     nonzero = [part for part in read.nonzero if first.cell.signs(part) & NULL]
-    cuts = [*positive, *nonzero]
-    if len(cuts) <= _FEW_CUTS and all(as_polynomial(cut) and not cut.rows for cut in cuts):
-        return None
-    if read.logarithm.names != set(problem.names) or not all(cut.names for cut in cuts):
+    edges = [part for part in (*positive, *nonzero) if as_polynomial(part) and first.cell.signs(part) != ANY]
+    cuts = [part for part in (*positive, *nonzero) if part not in edges]
+    has_few_cells = len(cuts) <= _FEW_CUTS and all(as_polynomial(cut) and not cut.rows for cut in cuts)
+    if not all(part.names for part in (*positive, *nonzero)) or (
+        has_few_cells and not (may_be_a_curve and _is_curve_fit(read.logarithm))
+    ):
         return None
     singular = [*nonzero, *[Node("max", (part, ZERO)) for part in positive]]
     return Smooth(replace(problem, condition=first.cell.condition()), first.cell, read.logarithm), singular
+
+
+def _is_curve_fit(objective: Node) -> bool:
+    """The search's bounds on nonlinear least squares need the residuals as they are, with nothing eliminated."""
+    squares = [as_square(term) for term in terms_of(distributed(objective)) if term.names]
+    return all(squares) and not all(square and as_polynomial(square[1]) for square in squares)
 
 
 def _neighbourhoods(boxes: Boxes, names: tuple[str, ...]) -> Iterator[list[Node]]:

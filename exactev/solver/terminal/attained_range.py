@@ -35,8 +35,8 @@ _DOUBT = "the bound is reached at a point where log f is flat or not smooth, and
 @rule(
     "attained range",
     "A sum is greatest where each term is, a monotone function where its argument is extreme, and a product where its "
-    "factors are extreme with fitting signs. So is any part whose value is an end of its interval range. A point of the "
-    "region that passes these tests is a maximizer; there may be others.",
+    "factors are extreme with fitting signs. So is any part whose value is an end of its interval range. A point of "
+    "the region that passes these tests is a maximizer; there may be others.",
 )
 def attained_range(problem: Problem) -> Verdict:
     box = outline_box(problem)

@@ -33,9 +33,9 @@ _FLATTEST = 4  # the order of a derivative
     "box search",
     "A box is dropped if it misses the region, or if it is bounded, log f is smooth on it, and it has no stationary "
     "point but one already proved. It is dropped, or shrinks, where a bound on log f is below an attained value: its "
-    "range, or a quadratic from a Taylor model, in which squared residuals are bounded one by one. An unbounded box may "
-    "also shrink to a face, where log f is monotone across it. The region's faces, and each open end that log f rises "
-    "towards, are goals of their own. The search gives up if such a box may have hidden a ridge.",
+    "range, or a quadratic from a Taylor model, in which squared residuals are bounded one by one. An unbounded box "
+    "may also shrink to a face, where log f is monotone across it. The region's faces, and each open end that log f "
+    "rises towards, are goals of their own. The search gives up if such a box may have hidden a ridge.",
     final=True,
 )
 def box_search(smooth: Smooth) -> Attempt:

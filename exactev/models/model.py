@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache, wraps
 from typing import Any, ParamSpec
@@ -56,8 +57,11 @@ def ready(constructor: Callable[_Arguments, Model]) -> Callable[_Arguments, Mode
 
     @wraps(constructor)
     def construct(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> Model:
+        started = time.monotonic()
         with preparing("the model was not built", checked_timeout(options.get("timeout", DEFAULT_TIMEOUT))), noting():
-            return constructor(*arguments, **options)
+            model = constructor(*arguments, **options)
+        model._count_building(time.monotonic() - started)
+        return model
 
     return construct
 

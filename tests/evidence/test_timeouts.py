@@ -2,10 +2,11 @@
 
 import itertools
 import time
+from functools import partial
 
 import pytest
 
-from exactev import Likelihood, Undecided
+from exactev import Likelihood, Undecided, models
 from exactev.belief import BeliefFunction
 from exactev.budget import check_time
 from exactev.evidence import likelihood
@@ -22,10 +23,13 @@ def _endless(*_):
         check_time()
 
 
-def test_validity_is_not_given_the_timeout_twice(monkeypatch, clock):
+@pytest.mark.parametrize(
+    "build", [partial(Likelihood, "x", {"x": "[0, 1]"}), partial(models.iid, "1 + t*x", [1, 2], {"t": "[0, 1]"})]
+)
+def test_validity_is_not_given_the_timeout_twice(monkeypatch, clock, build):
     monkeypatch.setattr(likelihood, "check_likelihood", _endless)
     with pytest.raises(Undecided, match="timeout of 5 s"):
-        Likelihood("x", {"x": "[0, 1]"}, timeout=5).supremum()
+        build(timeout=5).supremum()
     assert 5 < time.monotonic() < 6
 
 

@@ -82,10 +82,6 @@ class Candidate:
         return replace(self, non_isolated=True, doubt=reason)
 
     @property
-    def marked(self) -> bool:
-        return self.non_isolated
-
-    @property
     def outside(self) -> bool:
         return self.standing is not Standing.IN_REGION
 

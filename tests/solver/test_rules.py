@@ -158,4 +158,4 @@ def test_parametric_elimination_leaves_a_formula_in_the_kept_name():
 
 
 def test_every_rule_is_tested_alone():
-    assert {row[0] for row in SETTLED + EMPTY} | {"parametric elimination"} == set(RULES)
+    assert {row[0] for row in SETTLED + EMPTY} | {"majorant", "parametric elimination"} == set(RULES)

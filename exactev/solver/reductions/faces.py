@@ -10,7 +10,7 @@ from exactev.constants import sign
 from exactev.formula.algebra import NoValue, add, divide, linear_combination, negate, split_coefficient, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import as_polynomial, linear_form, solved_for
-from exactev.formula.graph import ONE, ZERO, Node
+from exactev.formula.graph import ONE, ZERO, Node, notes_on
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
 from exactev.proof.candidates import UNREACHED, Candidate, Move, contenders, raised_incumbent
@@ -128,11 +128,15 @@ def _maximum_on_flat(domain: Smooth, moves: tuple[Move, ...]) -> Working[Candida
 
 
 def _proposed_maximum(objective: Node, names: tuple[str, ...]) -> Working[Candidate | None]:
-    point = multinomial_point(objective, names)
-    if point is None or any(slope != ZERO for slope in _gradient(objective, names, point)):
-        return None
-    yield StationaryPoint(names, objective, tuple(point.values()))
-    return Candidate.at(point, substitute(objective, point))
+    notes = notes_on(objective)
+    if (key := (_proposed_maximum, names)) not in notes:
+        point = multinomial_point(objective, names)
+        is_proved = point is not None and all(slope == ZERO for slope in _gradient(objective, names, point))
+        notes[key] = Candidate.at(point, substitute(objective, point)) if point and is_proved else None
+    found: Candidate | None = notes[key]
+    if found is not None:
+        yield StationaryPoint(names, objective, tuple(move.target for move in found.moves))
+    return found
 
 
 def _only_maximum(smooth: Smooth) -> Working[Candidate | None]:

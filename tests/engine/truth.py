@@ -1,1 +1,0 @@
-from tests.truth import *  # noqa: F403

@@ -7,13 +7,11 @@ F is the product of 1 + x^2/j^2 over the zeros j of J(nu, .), which rise with nu
 import math
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
-from flint import acb, arb, arb_series, ctx
+from flint import arb, arb_series, ctx
 
 from exactev.arithmetic.ball_kernels import from_arb
-from exactev.arithmetic.balls import UNKNOWN, analytic_log
 from exactev.arithmetic.corners import Bounds, each_box, monotonic_bounds
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.kernels import Kernel
@@ -27,7 +25,7 @@ _HIGHEST_TABULATED = 200
 _FAR = 1e30  # beyond it log F is x, and the quotient 1/x, to far less than a unit
 
 
-def _scaled_i(order: Any, square: Any) -> Any:
+def _scaled_i(order: arb, square: arb) -> arb:
     return (square / 4).hypgeom_0f1(order + 1)
 
 
@@ -35,11 +33,7 @@ def _quotient(order: arb, square: arb) -> arb:
     return _scaled_i(order + 1, square) / (2 * (order + 1) * _scaled_i(order, square))
 
 
-SCALED_I = AbsolutelyMonotonic(_scaled_i, (-1, 1), _LIMITS, powers=(1,), squared=1, continued=_scaled_i)
-
-
-def complex_log_k(order: acb, z: acb) -> acb:
-    return analytic_log(z.bessel_k(order)) if z.real > 0 else UNKNOWN
+SCALED_I = AbsolutelyMonotonic(_scaled_i, (-1, 1), _LIMITS, powers=(1,), squared=1)
 
 
 def quotient_bounds(lows: list[arb], highs: list[arb]) -> tuple[arb, arb]:

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from flint import acb, arb
 
-from exactev.arithmetic.balls import UNKNOWN, analytic_log, two_to
+from exactev.arithmetic.balls import UNKNOWN, two_to
 from exactev.arithmetic.cauchy import Orders, by_differences, holomorphic_derivative
 from exactev.arithmetic.corners import Limits, accurately, extreme_corners, is_within
 from exactev.budget import precision
@@ -40,7 +40,7 @@ class AbsolutelyMonotonic:
     limits: Limits
     powers: tuple[int, ...] = ()
     squared: int | None = None  # the variable that is the square of its argument
-    continued: Callable[..., acb] | None = None  # F on complex balls, which also serves where the last variable is < 0
+    continued: Callable[..., acb] | None = None  # F on complex balls, for where the last variable is below 0
 
     def log_bounds(self, lows: list[arb], highs: list[arb]) -> tuple[arb, arb]:
         if self._is_continued(lows):
@@ -59,12 +59,26 @@ class AbsolutelyMonotonic:
         return (least, most) if math.prod(map(pow, self.directions, orders)) > 0 else (-most, -least)
 
     def complex_log(self, *args: acb) -> acb:
-        if self.continued is None:
+        """No Taylor coefficient is negative, so on a polydisc F changes most at the real point farthest on."""
+        variables = [z * z if at == self.squared else z for at, z in enumerate(args)]
+        centre = [z.real.mid() for z in variables]
+        centre = [arb(least) if x < least else x for x, (least, _) in zip(centre, self.limits, strict=True)]
+        reaches = [(z - x).abs_upper() for z, x in zip(variables, centre, strict=True)]
+        farthest = [x + direction * reach for x, direction, reach in zip(centre, self.directions, reaches, strict=True)]
+        farthest = [
+            x.upper() if direction > 0 else x.lower() for x, direction in zip(farthest, self.directions, strict=True)
+        ]
+        pairs = zip(farthest, self.directions, self.limits, strict=True)
+        if not all(x < most if direction > 0 else x > least for x, direction, (least, most) in pairs):
             return UNKNOWN
-        return analytic_log(self.continued(*[z * z if at == self.squared else z for at, z in enumerate(args)]))
+        middle = self._log_at(centre)
+        change = (self._log_at(farthest) - middle).expm1().abs_upper()
+        # |log(1 + w)| <= -log(1 - |w|)
+        spread = arb(0, 1) * (-change).log1p()
+        return acb(middle + spread, spread) if change < 1 else UNKNOWN
 
     def _is_continued(self, lows: list[arb]) -> bool:
-        return self.continued is not None and self.squared is None and lows[-1] < 0
+        return self.continued is not None and lows[-1] < 0
 
     def _corners(self, lows: list[arb], highs: list[arb]) -> tuple[list[arb], list[arb]]:
         if self.squared is not None:

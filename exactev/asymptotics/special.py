@@ -10,6 +10,7 @@ from exactev.asymptotics.taylor import compose, germ_of, to_first_order
 from exactev.errors import Unable
 from exactev.formula.functions import FUNCTIONS, margins, with_data, written
 from exactev.formula.functions.ends import End
+from exactev.formula.functions.record import by_identity
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node
 
 
@@ -18,8 +19,8 @@ def expanded(node: Node, varying: dict[str, Series], ring: Ring) -> Series | Nod
     if node.op not in FUNCTIONS:
         raise Unable(f"no series is known for {node.op}")
     facts = FUNCTIONS[node.op]
-    if facts.identity:
-        return with_data(facts.identity, node.data)(*node.args)
+    if (equal := by_identity(node)) is not None:
+        return equal
     limits: dict[str, Node] = {}
     offsets: dict[str, Series] = {}
     for variable, series in varying.items():

@@ -7,6 +7,7 @@ from exactev.constants.tidying import tidy, written_out
 from exactev.constants.ties import GUESS_BITS, proved_zero, settle_maxima
 from exactev.errors import Unable
 from exactev.formula.algebra import subtract
+from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node, number, walk
 from exactev.formula.rewrite import transform
 from exactev.formula.rows import row_count, unroll
@@ -21,6 +22,8 @@ def closed_form(node: Node) -> Node | None:
         guess = guess_rational(enclose(node, GUESS_BITS))
         if guess is not None and proved_zero(subtract(node, number(guess))):
             return number(guess)
+    if any(FUNCTIONS[op].opaque for op in operations & FUNCTIONS.keys()):
+        return None
     if operations & {"root", "certified", "max", "total"}:
         try:
             node = with_closed_roots(settle_maxima(node))

@@ -10,10 +10,14 @@ from flint import acb, fmpq
 
 from exactev.arithmetic.balls import UNKNOWN
 from exactev.errors import Unable
-from exactev.formula.evaluate import ball
-from exactev.formula.functions import FUNCTIONS, with_data
-from exactev.formula.graph import Node
+from exactev.formula.evaluate import ball, ball_function, balls
+from exactev.formula.functions import FUNCTIONS, margins, with_data
+from exactev.formula.functions.record import by_identity
+from exactev.formula.graph import Node, name
 from exactev.formula.programs import Program
+from exactev.formula.rewrite import transform
+
+_REAL_ONLY = [op for op, facts in FUNCTIONS.items() if facts.complex is None]
 
 
 def _power(exponent: fmpq, base: acb, _: acb) -> acb:
@@ -23,6 +27,23 @@ def _power(exponent: fmpq, base: acb, _: acb) -> acb:
         reach = (base.abs_upper() ** exponent.p).upper()
         return acb(reach.union(-reach), reach.union(-reach))
     return base**exponent.p
+
+
+def _real_where_possible(node: Node) -> Callable[..., acb]:
+    """A function of several arguments has far tighter bounds on real balls, and inside its domain it is analytic."""
+    names = [f"x{place}" for place in range(len(node.args))]
+    inside = [margin.formula for margin in margins(node.op, list(map(name, names)), node.data)]
+    on_reals = ball_function(node)
+    off_reals = with_data(FUNCTIONS[node.op].complex or (lambda *_: UNKNOWN), node.data)
+
+    def function(*args: acb) -> acb:
+        reals = [z.real for z in args]
+        is_real = all(z.imag.is_zero() for z in args)
+        if is_real and all(margin > 0 for margin in balls(inside, dict(zip(names, reals, strict=True)))):
+            return acb(on_reals(*reals))
+        return off_reals(*args)
+
+    return function
 
 
 def _operation(node: Node) -> Callable[..., Any]:
@@ -37,8 +58,10 @@ def _operation(node: Node) -> Callable[..., Any]:
     function: Callable[..., acb]
     if op == "pow":
         function = partial(_power, node.args[1].data)
-    elif op in FUNCTIONS and (form := FUNCTIONS[op].complex):
-        function = with_data(form, node.data)
+    elif op in FUNCTIONS and len(node.args) > 1:
+        function = _real_where_possible(node)
+    elif op in FUNCTIONS:
+        function = with_data(FUNCTIONS[op].complex or (lambda *_: UNKNOWN), node.data)
     else:
         raise Unable(f"cannot integrate a formula that holds {op}")
 
@@ -53,7 +76,12 @@ def _constant(node: Node) -> Any:
     return np.frompyfunc(acb, 1, 1)(value) if node.op == "column" else acb(value)
 
 
+def _with_complex_form(node: Node) -> Node:
+    return (node.op in _REAL_ONLY and by_identity(node)) or node
+
+
 def holomorphic(formula: Node) -> Callable[[acb], acb]:
     """The formula as a function of its one name, with its constants enclosed at the precision of the first call."""
-    program = Program([formula], list(formula.names) or [""])
+    plain = transform(formula, _with_complex_form, within=lambda part: part.names and part.has(*_REAL_ONLY))
+    program = Program([plain], list(formula.names) or [""])
     return lambda z: program.run([z], _constant, _operation)[0]

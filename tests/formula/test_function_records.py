@@ -139,9 +139,16 @@ def test_wide_and_unbounded_boxes_hold_the_values_inside(case):
 @pytest.mark.parametrize("case", [case for case in CASES if FUNCTIONS[case[0]].complex], ids=str)
 def test_the_complex_form_continues_the_real_one(case):
     oracle, draws = CASES[case]
-    point = [draw(random.Random(1)) for draw in draws]
-    held = with_data(FUNCTIONS[case[0]].complex, case[1])(*map(acb, point[:-1]), acb(point[-1], 1e-12))
-    assert float(held.real) == pytest.approx(float(oracle(*map(mpf, point))), rel=1e-9)
+    rng = random.Random(str(case))
+    for _ in range(3):
+        *fixed, x = [draw(rng) for draw in draws]
+        z = complex(x, 1e-3 * x)
+        held = with_data(FUNCTIONS[case[0]].complex, case[1])(*map(acb, fixed), acb(z))
+        # Two terms of Taylor's series, as mpmath's logarithms may leave the branch.
+        value, slope, bend = mp.diffs(lambda y: oracle(*fixed, y), mpf(x), 2)  # noqa: B023
+        near = complex(value + slope * (z - x) + bend * (z - x) ** 2 / 2)
+        assert held.is_finite()
+        assert not abs(held - acb(near)) > 1e-6 * abs(near) + 1e-3 * float(abs(slope * (z - x))), (fixed, x)
 
 
 @pytest.mark.parametrize(
@@ -173,6 +180,10 @@ EXPANSIONS = [
     ("besseli_ratio", None, [THIRD, X], [UP, ZERO_UP]),
     *[("log_besselk", None, [nu, X], [UP, ZERO_UP]) for nu in (number(0), THIRD, number(1), MANY)],
     ("log_besselk", None, [X, THIRD], [UP]),
+    ("besselk_moment", (1, 0), [X, THIRD], [UP, (MINUS_INFINITY, 1)]),
+    ("besseli_moment", (1, 0), [X, MANY], [UP]),
+    ("expint_moment", (1, 0), [X, MANY], [UP]),
+    ("hyp1f1_moment", (0, 1, 0), [number(1), X, MANY], [UP]),
     ("besselk_moment", (0, 2), [MANY, X], [UP, ZERO_UP]),
     *[(op, None, args, [UP, ZERO_UP]) for op in ("log_gamma_p", "log_gamma_q") for args in ([MANY, X], [X, MANY])],
     ("log_gamma_q", None, [X, X], [ONE_DOWN]),

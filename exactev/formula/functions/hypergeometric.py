@@ -184,6 +184,7 @@ for _size in (3, 4):
         domain=lambda *args: [*map(Margin, args[:-1]), *_below_one(args)],
         spelled=lambda *args: log(Node("hyper", args)),
         by_shifts=_by_shifts,
+        convex_in=(_uppers,),
         # Each term is log-linear in log x.
         shape=lambda holds, place, *args: Shape(0, 1, 1) if place == len(args) - 1 and holds(args[-1]) else Shape(),
         simplify=_simpler,

@@ -52,15 +52,39 @@ def _log_i(a: arb, b: arb, x: arb) -> arb:
     )
 
 
+def _continued(op: str, *args: acb) -> acb:
+    form = FUNCTIONS[op].complex
+    return form(*args) if form else UNKNOWN
+
+
+def _complex_q(a: acb, x: acb) -> acb:
+    return a * x.log() - x - a.lgamma() + _continued("log_expint", a, x)
+
+
+def _complex_p(a: acb, x: acb) -> acb:
+    if x.real.mid() > a.real.mid() + 1:
+        return analytic_log(1 - _complex_q(a, x).exp())
+    return a * x.log() - x - (a + 1).lgamma() + _continued("log_hyp1f1", acb(1), a + 1, x)
+
+
+def _complex_i(a: acb, b: acb, x: acb) -> acb:
+    def by_series(p: acb, q: acb, y: acb) -> acb:
+        factor = p * y.log() + q * (1 - y).log() + (p + q).lgamma() - (p + 1).lgamma() - q.lgamma()
+        return factor + _continued("log_hyp2f1", p + q, acb(1), p + 1, y)
+
+    is_past_the_mean = (x * (a + b + 2) - a - 1).real.mid() > 0
+    return analytic_log(1 - by_series(b, a, 1 - x).exp()) if is_past_the_mean else by_series(a, b, x)
+
+
 def _define_distribution(
-    op: str, value: Callable[..., arb], directions: Sequence[int], chance: Callable[..., acb], **facts: Any
+    op: str, value: Callable[..., arb], directions: Sequence[int], continued: Callable[..., acb], **facts: Any
 ) -> None:
     top = 1 if len(directions) == 3 else math.inf
     bounds = partial(monotonic_bounds, value, directions, [*[(0, math.inf)] * (len(directions) - 1), (0, top)])
 
     def complex_log(*args: acb) -> acb:
         is_inside = all(z.real > 0 for z in args) and args[-1].real < top
-        return analytic_log(chance(*args)) if is_inside else UNKNOWN
+        return continued(*args) if is_inside else UNKNOWN
 
     record = Function(
         lambda *args: on_balls(bounds, args),
@@ -224,7 +248,7 @@ _define_distribution(
     "log_gamma_p",
     _log_p,
     (-1, 1),
-    lambda a, x: special("gamma_lower", x, a, regularized=1),
+    _complex_p,
     derivative=_p_slopes,
     # The density is log-concave or falls, and that of log x is log-concave.
     shape=lambda _, place, a, x: Shape(-1, 1, -1) if place else Shape(0, -1),
@@ -236,7 +260,7 @@ _define_distribution(
     "log_gamma_q",
     _log_q,
     (1, -1),
-    lambda a, x: special("gamma_upper", x, a, regularized=1),
+    _complex_q,
     derivative=_q_slopes,
     shape=_q_shape,
     simplify=_simpler_q,
@@ -247,7 +271,7 @@ _define_distribution(
     "log_beta_i",
     _log_i,
     (-1, 1, 1),
-    lambda a, b, x: special("beta_lower", x, a, b, regularized=1),
+    _complex_i,
     derivative=_i_slopes,
     # For b >= 1 the density is log-concave or falls.
     shape=lambda holds, place, a, b, x: Shape(-1, 1) if place == 2 and holds(subtract(b, ONE)) else Shape(),
@@ -266,7 +290,7 @@ define_family(
     domain=lambda a, x: [Margin(x)],
     spelled=lambda a, x: subtract(log(Node("uppergamma", (a, x))), _log_kernel(a, x)),
     by_shifts=_expint_by_shifts,
-    complex=lambda a, x: analytic_log(x.exp() * special("expint", x, 1 - a)) if x.real > 0 else UNKNOWN,
+    convex_in=(0,),
     shape=lambda _, place, a, x: Shape(1, -1 if place else 1),
     expansion=_expint_at_an_end,
 )

@@ -13,10 +13,10 @@ from typing import Any
 
 from exactev.arithmetic.corners import each_box, on_balls
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic, Orders, raised
-from exactev.formula.algebra import divide, exp, mul, power, scale, sqrt, subtract
-from exactev.formula.functions.ends import End
+from exactev.formula.algebra import add, divide, exp, mul, negate, power, scale, sqrt, subtract
+from exactev.formula.functions.ends import End, at_most
 from exactev.formula.functions.record import Function, Margin, apply, define
-from exactev.formula.graph import Node, name
+from exactev.formula.graph import HALF, TWO, Node, name, number
 
 
 def derivative_at(function: Callable[..., Node], orders: Orders, args: Sequence[Node]) -> Node:
@@ -41,11 +41,13 @@ def define_family(
     domain: Callable[..., Sequence[Margin]],
     spelled: Callable[..., Node],
     by_shifts: Callable[..., Node],
+    convex_in: Sequence[int],
     **facts: Any,
 ) -> None:
     """Define "log_FAMILY", which `spelled` and any other `facts` describe, and "FAMILY_moment".
 
     `by_shifts(k, ...)` writes the k-th moment in the last variable with log F at other parameters.
+    `convex_in` has the places of parameters in which log F is convex.
     """
     logarithm, moments, size = f"log_{family}", f"{family}_moment", len(function.directions)
 
@@ -66,8 +68,17 @@ def define_family(
     def shifted(orders: Orders, *args: Node) -> Node | None:
         return None if any(orders[:-1]) else by_shifts(orders[-1], *args)
 
-    def expansion(end: End, orders: Orders, *args: Node) -> Node | None:
-        return shifted(orders, *args)
+    def far_out(end: End, orders: Orders, *args: Node) -> Node | None:
+        """Where log F is convex in an argument, its slope lies between those of the chords on either side."""
+        place = orders.index(max(orders))
+        if sum(orders) > 1 or place not in convex_in or not (side := end.infinite(place)):
+            return None
+        before, here, after = (
+            apply(logarithm, *args[:place], add(args[place], number(step)), *args[place + 1 :]) for step in (-1, 0, 1)
+        )
+        bend = at_most(add(before, after, scale(-2, here)), subtract(scale(side, args[place]), TWO))
+        slope = mul(HALF, add(after, negate(before), bend))
+        return divide(slope, scale(2, args[place])) if place == function.squared else slope
 
     def as_derivative(orders: Orders, *args: Node) -> Node:
         def whole(*variables: Node) -> Node:
@@ -93,7 +104,8 @@ def define_family(
         lambda orders, *args: each_box(partial(function.moment_bounds, orders), args, -math.inf, math.inf),
         cost=256,
         domain=lambda _, *args: domain(*args),
-        expansion=expansion,
+        identity=shifted,
+        expansion=far_out,
         spelled=as_derivative,
     )
     define(moments, record)

@@ -70,12 +70,13 @@ class Function:
     definition: Callable[..., Node] | None = None  # a stated formula that equals it on its domain
 
     # Where neither applies and the arguments tend to a point inside the domain, Taylor's series is used.
-    identity: Callable[..., Node] | None = None  # an equal formula, to be expanded in its place
+    identity: Callable[..., Node | None] | None = None  # an equal formula, also for want of a `complex` form
     expansion: Callable[..., Node | None] | None = None  # (an `ends.End`, ...)
 
     spelled: Callable[..., Node | None] | None = None  # for one that users do not know: an equal formula to print
     written: Callable[..., Written] | None = None  # by default its own name and arguments
     latex: str | Callable[..., tuple[str, Sequence[str]]] | None = None  # the head; or from the written arguments
+    opaque: bool = False  # whether it stands for data that no formula shows, so that no value has an exact form
     growth: Growth | None = None
 
 
@@ -148,6 +149,11 @@ def defined(node: Node) -> Node:
     """A stated function by its definition, if it has one. Any other node is itself."""
     definition = FUNCTIONS[node.op].definition if node.op in FUNCTIONS else None
     return with_data(definition, node.data)(*node.args) if definition else node
+
+
+def by_identity(node: Node) -> Node | None:
+    rule = FUNCTIONS[node.op].identity if node.op in FUNCTIONS else None
+    return with_data(rule, node.data)(*node.args) if rule else None
 
 
 def written(node: Node) -> Written:

@@ -6,13 +6,15 @@ from functools import partial
 from flint import acb, arb, fmpq, fmpq_poly
 
 from exactev.arithmetic.balls import UNKNOWN, ball_zeta
-from exactev.arithmetic.corners import accurately, each_box
+from exactev.arithmetic.corners import accurately, each_box, on_balls
 from exactev.formula.algebra import add, alternating, log, mul, negate, power, real_power, scale, subtract
 from exactev.formula.functions.ends import End, at_most
 from exactev.formula.functions.moments import derivative_at
 from exactev.formula.functions.record import READABLE, Function, Margin, Readable, Shape, apply, define
 from exactev.formula.graph import HALF, ONE, PI, ZERO, Node, is_integer, number
 
+_NARROW_BITS = 30
+_LARGEST_COMPLEX = 1000
 _LARGEST_BERNOULLI = 100
 
 
@@ -49,8 +51,22 @@ def _size(order: int, s: arb, a: arb) -> arb:
     return abs(accurately(partial(ball_zeta, order), s, a)) if s > 1 and (s + a).is_finite() else arb.nan()
 
 
+def _ball(order: int, s: arb, a: arb) -> arb:
+    is_narrow = min(s.rel_accuracy_bits(), a.rel_accuracy_bits()) > _NARROW_BITS
+    return ball_zeta(order, s, a) if is_narrow else on_balls(partial(_bounds, order), (s, a))
+
+
 def _complex(order: int, s: acb, a: acb) -> acb:
-    return s.zeta(a) if not order and a.real > 0 else UNKNOWN
+    """The sum of (1 + n/a)^-s is completely monotonic in s > 1, so on a disc it changes most towards the left."""
+    if order or not a.real > 0:
+        return UNKNOWN
+    centre = s.real.mid()
+    left = (centre - abs(s - centre)).lower()
+    if not (left > 1 and a.imag.is_zero()):
+        return s.zeta(a) if abs(s) < _LARGEST_COMPLEX else UNKNOWN
+    middle, most = (a.real**x * ball_zeta(0, x, a.real) for x in (centre, left))
+    spread = arb(0, 1) * (most - middle)
+    return (-s * a.log()).exp() * acb(middle + spread, spread)
 
 
 def _slopes(order: int, s: Node, a: Node) -> tuple[Node, Node]:
@@ -99,7 +115,7 @@ def _at_an_end(end: End, order: int, s: Node, a: Node) -> Node | None:
 define(
     "zeta",
     Function(
-        ball_zeta,
+        _ball,
         _slopes,
         lambda order, s, a: each_box(partial(_bounds, order), [s, a], -math.inf, math.inf),
         complex=_complex,

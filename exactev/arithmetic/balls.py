@@ -2,16 +2,13 @@
 
 from collections.abc import Callable
 from math import factorial, inf
-from typing import Any
 
 from flint import acb, arb, arb_series, ctx, fmpq, fmpz
 
 from exactev.arithmetic.rationals import MAX_EXACT_BITS
-from exactev.budget import check_time, precision
 from exactev.errors import Unable
 
 _NEGLIGIBLE_BITS = 1 << 16
-_QUADRATURE_BITS = 400
 _LARGEST_ZETA = 100_000  # past this size of s, one call of Arb can outlast any timeout
 UNKNOWN = acb("nan", "nan")
 Complex = Callable[[acb], acb]
@@ -36,33 +33,6 @@ def ball_polygamma(order: int, argument: arb) -> arb:
     if order == 0:
         return argument.digamma()
     return (-1) ** (order + 1) * factorial(order) * arb(order + 1).zeta(argument)
-
-
-def special(method: str, x: Any, *parameters: Any, **options: int) -> Any:
-    """A method of hypergeometric type that both `arb` and `acb` have, where its value is real.
-
-    Where a series loses digits Arb may turn to quadrature, which takes minutes at a high precision and cannot be
-    interrupted. The complex methods do so only for parameters larger than the precision, and these get fewer bits.
-    """
-    bits = ctx.prec
-    if isinstance(x, acb) or bits <= _QUADRATURE_BITS:
-        return getattr(x, method)(*parameters, **options)
-    attempts = [(bits, bits), (2 * bits + 200, _QUADRATURE_BITS)]
-    for working, least in attempts if all(abs(parameter) < bits for parameter in parameters) else ():
-        check_time()
-        with precision(working):
-            value = _without_quadrature(method, acb(x), *parameters, **options)
-        if value.imag.contains(0) and value.is_finite() and value.real.rel_accuracy_bits() >= min(bits - 30, least):
-            return value.real
-    with precision(_QUADRATURE_BITS):
-        return getattr(x, method)(*parameters, **options)
-
-
-def _without_quadrature(method: str, z: acb, *parameters: arb, **options: int) -> acb:
-    if method != "bessel_k":
-        return getattr(z, method)(*parameters, **options)
-    (order,) = parameters  # DLMF 10.39.6
-    return arb.pi().sqrt() * (2 * z) ** order * (-z).exp() * (2 * z).hypgeom_u(order + 0.5, 2 * order + 1)
 
 
 def ball_zeta(order: int, s: arb, a: arb) -> arb:

@@ -13,6 +13,7 @@ from flint import arb, arb_series, ctx
 
 from exactev.arithmetic.ball_kernels import from_arb
 from exactev.arithmetic.corners import Bounds, each_box, monotonic_bounds
+from exactev.arithmetic.hypergeometric import hypergeometric
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.kernels import Kernel
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic, squares
@@ -26,7 +27,7 @@ _FAR = 1e30  # beyond it log F is x, and the quotient 1/x, to far less than a un
 
 
 def _scaled_i(order: arb, square: arb) -> arb:
-    return (square / 4).hypgeom_0f1(order + 1)
+    return hypergeometric([], order + 1, square / 4)
 
 
 def _quotient(order: arb, square: arb) -> arb:

@@ -6,9 +6,10 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
-from flint import acb, fmpq
+from flint import acb, ctx, fmpq
 
 from exactev.arithmetic.balls import UNKNOWN
+from exactev.budget import precision
 from exactev.errors import Unable
 from exactev.formula.evaluate import ball, ball_function, balls
 from exactev.formula.functions import FUNCTIONS, margins, with_data
@@ -17,6 +18,7 @@ from exactev.formula.graph import Node, name
 from exactev.formula.programs import Program
 from exactev.formula.rewrite import transform
 
+_SPARE_BITS = 64  # beyond those that the arguments have
 _REAL_ONLY = [op for op, facts in FUNCTIONS.items() if facts.complex is None]
 
 
@@ -29,19 +31,18 @@ def _power(exponent: fmpq, base: acb, _: acb) -> acb:
     return base**exponent.p
 
 
-def _real_where_possible(node: Node) -> Callable[..., acb]:
+def _real_where_possible(node: Node, off_reals: Callable[..., acb]) -> Callable[..., acb]:
     """A function of several arguments has far tighter bounds on real balls, and inside its domain it is analytic."""
     names = [f"x{place}" for place in range(len(node.args))]
     inside = [margin.formula for margin in margins(node.op, list(map(name, names)), node.data)]
     on_reals = ball_function(node)
-    off_reals = with_data(FUNCTIONS[node.op].complex or (lambda *_: UNKNOWN), node.data)
 
     def function(*args: acb) -> acb:
         reals = [z.real for z in args]
         is_real = all(z.imag.is_zero() for z in args)
-        if is_real and all(margin > 0 for margin in balls(inside, dict(zip(names, reals, strict=True)))):
-            return acb(on_reals(*reals))
-        return off_reals(*args)
+        is_inside = is_real and all(margin > 0 for margin in balls(inside, dict(zip(names, reals, strict=True))))
+        with precision(min(ctx.prec, _SPARE_BITS + max(0, min(z.rel_accuracy_bits() for z in args)))):
+            return acb(on_reals(*reals)) if is_inside else off_reals(*args)
 
     return function
 
@@ -58,10 +59,9 @@ def _operation(node: Node) -> Callable[..., Any]:
     function: Callable[..., acb]
     if op == "pow":
         function = partial(_power, node.args[1].data)
-    elif op in FUNCTIONS and len(node.args) > 1:
-        function = _real_where_possible(node)
     elif op in FUNCTIONS:
         function = with_data(FUNCTIONS[op].complex or (lambda *_: UNKNOWN), node.data)
+        function = _real_where_possible(node, function) if len(node.args) > 1 and op not in _REAL_ONLY else function
     else:
         raise Unable(f"cannot integrate a formula that holds {op}")
 

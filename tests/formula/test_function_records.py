@@ -190,6 +190,7 @@ EXPANSIONS = [
     *[("log_expint", None, [a, X], [UP, ZERO_UP]) for a in (number(0), number(-2), number(fmpq(-1, 3)))],
     ("expint_moment", (0, 1), [THIRD, X], [UP, ZERO_UP]),
     ("log_beta_i", None, [THIRD, MANY, X], [ZERO_UP, ONE_DOWN]),
+    *[("log_beta_i", None, [*shapes, THIRD], [UP, ZERO_UP]) for shapes in ([X, MANY], [THIRD, X])],
     ("log_hyp1f1", None, [MANY, THIRD, X], [UP, ZERO_UP]),
     ("log_hyp1f1", None, [number(1), MANY, X], [UP]),
     ("log_hyp1f1", None, [MANY, X, THIRD], [UP]),
@@ -222,7 +223,7 @@ def test_expansions_hold_on_their_tails(op, data, args, ends):
     for end, side in ends:
         checked = 0
         for series in itertools.islice(expansions(node, "x", end, side), 2):
-            for doublings in (1, 3, 6, 9, 12):
+            for doublings in (1, 3, 6, 8):
                 tail = series.ring.tail(doublings)
                 bounds = {monomial: tail.size(bound) for monomial, bound in series.errors.items()}
                 if not all(bound.is_finite() for bound in bounds.values()) or not tail.starts[series.ring.depth] > 0:

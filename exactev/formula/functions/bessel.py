@@ -11,8 +11,8 @@ from functools import partial
 from flint import fmpq
 
 from exactev.arithmetic import bessel
-from exactev.arithmetic.balls import special
 from exactev.arithmetic.corners import on_balls
+from exactev.arithmetic.hypergeometric import special
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic
 from exactev.formula import stated
 from exactev.formula.algebra import (

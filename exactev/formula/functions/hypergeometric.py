@@ -6,12 +6,12 @@ has tight bounds. Elsewhere its bounds are Arb's, and the node's data holds the 
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
-from flint import acb, fmpq
+from flint import acb, arb, fmpq
 
-from exactev.arithmetic.balls import UNKNOWN, special
+from exactev.arithmetic.balls import UNKNOWN
 from exactev.arithmetic.cauchy import holomorphic_derivative
+from exactev.arithmetic.hypergeometric import hypergeometric, special
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic, Orders, raised
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, exp, log, mul, negate, power, real_power, scale, subtract
@@ -28,14 +28,14 @@ def _family(args: Sequence[object]) -> str:
     return f"hyp{len(args) - 2}f1"
 
 
-def _value(*args: Any) -> Any:
-    *parameters, x = args
-    return special(f"hypgeom_{len(parameters) - 1}f1", x, *parameters)
+def _value(*args: arb) -> arb:
+    return hypergeometric(args[:-2], args[-2], args[-1])
 
 
 def _complex(*args: acb) -> acb:
     """Arb gives no finite value on a ball that holds a pole in the lower parameter."""
-    return _value(*args) if len(args) == 3 or args[-1].real < 1 else UNKNOWN
+    *parameters, z = args
+    return special(f"hypgeom_{len(args) - 2}f1", z, *parameters) if len(args) == 3 or z.real < 1 else UNKNOWN
 
 
 def _coefficient(upper: Sequence[Node], lower: Sequence[Node], k: int) -> Node:

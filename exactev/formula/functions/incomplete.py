@@ -13,8 +13,9 @@ from typing import Any
 from flint import acb, arb, fmpq
 
 from exactev.arithmetic import upper_gamma
-from exactev.arithmetic.balls import UNKNOWN, analytic_log, special
+from exactev.arithmetic.balls import UNKNOWN, analytic_log
 from exactev.arithmetic.corners import each_box, monotonic_bounds, on_balls
+from exactev.arithmetic.hypergeometric import beta_tail, gamma_tail, special
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, exp, log, mul, negate, power, scale, sqrt, subtract
@@ -28,28 +29,15 @@ _LONGEST_SUM = 40
 Holds = Callable[[Node], bool]
 
 
-def _log_chance(chance: Callable[[], arb], complement: Callable[[], arb]) -> arb:
+def _log_chance(tail: Callable[..., tuple[arb, bool]], is_lower: bool, *args: arb) -> arb:
     """Near 1, the digits of the logarithm are those of the complement."""
-    value = chance()
-    return (-complement()).log1p() if value > 0.999 else value.log()
+    value, side = tail(*args)
+    return value.log() if side == is_lower else (-value).log1p()
 
 
-def _log_p(a: arb, x: arb) -> arb:
-    return _log_chance(
-        lambda: special("gamma_lower", x, a, regularized=1), lambda: special("gamma_upper", x, a, regularized=1)
-    )
-
-
-def _log_q(a: arb, x: arb) -> arb:
-    return _log_chance(
-        lambda: special("gamma_upper", x, a, regularized=1), lambda: special("gamma_lower", x, a, regularized=1)
-    )
-
-
-def _log_i(a: arb, b: arb, x: arb) -> arb:
-    return _log_chance(
-        lambda: special("beta_lower", x, a, b, regularized=1), lambda: special("beta_lower", 1 - x, b, a, regularized=1)
-    )
+def _beta_between(a: arb, b: arb, *ends: arb) -> arb:
+    start, stop = (x if x in (0, 1) else _log_chance(beta_tail, True, a, b, x).exp() for x in ends)
+    return stop - start
 
 
 def _continued(op: str, *args: acb) -> acb:
@@ -199,11 +187,17 @@ def _i_slopes(a: Node, b: Node, x: Node) -> tuple[Node, Node, Node]:
 
 
 def _i_at_an_end(end: End, a: Node, b: Node, x: Node) -> Node | None:
-    if end.reaches(2, ONE):
-        return _complement(apply("log_beta_i", b, a, subtract(ONE, x)))
-    if not any(end.reaches(place, ZERO) for place in range(3)):
+    if end.infinite(0) and end.infinite(1):
         return None
-    series = apply("log_hyp2f1", add(a, b), ONE, add(a, ONE), x)
+    if end.infinite(1) or (end.reaches(2, ONE) and not end.infinite(0)):
+        return _complement(apply("log_beta_i", b, a, subtract(ONE, x)))
+    if end.infinite(0):  # in the series, the ratios of terms lie between x and x (a + b)/(a + 1)
+        room, geometric = subtract(ONE, divide(mul(x, add(a, b)), add(a, ONE))), power(subtract(ONE, x), -1)
+        series = log(add(geometric, at_most(subtract(power(room, -1), geometric), room)))
+    elif any(end.reaches(place, ZERO) for place in range(3)):
+        series = apply("log_hyp2f1", add(a, b), ONE, add(a, ONE), x)
+    else:
+        return None
     return add(_log_beta_density(a, b, x), log(x), log(subtract(ONE, x)), negate(log(a)), series)
 
 
@@ -246,7 +240,7 @@ def _betainc_domain(a: Node, b: Node, *ends: Node) -> list[Margin]:
 
 _define_distribution(
     "log_gamma_p",
-    _log_p,
+    partial(_log_chance, gamma_tail, True),
     (-1, 1),
     _complex_p,
     derivative=_p_slopes,
@@ -258,7 +252,7 @@ _define_distribution(
 )
 _define_distribution(
     "log_gamma_q",
-    _log_q,
+    partial(_log_chance, gamma_tail, False),
     (1, -1),
     _complex_q,
     derivative=_q_slopes,
@@ -269,7 +263,7 @@ _define_distribution(
 )
 _define_distribution(
     "log_beta_i",
-    _log_i,
+    partial(_log_chance, beta_tail, True),
     (-1, 1, 1),
     _complex_i,
     derivative=_i_slopes,
@@ -298,7 +292,7 @@ _user = partial(Function, cost=64, growth="exponential")
 define(
     "lowergamma",
     _user(
-        lambda a, x: special("gamma_lower", x, a),
+        lambda a, x: arb(0) if x.is_zero() else a.gamma() * _log_chance(gamma_tail, True, a, x).exp(),
         arity=2,
         domain=lambda a, x: [Margin(a), Margin(x, ">=")],
         definition=_lowergamma,
@@ -318,7 +312,7 @@ define(
 define(
     "betainc",
     _user(
-        lambda a, b, start, stop: special("beta_lower", stop, a, b) - special("beta_lower", start, a, b),
+        lambda a, b, *ends: _beta_between(a, b, *ends) * a.gamma() * b.gamma() / (a + b).gamma(),
         arity=4,
         domain=_betainc_domain,
         definition=lambda a, b, *ends: stated.mul(stated.beta(a, b), _regularized_betainc(a, b, *ends)),
@@ -328,9 +322,7 @@ define(
 define(
     "betainc_regularized",
     _user(
-        lambda a, b, start, stop: (
-            special("beta_lower", stop, a, b, regularized=1) - special("beta_lower", start, a, b, regularized=1)
-        ),
+        _beta_between,
         arity=4,
         domain=_betainc_domain,
         definition=_regularized_betainc,

@@ -223,7 +223,7 @@ def test_expansions_hold_on_their_tails(op, data, args, ends):
     for end, side in ends:
         checked = 0
         for series in itertools.islice(expansions(node, "x", end, side), 2):
-            for doublings in (1, 3, 6, 8):
+            for doublings in (1, 3, 6, 9):
                 tail = series.ring.tail(doublings)
                 bounds = {monomial: tail.size(bound) for monomial, bound in series.errors.items()}
                 if not all(bound.is_finite() for bound in bounds.values()) or not tail.starts[series.ring.depth] > 0:

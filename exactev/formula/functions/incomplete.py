@@ -6,7 +6,6 @@ functions of families ordered by likelihood ratio, so each is monotonic in every
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -16,6 +15,7 @@ from exactev.arithmetic import upper_gamma
 from exactev.arithmetic.balls import UNKNOWN, analytic_log
 from exactev.arithmetic.corners import each_box, monotonic_bounds, on_balls
 from exactev.arithmetic.hypergeometric import beta_tail, gamma_tail, special
+from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, exp, log, mul, negate, power, scale, sqrt, subtract
@@ -65,7 +65,12 @@ def _complex_i(a: acb, b: acb, x: acb) -> acb:
 
 
 def _define_distribution(
-    op: str, value: Callable[..., arb], directions: Sequence[int], continued: Callable[..., acb], **facts: Any
+    op: str,
+    value: Callable[..., arb],
+    directions: Sequence[int],
+    continued: Callable[..., acb],
+    batched: Callable[..., Intervals] | None = None,
+    **facts: Any,
 ) -> None:
     top = 1 if len(directions) == 3 else math.inf
     bounds = partial(monotonic_bounds, value, directions, [*[(0, math.inf)] * (len(directions) - 1), (0, top)])
@@ -74,9 +79,12 @@ def _define_distribution(
         is_inside = all(z.real > 0 for z in args) and args[-1].real < top
         return continued(*args) if is_inside else UNKNOWN
 
+    def one_by_one(*args: Intervals) -> Intervals:
+        return each_box(bounds, args, -math.inf, 0.0)
+
     record = Function(
         lambda *args: on_balls(bounds, args),
-        intervals=lambda *args: each_box(bounds, args, -math.inf, 0.0),
+        intervals=partial(batched, one_by_one) if batched else one_by_one,
         complex=complex_log,
         cost=64,
         domain=lambda *args: [*map(Margin, args), *[Margin(subtract(ONE, args[-1]))] * (top == 1)],
@@ -255,6 +263,7 @@ _define_distribution(
     partial(_log_chance, gamma_tail, False),
     (1, -1),
     _complex_q,
+    upper_gamma.log_q,
     derivative=_q_slopes,
     shape=_q_shape,
     simplify=_simpler_q,
@@ -284,6 +293,7 @@ define_family(
     domain=lambda a, x: [Margin(x)],
     spelled=lambda a, x: subtract(log(Node("uppergamma", (a, x))), _log_kernel(a, x)),
     by_shifts=_expint_by_shifts,
+    batched=(upper_gamma.log_u, upper_gamma.moment),
     convex_in=(0,),
     shape=lambda _, place, a, x: Shape(1, -1 if place else 1),
     expansion=_expint_at_an_end,
@@ -336,9 +346,3 @@ READABLE["expint"] = Readable(
     2,
     "exponential",
 )
-for _op, _batched in (
-    ("log_gamma_q", upper_gamma.log_q),
-    ("log_expint", upper_gamma.log_u),
-    ("expint_moment", upper_gamma.moment),
-):
-    FUNCTIONS[_op] = replace(FUNCTIONS[_op], intervals=partial(_batched, FUNCTIONS[_op].intervals), cost=32)

@@ -1,7 +1,5 @@
 """The two real branches of Lambert's W, 0 and -1. The branch is the node's data."""
 
-import math
-
 from flint import acb, arb
 
 from exactev.arithmetic.balls import UNKNOWN
@@ -62,7 +60,7 @@ define(
     Function(
         lambda branch, x: x.lambertw(branch),
         _slope,
-        lambda branch, x: each_box(lambda *box: _bounds(branch, *box), [x], -math.inf, math.inf),
+        lambda branch, x: each_box(lambda *box: _bounds(branch, *box), [x]),
         complex=_complex,
         cost=8,
         domain=_domain,

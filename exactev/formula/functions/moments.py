@@ -4,7 +4,6 @@ Formulas hold log F, which cannot overflow, and its moments: the derivatives of 
 gives, over F. Together they are closed under differentiation, and each is bounded by values at corners of a box.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -12,6 +11,7 @@ from itertools import count
 from typing import Any
 
 from exactev.arithmetic.corners import each_box, on_balls
+from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic, Orders, raised
 from exactev.formula.algebra import add, divide, exp, mul, negate, power, scale, sqrt, subtract
 from exactev.formula.functions.ends import End, at_most
@@ -42,12 +42,14 @@ def define_family(
     spelled: Callable[..., Node],
     by_shifts: Callable[..., Node],
     convex_in: Sequence[int],
+    batched: tuple[Callable[..., Intervals], Callable[..., Intervals]] | None = None,
     **facts: Any,
 ) -> None:
     """Define "log_FAMILY", which `spelled` and any other `facts` describe, and "FAMILY_moment".
 
     `by_shifts(k, ...)` writes the k-th moment in the last variable with log F at other parameters.
-    `convex_in` has the places of parameters in which log F is convex.
+    `convex_in` has the places of parameters in which log F is convex. `batched` has faster interval forms of
+    the two, which take the general form first, for the boxes that they do not serve.
     """
     logarithm, moments, size = f"log_{family}", f"{family}_moment", len(function.directions)
 
@@ -88,10 +90,16 @@ def define_family(
         points = [power(x, 2) if at in squared else x for at, x in enumerate(args)]
         return shifted(orders, *args) or divide(derivative_at(whole, orders, points), exp(spelled(*args)))
 
+    def log_intervals(*args: Intervals) -> Intervals:
+        return each_box(function.log_bounds, args)
+
+    def moment_intervals(orders: Orders, *args: Intervals) -> Intervals:
+        return each_box(partial(function.moment_bounds, orders), args)
+
     plain = Function(
         lambda *args: on_balls(function.log_bounds, args),
         log_slopes,
-        lambda *args: each_box(function.log_bounds, args, -math.inf, math.inf),
+        partial(batched[0], log_intervals) if batched else log_intervals,
         complex=function.complex_log,
         cost=64,
         domain=domain,
@@ -101,8 +109,8 @@ def define_family(
     record = Function(
         lambda orders, *args: on_balls(partial(function.moment_bounds, orders), args),
         moment_slopes,
-        lambda orders, *args: each_box(partial(function.moment_bounds, orders), args, -math.inf, math.inf),
-        cost=256,
+        partial(batched[1], moment_intervals) if batched else moment_intervals,
+        cost=64 if batched else 256,
         domain=lambda _, *args: domain(*args),
         identity=shifted,
         expansion=far_out,

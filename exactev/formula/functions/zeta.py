@@ -117,7 +117,7 @@ define(
     Function(
         _ball,
         _slopes,
-        lambda order, s, a: each_box(partial(_bounds, order), [s, a], -math.inf, math.inf),
+        lambda order, s, a: each_box(partial(_bounds, order), [s, a]),
         complex=_complex,
         cost=64,
         domain=lambda _, s, a: [Margin(subtract(s, ONE), "!="), Margin(a)],

@@ -31,6 +31,8 @@ _FEW_NAMES = 6  # sums over the rows are then worth writing as statistics, which
 
 def exact_point(names: tuple[str, ...], values: Floats) -> Point:
     """The shortest decimals that round to these floats."""
+    if not np.isfinite(values).all():
+        raise Unable("a climb needs parameters within the range of floats; rescale them")
     ratios = [Decimal(repr(value)).as_integer_ratio() for value in values.tolist()]
     return {x: number(fmpq(*ratio)) for x, ratio in zip(names, ratios, strict=True)}
 

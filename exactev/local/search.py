@@ -154,10 +154,10 @@ class Landscape:
         return compare(self.logarithm(first.wholes), self.logarithm(second.wholes)) > 0
 
     def _at(self, branch: tuple[Node, ...], values: Floats) -> End:
-        lattices, given = grids(branch), dict(zip(self.names, values.tolist(), strict=True))
+        lattices, given = grids(branch), exact_point(self.names, values)
         reals = tuple(x for x in self.names if x not in lattices)
-        wholes = {x: grid.value(grid.index(given[x])) for x, grid in lattices.items()}
-        return End(branch, reals, wholes, Climb(np.array([given[x] for x in reals]), -math.inf, False))
+        wholes = {x: grid.value(grid.index(given[x].rough)) for x, grid in lattices.items()}
+        return End(branch, reals, wholes, Climb(np.array([given[x].rough for x in reals]), -math.inf, False))
 
     def climb_from(self, point: Point) -> End:
         values = np.array([float(enclose(point[x])) for x in self.names])

@@ -135,6 +135,12 @@ def test_what_is_no_maximum_is_named(formula, space, near, hypothesis, said):
     assert set(raised.value.best) == set(space)
 
 
+@pytest.mark.parametrize(("space", "near"), [("[10^400, oo)", None), ("integers", "10^400")])
+def test_parameters_beyond_floats_are_undecided(space, near):
+    with pytest.raises(Undecided, match="range of floats"):
+        log_f("-x^2", {"x": space}).local_maximum(near)
+
+
 def test_a_start_outside_is_refused():
     with pytest.raises(InvalidInput, match="outside the space"):
         models.binomial(8, 10).local_maximum(2)

@@ -13,7 +13,8 @@ strictly concave in the free parameters, then log f(x) < log f(x*) at every othe
 
 import math
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,7 +26,7 @@ from exactev.arithmetic.balls import rational_ends
 from exactev.arithmetic.intervals import Intervals
 from exactev.budget import WORKING_BITS, precision
 from exactev.constants import compare, enclose
-from exactev.errors import Unable
+from exactev.errors import Unable, Undecided
 from exactev.formula.algebra import add, mul, negate, scale, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball, balls
@@ -212,5 +213,8 @@ class Optimality:
     def widest_box(self) -> Box:
         """The widest of a few boxes in which it is proved to be so."""
         narrow, tests = self._proof
-        boxes: Iterator[tuple[Box, int]] = ((self._box(digits), digits) for digits in _WIDE_DIGITS)
-        return next((box for box, digits in boxes if self._holds_on(box, digits, tests)), narrow)
+        with suppress(Undecided):
+            for digits in _WIDE_DIGITS:
+                if self._holds_on(box := self._box(digits), digits, tests):
+                    return box
+        return narrow

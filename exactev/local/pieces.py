@@ -168,7 +168,7 @@ class _Kinks:
             raise NoValue("it is no kink")
         values = self._place.rows(smooth)
         typical = float(abs(values).mean()) if smooth.rows else 1.0
-        if not np.isfinite(typical):
+        if not np.isfinite([typical, *values]).all():
             raise NoValue("it is no kink")
         if self._tolerance is None:
             rounding = stated.mul(number(fmpq(2) ** int(np.frexp(typical)[1])), name(SOFTNESS))

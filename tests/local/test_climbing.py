@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from flint import arb, arb_mat, fmpq
 
+from exactev.analysis.systems import System
 from exactev.budget import answering
 from exactev.constants import enclose
 from exactev.formula.algebra import add, mul, power, total
@@ -13,7 +14,6 @@ from exactev.formula.resolve import Resolver
 from exactev.local.climbing import climbs
 from exactev.local.matrices import is_positive_definite
 from exactev.local.pieces import Near, exact_point
-from exactev.local.stationary import stationary_point
 from exactev.reading import read_formula
 
 XY = ("x", "y")
@@ -28,6 +28,10 @@ def _in_a_question():
 
 def smooth(text):
     return Resolver(Near(exact_point(XY, np.array([0.3, 0.4])))).value(read_formula(text, XY).node)
+
+
+def stationary_point(objective, names, point):
+    return System.gradient_of(objective, names).certify(point)
 
 
 def test_the_ends_are_distinct_best_first_and_the_same_each_time():

@@ -78,10 +78,10 @@ def _scales(goal: Goal, variable: str) -> Iterator[Term]:
     """Positive multipliers of a slope: 1, and if its summands grow without bound, the reciprocals of the largest."""
     yield ONE
     hull, slope = goal.region.hull, derivative(goal.objective, variable)
-    if slope.op != "add" or (all(end.is_finite() for end in hull.range(slope)) and _is_bounded(goal)):
+    if slope.op != "add" or (all(end.is_finite() for end in hull.range(slope)) and not _is_wide(hull.box[variable])):
         return
     sizes: dict[Term, None] = {}
-    for part in sorted(summands(slope), key=lambda part: -magnitude(hull.range(part))[0]):
+    for part in sorted(summands(slope), key=lambda part: -magnitude(hull.range(part))[1])[: 2 * _SCALES_TRIED]:
         signed = {factor: hull.signs(factor) for factor in factors(part) if factor.names}
         kept = [
             each if signs == POSITIVE else negate(each)
@@ -116,21 +116,28 @@ def to_a_face(goal: Goal) -> tuple[list[Step], Goal] | None:
 def _in_a_tail(goal: Goal) -> tuple[list[Step], Goal | None] | None:
     """Where terms grow without bound, their leading parts must cancel in the formula and not in intervals."""
     has_gammas = any(part.op == "loggamma" and part.names for part in subterms([goal.objective]))
+    stages = [["dominant"], ["log1p", "distribute"]] if len(variables_of(goal)) == 1 else [["dominant"]]
     seen = {goal.objective}
     for first in [[], ["stirling"]][: 1 + has_gammas]:
-        steps, current = [], goal
-        for identities in ([*first, "dominant"], ["distribute"]):
+        steps: list[Step] = []
+        current: Goal | None = goal
+        for identities in [first + stages[0], *stages[1:]]:
             steps += [["rewrite", identity] for identity in identities]
-            if (rewritten := follow(current, steps[-len(identities) :])) is None:
-                break
-            current = rewritten
-            if current.objective not in seen:
+            current = follow(current, steps[-len(identities) :])
+            if current is not None and current.objective not in seen:
                 seen.add(current.objective)
                 if found := plainly(current):
                     return steps + found, None
                 if face := to_a_face(current):
                     return steps + face[0], face[1]
     return None
+
+
+def _is_wide(span: Span) -> bool:
+    """Whether it is unbounded, or spans orders of magnitude."""
+    if span.lower is None or span.upper is None:
+        return True
+    return bool(span.lower * span.upper > 0 and not fmpq(1, 20) < span.upper / span.lower < 20)
 
 
 class Search:
@@ -162,7 +169,7 @@ class Search:
                 return [["rewrite", "simplify"]], [simpler], []
         live, region = live_constraints(goal.region), goal.region
         variables = [x for x in region.free if any(x in term.names for term in (goal.objective, *live))]
-        is_singular = not all(end.is_finite() for end in region.range(goal.objective))
+        is_singular = not region.range(goal.objective)[1].is_finite()
         middle = {x: midpoint(region.box[x], self._near.get(x, fmpq(0)), is_singular) for x in variables}
         centre = {x: arb(middle.get(x, span.lower or 0)).mid() for x, span in region.box.items()}
         is_admitted = all(not is_equation and value_at(c, centre) > 0 for c, is_equation in live.items())
@@ -172,7 +179,8 @@ class Search:
             return face[0], [face[1]], []
         if found := self._bounded(goal, middle, centre, live):
             return found, [], []
-        if (is_singular or not _is_bounded(goal)) and (tail := _in_a_tail(goal)):
+        is_far = not _is_bounded(goal) or (len(variables) == 1 and _is_wide(region.box[variables[0]]))
+        if (is_singular or is_far) and (tail := _in_a_tail(goal)):
             return tail[0], [tail[1]] if tail[1] else [], []
         x = self._widest(goal, variables, splits, bool(live))
         if x is None or splits[x] > (self._deepest if _is_bounded(goal) and not is_singular else _DEEPEST // 2):

@@ -23,12 +23,12 @@ from exactev.certificates.text import number_text, rounded, term_text, unit_belo
 from exactev.checker.bounds import variables_of
 from exactev.checker.curvature import is_concave
 from exactev.checker.document import step_of
-from exactev.checker.errors import Unproved
+from exactev.checker.errors import Empty, Unproved
 from exactev.checker.functions import derivative
 from exactev.checker.goals import EMPTY, Goal
-from exactev.checker.region import NEGATIVE, NOT_NULL, NULL, Empty, Span
+from exactev.checker.region import NEGATIVE, NOT_NULL, NULL, Span
 from exactev.checker.steps import UPPER, infer
-from exactev.checker.terms import ZERO, NoValue, Term, name, negate, number, substitute, subtract
+from exactev.checker.terms import ZERO, Term, name, negate, number, substitute, subtract
 
 Step = list[Any]
 _read_step = step_of(UPPER)
@@ -40,7 +40,7 @@ def take(goal: Goal, step: Step) -> list[Goal] | None:
     rule, arguments, _ = _read_step(step, "a step")
     try:
         return infer(goal, rule, arguments)
-    except (Unproved, Empty, NoValue):
+    except (Unproved, Empty):
         return None
 
 

@@ -1,27 +1,27 @@
 """Finds the witness of a lower bound, from the places where the engine found the supremum."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import product
+from itertools import cycle, product
 
 from flint import arb, ctx, fmpq
 
+from exactev.analysis.places import at_point
 from exactev.budget import check_time
 from exactev.certificates.ascent import Point, gradient_at, least_squares, tiny, value_at
 from exactev.certificates.leaves import Step
 from exactev.certificates.text import Writer, number_text, rounded, term_text, unit_below
 from exactev.checker.conventions import defined
-from exactev.checker.document import step_of
-from exactev.checker.errors import Unproved
+from exactev.checker.document import KINDS, step_of
+from exactev.checker.errors import Empty, Unproved
 from exactev.checker.goals import Goal
 from exactev.checker.identities import rewritten
-from exactev.checker.region import NEGATIVE, NULL, POSITIVE, Empty, Region, Span
+from exactev.checker.region import NEGATIVE, NULL, POSITIVE, Region, Span
 from exactev.checker.steps import LOWER
 from exactev.checker.syntax import Parser, read_number
 from exactev.checker.terms import (
     ONE,
     ZERO,
-    NoValue,
     Term,
     add,
     collect,
@@ -33,22 +33,26 @@ from exactev.checker.terms import (
     number,
     power,
     substitute,
+    subterms,
     subtract,
 )
 from exactev.checker.witnesses import Question
 from exactev.constants.enclosure import enclose
 from exactev.errors import Unable
-from exactev.formula import algebra, graph, rewrite
+from exactev.formula import algebra, graph
 from exactev.proof.candidates import Candidate
 
 _read_step = step_of(LOWER)
 _T = name("t")
+_SPEEDS = [_T], [power(_T, 3**k) for k in range(6)], [_T, *[exp(power(_T, k)) for k in range(1, 6)]]
+_STARTS = 10**3, 10**20
+_TAIL_IDENTITIES: tuple[list[str], ...] = [], ["dominant"], ["denominators", "stirling", "dominant", "log1p"]
 
 
 def reaches(question: Question, step: Step, level: arb) -> bool:
     check_time()
     rule, arguments, _ = _read_step(step, "a witness")
-    with suppress(Unproved, Empty, NoValue):
+    with suppress(Unproved, Empty):
         return bool(LOWER[rule][0](question, *arguments) >= level)
     return False
 
@@ -66,7 +70,7 @@ def places(candidate: Candidate, names: Sequence[str], digits: int) -> Iterator[
                 if move.target.op == "infinity":
                     value = graph.number(move.target.data * far)
                 else:
-                    value = algebra.add(rewrite.substitute(move.target, values), graph.number(move.side / far))
+                    value = algebra.add(at_point(values).value(move.target), graph.number(move.side / far))
                 values[move.variable], far = value, far**ratio if move.side else far
             point = {x: enclose(values[x], ctx.prec).mid() for x in names}
             if all(abs(value) < arb(10) ** 1000 for value in point.values()):
@@ -138,7 +142,7 @@ def finite_witnesses(
         yield from _exactly(candidate, question.parameters)
         for point in places(candidate, question.parameters, digits):
             for size, cell in product((fmpq(10) ** -(digits + 8), tiny(), tiny() ** 2 * 10**10), cells):
-                with suppress(NoValue, Unable):
+                with suppress(Empty, Unable):
                     yield _on_equations(cell.region, _inward(cell.region, point, size), size / 10**4)
 
 
@@ -154,19 +158,43 @@ def _term_of(node: graph.Node, values: dict[str, Term], region: Region) -> Term:
     return defined(Parser(text, "a path", None, data).read(is_condition=False), region, values)
 
 
+def _curve(candidate: Candidate, speeds: Sequence[Term], start: int) -> dict[str, Term]:
+    """Each limit of the path goes at a speed of its own, and those taken first go fastest."""
+    region, rates, values = Region({"t": Span(fmpq(start))}), cycle(speeds), dict[str, Term]()
+    for move in reversed(candidate.moves):
+        if move.target.op == "infinity":
+            values[move.variable] = mul(number(move.target.data), next(rates))
+        else:
+            offset = divide(number(move.side), next(rates)) if move.side else ZERO
+            values[move.variable] = add(_term_of(move.target, values, region), offset)
+    return values
+
+
+def _settled(term: Term) -> Term:
+    """A long formula that tends to a short decimal is replaced with it."""
+    far, farther = (value_at(term, {"t": arb(10) ** k}) for k in (20, 30))
+    if len(subterms([term])) > 12 and abs(far - farther) < abs(far) * 1e-15:
+        return number(rounded(farther, unit_below(abs(farther) * 1e-14)))
+    return term
+
+
 def diverging_witnesses(question: Question, winners: Sequence[Candidate]) -> Iterator[Step]:
-    """Each limit of a path goes at a speed of its own, and those taken first go fastest."""
-    speeds = [[_T] * 9, [power(_T, 3**k) for k in range(9)], [_T, exp(_T), *[exp(power(_T, k)) for k in range(2, 9)]]]
-    for candidate, speed, start in product(winners, speeds, (10, 10**3, 10**8, 10**20)):
-        region, rates = Region({"t": Span(fmpq(start))}), iter(speed)
-        values: dict[str, Term] = {}
-        with suppress(Unproved, Unable, StopIteration):
-            for move in reversed(candidate.moves):
-                if move.target.op == "infinity":
-                    values[move.variable] = mul(number(move.target.data), next(rates))
-                else:
-                    offset = divide(number(move.side), next(rates)) if move.side else ZERO
-                    values[move.variable] = add(_term_of(move.target, values, region), offset)
-            curve = {x: term_text(values[x]) for x in question.parameters}
-            for exponent, identities in product(("1", "0"), ([], ["dominant"], ["stirling", "dominant", "expand"])):
-                yield ["diverges", curve, str(start), exponent, identities]
+    """Curves that follow the candidates' paths, of those on which log f is seen to grow in numbers."""
+    seen = []
+    for candidate, speeds in product(winners, _SPEEDS):
+        with suppress(Unproved, Unable, Empty):
+            values = _curve(candidate, speeds, _STARTS[-1])
+            for form in (_settled, lambda term: term):
+                curve = {x: term_text(form(values[x])) for x in question.parameters}
+                if curve not in seen and _grows(question, curve):
+                    for start, identities, exponent in product(_STARTS, _TAIL_IDENTITIES, ("1", "0")):
+                        yield ["diverges", curve, str(start), exponent, identities]
+                seen.append(curve)
+
+
+def _grows(question: Question, curve: Mapping[str, str]) -> bool:
+    region, trees = Region({"t": Span(fmpq(_STARTS[-1]), whole=True)}), KINDS["curve"](curve, "a curve")
+    with suppress(Unproved, Empty):
+        height = question.along(question.coordinates(trees, region), region)
+        return not value_at(height, {"t": arb(10) ** 24}) < value_at(height, {"t": arb(10) ** 21}) + 1e-3
+    return False

@@ -65,15 +65,21 @@ class Route:
 
     def then(self, steps: Sequence[Step]) -> Route | None:
         goal, hints = self.goal, self.hints
-        for step in steps:
+        for count, step in enumerate(steps, 1):
             before, after = goal, follow(goal, [step])
-            if after is None or (goal := after) is EMPTY:
-                return after and Route([*self.steps, *steps[: steps.index(step) + 1]], goal, hints)
+            if after is None:
+                return None
+            if (goal := after) is EMPTY:
+                return Route([*self.steps, *steps[:count]], goal, hints)
             if step[0] == "change":
                 image = defined(Parser(step[3], "", None, {}).read(is_condition=False), before.region)
                 moved = [(hint, value_at(image, hint)) for hint in hints]
                 hints = [{**hint, step[2]: value} if value.is_finite() else hint for hint, value in moved]
         return Route([*self.steps, *steps], goal, hints)
+
+    @property
+    def size(self) -> int:
+        return len(variables_of(self.goal))
 
     def first(self, options: Iterator[list[Step]]) -> Route | None:
         return next(filter(None, map(self.then, options)), None)
@@ -95,8 +101,9 @@ class Route:
 def _reduced(route: Route) -> Route:
     """After the steps that lose nothing."""
     while route.goal is not EMPTY:
-        smaller = route.first(chain(changes.equations(route.goal), changes.logarithms(route.goal)))
-        if smaller is None and (face := to_a_face(route.goal)):
+        goal = route.goal
+        smaller = route.first(chain(changes.equations(goal), changes.periods(goal)))
+        if smaller is None and (face := to_a_face(goal)):
             smaller = route.then([*face[0], changes.SIMPLIFY])
         if smaller is None:
             break
@@ -106,7 +113,7 @@ def _reduced(route: Route) -> Route:
 
 def _eliminated(route: Route) -> Iterator[Route]:
     """With one variable fewer each time."""
-    while len(variables_of(route.goal)) > 1:
+    while route.size > 1:
         options = filter(None, map(route.then, changes.eliminations(route.goal)))
         smaller = next((option for option in options if option.seems_true()), None)
         if smaller is None:
@@ -115,14 +122,15 @@ def _eliminated(route: Route) -> Iterator[Route]:
 
 
 def _routes(route: Route) -> Iterator[Route]:
-    """Forms of the goal. Those for which boxes are worth trying come with no other in between."""
+    """Forms of the goal."""
     yield route
     yield from _eliminated(route)
-    for changed in filter(
-        None, map(route.then, chain(changes.towards_concavity(route.goal), changes.ridges(route.goal)))
-    ):
+    while (logged := route.first(changes.logarithms(route.goal))) is not None:
+        yield (route := logged)
+    for changed in filter(None, map(route.then, changes.towards_concavity(route.goal))):
         yield changed
         yield from _eliminated(changed)
+    yield from (each for each in map(route.then, changes.ridges(route.goal)) if each and each.size < route.size)
 
 
 def prove(goal: Goal, hints: Sequence[Point], digits: int) -> list[Step]:
@@ -136,9 +144,18 @@ def prove(goal: Goal, hints: Sequence[Point], digits: int) -> list[Step]:
         if found := route.closed():
             return found
         routes.append(route)
-    smallest = min(routes, key=lambda route: len(variables_of(route.goal)))
+    smallest = min(routes, key=lambda route: route.size)
     chosen = [smallest] if smallest is reduced else [smallest, reduced]
-    return _by_boxes([route.then([_EXPONENTIATE]) or route for route in chosen], digits)
+    return _by_boxes(list(map(_for_boxes, chosen)), digits)
+
+
+def _for_boxes(route: Route) -> Route:
+    """Without an outer logarithm, and with the kinks of ratios made linear."""
+    if any(part.op == "abs" and not changes.is_linear(part.args[0]) for part in subterms([route.goal.objective])):
+        cleared = route.then([changes.DENOMINATORS])
+        kinks = [part.args[0] for part in subterms([cleared.goal.objective]) if part.op == "abs"] if cleared else []
+        route = cleared if cleared and all(map(changes.is_linear, kinks)) else route
+    return route.then([_EXPONENTIATE]) or route
 
 
 def _by_boxes(routes: list[Route], digits: int) -> list[Step]:

@@ -11,9 +11,7 @@ from flint import ctx
 
 from . import document
 from .claims import CLAIMS
-from .errors import Malformed, Unproved
-from .region import Empty
-from .terms import NoValue
+from .errors import Empty, Malformed, Unproved
 from .words import in_words
 
 __all__ = ["Malformed", "Unproved", "main", "verify"]
@@ -28,7 +26,7 @@ def verify(certificate: Any) -> str:
     try:
         with ctx.workprec(proof["precision"]):
             CLAIMS[claim["kind"]](problem, claim, proof)
-    except (Empty, NoValue):
+    except Empty:
         raise Unproved("a curve or a formula of the proof has no point with a value") from None
     except RecursionError:
         raise Unproved("the terms of the proof are nested too deeply") from None

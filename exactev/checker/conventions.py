@@ -9,12 +9,12 @@ from functools import reduce
 
 from flint import fmpq
 
-from .errors import Unproved, need
+from .errors import Empty, Unproved, need
 from .functions import FAMILIES, call, function
 from .identities import absolute, logarithm, raised, rewritten
-from .region import NEGATIVE, NOT_NEGATIVE, NOT_NULL, NOT_POSITIVE, NULL, POSITIVE, Empty, Region, margins
+from .region import NEGATIVE, NOT_NEGATIVE, NOT_NULL, NOT_POSITIVE, NULL, POSITIVE, Region, margins
 from .syntax import Tree
-from .terms import HALF, ONE, PI, ZERO, NoValue, Term, add, divide, exp, make, mul, name, negate, number, subtract
+from .terms import HALF, MINUS_ONE, ONE, PI, ZERO, Term, add, divide, exp, make, mul, name, negate, number, subtract
 
 PLUS_OO, MINUS_OO = make("oo"), make("-oo")  # they never enter a term
 RELATIONS = {"<": NEGATIVE, "<=": NOT_POSITIVE, "=": NULL, "!=": NOT_NULL, ">=": NOT_NEGATIVE, ">": POSITIVE}
@@ -41,7 +41,7 @@ def _negated(term: Term) -> Term:
 def _sum(terms: list[Term]) -> Term:
     infinities = set(filter(_is_infinite, terms))
     if len(infinities) > 1:
-        raise NoValue
+        raise Empty
     return infinities.pop() if infinities else add(*terms)
 
 
@@ -70,7 +70,7 @@ class Meaning:
         if self.narrowing and not _is_infinite(term):
             self.region = self.region.where(term, signs)
         elif not self.has_sign(term, signs):
-            raise NoValue
+            raise Empty
 
     def gap(self, relation: Tree) -> Term:
         return _sum([self.value(relation[1]), _negated(self.value(relation[2]))])
@@ -87,7 +87,7 @@ class Meaning:
                 need(is_whole is not None, "it is not known whether a number is whole")
                 return is_whole == (op == "integer")
             return self._connective(op == "or", condition[1:])
-        except NoValue:
+        except Empty:
             return None
         finally:
             self.narrowing, self._row = narrowing, row
@@ -116,7 +116,7 @@ class Meaning:
         return False if lower.is_finite() and lower.ceil() > upper else None
 
     def log_likelihood(self, formula: Tree) -> Term:
-        """log f, where f is positive and finite. Raises `NoValue` or `Empty` if it is so nowhere."""
+        """log f, where f is positive and finite. Raises `Empty` if it is so nowhere."""
         return self.finite(("log", formula), FINITE)
 
     def finite(self, tree: Tree, granted: int = NOTHING) -> Term:
@@ -125,10 +125,10 @@ class Meaning:
         return term
 
     def value(self, tree: Tree, granted: int = NOTHING) -> Term:
-        """A term, or an infinity. Raises `NoValue` or `Empty` if no point that matters is left."""
+        """A term, or an infinity. Raises `Empty` if no point that matters is left."""
         term = self._value(tree, granted)
         if granted and _is_infinite(term):
-            raise NoValue
+            raise Empty
         if granted == FINITE_AND_NOT_ZERO:
             self.require(term, NOT_NULL)
         return term
@@ -169,7 +169,7 @@ class Meaning:
                     break
                 if verdict:
                     return self.value(value, granted)
-            raise NoValue
+            raise Empty
         return self._function(op, list(map(self.finite, operands)))
 
     def _over_rows(self, rows: int, body: Tree, granted: int) -> list[Term]:
@@ -197,6 +197,8 @@ class Meaning:
 
     def _power(self, tree: Tree, exponent: Term, granted: int) -> Term:
         is_rational = exponent.op == "number"
+        if tree[0] == "mul" and exponent is MINUS_ONE:  # so that 1/(2 u) is seen to be a multiple of 1/u
+            return mul(*[self._power(factor, exponent, NOTHING) for factor in tree[1:]])
         base = self.finite(tree, granted if granted > FINITE and is_rational and exponent is not ZERO else NOTHING)
         if is_rational:
             if exponent.data.q != 1:
@@ -210,7 +212,7 @@ class Meaning:
             self.require(exponent, NOT_NEGATIVE)
             return ONE if self.has_sign(exponent, NULL) else ZERO
         need(self.is_whole(exponent) is False, "the checker does not follow a varying power of a negative number")
-        raise NoValue
+        raise Empty
 
     def _function(self, op: str, arguments: list[Term]) -> Term:
         x = arguments[-1]
@@ -243,5 +245,5 @@ def defined(tree: Tree, region: Region, values: Mapping[str, Term] | None = None
     """A formula that is proved to have a finite value throughout the region."""
     try:
         return Meaning(region, values).finite(tree)
-    except (NoValue, Empty):
+    except Empty:
         raise Unproved("a formula has no value where it needs one") from None

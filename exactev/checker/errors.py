@@ -1,4 +1,4 @@
-"""The two ways in which a certificate fails."""
+"""The two ways in which a certificate fails, and a finding on the way."""
 
 
 class Malformed(Exception):
@@ -7,6 +7,10 @@ class Malformed(Exception):
 
 class Unproved(Exception):
     """The proof does not show the claim, which may or may not be true."""
+
+
+class Empty(Exception):
+    """The region has no point, or none at which the formula has a value."""
 
 
 def need(condition: object, failure: str) -> None:

@@ -1,13 +1,14 @@
 """The functions of one argument, each with all that the checker knows of it; and derivatives."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from flint import arb, fmpq
 
 from .errors import need
 from .intervals import INFINITY, LINE, MINUS_INFINITY, NOUGHT, Interval, around, down, magnitude, meet, up
-from .terms import HALF, ONE, PI, ZERO, Term, add, divide, exp, make, mul, negate, number, power, subtract
+from .terms import ONE, PI, ZERO, Term, add, divide, exp, make, mul, negate, number, power
 
 _UNIT = arb(-1), arb(1)
 _POSITIVE, _NEGATIVE = (NOUGHT, INFINITY), (MINUS_INFINITY, NOUGHT)
@@ -134,68 +135,46 @@ def _binet_at(order: int, x: arb) -> arb:
     return _polygamma_at(order - 1, x) - (-1) ** order * leading
 
 
-def _monotone_family(op: str, order: fmpq, at: Callable[[int, arb], arb], sign: int, signed: bool = True) -> Function:
-    """Completely monotone on x > 0, times `sign`: the derivatives alternate in sign. Digamma is so but for its own."""
+def _log1p_ratio_at(order: int, x: arb) -> arb:
+    """log(1 + x) / x is the integral of 1 / (1 + x s) over s in [0, 1]. This is its derivative of that order."""
+    return (-1) ** order * arb.fac_ui(order) / (order + 1) * (-x).hypgeom_2f1(order + 1, order + 1, order + 2)
+
+
+def _alternating(op: str, order: fmpq, at: Callable[[int, arb], arb], first: int, lower: int = 0) -> Function:
+    """The derivative of that order, in a family whose signs alternate from `first`. Digamma alone changes sign."""
     need(order.q == 1 and 0 <= order <= 100, f"the order of {op} must be a whole number up to 100")
-    values = (_POSITIVE if sign > 0 else _NEGATIVE) if signed else LINE
-    return Function(
-        lambda x: at(int(order.p), x),
-        lambda x: call(op, x, order + 1),
-        -sign,
-        sign,
-        lower=0,
-        values=lambda: values,
-        extends=True,
-    )
+    sign = -first if order.p % 2 else first
+    values = LINE if (op, order) == ("polygamma", 0) else _POSITIVE if sign > 0 else _NEGATIVE
+    facts = Function(lambda x: at(int(order.p), x), lambda x: call(op, x, order + 1), -sign, sign, lower)
+    return replace(facts, values=lambda: values, extends=True)
 
 
-def _bessel(op: str, order: fmpq) -> Function:
-    """For an order v >= 0 and x > 0, I rises and K falls; I' = I(v + 1) + v I / x and K' = -K(v + 1) + v K / x."""
-    need(0 <= order <= 10**6, f"the order of {op} must be between 0 and a million")
-    sign, at = (1, arb.bessel_i) if op == "besseli" else (-1, arb.bessel_k)
-    return Function(
-        lambda x: at(x, order),
-        lambda x: add(mul(number(sign), call(op, x, order + 1)), divide(mul(number(order), call(op, x, order)), x)),
-        sign,
-        lower=0,
-        values=lambda: _POSITIVE,
-        extends=True,
-    )
+def _positive(op: str, order: fmpq, at: Callable[[arb, fmpq], arb], slope: int) -> Function:
+    """For x > 0: a Bessel function B of order v >= 0, or an integral of s^(v - 1) exp(-s) for v > 0."""
+    need((order >= 0 if "bessel" in op else order > 0) and order < 10**6, f"the checker does not know this {op}")
 
+    def derivative(x: Term) -> Term:
+        if "bessel" in op:
+            return add(mul(number(slope), call(op, x, order + 1)), divide(mul(number(order), call(op, x, order)), x))
+        return mul(number(slope), power(x, order - 1), exp(negate(x)))
 
-def _incomplete_gamma(op: str, order: fmpq) -> Function:
-    """The integral of t^(a - 1) exp(-t) below or above x, for a > 0."""
-    need(0 < order <= 10**6, f"the first argument of {op} must be above 0 and at most a million")
-    sign, at = (1, arb.gamma_lower) if op == "lowergamma" else (-1, arb.gamma_upper)
-    return Function(
-        lambda x: at(x, order),
-        lambda x: mul(number(sign), power(x, order - 1), exp(negate(x))),
-        sign,
-        lower=0,
-        values=lambda: (NOUGHT, up(arb(order).gamma())),
-        extends=True,
-    )
+    return Function(lambda x: at(x, order), derivative, slope, lower=0, values=lambda: _POSITIVE, extends=True)
 
 
 # Functions with a rational number as their first argument.
 FAMILIES: dict[str, Callable[[str, fmpq], Function]] = {
-    "polygamma": lambda op, n: _monotone_family(op, n, _polygamma_at, 1 if n.p % 2 else -1, signed=n != 0),
-    "binet": lambda op, n: _monotone_family(op, n, _binet_at, -1 if n.p % 2 else 1),
-    "besseli": _bessel,
-    "besselk": _bessel,
-    "lowergamma": _incomplete_gamma,
-    "uppergamma": _incomplete_gamma,
+    "polygamma": partial(_alternating, at=_polygamma_at, first=-1),
+    "binet": partial(_alternating, at=_binet_at, first=1),
+    "log1p_ratio": partial(_alternating, at=_log1p_ratio_at, first=1, lower=-1),
+    "besseli": partial(_positive, at=arb.bessel_i, slope=1),
+    "besselk": partial(_positive, at=arb.bessel_k, slope=-1),
+    "lowergamma": partial(_positive, at=arb.gamma_lower, slope=1),
+    "uppergamma": partial(_positive, at=arb.gamma_upper, slope=-1),
 }
 
 
 def function(op: str, order: fmpq | None = None) -> Function:
     return FUNCTIONS[op] if order is None else FAMILIES[op](op, order)
-
-
-def stirling(x: Term, log_x: Term) -> Term:
-    """loggamma(x), with its growth written out."""
-    constant = mul(HALF, call("log", mul(number(2), PI)))
-    return add(mul(subtract(x, HALF), log_x), negate(x), constant, call("binet", x, fmpq(0)))
 
 
 def derivative(term: Term, variable: str) -> Term:

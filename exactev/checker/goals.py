@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from flint import fmpq
 
 from .conventions import RELATIONS, Meaning, defined
-from .errors import need
-from .region import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, NULL, POSITIVE, Empty, Region, Span
+from .errors import Empty, need
+from .region import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, NULL, POSITIVE, Region, Span
 from .syntax import Tree
-from .terms import ZERO, NoValue, Term
+from .terms import ZERO, Term
 
 NOWHERE = Region({})
 
@@ -33,7 +33,7 @@ class Goal:
     def within(self, narrowed: Callable[[], Region]) -> Goal:
         try:
             return replace(self, region=narrowed())
-        except (Empty, NoValue):
+        except Empty:
             return EMPTY
 
     def span(self, variable: str) -> Span:
@@ -102,7 +102,7 @@ def interpret(goal: Goal) -> list[Goal]:
     meaning = Meaning(goal.region, narrowing=True)
     try:
         objective = meaning.log_likelihood(goal.formula or ())
-    except (Empty, NoValue):
+    except Empty:
         return [EMPTY]
     return [Goal(meaning.region, goal.bound, objective)]
 

@@ -4,27 +4,12 @@ from collections.abc import Callable
 
 from flint import fmpq
 
+from . import terms
 from .errors import need
-from .functions import call, stirling
+from .functions import call
 from .intervals import magnitude
 from .region import NEGATIVE, POSITIVE, Region
-from .terms import (
-    MINUS_ONE,
-    ONE,
-    Term,
-    add,
-    as_power,
-    divide,
-    factors,
-    mul,
-    name,
-    negate,
-    number,
-    power,
-    rebuild,
-    summands,
-    transform,
-)
+from .terms import MINUS_ONE, ONE, Term, add, as_power, divide, factors, mul, negate, number, power, summands
 
 MAX_SUMMANDS = 20_000
 EXPANDED_POWER = 12
@@ -65,10 +50,8 @@ def raised(base: Term, exponent: fmpq, region: Region) -> Term:
     """Positive factors come out of a fractional power, and (u^2)^p is |u|^(2p)."""
     if exponent.q == 1:
         return power(base, exponent)
-    outside, rest = [], []
-    for factor in factors(base):
-        (outside if region.signs(factor) == POSITIVE else rest).append(factor)
-    powers = []
+    outside = [factor for factor in factors(base) if region.signs(factor) == POSITIVE]
+    rest, powers = [factor for factor in factors(base) if factor not in outside], []
     for inner, degree in map(as_power, [*outside, mul(*rest)]):  # each of these is >= 0, and so equals its size
         is_even = degree.q == 1 and degree.p % 2 == 0
         powers.append(power(absolute(inner, region) if is_even else inner, degree * exponent))
@@ -80,10 +63,12 @@ def _simplified(term: Term, args: list[Term], region: Region) -> Term:
         return raised(args[0], term.data, region)
     if term.op in ("log", "abs"):
         return (logarithm if term.op == "log" else absolute)(args[0], region)
-    return rebuild(term, args)
+    return terms.rebuild(term, args)
 
 
 def _multiplied_out(term: Term, highest: int) -> Term:
+    if not any(as_power(factor)[0].op == "add" for factor in factors(term) if factor is not term or term.op == "pow"):
+        return term
     sums: list[Term] = []
     for factor in factors(term):
         base, exponent = as_power(factor)
@@ -110,7 +95,8 @@ def _factored(choose: Callable[[Term, Region], Term]) -> Callable[[Term, list[Te
 
     def change(term: Term, args: list[Term], region: Region) -> Term:
         if term.op in ("mul", "pow", "log", "abs"):
-            args = [_over(each, choose(each, region)) if each.op == "add" and each.names else each for each in args]
+            sums = [old.op == new.op == "add" and bool(new.names) for old, new in zip(term.args, args, strict=True)]
+            args = [_over(u, choose(u, region)) if is_sum else u for u, is_sum in zip(args, sums, strict=True)]
         return _simplified(term, args, region)
 
     return change
@@ -141,9 +127,20 @@ def _dominant(total: Term, region: Region) -> Term:
 
 
 def _with_stirling(term: Term, args: list[Term], region: Region) -> Term:
-    if term.op == "loggamma" and term.names:
-        return stirling(args[0], logarithm(args[0], region))
-    return _simplified(term, args, region)
+    if term.op != "loggamma" or not term.names:
+        return _simplified(term, args, region)
+    x, constant = args[0], mul(terms.HALF, call("log", mul(number(2), terms.PI)))
+    return add(mul(terms.subtract(x, terms.HALF), logarithm(x, region)), negate(x), constant, call("binet", x, fmpq(0)))
+
+
+def _with_log1p(term: Term, args: list[Term], region: Region) -> Term:
+    """log(1 + u) is u times a smooth function, which is written so where u is small."""
+    u = add(args[0], MINUS_ONE) if term.op == "log" and term.names and ONE in summands(args[0]) else ONE
+    return (
+        mul(u, call("log1p_ratio", u, fmpq(0)))
+        if magnitude(region.range(u))[1] < 1
+        else _simplified(term, args, region)
+    )
 
 
 IDENTITIES = {
@@ -153,10 +150,11 @@ IDENTITIES = {
     "denominators": _factored(_denominator),
     "dominant": _factored(_dominant),
     "stirling": _with_stirling,
+    "log1p": _with_log1p,
 }
 
 
 def rewritten(term: Term, identity: str, region: Region) -> Term:
     """With the identity applied from the leaves up, and numbers put for the variables that are fixed."""
-    fixed = {name(variable): number(span.lower) for variable, span in region.box.items() if span.is_point}
-    return transform(term, lambda part, args: IDENTITIES[identity](part, args, region), fixed)
+    fixed = {terms.name(x): number(span.lower) for x, span in region.box.items() if span.is_point}
+    return terms.transform(term, lambda part, args: IDENTITIES[identity](part, args, region), fixed)

@@ -12,18 +12,15 @@ from functools import reduce
 from flint import arb, ctx, fmpq
 
 from . import intervals
+from .errors import Empty
 from .functions import derivative, function, image
 from .intervals import INFINITY, MINUS_INFINITY, NOUGHT, Interval, around, down, meet, up
-from .terms import ONE, ZERO, Term, add, divide, mul, name, number, split, subterms, subtract, summands
+from .terms import ONE, Term, add, divide, mul, name, number, split, subterms, subtract, summands
 
 # A set of signs is a sum of these bits.
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
 ANY, NOT_POSITIVE, NOT_NULL, NOT_NEGATIVE = 7, 3, 5, 6
 CONTINUOUS, LIPSCHITZ, ANALYTIC = 0, 1, 2
-
-
-class Empty(Exception):
-    """The region has no point."""
 
 
 def flipped(signs: int) -> int:
@@ -226,11 +223,7 @@ class Region:
             return self._signs_of_affine(parts)
         if op == "add":
             signs = reduce(signs_of_sum, map(self.signs, args))
-            if len(parts) == 2 and add(parts[0][0], parts[1][0]) is ZERO:
-                logs = [ZERO if rest is ONE else rest.args[0] for _, rest in parts if rest is ONE or rest.op == "exp"]
-                if len(logs) == 2:  # c (exp u - exp v) has the sign of c (u - v)
-                    signs &= signs_of_product(self.signs(parts[0][0]), self.signs(subtract(*logs)))
-            return signs
+            return signs & (NOT_NULL if len(args) == 2 and self._is_short_of_zero(term) else ANY)
         if op == "mul":
             return reduce(signs_of_product, map(self.signs, args))
         if op in ("pow", "abs"):
@@ -238,13 +231,25 @@ class Region:
             if op == "pow" and term.data.q != 1:
                 return signs & NOT_NEGATIVE
             return signs if op == "pow" and term.data.p % 2 else (signs | flipped(signs)) & NOT_NEGATIVE
-        if op in ("exp", "erfc", "besseli", "besselk", "lowergamma", "uppergamma"):
-            return POSITIVE
         facts = function(op, term.data)
-        if facts.root is None:
-            return ANY
+        if facts.root is None:  # a strictly monotone function on an open domain never reaches a bound on its values
+            return NOT_NULL if facts.slope and not facts.closed and 0 in facts.values() else ANY
         signs = self.signs(subtract(args[0], number(facts.root)))
         return signs if facts.slope > 0 else flipped(signs)
+
+    def _is_short_of_zero(self, term: Term) -> bool:
+        """It is never 0 if it keeps to one side of 0, and from each point of the box one can move it towards 0."""
+        lower, upper = self.hull.range(term)
+        side = POSITIVE if lower >= 0 else NEGATIVE if upper <= 0 else None
+        for x in term.names if side and self.is_regular(term, ANALYTIC) else ():
+            span, slope = self.box[x], derivative(term, x)
+            is_open = {
+                side: span.lower is None or span.lower_open,
+                flipped(side or 0): span.upper is None or span.upper_open,
+            }
+            if slope.op != "add" and is_open.get(self.hull.signs(slope)):
+                return True
+        return False
 
     def _signs_of_affine(self, parts: list[tuple[Term, Term]]) -> int:
         """Exactly, from its least and greatest values, and whether they are reached."""

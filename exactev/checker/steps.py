@@ -25,6 +25,7 @@ UPPER: Table = {
     "rewrite": (reductions.rewrite, ("identity",)),
     "solve": (reductions.solve, ("name", "formula")),
     "change": (reductions.change, ("name", "name", "formula", "formula")),
+    "periodic": (reductions.periodic, ("name", "formula")),
     "eliminate": (reductions.eliminate, ("name",)),
     "exponentiate": (reductions.exponentiate, ()),
     "multipliers": (reductions.multipliers, ("pairs",)),

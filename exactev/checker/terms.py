@@ -7,20 +7,17 @@ It may have a value at more points (x/x is 1). Equal terms are one object, so `i
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 from weakref import WeakValueDictionary
 from zlib import crc32
 
 from flint import fmpq
 
-from .errors import need
+from .errors import Empty, need
 
 MAX_BITS = 1 << 22
 FOLDED_BITS = 1 << 14
-
-
-class NoValue(Exception):
-    """The formula has a value nowhere in the region at hand."""
 
 
 class Term:
@@ -33,13 +30,16 @@ class Term:
 
     def __init__(self, op: str, args: tuple[Term, ...], data: Any, plain: Any) -> None:
         self.op, self.args, self.data = op, args, data
-        self.names: frozenset[str] = frozenset([data] if op == "name" else ()).union(*[a.names for a in args])
+        self.names: frozenset[str] = frozenset([data] if op == "name" else ())
+        for argument in args:
+            self.names = argument.names if self.names <= argument.names else self.names | argument.names
         own = crc32(data.encode()) if op == "name" else plain or 0
         self.digest: int = hash((crc32(op.encode()), own, *[a.digest for a in args]))
         self.memo: dict[Any, Any] = {}
 
 
 _TERMS: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+_remembered = lru_cache(maxsize=1 << 15)
 
 
 def make(op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
@@ -75,6 +75,7 @@ def as_power(term: Term) -> tuple[Term, fmpq]:
     return (term.args[0], term.data) if term.op == "pow" else (term, _UNIT)
 
 
+@_remembered
 def split(term: Term) -> tuple[Term, Term]:
     """A constant coefficient and the rest. The coefficient of a constant is a number."""
     if term.op == "number":
@@ -92,6 +93,7 @@ def _with_coefficient(coefficient: Term, rest: Term) -> Term:
     return make("mul", (coefficient, *factors(rest)))
 
 
+@_remembered
 def add(*terms: Term) -> Term:
     """Summands that differ only in their coefficients become one."""
     parts = [part for term in terms for part in summands(term) if part is not ZERO]
@@ -109,6 +111,7 @@ def add(*terms: Term) -> Term:
     return make("add", tuple(parts)) if len(parts) > 1 else parts[0] if parts else ZERO
 
 
+@_remembered
 def mul(*terms: Term) -> Term:
     """Powers of one base become one, and so do exponentials."""
     parts = [part for term in terms for part in factors(term) if part is not ONE]
@@ -135,12 +138,12 @@ def mul(*terms: Term) -> Term:
 
 def power(base: Term, exponent: int | fmpq) -> Term:
     """A fractional power needs a base >= 0, and a negative power one that is not 0."""
-    exponent = fmpq(exponent)
-    if exponent == 0 or exponent == 1 or base is ONE:
+    if exponent == 1 or exponent == 0 or base is ONE:
         return base if exponent == 1 else ONE
+    exponent = fmpq(exponent)
     if base is ZERO:
         if exponent < 0:
-            raise NoValue
+            raise Empty
         return ZERO
     if base.op == "number" and exponent.q == 1 and base.data.height_bits() * (abs(exponent.p) - 1) <= FOLDED_BITS:
         return number(base.data ** int(exponent.p))

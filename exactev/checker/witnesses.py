@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from flint import arb, fmpq
 
 from .conventions import Meaning, defined
-from .errors import Unproved, need
+from .errors import Empty, Unproved, need
 from .functions import derivative
 from .identities import rewritten
 from .intervals import INFINITY, MINUS_INFINITY
-from .region import ANALYTIC, CONTINUOUS, NEGATIVE, NULL, POSITIVE, Empty, Region, Span, point_region
+from .region import ANALYTIC, CONTINUOUS, NEGATIVE, NULL, POSITIVE, Region, Span, point_region
 from .syntax import Tree
-from .terms import NoValue, Term, mul, name, power
+from .terms import Term, mul, name, power
 
 Curve = Mapping[str, Tree]
 
@@ -35,7 +35,7 @@ class Question:
         try:
             need(meaning.holds(("and", *self.conditions)), "the point is not in the region")
             return meaning.log_likelihood(self.formula)
-        except (Empty, NoValue):
+        except Empty:
             raise Unproved("the likelihood is not positive at the point") from None
 
 

@@ -137,17 +137,17 @@ class Region:
                 rest = mul(*[other for other in term.args if other is not factor])
                 return self.where(rest, signs_of_product(signs, self.signs(factor)))
         term, signs = _monic(term, signs & known)
-        box, constraints = self.box, {**self.constraints, term: signs}
-        varying = [part for part in summands(term) if part.names]
-        if len(varying) == 1 and varying[0].op == "name":
-            variable, end = varying[0].data, subtract(varying[0], term)
-            if end.op == "number":
-                box = {**box, variable: box[variable].cut(end.data, signs)}
-                constraints = constraints if signs == NOT_NULL else self.constraints
-            else:
-                for bound, side in zip(map(rational, self.range(end)), (POSITIVE, NEGATIVE), strict=True):
-                    if bound is not None and not signs & flipped(side):
-                        box = {**box, variable: box[variable].cut(bound, side | NULL)}
+        box, constraints = dict(self.box), {**self.constraints, term: signs}
+        for x in term.names if len(term.names) == 1 else ():
+            shift = subtract(name(x), term)
+            if shift.op == "number":
+                return Region(box | {x: box[x].cut(shift.data, signs)}, constraints if signs == NOT_NULL else self.constraints)
+            for end, side in zip(map(rational, self.range(shift)), (POSITIVE, NEGATIVE), strict=True):
+                if end is not None and not shift.names and not signs & flipped(side):
+                    box[x] = box[x].cut(end, side | NULL)
+            for end in (box[x].lower, box[x].upper):
+                if end is not None and not point_region({x: end}).signs(term) & signs:
+                    box[x] = box[x].cut(end, NOT_NULL)
         return Region(box, constraints)
 
     def range(self, term: Term) -> Interval:

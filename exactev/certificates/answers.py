@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, ctx, fmpq
 
@@ -13,7 +13,7 @@ from exactev import checker
 from exactev.budget import answering, precision
 from exactev.certificates.peaks import boxes_around
 from exactev.certificates.sets import bound_text, piece_bounds, proof_inside
-from exactev.certificates.suprema import Side, bounded_above, hints_from, statement
+from exactev.certificates.suprema import Frame, LocalMaximum, Side, Supremum, bounded_above, hints_from, statement
 from exactev.certificates.text import Writer, number_text, rounded, unit_below
 from exactev.checker import claims, document
 from exactev.checker.syntax import TRUE as ALWAYS
@@ -21,12 +21,7 @@ from exactev.constants.enclosure import enclose, float_bounds
 from exactev.errors import InvalidInput, Unable, Undecided
 from exactev.formula import algebra
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, Node
-
-if TYPE_CHECKING:
-    from exactev.evidence.frame import Frame
-    from exactev.evidence.local_maximum import LocalMaximum
-    from exactev.evidence.supremum import Supremum
-    from exactev.region.spans import Span
+from exactev.region.spans import Span
 
 Certificate = dict[str, Any]
 MAX_DIGITS = 1000
@@ -122,7 +117,7 @@ def of_likelihood_set(
         if subject is not None:
             below, above = level - 4 * unit, level + 4 * unit
             claim["pieces"] = [piece_bounds(span, integers, digits) for span, integers in parts]
-            pieces = document.read_pieces(claim["pieces"], "claim.pieces")
+            pieces = document.shaped(document.PIECES, claim["pieces"], "claim.pieces")
             hints = hints_from(side.winners, side.question.parameters, fine)
             proof |= {"log_outside": number_text(below), "log_inside": number_text(above)}
             gaps = [claims.question_of(read, gap) for gap in claims.gaps(read["of"], pieces)]

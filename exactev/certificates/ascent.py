@@ -68,6 +68,10 @@ def gradient_at(term: Term, variables: Sequence[str], point: Mapping[str, arb]) 
     return _program(term, tuple(variables))(point) if variables else []
 
 
+def dot(first: Sequence[arb], second: Sequence[arb]) -> arb:
+    return sum(map(times, first, second), arb(0)).mid()
+
+
 def tiny() -> fmpq:
     """Far below the digits asked for, and far above the rounding of the working precision."""
     return fmpq(10) ** -(ctx.prec // 7)

@@ -210,11 +210,11 @@ class Search:
         if not variables or not all(entry.is_finite() for row in gradients for entry in row):
             return None
         weights = dict(zip(live, least_squares(gradients[1:], [-slope for slope in gradients[0]]), strict=True))
-        width = min((span.upper - span.lower for span in map(goal.span, variables_of(goal))), default=1)
+        width = min(map(_width, map(goal.span, variables_of(goal))), default=1)
         digits = 3 + max(0, -int(float(arb(width).log_base(10).mid())))
         step = multiplier_step({c: w for c, w in weights.items() if live[c] or w > 0}, digits)
         relaxed = follow(goal, [step]) if step[1] else None
-        found = relaxed and self._by_derivatives(relaxed, middle, centre)
+        found = self._by_derivatives(relaxed, middle, centre) if relaxed else None
         return [step, *found] if found else None
 
     def _by_derivatives(self, goal: Goal, middle: dict[str, fmpq], centre: Point) -> list[Step] | None:
@@ -229,7 +229,7 @@ class Search:
         if _is_bounded(goal) and len(variables) > 1 and _has_squares(g):
             slack = slack_at(goal, centre)
             peak = climb(g, box, centre, steps=6, enough=slack.min(arb(1)) * 1e-6)
-            units = {x: unit_below((box[x].upper - box[x].lower) / 10**6) for x in variables}
+            units = {x: unit_below(_width(box[x]) / 10**6) for x in variables}
             step = ["dual", point_data({x: within(peak[x], box[x], units[x]) for x in variables})]
             if closes(goal, step):
                 return [step]
@@ -256,6 +256,11 @@ def _has_squares(term: Term) -> bool:
     """Whether most summands are powers or functions of something else, whose tangents `dual` can take."""
     outers = [factors(part)[-1] for part in summands(term) if part.names]
     return sum(outer.op == "pow" and outer.args[0].op == "add" for outer in outers) * 2 > len(outers)
+
+
+def _width(span: Span) -> fmpq:
+    """Of a bounded span."""
+    return (span.upper or 0) - (span.lower or 0)
 
 
 def _is_inside(span: Span, at: fmpq) -> bool:

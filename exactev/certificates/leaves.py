@@ -11,6 +11,7 @@ from exactev.certificates.ascent import (
     Point,
     bending_at,
     constrained_climb,
+    dot,
     end_at,
     inner_ends,
     live_constraints,
@@ -22,7 +23,7 @@ from exactev.certificates.ascent import (
 from exactev.certificates.text import number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
 from exactev.checker.curvature import is_concave
-from exactev.checker.document import step_of
+from exactev.checker.document import read_step
 from exactev.checker.errors import Empty, Unproved
 from exactev.checker.functions import derivative
 from exactev.checker.goals import EMPTY, Goal
@@ -31,13 +32,12 @@ from exactev.checker.steps import UPPER, infer
 from exactev.checker.terms import ZERO, Term, name, negate, number, substitute, subtract
 
 Step = list[Any]
-_read_step = step_of(UPPER)
 
 
 def take(goal: Goal, step: Step) -> list[Goal] | None:
     """The goals that a step leaves, or None if the checker refuses it."""
     check_time()
-    rule, arguments, _ = _read_step(step, "a step")
+    rule, arguments, _ = read_step(UPPER, step, "a step")
     try:
         return infer(goal, rule, arguments)
     except (Unproved, Empty):
@@ -47,7 +47,8 @@ def take(goal: Goal, step: Step) -> list[Goal] | None:
 def follow(goal: Goal | None, steps: Sequence[Step]) -> Goal | None:
     """The goal left by steps that each leave one."""
     for step in steps:
-        goal = goal and (take(goal, step) or [None])[0]
+        left = take(goal, step) if goal else None
+        goal = left[0] if left else None
     return goal
 
 
@@ -99,7 +100,7 @@ def tangents(goal: Goal, peak: Point) -> Step | None:
         moves = [solved(matrix, corner) for corner in corners]
         if None in moves:
             return None
-        drop = max(sum(a * b for a, b in zip(*pair, strict=True)).mid() for pair in zip(corners, moves, strict=True))
+        drop = max(dot(*pair) for pair in zip(corners, moves, strict=True))
         size = (slack.min(arb(1e-6)) * 1e-6 / drop).sqrt()
         moves = [[size * each for each in move] for move in moves]
         if all(x in levelled or end_at(peak[x], box[x]) for x in variables):

@@ -8,17 +8,17 @@ from flint import arb, ctx, fmpq
 
 from exactev.analysis.places import at_point
 from exactev.budget import check_time
-from exactev.certificates.ascent import Point, gradient_at, least_squares, tiny, value_at
+from exactev.certificates.ascent import Point, dot, gradient_at, least_squares, tiny, value_at
 from exactev.certificates.leaves import Step
 from exactev.certificates.text import Writer, number_text, rounded, term_text, unit_below
 from exactev.checker.conventions import defined
-from exactev.checker.document import KINDS, step_of
+from exactev.checker.document import KINDS, read_formula, read_step, shaped
 from exactev.checker.errors import Empty, Unproved
 from exactev.checker.goals import Goal
 from exactev.checker.identities import rewritten
 from exactev.checker.region import NEGATIVE, NULL, POSITIVE, Region, Span
 from exactev.checker.steps import LOWER
-from exactev.checker.syntax import Parser, read_number
+from exactev.checker.syntax import read_number
 from exactev.checker.terms import (
     ONE,
     ZERO,
@@ -42,7 +42,6 @@ from exactev.errors import Unable
 from exactev.formula import algebra, graph
 from exactev.proof.candidates import Candidate
 
-_read_step = step_of(LOWER)
 _T = name("t")
 _SPEEDS = [_T], [power(_T, 3**k) for k in range(6)], [_T, *[exp(power(_T, k)) for k in range(1, 6)]]
 _STARTS = 10**3, 10**20
@@ -51,7 +50,7 @@ _TAIL_IDENTITIES: tuple[list[str], ...] = [], ["dominant"], ["denominators", "st
 
 def reaches(question: Question, step: Step, level: arb) -> bool:
     check_time()
-    rule, arguments, _ = _read_step(step, "a witness")
+    rule, arguments, _ = read_step(LOWER, step, "a witness")
     with suppress(Unproved, Empty):
         return bool(LOWER[rule][0](question, *arguments) >= level)
     return False
@@ -92,7 +91,7 @@ def _inward(region: Region, point: Point, size: fmpq) -> Point:
     rows, rises = [], []
     for term, signs in _sides(region) if variables else ():
         gradient = gradient_at(term, variables, point)
-        length = sum(slope * slope for slope in gradient).sqrt()
+        length = dot(gradient, gradient).sqrt()
         if length > 0 and abs(value_at(term, point)) < length * size:
             rows.append([slope / length for slope in gradient])
             rises.append(arb(0 if signs == NULL else -size if signs & NEGATIVE else size))
@@ -155,7 +154,7 @@ def _term_of(node: graph.Node, values: dict[str, Term], region: Region) -> Term:
             raise
         return number(rounded(enclose(node, ctx.prec), tiny()))
     data = {label: [read_number(entry, label) for entry in column] for label, column in writer.data.items()}
-    return defined(Parser(text, "a path", None, data).read(is_condition=False), region, values)
+    return defined(read_formula(text, "a path", data=data), region, values)
 
 
 def _curve(candidate: Candidate, speeds: Sequence[Term], start: int) -> dict[str, Term]:
@@ -193,7 +192,7 @@ def diverging_witnesses(question: Question, winners: Sequence[Candidate]) -> Ite
 
 
 def _grows(question: Question, curve: Mapping[str, str]) -> bool:
-    region, trees = Region({"t": Span(fmpq(_STARTS[-1]), whole=True)}), KINDS["curve"](curve, "a curve")
+    region, trees = Region({"t": Span(fmpq(_STARTS[-1]), whole=True)}), shaped(KINDS["curve"], curve, "a curve")
     with suppress(Unproved, Empty):
         height = question.along(question.coordinates(trees, region), region)
         return not value_at(height, {"t": arb(10) ** 24}) < value_at(height, {"t": arb(10) ** 21}) + 1e-3

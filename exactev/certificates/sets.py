@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import arb, ctx, fmpq
 
@@ -18,9 +18,7 @@ from exactev.checker.terms import number, subtract
 from exactev.constants.enclosure import enclose
 from exactev.errors import Unable
 from exactev.formula.graph import Node
-
-if TYPE_CHECKING:
-    from exactev.region.spans import Span
+from exactev.region.spans import Span
 
 
 def piece_bounds(span: Span, integers: bool, digits: int) -> dict[str, Any]:
@@ -80,5 +78,5 @@ def proof_inside(
     problem: Mapping[str, Any], piece: Mapping[str, Any], level: fmpq, hints: Sequence[Point], digits: int
 ) -> dict[str, Any]:
     inside = {**_curve(problem, piece, hints), "steps": []}
-    goal = claims.inside_goal(problem, piece, document.read_inside(inside, "proof.inside"), level)
+    goal = claims.inside_goal(problem, piece, document.shaped(document.INSIDE, inside, "proof.inside"), level)
     return {**inside, "steps": prove(goal, [], digits)}

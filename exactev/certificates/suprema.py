@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from flint import arb, ctx, fmpq
 
@@ -21,10 +21,43 @@ from exactev.errors import Unable
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, Node
 from exactev.proof.candidates import Candidate, contenders
 
-if TYPE_CHECKING:
-    from exactev.evidence.frame import Frame
-
 _MOST_WINNERS = 40
+
+
+class Frame(Protocol):
+    """What a certificate needs of a likelihood's frame."""
+
+    @property
+    def variables(self) -> tuple[str, ...]: ...
+    @property
+    def space(self) -> Node: ...
+    @property
+    def labels(self) -> tuple[Hashable, ...] | None: ...
+    @property
+    def timeout(self) -> float: ...
+
+
+class Answer(Protocol):
+    """What it needs of a supremum, or of a local maximum."""
+
+    formula: Node
+    hypothesis: Node
+    logarithm: Node
+
+    @property
+    def frame(self) -> Frame: ...
+
+
+class Supremum(Answer, Protocol):
+    given: Node
+
+    @property
+    def candidates(self) -> Sequence[Candidate]: ...
+
+
+class LocalMaximum(Answer, Protocol):
+    @property
+    def point(self) -> Mapping[str, Any]: ...
 
 
 def statement(formula: Node, frame: Frame, given: Node, **others: Node) -> dict[str, Any]:
@@ -64,7 +97,7 @@ class Side:
 
     def proof(self, unit: fmpq, digits: int, *, lower: bool = True, upper: bool = True) -> dict[str, Any]:
         """Of bounds that are multiples of the unit. One that is not asked for is left infinite."""
-        proof = {"log_lower": "-oo", "log_upper": "oo", "lower": ["nothing"], "upper": []}
+        proof: dict[str, Any] = {"log_lower": "-oo", "log_upper": "oo", "lower": ["nothing"], "upper": []}
         if self.logarithm == INFINITY:
             witness = self._witness(diverging_witnesses(self.question, self.winners), arb.pos_inf())
             return proof | {"log_lower": "oo", "lower": witness}
@@ -82,10 +115,10 @@ class Side:
             proof |= {"log_upper": number_text(most), "upper": upper_steps(parts, hints, digits)}
         return proof
 
-    def _witness(self, options: Any, level: arb) -> Step:
+    def _witness(self, options: Iterable[Step], level: arb) -> Step:
         for step in options:
             if reaches(self.question, step, level):
-                return step  # type: ignore[no-any-return]
+                return step
         if level.is_finite():
             raise Unable("no point was found that the checker sees to be in the region, and near the supremum")
         raise Unable("no curve was found along which the checker sees the likelihood diverge")

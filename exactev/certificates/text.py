@@ -23,6 +23,7 @@ _SPELT_OUT = {
     "not": "not {0}",
 }
 _LONGEST_DECIMAL = 2000  # places
+_LONGEST_FORMULA = 50_000  # characters
 
 
 def number_text(value: fmpq) -> str:
@@ -60,6 +61,8 @@ def term_text(term: Term) -> str:
     if term.op in ("number", "name", "pi"):
         return "pi" if term.op == "pi" else name_text(term.data) if term.op == "name" else number_text(term.data)
     parts = list(map(term_text, term.args))
+    if sum(map(len, parts)) > _LONGEST_FORMULA:
+        raise Unable("a formula of the proof is too long to write out")
     if term.op == "add":
         return " + ".join(parts)
     if term.op not in ("mul", "pow"):
@@ -116,8 +119,8 @@ class Writer:
             return f"piecewise({', '.join(f'({value}, {condition})' for value, condition in cases)})", _ATOM
         if op in _SPELT_OUT:
             return _SPELT_OUT[op].format(*parts), _RELATION
-        if op == "polygamma" and order is not None:
-            parts = [str(order), *parts]
+        if op in ("polygamma", "any_polygamma"):
+            op, parts = "polygamma", [str(order)] * (op == "polygamma") + parts
         elif op not in _CALLS:
             kind = "a number that has no formula" if not parts else f"the function {op}"
             raise Unable(f"the problem holds {kind}, which the checker does not know")

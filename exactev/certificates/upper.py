@@ -13,10 +13,10 @@ from exactev.certificates.leaves import Step, by_concavity, by_contradiction, fo
 from exactev.certificates.text import term_text
 from exactev.checker.bounds import variables_of
 from exactev.checker.conventions import OpenSign, defined
+from exactev.checker.document import read_formula
 from exactev.checker.errors import Unproved
 from exactev.checker.goals import EMPTY, Goal, conjuncts
 from exactev.checker.steps import infer
-from exactev.checker.syntax import Parser
 from exactev.checker.terms import subterms
 from exactev.errors import OutOfTime, Unable
 
@@ -72,7 +72,7 @@ class Route:
             if (goal := after) is EMPTY:
                 return Route([*self.steps, *steps[:count]], goal, hints)
             if step[0] == "change":
-                image = defined(Parser(step[3], "", None, {}).read(is_condition=False), before.region)
+                image = defined(read_formula(step[3], "a change"), before.region)
                 moved = [(hint, value_at(image, hint)) for hint in hints]
                 hints = [{**hint, step[2]: value} if value.is_finite() else hint for hint, value in moved]
         return Route([*self.steps, *steps], goal, hints)

@@ -19,10 +19,7 @@ __all__ = ["Malformed", "Unproved", "main", "verify"]
 
 def verify(certificate: Any) -> str:
     """What the certificate proves, in words. Raises `Malformed` or `Unproved` otherwise."""
-    try:
-        problem, claim, proof = document.read(certificate)
-    except RecursionError:
-        raise Malformed("a formula is nested too deeply") from None
+    problem, claim, proof = document.read(certificate)
     try:
         with ctx.workprec(proof["precision"]):
             CLAIMS[claim["kind"]](problem, claim, proof)

@@ -6,26 +6,23 @@ from flint import arb, arb_mat, fmpq
 
 from .curvature import CONCAVE, CONVEX, is_concave, outer_shape
 from .errors import Unproved, need
-from .functions import derivative, function
+from .functions import derivative, outer_derivative
 from .goals import Goal
 from .intervals import NOUGHT, Interval, around, as_ball, negated, product, total, up
 from .region import ANALYTIC, LIPSCHITZ, NEGATIVE, POSITIVE, Region, Span
-from .terms import Term, add, mul, number, power, split, summands
+from .terms import Term, add, mul, split, summands
 
 Point = Mapping[str, fmpq]
 
 
 def _conclude(goal: Goal, upper: arb) -> list[Goal]:
-    need(
-        goal.bound is not None and upper <= goal.region.range(goal.bound)[0], "the bound found is above the one claimed"
-    )
+    need(goal.bound is not None and upper <= goal.region.range(goal.bound)[0], "the bound found is too high")
     return []
 
 
 def by_range(goal: Goal) -> list[Goal]:
     """Interval arithmetic."""
-    upper = goal.region.range(goal.objective)[1]
-    return [] if goal.objective is goal.bound else _conclude(goal, upper)
+    return [] if goal.objective is goal.bound else _conclude(goal, goal.region.range(goal.objective)[1])
 
 
 def variables_of(goal: Goal) -> list[str]:
@@ -41,7 +38,7 @@ def at(goal: Goal, point: Point) -> Region:
 
 def _steps(span: Span, start: fmpq) -> Interval:
     """From a point to all of a span."""
-    return Span(*[None if end is None else end - start for end in (span.lower, span.upper)]).interval
+    return total([span.interval, around(arb(-start))])
 
 
 def mean_value(goal: Goal, point: Point) -> list[Goal]:
@@ -92,20 +89,10 @@ def dual(goal: Goal, point: Point) -> list[Goal]:
         weight, rest = split(part)
         shape = outer_shape(rest, hull)[0] if len(rest.args) == 1 and not rest.names.isdisjoint(hull.free) else 0
         if (shape, hull.signs(weight)) in ((CONCAVE, POSITIVE), (CONVEX, NEGATIVE)):
-            pieces.append((there.range(_outer_slope(part)), rest.args[0]))
+            pieces.append((there.range(mul(weight, outer_derivative(rest))), rest.args[0]))
         else:
             others.append(part)
     return _second_order(goal, point, there, [*pieces, (around(arb(1)), add(*others))])
-
-
-def _outer_slope(part: Term) -> Term:
-    if "outer slope" not in part.memo:
-        weight, rest = split(part)
-        if rest.op == "pow":
-            part.memo["outer slope"] = mul(weight, number(rest.data), power(rest.args[0], rest.data - 1))
-        else:
-            part.memo["outer slope"] = mul(weight, function(rest.op, rest.data).derivative(rest.args[0]))
-    return part.memo["outer slope"]  # type: ignore[no-any-return]
 
 
 def concave(goal: Goal, levelled: Sequence[str], points: Sequence[Point]) -> list[Goal]:

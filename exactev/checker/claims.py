@@ -1,7 +1,7 @@
 """Each kind of claim, from the bounds on suprema that it rests on."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -123,10 +123,8 @@ def inside_goal(problem: Part, piece: Part, inside: Part, level: fmpq) -> Goal:
     lower, upper, start, stop = piece["lower"][1], piece["upper"][0], inside["start"], inside["stop"]
     need(piece["lower"][0] <= lower <= upper <= piece["upper"][1], "the bounds on a piece's ends are out of order")
     need(math.inf > start <= stop > -math.inf, "a curve must start before it stops")
-    region, question = (
-        Region({"t": Span(_exact(start), _exact(stop), whole=piece["integers"]).checked()}),
-        question_of(problem),
-    )
+    span, question = Span(_exact(start), _exact(stop), whole=piece["integers"]), question_of(problem)
+    region = Region({"t": span.checked()})
     values = question.coordinates(inside["curve"], region)
     subject = defined(problem["of"], region, values)
     if rewritten(subtract(subject, name("t")), "expand", region) is ZERO:
@@ -150,14 +148,12 @@ def likelihood_set(problem: Part, claim: Part, proof: Part) -> None:
     for index, (gap, steps) in enumerate(zip(outside, proof["outside"], strict=True)):
         replay(goal_of(question_of(problem, gap), proof["log_outside"]), steps, f"proof.outside[{index}]")
     for index, (piece, inside) in enumerate(zip(claim["pieces"], proof["inside"], strict=True)):
-        replay(
-            inside_goal(problem, piece, inside, proof["log_inside"]), inside["steps"], f"proof.inside[{index}].steps"
-        )
+        replay(inside_goal(problem, piece, inside, proof["log_inside"]), inside["steps"], f"proof.inside[{index}]")
 
 
 def _holds_stationary_point(g: Term, box: Region, variables: list[str]) -> bool:
     """Interval Newton: it does if c - H^-1 g'(c) lies in the box, for its centre c and every Hessian H on it."""
-    centre = {x: (span.lower + span.upper) / 2 for x, span in box.box.items()}
+    centre = {x: sum(filter(None, (span.lower, span.upper)), fmpq()) / 2 for x, span in box.box.items()}
     gradient = arb_mat([[as_ball(point_region(centre).range(derivative(g, x)))] for x in variables])
     try:
         step = arb_mat([list(map(as_ball, row)) for row in hessian(g, variables, box)]).solve(gradient).entries()
@@ -173,11 +169,8 @@ def local_maximum(problem: Part, claim: Part, proof: Part) -> None:
     need(all(outer[x][0] < inner[x][0] <= inner[x][1] < outer[x][1] for x in inner), "the boxes are not nested")
     box = Region({x: Span(*ends) for x, ends in inner.items()})
     lower, upper = box.range(question.along({}, box))
-    need(
-        _ball(claim["log_lower"]) <= lower and upper <= _ball(claim["log_upper"]), "log f is not seen to be as claimed"
-    )
-    (goal,) = goals.assume(goal_of(question, None, {x: Span(*ends) for x, ends in outer.items()}))
-    (goal,) = goals.interpret(goal)
+    need(_ball(claim["log_lower"]) <= lower and upper <= _ball(claim["log_upper"]), "log f may not be as claimed")
+    (goal,) = goals.interpret(*goals.assume(goal_of(question, None, {x: Span(*ends) for x, ends in outer.items()})))
     g, near = goal.objective, goal.region.hull
     need(near.is_regular(g, ANALYTIC), "log f is not seen to be smooth in the neighbourhood")
     for x in set(near.free) - set(box.free):
@@ -187,6 +180,4 @@ def local_maximum(problem: Part, claim: Part, proof: Part) -> None:
     need(not box.free or _holds_stationary_point(g, box, box.free), "the box is not seen to hold a stationary point")
 
 
-CLAIMS: dict[str, Callable[[Part, Part, Part], None]] = {
-    claim.__name__: claim for claim in (supremum, weight, joint_set, likelihood_set, local_maximum)
-}
+CLAIMS = {claim.__name__: claim for claim in (supremum, weight, joint_set, likelihood_set, local_maximum)}

@@ -7,14 +7,12 @@ function's domain and a piecewise formula none of whose cases holds have no valu
 from collections.abc import Mapping
 from functools import reduce
 
-from flint import fmpq
-
 from .errors import Empty, Unproved, need
 from .functions import FAMILIES, call, function
 from .identities import absolute, logarithm, raised, rewritten
 from .region import NEGATIVE, NOT_NEGATIVE, NOT_NULL, NOT_POSITIVE, NULL, POSITIVE, Region, margins
 from .syntax import Tree
-from .terms import HALF, MINUS_ONE, ONE, PI, ZERO, Term, add, divide, exp, make, mul, name, negate, number, subtract
+from .terms import HALF, MINUS_ONE, ONE, PI, ZERO, Term, add, exp, make, mul, name, negate, number, subtract
 
 PLUS_OO, MINUS_OO = make("oo"), make("-oo")  # they never enter a term
 RELATIONS = {"<": NEGATIVE, "<=": NOT_POSITIVE, "=": NULL, "!=": NOT_NULL, ">=": NOT_NEGATIVE, ">": POSITIVE}
@@ -85,7 +83,7 @@ class Meaning:
             if op in ("integer", "fractional"):
                 is_whole = self.is_whole(self.finite(condition[1]))
                 need(is_whole is not None, "it is not known whether a number is whole")
-                return is_whole == (op == "integer")
+                return bool(is_whole == (op == "integer"))
             return self._connective(op == "or", condition[1:])
         except Empty:
             return None
@@ -93,20 +91,17 @@ class Meaning:
             self.narrowing, self._row = narrowing, row
 
     def _connective(self, decisive: bool, parts: Tree) -> bool | None:
-        verdict: bool | None = not decisive
-        doubts = []
+        verdicts, doubts = set(), []
         for part in parts:
             try:
-                found = self.holds(part)
+                verdicts.add(self.holds(part))
             except Unproved as doubt:
                 doubts.append(doubt)
-                continue
-            if found is decisive:
+            if decisive in verdicts:
                 return decisive
-            verdict = None if found is None else verdict
         if doubts:
             raise doubts[0]
-        return verdict
+        return None if None in verdicts else not decisive
 
     def is_whole(self, term: Term) -> bool | None:
         """Whether it is whole everywhere or nowhere; None if neither is known."""
@@ -148,9 +143,9 @@ class Meaning:
         if op == "mul":
             return self._product(self._factors(operands, granted))
         if op == "total":
-            return _sum(self._over_rows(operands[0], operands[1], min(granted, FINITE)))
+            return _sum(self._over_rows(*operands, granted=min(granted, FINITE)))
         if op == "product":
-            return self._product(self._over_rows(operands[0], operands[1], granted if granted > FINITE else NOTHING))
+            return self._product(self._over_rows(*operands, granted=granted if granted > FINITE else NOTHING))
         if op == "pow":
             return self._power(operands[0], self.finite(operands[1]), granted)
         if op == "exp":
@@ -172,9 +167,9 @@ class Meaning:
             raise Empty
         return self._function(op, list(map(self.finite, operands)))
 
-    def _over_rows(self, rows: int, body: Tree, granted: int) -> list[Term]:
+    def _over_rows(self, body: Tree, rows: Tree, *, granted: int) -> list[Term]:
         outer, values = self._row, []
-        for self._row in range(rows):
+        for self._row in range(rows[1]):
             values.append(self.value(body, granted))
         self._row = outer
         return values
@@ -215,30 +210,25 @@ class Meaning:
         raise Empty
 
     def _function(self, op: str, arguments: list[Term]) -> Term:
-        x = arguments[-1]
+        x, region = arguments[-1], self.region
         if op in ("min", "max"):
-            return reduce(lambda a, b: self._extreme(a, b, 1 if op == "max" else -1), arguments)
+            side = ONE if op == "max" else MINUS_ONE
+            return reduce(lambda a, b: mul(HALF, add(a, b, mul(side, absolute(subtract(a, b), region)))), arguments)
         if op == "abs":
             return absolute(x, self.region)
         if op == "tan":
             self.require(call("cos", x), NOT_NULL)
-            return divide(call("sin", x), call("cos", x))
+            return mul(call("sin", x), raised(call("cos", x), MINUS_ONE.data, region))
         if op == "gamma":
             need(self.has_sign(x, POSITIVE), "the checker knows gamma only above 0")
             return exp(call("loggamma", x))
-        order: fmpq | None = None
-        if op in FAMILIES:
-            need(arguments[0].op == "number", f"the checker knows {op} only with a rational first argument")
-            order = arguments[0].data
+        need(op not in FAMILIES or arguments[0].op == "number", f"the checker knows {op} only of a rational order")
+        order = arguments[0].data if op in FAMILIES else None
         facts = function(op, order)
         for margin in margins(op, order, x):
-            if facts.extends:
-                need(self.has_sign(margin, POSITIVE), f"the checker knows {op} only above {facts.lower}")
+            need(not facts.extends or self.has_sign(margin, POSITIVE), f"the checker knows {op} above {facts.lower}")
             self.require(margin, NOT_NEGATIVE if facts.closed else POSITIVE)
         return call(op, x, order)
-
-    def _extreme(self, a: Term, b: Term, side: int) -> Term:
-        return mul(HALF, add(a, b, mul(number(side), absolute(subtract(a, b), self.region))))
 
 
 def defined(tree: Tree, region: Region, values: Mapping[str, Term] | None = None) -> Term:

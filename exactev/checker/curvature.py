@@ -7,7 +7,7 @@ term is convex (or concave) on that set.
 from functools import reduce
 from operator import and_
 
-from flint import arb, fmpq
+from flint import arb
 
 from .functions import derivative, function
 from .intervals import Interval, as_ball, up
@@ -69,10 +69,7 @@ class Curvature:
         outer, slope = outer_shape(term, self.region)
         inner = self.of(term.args[0])
         # A domain u > c or u >= c is convex if u is concave; else it must cut nothing off.
-        return _composed(outer, slope, inner) if inner & CONCAVE or self._has_value(term) else 0
-
-    def _has_value(self, term: Term) -> bool:
-        return self.region.is_regular(term, CONTINUOUS)
+        return _composed(outer, slope, inner) if inner & CONCAVE or self.region.is_regular(term, CONTINUOUS) else 0
 
     def of_logarithm(self, term: Term) -> int:
         """The curvature of log(term). If CONVEX is among it, the term is positive wherever it has a value."""
@@ -110,7 +107,7 @@ class Curvature:
         for total, weight in weights.items():
             for a in weights if self.region.signs(weight) == POSITIVE and len(weights) < 100 else ():
                 b = subtract(total, a)
-                if b in weights and self.of(a) == self.of(b) == AFFINE and self._has_value(term):
+                if b in weights and self.of(a) == self.of(b) == AFFINE and self.region.is_regular(term, CONTINUOUS):
                     top, left, right = (make("loggamma", (x,)) for x in (total, a, b))
                     if weights[a] is weights[b] is negate(weight) and a is not b:
                         return self.without_log_betas(subtract(term, mul(weight, subtract(top, add(left, right)))))
@@ -153,7 +150,7 @@ def is_concave(term: Term, region: Region) -> bool:
     rest = add(*[part for part in summands(term) if not rules.of(part) & CONCAVE])
     if rest is ZERO:
         return True
-    squares = add(*[part for part in summands(term) if rules.of(part) == CONCAVE and _is_square(split(part)[1])])
+    squares = add(*[part for part in summands(term) if rules.of(part) == CONCAVE and as_power(split(part)[1])[1] == 2])
     for part in dict.fromkeys([term, add(rest, squares)]):
         slopes = {x: derivative(part, x) for x in hull.free}
         variables = [x for x, slope in slopes.items() if not slope.names.isdisjoint(slopes)]
@@ -163,7 +160,3 @@ def is_concave(term: Term, region: Region) -> bool:
             if is_negative_definite(hessian(part, variables, hull)):
                 return True
     return False
-
-
-def _is_square(term: Term) -> bool:
-    return term.op == "pow" and term.data == fmpq(2)

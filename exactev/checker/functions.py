@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from .errors import need
 from .intervals import INFINITY, LINE, MINUS_INFINITY, NOUGHT, Interval, around, down, magnitude, meet, up
-from .terms import ONE, PI, ZERO, Term, add, divide, exp, make, mul, negate, number, power
+from .terms import ONE, PI, ZERO, Term, add, divide, exp, make, mul, negate, number, power, remembered
 
 _UNIT = arb(-1), arb(1)
 _POSITIVE, _NEGATIVE = (NOUGHT, INFINITY), (MINUS_INFINITY, NOUGHT)
@@ -32,14 +32,10 @@ class Function:
 
 
 def call(op: str, argument: Term, order: fmpq | None = None) -> Term:
-    if op == "exp":
-        return exp(argument)
-    root = function(op, order).root
+    root = 0 if op == "sin" else function(op, order).root
     if root is not None and argument is number(root):
         return ZERO
-    if argument is ZERO and op in ("sin", "cos", "cosh", "erfc"):
-        return ZERO if op == "sin" else ONE
-    return make(op, (argument,), order)
+    return exp(argument) if op == "exp" else make(op, (argument,), order)
 
 
 def image(facts: Function, x: Interval) -> Interval:
@@ -92,10 +88,6 @@ def _bell(x: Term) -> Term:
     return mul(number(2), power(PI, _ROOT), exp(negate(power(x, 2))))
 
 
-def _angles(least: float, most: float) -> Callable[[], Interval]:
-    return lambda: (down(least * arb.pi()), up(most * arb.pi()))
-
-
 _ROOT = fmpq(-1, 2)
 _ARC = _square_plus(1, -1, _ROOT)
 FUNCTIONS = {
@@ -107,7 +99,7 @@ FUNCTIONS = {
     "cos": Function(arb.cos, lambda x: negate(call("sin", x)), image=_wave(arb.cos, fmpq(0))),
     "asin": Function(arb.asin, _ARC, 1, 0, -1, 1, True, root=0),
     "acos": Function(arb.acos, lambda x: negate(_ARC(x)), -1, 0, -1, 1, True, root=1),
-    "atan": Function(arb.atan, _square_plus(1, 1, -1), 1, values=_angles(-0.5, 0.5), root=0),
+    "atan": Function(arb.atan, _square_plus(1, 1, -1), 1, values=lambda: (down(-arb.pi() / 2), up(arb.pi() / 2))),
     "sinh": Function(arb.sinh, lambda x: call("cosh", x), 1, root=0),
     "cosh": Function(arb.cosh, lambda x: call("sinh", x), 0, 1, values=lambda: (arb(1), INFINITY), image=_cosh),
     "tanh": Function(arb.tanh, lambda x: power(call("cosh", x), -2), 1, values=lambda: _UNIT, root=0),
@@ -177,22 +169,21 @@ def function(op: str, order: fmpq | None = None) -> Function:
     return FUNCTIONS[op] if order is None else FAMILIES[op](op, order)
 
 
+@remembered
+def outer_derivative(term: Term) -> Term:
+    """Of a power or a function, with respect to its argument."""
+    if term.op == "pow":
+        return mul(number(term.data), power(term.args[0], term.data - 1))
+    return function(term.op, term.data).derivative(term.args[0])
+
+
 def derivative(term: Term, variable: str) -> Term:
     """By the chain rule. It is the derivative only where the term is regular, which callers must check."""
-    if variable not in term.names:
-        return ZERO
-    if term.op == "name":
-        return ONE
-    key = "derivative", variable
-    if key not in term.memo:
+    if variable not in term.names or term.op == "name":
+        return ONE if variable in term.names else ZERO
+    if (key := ("derivative", variable)) not in term.memo:
         args, slopes = term.args, [derivative(each, variable) for each in term.args]
-        if term.op == "add":
-            result = add(*slopes)
-        elif term.op == "mul":
-            result = add(*[mul(*args[:i], slope, *args[i + 1 :]) for i, slope in enumerate(slopes)])
-        elif term.op == "pow":
-            result = mul(number(term.data), power(args[0], term.data - 1), slopes[0])
-        else:
-            result = mul(function(term.op, term.data).derivative(args[0]), slopes[0])
-        term.memo[key] = result
+        if term.op == "mul":
+            slopes = [mul(*args[:i], slope, *args[i + 1 :]) for i, slope in enumerate(slopes)]
+        term.memo[key] = add(*slopes) if term.op in ("add", "mul") else mul(outer_derivative(term), *slopes)
     return term.memo[key]  # type: ignore[no-any-return]

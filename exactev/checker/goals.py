@@ -9,11 +9,9 @@ from flint import fmpq
 
 from .conventions import RELATIONS, Meaning, defined
 from .errors import Empty, need
-from .region import NEGATIVE, NOT_NEGATIVE, NOT_POSITIVE, NULL, POSITIVE, Region, Span
+from .region import NEGATIVE, NULL, POSITIVE, Region, Span
 from .syntax import Tree
 from .terms import ZERO, Term
-
-NOWHERE = Region({})
 
 
 @dataclass(frozen=True)
@@ -30,9 +28,9 @@ class Goal:
     formula: Tree | None = None
     conditions: tuple[Tree, ...] = ()
 
-    def within(self, narrowed: Callable[[], Region]) -> Goal:
+    def within(self, narrowed: Callable[..., Region], *arguments: object) -> Goal:
         try:
-            return replace(self, region=narrowed())
+            return replace(self, region=narrowed(*arguments))
         except Empty:
             return EMPTY
 
@@ -41,7 +39,7 @@ class Goal:
         return self.region.box[variable]
 
 
-EMPTY = Goal(NOWHERE, None)
+EMPTY = Goal(Region({}), None)
 
 
 def conjuncts(conditions: tuple[Tree, ...]) -> Iterator[Tree]:
@@ -51,27 +49,21 @@ def conjuncts(conditions: tuple[Tree, ...]) -> Iterator[Tree]:
 
 def split(goal: Goal, variable: str, at: fmpq) -> list[Goal]:
     """The variable is at most `at`, or at least that."""
-    span, region = goal.span(variable), goal.region
-    lower = goal.within(lambda: region.with_span(variable, span.cut(at, NOT_POSITIVE)))
-    return [lower, goal.within(lambda: region.with_span(variable, span.cut(at, NOT_NEGATIVE)))]
+    span, cut = goal.span(variable), goal.region.with_span
+    return [goal.within(lambda side: cut(variable, span.cut(at, side | NULL)), side) for side in (NEGATIVE, POSITIVE)]
 
 
 def sign(goal: Goal, formula: Tree) -> list[Goal]:
     """A formula that has a value throughout is negative, 0 or positive."""
     term = defined(formula, goal.region)
-
-    def case(signs: int) -> Goal:
-        return goal.within(lambda: goal.region.where(term, signs))
-
-    return [case(NEGATIVE), case(NULL), case(POSITIVE)]
+    return [goal.within(goal.region.where, term, signs) for signs in (NEGATIVE, NULL, POSITIVE)]
 
 
 def either(goal: Goal) -> list[Goal]:
     """One part of the first disjunction holds."""
     parts = list(conjuncts(goal.conditions))
-    place = next((place for place, part in enumerate(parts) if part[0] == "or"), None)
-    need(place is not None, "no disjunction is left")
-    cases = parts.pop(place or 0)[1:]
+    need(places := [place for place, part in enumerate(parts) if part[0] == "or"], "no disjunction is left")
+    cases = parts.pop(places[0])[1:]
     return [replace(goal, conditions=(case, *parts)) for case in cases]
 
 
@@ -86,10 +78,8 @@ def assume(goal: Goal) -> list[Goal]:
                 meaning.region = meaning.region.with_span(part[1][1], span)
             elif part[0] in RELATIONS:
                 meaning.require(meaning.gap(part), RELATIONS[part[0]])
-        for part in parts:
-            if part[0] in ("integer", "fractional") and meaning.is_whole(meaning.finite(part[1])) is (
-                part[0] != "integer"
-            ):
+        for op, tree in (part for part in parts if part[0] in ("integer", "fractional")):
+            if meaning.is_whole(meaning.finite(tree)) is (op == "fractional"):
                 raise Empty
         return meaning.region
 

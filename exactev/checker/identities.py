@@ -1,6 +1,7 @@
 """Identities, some of which need the signs known in a region. Each keeps a term's value wherever it has one there."""
 
 from collections.abc import Callable
+from functools import partial
 
 from flint import fmpq
 
@@ -11,8 +12,7 @@ from .intervals import magnitude
 from .region import NEGATIVE, POSITIVE, Region
 from .terms import MINUS_ONE, ONE, Term, add, as_power, divide, factors, mul, negate, number, power, summands
 
-MAX_SUMMANDS = 20_000
-EXPANDED_POWER = 12
+MAX_SUMMANDS, EXPANDED_POWER = 20_000, 12
 
 
 def absolute(term: Term, region: Region) -> Term:
@@ -66,7 +66,9 @@ def _simplified(term: Term, args: list[Term], region: Region) -> Term:
     return terms.rebuild(term, args)
 
 
-def _multiplied_out(term: Term, highest: int) -> Term:
+def _multiplied_out(highest: int, term: Term, args: list[Term], region: Region) -> Term:
+    """Products of sums, and their powers up to the `highest`."""
+    term = _simplified(term, args, region)
     if not any(as_power(factor)[0].op == "add" for factor in factors(term) if factor is not term or term.op == "pow"):
         return term
     sums: list[Term] = []
@@ -82,24 +84,12 @@ def _multiplied_out(term: Term, highest: int) -> Term:
     return result
 
 
-def _distributed(term: Term, args: list[Term], region: Region) -> Term:
-    return _multiplied_out(_simplified(term, args, region), 1)
-
-
-def _expanded(term: Term, args: list[Term], region: Region) -> Term:
-    return _multiplied_out(_simplified(term, args, region), EXPANDED_POWER)
-
-
-def _factored(choose: Callable[[Term, Region], Term]) -> Callable[[Term, list[Term], Region], Term]:
+def _factored(choose: Callable[[Term, Region], Term], term: Term, args: list[Term], region: Region) -> Term:
     """Writes each sum within a product, power, logarithm or abs as t * (sum / t), for a chosen t that is never 0."""
-
-    def change(term: Term, args: list[Term], region: Region) -> Term:
-        if term.op in ("mul", "pow", "log", "abs"):
-            sums = [old.op == new.op == "add" and bool(new.names) for old, new in zip(term.args, args, strict=True)]
-            args = [_over(u, choose(u, region)) if is_sum else u for u, is_sum in zip(args, sums, strict=True)]
-        return _simplified(term, args, region)
-
-    return change
+    if term.op in ("mul", "pow", "log", "abs"):
+        sums = [old.op == new.op == "add" and bool(new.names) for old, new in zip(term.args, args, strict=True)]
+        args = [_over(u, choose(u, region)) if is_sum else u for u, is_sum in zip(args, sums, strict=True)]
+    return _simplified(term, args, region)
 
 
 def _over(total: Term, pivot: Term) -> Term:
@@ -136,19 +126,16 @@ def _with_stirling(term: Term, args: list[Term], region: Region) -> Term:
 def _with_log1p(term: Term, args: list[Term], region: Region) -> Term:
     """log(1 + u) is u times a smooth function, which is written so where u is small."""
     u = add(args[0], MINUS_ONE) if term.op == "log" and term.names and ONE in summands(args[0]) else ONE
-    return (
-        mul(u, call("log1p_ratio", u, fmpq(0)))
-        if magnitude(region.range(u))[1] < 1
-        else _simplified(term, args, region)
-    )
+    is_small = magnitude(region.range(u))[1] < 1
+    return mul(u, call("log1p_ratio", u, fmpq(0))) if is_small else _simplified(term, args, region)
 
 
-IDENTITIES = {
+IDENTITIES: dict[str, Callable[[Term, list[Term], Region], Term]] = {
     "simplify": _simplified,
-    "distribute": _distributed,
-    "expand": _expanded,
-    "denominators": _factored(_denominator),
-    "dominant": _factored(_dominant),
+    "distribute": partial(_multiplied_out, 1),
+    "expand": partial(_multiplied_out, EXPANDED_POWER),
+    "denominators": partial(_factored, _denominator),
+    "dominant": partial(_factored, _dominant),
     "stirling": _with_stirling,
     "log1p": _with_log1p,
 }

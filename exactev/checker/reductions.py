@@ -77,10 +77,11 @@ def periodic(goal: Goal, variable: str, period: Tree) -> list[Goal]:
         turns = divide(turned, mul(number(2), terms.PI))
         return ZERO if turns.op == "number" and turns.data.q == 1 and region.is_regular(term, CONTINUOUS) else term
 
-    is_periodic = all(
-        variable not in terms.transform(t, hidden, {}).names for t in (goal.objective, *region.constraints)
+    left = {x for term in (goal.objective, *region.constraints) for x in terms.transform(term, hidden, {}).names}
+    need(
+        variable not in left and goal.span(variable) == Span() and region.signs(length) == POSITIVE,
+        "that is not a period",
     )
-    need(is_periodic and goal.span(variable) == Span() and region.signs(length) == POSITIVE, "that is not a period")
     return [replace(goal, region=region.with_span(variable, Span(ZERO.data, rational(region.range(length)[1]))))]
 
 

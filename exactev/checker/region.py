@@ -15,7 +15,7 @@ from . import intervals
 from .errors import Empty
 from .functions import derivative, function, image
 from .intervals import INFINITY, MINUS_INFINITY, NOUGHT, Interval, around, down, meet, up
-from .terms import ONE, Term, add, divide, mul, name, number, split, subterms, subtract, summands
+from .terms import ONE, Term, add, divide, mul, name, negate, number, split, subterms, subtract, summands
 
 # A set of signs is a sum of these bits.
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
@@ -141,7 +141,8 @@ class Region:
         for x in term.names if len(term.names) == 1 else ():
             shift = subtract(name(x), term)
             if shift.op == "number":
-                return Region(box | {x: box[x].cut(shift.data, signs)}, constraints if signs == NOT_NULL else self.constraints)
+                box[x] = box[x].cut(shift.data, signs)
+                return Region(box, constraints if signs == NOT_NULL else self.constraints)
             for end, side in zip(map(rational, self.range(shift)), (POSITIVE, NEGATIVE), strict=True):
                 if end is not None and not shift.names and not signs & flipped(side):
                     box[x] = box[x].cut(end, side | NULL)
@@ -240,14 +241,11 @@ class Region:
     def _is_short_of_zero(self, term: Term) -> bool:
         """It is never 0 if it keeps to one side of 0, and from each point of the box one can move it towards 0."""
         lower, upper = self.hull.range(term)
-        side = POSITIVE if lower >= 0 else NEGATIVE if upper <= 0 else None
-        for x in term.names if side and self.is_regular(term, ANALYTIC) else ():
-            span, slope = self.box[x], derivative(term, x)
-            is_open = {
-                side: span.lower is None or span.lower_open,
-                flipped(side or 0): span.upper is None or span.upper_open,
-            }
-            if slope.op != "add" and is_open.get(self.hull.signs(slope)):
+        for x in term.names if (lower >= 0 or upper <= 0) and self.is_regular(term, ANALYTIC) else ():
+            span, slope = self.box[x], derivative(term if lower >= 0 else negate(term), x)
+            signs = ANY if slope.op == "add" else self.hull.signs(slope)
+            end = span.lower if signs == POSITIVE else span.upper
+            if signs in (POSITIVE, NEGATIVE) and (end is None or not span.holds(end)):
                 return True
         return False
 
@@ -285,10 +283,7 @@ class Region:
         if "partial" not in term.memo:
             term.memo["partial"] = [part for part in subterms([term]) if part.args and part.op not in ("add", "mul")]
         hull, free = self.hull, self.free if free is None else free
-        return all(
-            hull._is_regular(part, CONTINUOUS if part.names.isdisjoint(free) else degree)
-            for part in term.memo["partial"]
-        )
+        return all(hull._is_regular(part, degree * (not part.names.isdisjoint(free))) for part in term.memo["partial"])
 
     def _is_regular(self, term: Term, degree: int) -> bool:
         """Of the outermost operation alone."""

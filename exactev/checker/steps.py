@@ -18,7 +18,7 @@ CASES: Table = {
     "assume": (goals.assume, ()),
     "interpret": (goals.interpret, ()),
     "empty": (goals.empty, ()),
-    "contradiction": (reductions.contradiction, ("pairs",)),
+    "contradiction": (reductions.contradiction, ("pair list",)),
 }
 UPPER: Table = {
     **CASES,
@@ -28,19 +28,19 @@ UPPER: Table = {
     "periodic": (reductions.periodic, ("name", "formula")),
     "eliminate": (reductions.eliminate, ("name",)),
     "exponentiate": (reductions.exponentiate, ()),
-    "multipliers": (reductions.multipliers, ("pairs",)),
+    "multipliers": (reductions.multipliers, ("pair list",)),
     "monotone": (reductions.monotone, ("name", "side", "formula")),
     "range": (bounds.by_range, ()),
     "mean_value": (bounds.mean_value, ("point",)),
     "taylor": (bounds.taylor, ("point",)),
     "dual": (bounds.dual, ("point",)),
-    "concave": (bounds.concave, ("names", "points")),
+    "concave": (bounds.concave, ("name list", "point list")),
 }
 LOWER: Table = {
     "nothing": (witnesses.nothing, ()),
     "point": (witnesses.point, ("curve",)),
     "root": (witnesses.root, ("curve", "number", "number", "formula")),
-    "diverges": (witnesses.diverges, ("curve", "number", "number", "identities")),
+    "diverges": (witnesses.diverges, ("curve", "number", "number", "identity list")),
 }
 
 

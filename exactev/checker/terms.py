@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from math import prod
 from typing import Any
 from weakref import WeakValueDictionary
 from zlib import crc32
@@ -16,8 +17,7 @@ from flint import fmpq
 
 from .errors import Empty, need
 
-MAX_BITS = 1 << 22
-FOLDED_BITS = 1 << 14
+MAX_BITS, FOLDED_BITS = 1 << 22, 1 << 14  # of any number; of a power that is worked out
 
 
 class Term:
@@ -39,7 +39,7 @@ class Term:
 
 
 _TERMS: WeakValueDictionary[Any, Term] = WeakValueDictionary()
-_remembered = lru_cache(maxsize=1 << 15)
+remembered = lru_cache(maxsize=1 << 15)
 
 
 def make(op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
@@ -75,7 +75,7 @@ def as_power(term: Term) -> tuple[Term, fmpq]:
     return (term.args[0], term.data) if term.op == "pow" else (term, _UNIT)
 
 
-@_remembered
+@remembered
 def split(term: Term) -> tuple[Term, Term]:
     """A constant coefficient and the rest. The coefficient of a constant is a number."""
     if term.op == "number":
@@ -93,7 +93,7 @@ def _with_coefficient(coefficient: Term, rest: Term) -> Term:
     return make("mul", (coefficient, *factors(rest)))
 
 
-@_remembered
+@remembered
 def add(*terms: Term) -> Term:
     """Summands that differ only in their coefficients become one."""
     parts = [part for term in terms for part in summands(term) if part is not ZERO]
@@ -111,7 +111,7 @@ def add(*terms: Term) -> Term:
     return make("add", tuple(parts)) if len(parts) > 1 else parts[0] if parts else ZERO
 
 
-@_remembered
+@remembered
 def mul(*terms: Term) -> Term:
     """Powers of one base become one, and so do exponentials."""
     parts = [part for term in terms for part in factors(term) if part is not ONE]
@@ -121,10 +121,8 @@ def mul(*terms: Term) -> Term:
         coefficient = mul(*[part for part in parts if not part.names])
         parts = [part for part in parts if part.names]
     else:
-        product = _UNIT
-        for part in parts:
-            product = product * part.data if part.op == "number" else product
-        coefficient, parts = number(product), [part for part in parts if part.op != "number"]
+        coefficient = number(prod(part.data for part in parts if part.op == "number"))
+        parts = [part for part in parts if part.op != "number"]
     exponents: dict[Term, fmpq] = {}
     for base, exponent in map(as_power, parts):
         exponents[base] = exponents[base] + exponent if base in exponents else exponent
@@ -186,11 +184,9 @@ def divide(top: Term, bottom: Term) -> Term:
 
 def rebuild(term: Term, args: list[Term]) -> Term:
     """The same operation on other arguments."""
-    if term.op in ("add", "mul"):
-        return add(*args) if term.op == "add" else mul(*args)
-    if term.op == "pow":
-        return power(args[0], term.data)
-    return exp(args[0]) if term.op == "exp" else make(term.op, tuple(args), term.data)
+    if term.op in ("add", "mul", "exp"):
+        return add(*args) if term.op == "add" else mul(*args) if term.op == "mul" else exp(*args)
+    return power(args[0], term.data) if term.op == "pow" else make(term.op, tuple(args), term.data)
 
 
 def transform(term: Term, change: Callable[[Term, list[Term]], Term], done: dict[Term, Term]) -> Term:
@@ -201,24 +197,14 @@ def transform(term: Term, change: Callable[[Term, list[Term]], Term], done: dict
 
 
 def substitute(term: Term, values: Mapping[str, Term]) -> Term:
-    def change(part: Term, args: list[Term]) -> Term:
-        return part if part.names.isdisjoint(values) else rebuild(part, args)
-
-    return transform(term, change, {name(variable): value for variable, value in values.items()})
+    return transform(term, rebuild, {name(variable): value for variable, value in values.items()})
 
 
 def subterms(terms: Iterable[Term]) -> list[Term]:
     """Each once, arguments first."""
-    seen: dict[Term, None] = {}
-
-    def visit(term: Term) -> None:
-        if term not in seen:
-            for argument in term.args:
-                visit(argument)
-            seen[term] = None
-
+    seen: dict[Term, Term] = {}
     for term in terms:
-        visit(term)
+        transform(term, lambda part, _: part, seen)
     return list(seen)
 
 

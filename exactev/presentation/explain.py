@@ -124,6 +124,8 @@ def _problem(supremum: Supremum) -> list[Block]:
     ]
     if frame.labels is None:
         blocks.append(Paragraph(["for ", *notation.space(frame), "."]))
+    if frame.data is not None:
+        blocks.append(Paragraph([f"It is built from {frame.data}."]))
     if frame.hidden:
         blocks.append(Paragraph(["It is profiled: every supremum is also over ", *notation.names(frame.hidden), "."]))
     if supremum.given != TRUE:
@@ -148,7 +150,7 @@ def _no_critical_point(supremum: Supremum) -> list[Block]:
     frame, steps = supremum.frame, supremum.steps
     if len(frame.variables) > 1 or not steps or any(step.method != "critical points" for step in steps):
         return []
-    if any(rival.kind not in ("end", "limit", "zero", "point") for rival in supremum.candidates):
+    if any(candidate.kind not in ("end", "limit", "zero", "point") for candidate in supremum.candidates):
         return []
     if any(part.op == "integer" for part in walk(frame.space, supremum.hypothesis, supremum.given)):
         return []

@@ -197,11 +197,12 @@ class Case(Place):
 
     def _with_root(self, rest: Node, term: Node, degree: int) -> Survey:
         """The sign of the smaller term does not matter, so the case is not split on it."""
-        if degree % 2 == 0 and (order := self.signs(subtract(power(term, degree), power(rest, degree)))) in (
-            POSITIVE,
-            NEGATIVE,
-        ):
-            return self.survey(term if order == POSITIVE else rest)
+        if degree % 2 == 0:
+            order = self.survey(subtract(power(term, degree), power(rest, degree)))
+            if order.signs in (POSITIVE, NEGATIVE):
+                return self.survey(term if order.signs == POSITIVE else rest)
+            if order.doubt is not None and not _agree(self.signs(rest), self.signs(term)):
+                return Survey(ANY, order.doubt)
         return self._of_sum(rest, term, lambda part: power(part, degree))
 
     def _of_sum(self, first: Node, second: Node, size: Callable[[Node], Node]) -> Survey:
@@ -221,6 +222,10 @@ class Case(Place):
             if self._proved[key] == NULL:
                 self._solve(key)
         return self._proved[key]
+
+
+def _agree(signs: int, others: int) -> bool:
+    return (signs | others) & NON_ZERO != NON_ZERO
 
 
 def _holds_logarithm(node: Node) -> bool:

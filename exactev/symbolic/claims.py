@@ -21,6 +21,7 @@ from exactev.region.line import solve_condition
 from exactev.region.spans import Span, whole_parts
 from exactev.symbolic.case import Case, explore
 from exactev.symbolic.constants import Constants, over_reals, whole_names
+from exactev.symbolic.monotonicity import MANY_STEPS
 from exactev.symbolic.order import decide, proves_order
 from exactev.symbolic.substitution import substitution
 from exactev.symbolic.tabulating import Table
@@ -116,7 +117,7 @@ class Claim(Immutable):
     def _is_proved(self) -> bool:
         def holds(case: Case) -> bool | None:
             with suppress(Undefined):
-                return proves_order(case, *self._sides(case), self._mask)
+                return proves_order(case, *self._sides(case), self._mask, MANY_STEPS)
             return None
 
         verdicts = set()

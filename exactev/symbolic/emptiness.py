@@ -40,7 +40,8 @@ from exactev.symbolic.positivity import evident_signs
 from exactev.symbolic.samples import Samples
 
 Facts = Mapping[Node, int]  # the signs that each primitive formula may have
-_STEPS_FOR_A_PROOF, _SECONDS_FOR_A_PROOF = 400, 5.0
+_GOALS_FOR_A_PROOF, _SECONDS_FOR_A_PROOF = 120, 2.0
+_KEPT = "a name that is kept"
 
 
 def told_signs(facts: Facts, node: Node) -> int:
@@ -80,29 +81,30 @@ def functions_in(*nodes: Node) -> list[Node]:
 
 
 class Prover:
-    """`integers` names the constants that are whole numbers. Unless `is_thorough`, the engine is not asked."""
+    """`integers` names the constants that are whole numbers. The engine is asked about linear systems, and about
+    others in up to `reach` names; beyond that it is slow and seldom succeeds. With no reach it is not asked at all."""
 
-    def __init__(self, integers: frozenset[str], is_thorough: bool = True) -> None:
-        self.integers, self._is_thorough = integers, is_thorough
+    def __init__(self, integers: frozenset[str], reach: int = 4) -> None:
+        self.integers, self._reach = integers, reach
         self.samples = Samples(integers)
         self._verdicts: dict[frozenset[tuple[Node, int]], bool] = {}
 
     @cached_property
     def over_reals(self) -> Prover:
         """The prover that takes no name to be whole."""
-        return Prover(frozenset()) if self.integers else self
+        return Prover(frozenset(), reach=2)
 
     @cached_property
     def quick(self) -> Prover:
         """For signs that only decide how an answer is written."""
-        return Prover(self.integers, is_thorough=False)
+        return Prover(self.integers, reach=0)
 
     def narrowest(self, facts: Facts, solved: Mapping[str, Node], node: Node, signs: int) -> int:
         """Those of a primitive formula's signs that the facts are not proved to rule out."""
         if signs in SIGN_OF or any(atom.op == "log" for atom in set(functions_in(node)) - set(functions_in(*facts))):
             return signs
         signs &= self._evident(facts, solved, node)
-        if signs in SIGN_OF or not signs or not self._is_thorough:
+        if signs in SIGN_OF or not signs or not self._reach:
             return signs
         seen = self.samples.signs(facts, solved, node) & signs
         if seen == NON_ZERO:
@@ -128,7 +130,9 @@ class Prover:
     def _contradicts(self, facts: Facts) -> bool:
         key = frozenset(facts.items())
         if key not in self._verdicts:
-            self._verdicts[key] = not self.samples.fit(facts) and self._is_empty(self._relaxed(facts))
+            unknowns = [atom for atom in atoms_of(*facts) if atom.names]
+            is_in_reach = len(unknowns) <= self._reach or all(map(linear_form, facts))
+            self._verdicts[key] = is_in_reach and not self.samples.fit(facts) and self._is_empty(self._relaxed(facts))
         return self._verdicts[key]
 
     def _relaxed(self, facts: Facts) -> Node:
@@ -149,11 +153,13 @@ class Prover:
         return stated.all_of(*conditions)
 
     def _is_empty(self, condition: Node) -> bool:
+        """It gives up after a count of goals, so that the form of an answer does not depend on the machine's speed."""
+        problem = Problem(ONE, condition, tuple(sorted(condition.names)))
+        if len(problem.names) > 2:  # with a name kept the engine only eliminates, and starts no long search of boxes
+            problem = Problem(ONE, condition, (*problem.names, _KEPT)).keeping(frozenset([_KEPT]))
         try:
             with answering(_SECONDS_FOR_A_PROOF):
-                return not Engine(most_goals=2 * _STEPS_FOR_A_PROOF).solve(
-                    Problem(ONE, condition, tuple(sorted(condition.names)))
-                )
+                return not Engine(most_goals=_GOALS_FOR_A_PROOF).solve(problem)
         except Undecided:
             check_time()
             return False

@@ -1,6 +1,7 @@
 """A normal form for log f in a case, in which equal values are written alike."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from flint import fmpq
 
@@ -13,7 +14,7 @@ from exactev.formula.rational import cancel, expand, factor
 from exactev.formula.rewrite import substitute, transform
 from exactev.formula.signs import NEGATIVE, NULL, POSITIVE, SIGN_OF
 from exactev.symbolic.case import Case, turned_exponential
-from exactev.symbolic.radicals import with_roots_reduced
+from exactev.symbolic.radicals import REMEMBERED, with_roots_reduced
 
 _FACTORED_BITS = 64
 
@@ -26,7 +27,12 @@ def normal_form(case: Case, node: Node) -> Node:
             return _root_of_factors(case, with_roots_reduced(part.args[0]), part.args[1].data)
         return _log_of_factors(case, with_roots_reduced(part.args[0])) if part.op == "log" else part
 
-    return with_roots_reduced(expand(transform(case.reduced(node), split, within=lambda part: part.has("log", "pow"))))
+    return _multiplied_out(transform(case.reduced(node), split, within=lambda part: part.has("log", "pow")))
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _multiplied_out(node: Node) -> Node:
+    return with_roots_reduced(expand(node))
 
 
 def _root_of_factors(case: Case, radicand: Node, degree: fmpq) -> Node:

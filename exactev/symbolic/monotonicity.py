@@ -34,7 +34,8 @@ from exactev.symbolic.emptiness import functions_in, tightened
 from exactev.symbolic.logarithms import limit_in, normal_form
 
 Fact = tuple[Node, int]
-_DEEPEST, _MOST_STEPS = 7, 300
+FEW_STEPS, MANY_STEPS = 12, 300  # for a proof that would shorten an answer, and for one that was asked for
+_DEEPEST = 7
 
 
 @dataclass(frozen=True)
@@ -50,12 +51,12 @@ class _End:
         return scale(self.side, subtract(value, self.value)), POSITIVE if strictly else NON_NEGATIVE
 
 
-def proves_sign(case: Case, node: Node, mask: int) -> bool:
-    """Whether the sign of a smooth formula is proved to be in the mask throughout the case."""
+def proves_sign(case: Case, node: Node, mask: int, steps: int = FEW_STEPS) -> bool:
+    """Whether the sign of a smooth formula is proved to be in the mask throughout the case, in so many steps."""
     if not case.signs(node) & ~mask:
         return True
     if mask == NON_ZERO:
-        return proves_sign(case, node, POSITIVE) or proves_sign(case, node, NEGATIVE)
+        return proves_sign(case, node, POSITIVE, steps) or proves_sign(case, node, NEGATIVE, steps)
     if mask == NULL or not functions_in(node):
         return False
     goal = case.reduced(node if mask & POSITIVE else negate(node))
@@ -66,7 +67,7 @@ def proves_sign(case: Case, node: Node, mask: int) -> bool:
     # Between its whole values a name passes through all the reals, so no proof below may take it to be whole.
     reals = Case(case.prover.over_reals)
     return any(
-        _Search().is_positive(_with_facts(reals, known), goal, not mask & NULL, _DEEPEST)
+        _Search(steps).is_positive(_with_facts(reals, known), goal, not mask & NULL, _DEEPEST)
         for known in dict.fromkeys(map(tuple, (facts, stepped)))
     )
 
@@ -83,8 +84,8 @@ def _with_facts(part: Case, facts: Iterable[Fact]) -> Case:
 class _Search:
     """Gives up after a count of steps, so that a verdict does not depend on the machine's speed."""
 
-    def __init__(self) -> None:
-        self._steps_left = _MOST_STEPS
+    def __init__(self, steps: int) -> None:
+        self._steps_left = steps
 
     def is_positive(self, case: Case, node: Node, strictly: bool, depth: int) -> bool:
         """Whether the formula is positive, or unless `strictly` not negative, wherever it has a value."""

@@ -12,7 +12,7 @@ from exactev.formula.signs import ANY, NON_NEGATIVE, NON_POSITIVE, NON_ZERO, NUL
 from exactev.symbolic.case import Case, Fork, explore
 from exactev.symbolic.emptiness import functions_in
 from exactev.symbolic.logarithms import normal_form
-from exactev.symbolic.monotonicity import proves_sign
+from exactev.symbolic.monotonicity import FEW_STEPS, MANY_STEPS, proves_sign
 
 
 def gap(case: Case, first: Node, second: Node) -> Node:
@@ -36,11 +36,11 @@ def are_equal(case: Case, first: Node, second: Node) -> bool:
     return difference == ZERO or (not difference.names and case.signs(difference) == NULL)
 
 
-def proves_order(case: Case, first: Node, second: Node, mask: int) -> bool:
+def proves_order(case: Case, first: Node, second: Node, mask: int, steps: int = FEW_STEPS) -> bool:
     """Whether the sign of first - second is proved to be in the mask throughout the case."""
     if first == second:
         return bool(mask & NULL)
-    return proves_sign(case, gap(case, *(_winners(case, side) for side in (first, second))), mask)
+    return proves_sign(case, gap(case, *(_winners(case, side) for side in (first, second))), mask, steps)
 
 
 def decide(case: Case, first: Node, second: Node, mask: int) -> bool | None:
@@ -53,12 +53,12 @@ def decide(case: Case, first: Node, second: Node, mask: int) -> bool | None:
     if doubt is None or not functions_in(doubt):
         return case.decide(difference, mask)
     for verdict, signs in ((True, mask), (False, ANY & ~mask)):
-        if proves_sign(case, difference, signs):
+        if proves_sign(case, difference, signs, MANY_STEPS):
             return verdict
     # The two sides may meet only on an edge of the case.
     for node, told in case.facts.items():
         is_edge = told in (NON_NEGATIVE, NON_POSITIVE) and case.signs(node) == told
-        if is_edge and proves_sign(case.narrowed(node, told & NON_ZERO), difference, NON_ZERO):
+        if is_edge and proves_sign(case.narrowed(node, told & NON_ZERO), difference, NON_ZERO, MANY_STEPS):
             raise Fork(node, [told & NON_ZERO, NULL])
     return None
 

@@ -80,7 +80,7 @@ class Problem:
         return self._highest(case, self.solved(lambda plan: peaks_by_steps(case, plan, self._derived)))
 
     def _highest(self, case: Case, peaks: list[Peak]) -> list[Peak]:
-        for peak in sorted(peaks, key=lambda peak: (self._is_whole(peak), peak.is_attained)):
+        for peak in sorted(peaks, key=lambda peak: peak.is_attained):
             if any(other is not peak and self._beats(case, other, peak) for other in peaks):
                 peaks = [other for other in peaks if other is not peak]
         return peaks
@@ -88,7 +88,7 @@ class Problem:
     def _beats(self, case: Case, first: Peak, second: Peak) -> bool:
         """A maximizer gives way only to a higher value."""
         gap = normal_form(case, subtract(first.value, second.value))
-        mask = POSITIVE if second.is_attained and self._is_whole(second) else NON_NEGATIVE
+        mask = POSITIVE if second.is_attained else NON_NEGATIVE
         doubt = case.survey(gap).doubt
         return proves_sign(case, gap, mask) if doubt is not None and functions_in(doubt) else case.decide(gap, mask)
 

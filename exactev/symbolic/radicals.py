@@ -1,6 +1,7 @@
 """Polynomial algebra on formulas that hold roots."""
 
 from contextlib import suppress
+from functools import lru_cache
 
 from flint import fmpq_mpoly
 
@@ -12,11 +13,14 @@ from exactev.formula.graph import HALF, ZERO, Node, walk
 from exactev.formula.rational import Ring, atoms_of, cancel
 from exactev.symbolic.positivity import coefficients_in
 
+REMEMBERED = 1024  # each split of a case starts its working again, and meets the same formulas
+
 
 def roots_in(node: Node) -> list[Node]:
     return [atom for atom in atoms_of(node) if atom.op == "pow" and atom.args[1].data.p == 1]
 
 
+@lru_cache(maxsize=REMEMBERED)
 def with_roots_reduced(node: Node) -> Node:
     """One quotient in which no q-th root has a power of q or more."""
     roots = roots_in(node)

@@ -21,7 +21,7 @@ Measure = Callable[..., Any]
 def implies(f: Likelihood, first: Any, second: Any, *, given: Any = None) -> bool:
     """Whether every point of `first`, within `given`, lies in `second`."""
     outside = f.hypothesis(first) & ~f.hypothesis(second)
-    return f.is_empty(outside if given is None else outside & f.hypothesis(given))
+    return bool(f.is_empty(outside if given is None else outside & f.hypothesis(given)))
 
 
 class _Laws:

@@ -14,6 +14,7 @@ from exactev.symbolic import Claim, SymbolicValue
 from exactev.writing.text import to_text
 
 DIGITS = 30
+_SHOWN_CHARACTERS = 100
 Number = Value | SymbolicValue
 
 
@@ -168,7 +169,10 @@ def prove(claim: Any, *, assuming: Any = None) -> Check | Report:
             return Check("the claim", "", Verdict.UNDECIDED, reason=str(error))
     if isinstance(claim, Claim):
         claim = claim if assuming is None else claim.assuming(assuming)
-        return _verdict(f"left {claim.relation} right", f"for {to_text(claim.domain)}", claim, claim.left, claim.right)
+        # Python may have turned the comparison round, so its sides are not called left and right.
+        law = f"{claim.left.brief()} {claim.relation} {claim.right.brief()}"
+        law = law if len(law) <= _SHOWN_CHARACTERS and ";" not in law else "the comparison"
+        return _verdict(law, f"for {to_text(claim.domain)}", claim, claim.left, claim.right)
     if assuming is not None or not isinstance(claim, bool | Check | Report):
         raise InvalidInput('prove takes a comparison of answers in symbols, such as f.likeliness("p > c") <= 1')
     if isinstance(claim, bool):

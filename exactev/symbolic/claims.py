@@ -21,6 +21,7 @@ from exactev.region.line import solve_condition
 from exactev.region.spans import Span, whole_parts
 from exactev.symbolic.case import Case, explore
 from exactev.symbolic.constants import Constants, over_reals, whole_names
+from exactev.symbolic.definitions import SetEnd
 from exactev.symbolic.monotonicity import MANY_STEPS
 from exactev.symbolic.order import decide, proves_order
 from exactev.symbolic.substitution import substitution
@@ -81,7 +82,8 @@ class Claim(Immutable):
         trials, doubts = Trials(self._constants), list[Point]()
         if (found := self._first_failure(trials.simplest(_FIRST_STEPS), doubts)) is not None or self._is_proved():
             return found
-        for points in (trials.simplest(_LATER_STEPS), trials.scattered(_DRAWS)):
+        is_dear = any(isinstance(each, SetEnd) for each in self._constants.derived.values())  # a search at each point
+        for points in () if is_dear else (trials.simplest(_LATER_STEPS), trials.scattered(_DRAWS)):
             if (found := self._first_failure(points, doubts)) is not None or (trials.is_exhausted and not doubts):
                 return found
         if self._is_on_line:

@@ -17,7 +17,19 @@ from flint import fmpq
 from exactev.analysis.places import agrees
 from exactev.budget import check_time
 from exactev.errors import Unable
-from exactev.formula.algebra import add, divide, exp, log, mul, negate, power, primitive, scale, subtract, terms_of
+from exactev.formula.algebra import (
+    NoValue,
+    add,
+    divide,
+    exp,
+    log,
+    mul,
+    negate,
+    power,
+    primitive,
+    scale,
+    subtract,
+)
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import without_logarithms
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name, walk
@@ -26,7 +38,7 @@ from exactev.formula.rewrite import replace, substitute
 from exactev.formula.signs import MASK_OF, NEGATIVE, NON_NEGATIVE, POSITIVE, SIGN_OF
 from exactev.symbolic.case import Case, Fork, Survey
 from exactev.symbolic.emptiness import common_measure, told_signs
-from exactev.symbolic.logarithms import normal_form
+from exactev.symbolic.logarithms import exp_of, normal_form
 from exactev.symbolic.monotonicity import proves_sign
 from exactev.symbolic.radicals import split_around, with_roots_reduced
 
@@ -95,6 +107,8 @@ class Interval(Case):
                 self._proved[node] = MASK_OF[self._solved_sign(node)]
             except (Cut, Fork, Unable) as obstacle:
                 self._obstacles[node] = obstacle
+            except NoValue as reason:  # it must not pass for a point where the likelihood has no value
+                self._obstacles[node] = Unable(f"a root has no value in a case that may never occur: {reason}")
         return Survey(self._proved[node]) if node in self._proved else Survey(told, node)
 
     def _solved_sign(self, node: Node) -> int:
@@ -222,20 +236,13 @@ class Interval(Case):
                     return side
             raise Cut(self.variable, level)
         if atom.op == "log":
-            return self.sign(subtract(atom.args[0], _exp_by_terms(level)))
+            return self.sign(subtract(atom.args[0], exp_of(level)))
         if atom.op == "exp":
             return self.sign(subtract(atom.args[0], log(level))) if self.outer.decide(level, POSITIVE) else 1
         if atom.op == "pow" and atom.args[1].data.p == 1:
             is_below = self.outer.decide(level, NEGATIVE)
             return 1 if is_below else self.sign(subtract(atom.args[0], power(level, atom.args[1].data.q)))
         raise NoClosedForm(self.variable)
-
-
-def _exp_by_terms(node: Node) -> Node:
-    """exp((n log s + c)/n) as s exp(c/n)."""
-    ring = Ring(node)
-    top, bottom = map(ring.node, ring.fraction(node))
-    return exp(add(*[divide(term, bottom) for term in terms_of(top)]))
 
 
 @dataclass(frozen=True)

@@ -32,8 +32,9 @@ from exactev.reading.names import is_sympy, observation
 from exactev.region.first_cell import conjuncts
 from exactev.solver.engine import Engine
 from exactev.symbolic import curvature
-from exactev.symbolic.answers import SymbolicMatrix, SymbolicValue, legend_clause
+from exactev.symbolic.answers import SymbolicMatrix, SymbolicValue, flag, legend_clause
 from exactev.symbolic.case import Case, explore
+from exactev.symbolic.claims import Claim
 from exactev.symbolic.constants import Constants, declared_name
 from exactev.symbolic.likelihood_set import SymbolicLikelihoodSet
 from exactev.symbolic.questions import Question
@@ -228,6 +229,14 @@ class SymbolicLikelihood(Immutable):
         condition = in_own_names(reading.node, self.frame)
         check_hypothesis(Engine(), condition, self.formula, self._joint_frame)
         return condition
+
+    def is_empty(self, hypothesis: Any) -> bool | Claim:
+        """Whether no point of the space is in the hypothesis. A claim, if that depends on the constants."""
+        with self._answering():
+            question = Question(ONE, self.frame, self._constants.meeting(hypothesis), self._condition(hypothesis))
+            found = question.explored(lambda case: question.peaks(case, question.given))
+            rules = question.column(found, lambda peaks: ZERO if peaks else ONE)
+            return flag(SymbolicValue(rules, question.constants, self.timeout))
 
     def _question(self, given: Any, *inputs: Any) -> Question:
         return Question(self.formula, self.frame, self._constants.meeting(*inputs, given), self._condition(given))

@@ -7,11 +7,11 @@ from flint import fmpq
 
 from exactev.arithmetic.rationals import bit_size
 from exactev.asymptotics import limit
-from exactev.formula.algebra import NoValue, add, log, mul, power, scale, subtract
+from exactev.formula.algebra import NoValue, add, divide, exp, log, mul, power, scale, subtract
 from exactev.formula.forms import singular_parts
-from exactev.formula.graph import ZERO, Node, number
-from exactev.formula.rational import cancel, expand, factor
-from exactev.formula.rewrite import substitute, transform
+from exactev.formula.graph import ZERO, Node, number, walk
+from exactev.formula.rational import atoms_of, cancel, expand, factor
+from exactev.formula.rewrite import replace, substitute, transform
 from exactev.formula.signs import NEGATIVE, NULL, POSITIVE, SIGN_OF
 from exactev.symbolic.case import Case, turned_exponential
 from exactev.symbolic.radicals import REMEMBERED, with_roots_reduced
@@ -49,6 +49,17 @@ def _root_of_factors(case: Case, radicand: Node, degree: fmpq) -> Node:
         else:
             inside.append(power(base, exponent))
     return mul(*parts, power(cancel(mul(*inside)), degree))
+
+
+def exp_of(node: Node) -> Node:
+    """With each logarithm that has a rational coefficient taken out, as exp((n log s + c)/n) is s exp(c/n)."""
+    terms = []
+    for atom in [atom for atom in atoms_of(node) if atom.op == "log" and atom.names]:
+        rest = cancel(replace(node, {atom: ZERO})) if atom not in walk(*singular_parts(node)) else node
+        if (weight := cancel(divide(subtract(node, rest), atom))).op == "number":
+            terms.append(mul(weight, atom))
+            node = rest
+    return exp(add(*terms, node))
 
 
 def limit_in(case: Case, node: Node, variable: str, end: Node, side: int) -> Node:

@@ -17,8 +17,9 @@ from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, divide, negate, primitive, scale, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import singular_parts, without_logarithms
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, name
-from exactev.formula.rational import coefficients, factor
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name
+from exactev.formula.rational import cancel, coefficients, factor
+from exactev.formula.rewrite import replace
 from exactev.formula.signs import (
     ANY,
     NEGATIVE,
@@ -35,7 +36,8 @@ from exactev.symbolic.logarithms import limit_in, normal_form
 
 Fact = tuple[Node, int]
 FEW_STEPS, MANY_STEPS = 12, 300  # for a proof that would shorten an answer, and for one that was asked for
-_DEEPEST = 7
+_DEEPEST = 8
+_STAND_IN = name("a logarithm")
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class _Search:
             return True
         if depth == 0 or self._steps_left < 0 or not functions_in(node):
             return False
-        if (plainer := _without_signed_factors(case, node)) is not None:
+        if (plainer := _plainer(case, node)) is not None:
             return self.is_positive(case, plainer, strictly, depth)
         ways = [way for x in sorted(node.names) if (way := _Way.along(case, node, x)) is not None]
         for way in sorted(ways, key=lambda way: (way.seen == NON_ZERO, len(functions_in(way.slope)))):
@@ -216,6 +218,18 @@ def _turns(slope: Node, variable: str) -> Iterator[Node]:
             line = coefficients(part, variable) if count > 0 and count.p % 2 else None
             if line is not None and len(line) == 2:
                 yield negate(divide(*line))
+
+
+def _plainer(case: Case, node: Node) -> Node | None:
+    """A formula of the same sign. Best is one whose logarithms have constant coefficients, since its slope has none."""
+    logarithms = [atom for atom in functions_in(node) if atom.op == "log"]
+    weights = [cancel(derivative(replace(node, {atom: _STAND_IN}), _STAND_IN.data)) for atom in logarithms]
+    if not weights or any(cancel(divide(weight, weights[0])).names for weight in weights if weights[0] != ZERO):
+        return _without_signed_factors(case, node)
+    if not weights[0].names:
+        return None
+    side = None if _STAND_IN.names & weights[0].names else SIGN_OF.get(case.signs(weights[0]))
+    return divide(node, scale(side, weights[0])) if side else _without_signed_factors(case, node)
 
 
 def _without_signed_factors(case: Case, node: Node) -> Node | None:

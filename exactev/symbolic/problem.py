@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice, permutations
 from typing import TypeVar
 
 from exactev.analysis.places import AtPoint, has_whole_coefficients
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, mul, subtract
+from exactev.formula.algebra import NoValue, mul, primitive, subtract
 from exactev.formula.derivative import derivative
+from exactev.formula.forms import as_polynomial, linear_form, solved_for
 from exactev.formula.graph import MINUS_INFINITY, ONE, RELATIONS, TRUE, ZERO, Node, is_integer, name, walk
 from exactev.formula.place import Place
-from exactev.formula.rational import atoms_of, coefficients, factor
+from exactev.formula.rational import atoms_of, cancel, coefficients, factor
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NON_NEGATIVE, POSITIVE
@@ -50,6 +52,9 @@ class Problem:
         self._relaxed, self._derived = whole_names(condition).intersection(parameters), constants.derived
         self._integers = whole_names(constants.domain) | self._relaxed
         outermost = tuple(dict.fromkeys([*sorted(self._relaxed), *outermost]))
+        self._holes = [part for part in conjuncts(condition) if _is_hole(part, parameters) and not self._relaxed]
+        filled = stated.all_of(*[part for part in conjuncts(condition) if part not in self._holes])
+        self._filled = Problem(formula, filled, parameters, outermost, constants) if self._holes else None
         self._plans = _plans(formula, _tightened(condition, self._integers, self._relaxed), parameters, outermost)
 
     def solved(self, ask: Callable[[Elimination], _Result]) -> _Result:
@@ -68,16 +73,38 @@ class Problem:
     def peaks(self, case: Case) -> list[Peak]:
         """Those that may be the highest. The case is split only on a polynomial, as any other condition says no more
         than a maximum does."""
+        if self._filled is not None:
+            peaks = [self._beside_holes(case, peak) for peak in self._filled.peaks(case)]
+            if None not in peaks:
+                return list(filter(None, peaks))
         if not self._relaxed:
             return self._highest(case, self.solved(lambda plan: plan.peaks(case, {})))
         if not self._plans[0].formula.has("gamma"):  # whose score has no roots in closed form
             with suppress(NoClosedForm):
-                peaks = self._highest(case, self.solved(lambda plan: plan.peaks(case, {})))
-                if all(map(self._is_whole, peaks)):
-                    return peaks
+                real = self._highest(case, self.solved(lambda plan: plan.peaks(case, {})))
+                if all(map(self._is_whole, real)):
+                    return real
         if len(self._relaxed) > 1:
             raise Unable(NOT_WHOLE)
         return self._highest(case, self.solved(lambda plan: peaks_by_steps(case, plan, self._derived)))
+
+    def _beside_holes(self, case: Case, peak: Peak) -> Peak | None:
+        """A peak of the region with its holes filled in, if it counts without them too. It does if it misses them. If
+        it falls in one, where f is smooth and the hole is a smooth surface, then points beside it approach it."""
+        if not peak.is_attained:
+            return None
+        point = peak.point()
+        met = [hole for hole in self._holes if not Resolver(case, point).holds(hole)]
+        if not met:
+            return peak
+        if any(each.reason not in (Reason.TURN, Reason.CHANGE) for each in peak.coordinates):
+            return None
+        for hole in met:
+            gaps = [as_polynomial(part) or ZERO for part in walk(hole) if part.op == "!="]
+            if not any(case.sign(substitute(derivative(gap, x), point)) for gap in gaps for x in point):
+                return None
+        first, *others = peak.coordinates
+        return Peak(peak.value, (replace(first, reason=Reason.LIMIT), *others))
 
     def _highest(self, case: Case, peaks: list[Peak]) -> list[Peak]:
         for peak in sorted(peaks, key=lambda peak: peak.is_attained):
@@ -96,6 +123,13 @@ class Problem:
         point = peak.point() if self._relaxed else {}
         is_whole = all(x in point and has_whole_coefficients(point[x], self._integers) for x in self._relaxed)
         return is_whole or peak.value == MINUS_INFINITY
+
+
+def _is_hole(condition: Node, parameters: tuple[str, ...]) -> bool:
+    """Whether it only leaves out where some polynomials in several parameters are zero."""
+    parts = condition.args if condition.op == "or" else (condition,)
+    is_unequal = all(part.op == "!=" and as_polynomial(part) is not None for part in parts)
+    return is_unequal and len(condition.names.intersection(parameters)) > 1
 
 
 def _tightened(condition: Node, integers: frozenset[str], relaxed: frozenset[str]) -> Node:
@@ -124,6 +158,12 @@ def _plans(
     costs = _costs(formula, condition, inner)
     orders = islice(permutations(sorted(inner, key=costs.__getitem__, reverse=True)), _MOST_ORDERS)
     plans = [Elimination(formula, condition, outermost + order) for order in orders]
+    for change in islice(_margins(condition, inner), 1):
+        changed, region = (
+            substitute(node, {change.variable: change.target}, build=restate) for node in (formula, condition)
+        )
+        order = (change.variable + "'", *[x for x in inner if x != change.variable])
+        plans.insert(0, Elimination(changed, region, outermost + order, (change,)))
     for change in _ratios(condition, inner) if costs and max(costs.values())[0] > 1 else ():
         given = {change.variable: change.target}
         changed, region = (substitute(node, given, build=restate) for node in (formula, condition))
@@ -132,6 +172,16 @@ def _plans(
             order = tuple(sorted(others, key=others.__getitem__, reverse=True))
             return [Elimination(changed, region, outermost + order, (change,)), *plans]
     return plans
+
+
+def _margins(condition: Node, parameters: tuple[str, ...]) -> Iterator[Coordinate]:
+    """Where solving an equation divides by a sum of parameters, as by a margin of a table, that sum in place of one."""
+    for gap in [as_polynomial(part) for part in conjuncts(condition) if part.op == "=="]:
+        for slope in [cancel(derivative(gap, x)) for x in parameters if gap and len(coefficients(gap, x) or ()) == 2]:
+            if linear_form(slope) and len(slope.names) > 1 and slope.names <= set(parameters):
+                variable = max(slope.names)
+                margin = subtract(primitive(slope)[1], name(variable + "'"))
+                yield Coordinate(variable, solved_for(margin, variable), Reason.CHANGE)
 
 
 def _ratios(condition: Node, parameters: tuple[str, ...]) -> Iterator[Coordinate]:

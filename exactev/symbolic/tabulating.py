@@ -1,7 +1,6 @@
 """Putting one question to every case of the constants, and writing the answers as a short list of rules."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import reduce
 from operator import or_
 from typing import TypeVar
@@ -27,6 +26,7 @@ class Table:
 
     def __init__(self, cases: Sequence[Case]) -> None:
         self._cases = cases
+        self._signs: dict[Node, int] = {}
         self._quick = [Case(case.prover.quick, case.facts, case.values) for case in cases]
 
     def rules(self, ask: Callable[[Case], Outcome]) -> list[Rule]:
@@ -49,11 +49,13 @@ class Table:
 
     def signs(self, node: Node) -> int:
         """The signs that a smooth formula may have in any case."""
-        with suppress(NoValue):
-            return reduce(
-                or_, [signs for case in self._quick for _, signs in explore(case, lambda x: x.signs(node))], 0
-            )
-        return ANY
+        if node not in self._signs:
+            try:
+                found = [signs for case in self._quick for _, signs in explore(case, lambda x: x.signs(node))]
+            except NoValue:
+                found = [ANY]
+            self._signs[node] = reduce(or_, found, 0)
+        return self._signs[node]
 
     def written(self, case: Case, logarithm: Node) -> Node:
         """The stated formula that has this logarithm in the case."""

@@ -12,17 +12,17 @@ from exactev.formula import algebra, stated
 from exactev.formula.algebra import add, mul, negate, power, scale, split_coefficient, subtract, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.graph import MINUS_ONE, ONE, ZERO, Node, name, number
-from exactev.formula.rational import Ring, cancel, coefficients, factor
+from exactev.formula.rational import Ring, cancel, coefficients, factor, factored
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, transform
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from exactev.symbolic.case import Case
 from exactev.symbolic.emptiness import common_measure, functions_in, with_coprime_coefficients
 from exactev.symbolic.logarithms import normal_form
-from exactev.symbolic.radicals import as_square, rationalised, with_roots_reduced
+from exactev.symbolic.radicals import as_square, rationalised, roots_in, with_roots_reduced
 
 Signs = Callable[[Node], int]  # the signs that a formula may have in any case
-_MOST_REGROUPED_TERMS, _MOST_REGROUPED_DEGREE, _MOST_GROUPS = 40, 4, 300
+_MOST_DIFFERENCED_TERMS, _MOST_REGROUPED_TERMS, _MOST_REGROUPED_DEGREE, _MOST_GROUPS = 200, 14, 4, 300
 
 
 def size(node: Node) -> int:
@@ -170,6 +170,8 @@ def _power(base: Node, exponent: Node, signs: Signs) -> Node:
 
     def written(side: int) -> tuple[bool, int, int, bool, Node, Node]:
         turned = power(base, side)
+        if roots_in(turned):  # conjugates may cancel
+            turned = min(turned, factored(with_roots_reduced(turned)), key=size)
         content, factors = factor(turned)
         divides_by_zero = any(count < 0 and signs(part) & NULL for part, count in factors)
         short = min(tidy(signs, turned), add(ONE, tidy(signs, subtract(turned, ONE))), key=size)
@@ -202,20 +204,16 @@ def tidy(signs: Signs, node: Node) -> Node:
         return mul(number(content), *parts)
 
     def regrouped(polynomial: Node) -> Node:
+        if polynomial.op != "add" or not 2 < len(polynomial.args) <= _MOST_DIFFERENCED_TERMS:
+            return polynomial
+        if (squares := _differences(polynomial)) is not None:
+            return add(*[mul(product(weight), power(gap, 2)) for weight, gap in squares[0]], product(squares[1]))
         options = [polynomial]
-        if polynomial.op == "add" and 2 < len(polynomial.args) <= _MOST_REGROUPED_TERMS:
-            for variable in sorted(polynomial.names):
-                parts = enumerate(coefficients(polynomial, variable) or [polynomial])
-                parts_left = [(degree, part) for degree, part in parts if part != polynomial]
-                if parts_left and all(variable not in part.names for _, part in parts_left):
-                    options.append(add(*[mul(product(part), power(name(variable), d)) for d, part in parts_left]))
-            if (squares := _differences(polynomial)) is not None:
-                terms = [mul(product(weight), power(gap, 2)) for weight, gap in squares[0]]
-                return min(
-                    add(*terms, product(squares[1])),
-                    *options,
-                    key=lambda x: size(x) - len(terms) * (x not in options) * 2,
-                )
+        for variable in sorted(polynomial.names) if len(polynomial.args) <= _MOST_REGROUPED_TERMS else ():
+            parts = enumerate(coefficients(polynomial, variable) or [polynomial])
+            parts_left = [(degree, part) for degree, part in parts if part != polynomial]
+            if parts_left and all(variable not in part.names for _, part in parts_left):
+                options.append(add(*[mul(product(part), power(name(variable), d)) for d, part in parts_left]))
         return min(options, key=size)
 
     return min(product(node), as_square(node) or node, key=size)

@@ -1,6 +1,7 @@
 """Closed forms with numbers put in, against the engine's answers for those numbers."""
 
 import random
+from contextlib import suppress
 from functools import partial
 
 import pytest
@@ -138,3 +139,53 @@ def test_numbers_put_in_give_the_numeric_answer(family):
     """Each family meets the first question, and one of the others in turn."""
     place = list(FAMILIES).index(family)
     check_family(family, [QUESTIONS[0], QUESTIONS[-1 - place % (len(QUESTIONS) - 1)]], 6)
+
+
+def defined(answers, values):
+    """The rows of answers that have a value for these constants, as floats."""
+    rows = []
+    for row in answers:
+        with suppress(Undefined):
+            rows.append([float(each.subs(values)) for each in row])
+    return rows
+
+
+def assert_rows_agree(found, expected):
+    assert found == [pytest.approx([float(each) for each in row], rel=1e-12) for row in expected]
+
+
+SHAPES = {
+    "two peaks": ("exp(a*p^2 - p^4)", {"p": "reals"}, {"a": ("reals", REALS), "c": ("reals", REALS)}),
+    "a jump": (
+        "piecewise((a*p, p < 1/2), (1 - p, true))",
+        {"p": "[0, 1]"},
+        {"a": (POSITIVE, HALVES), "c": ("(0, 1)", SHARES)},
+    ),
+    "whole numbers": (
+        "exp(-(p - x)^2)",
+        {"p": "0..oo"},
+        {"x": ("reals", ["1/2", "3/2", "7/4", -1]), "c": ("0..oo", [0, 1, 2])},
+    ),
+    **{family: FAMILIES[family] for family in ("binomial", "uniform", "normal, unknown mean")},
+}
+
+
+@pytest.mark.parametrize("family", SHAPES)
+def test_maximizers_are_the_numeric_ones(family):
+    formula, space, declared = SHAPES[family]
+    f = Likelihood(formula, space, constants={name: where for name, (where, _) in declared.items()}, timeout=None)
+    points = [point.values() for point in f.supremum("p != c").maximizers]
+    for values, numeric in trials(f, declared, 10, family):
+        expected = numeric.supremum(with_numbers("p != c", values))
+        if expected.isolated:
+            assert_rows_agree(defined(points, values), [point.values() for point in expected.maximizers])
+
+
+@pytest.mark.parametrize("family", ["binomial", "poisson", "uniform", "normal mean", "normal, unknown mean"])
+def test_likelihood_sets_are_the_numeric_ones(family):
+    formula, space, declared = FAMILIES[family]
+    f = Likelihood(formula, space, constants={name: where for name, (where, _) in declared.items()}, timeout=None)
+    ends = [(piece.lower, piece.upper) for piece in f.likelihood_set(6, of="p").pieces]
+    for values, numeric in trials(f, declared, 3, family):
+        expected = numeric.likelihood_set(6, of="p").pieces
+        assert_rows_agree(defined(ends, values), [(piece.lower, piece.upper) for piece in expected])

@@ -121,3 +121,14 @@ def test_formulas_may_be_put_for_constants(w):
 
 def test_lemma_1_holds_for_all_the_constants(coin):
     assert laws.check_lemma_1(coin, "p > c").verdict is Verdict.PROVED
+
+
+def test_an_inequality_that_is_tight_only_at_infinity():
+    assert formula("(x + 1)*log(1 + 1/x)", x="(0, oo)") > 1
+    assert not formula("(x + 1)*log(1 + 1/x)", x="(0, oo)") > "1.001"
+
+
+def test_coherence_holds_for_all_the_constants():
+    f = Likelihood.from_log("-n*(x - m)^2/2", {"m": "reals"}, constants={"n": "1..oo", "x": "reals", "c": "reals"})
+    assert laws.check_coherence(f, "m > c", "m > c + 1").verdict is Verdict.PROVED
+    assert str(f.is_empty("x < m < c")) == "c <= x"

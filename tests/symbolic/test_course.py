@@ -62,6 +62,15 @@ def test_hardy_and_weinberg():
     assert f.likeliness("q^2 = 4*p*(1 - p - q)") == expected
 
 
+def test_independence_in_a_table():
+    f = Likelihood(
+        "p^a*q^b*r^c*(1-p-q-r)^d", each("p q r", SHARE), where="p+q+r <= 1", constants=each("a b c d", COUNT)
+    )
+    weight = f.weight("p*(1 - p - q - r) != q*r")
+    assert len(weight.rules) == 1
+    assert (weight.subs(a=2, b=1, c=1, d=2), weight.subs(a=1, b=2, c=2, d=4)) == (sympy.Rational(1024, 729), 1)
+
+
 def test_fishers_linkage():
     f = Likelihood("(2+t)^a*(1-t)^b*t^d", {"t": SHARE}, constants=each("a b d", COUNT))
     (point,) = f.supremum().maximizers

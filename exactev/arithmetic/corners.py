@@ -15,6 +15,7 @@ from exactev.budget import check_time, precision
 Bounds = Callable[[list[arb], list[arb]], tuple[arb, arb]]
 Limits = Sequence[tuple[float, float]]  # the closure of a domain that is a box
 _INTERVAL_BITS = 56
+_FLOAT_BITS = 45
 _MOST_SPARE_BITS = 1100
 
 
@@ -82,3 +83,13 @@ def each_box(bounds: Bounds, args: Sequence[Intervals], least: float = -math.inf
 def through_balls(function: Callable[..., arb], *args: Intervals) -> Intervals:
     """What Arb makes of a ball around each box."""
     return each_box(lambda lows, highs: (function(*map(arb.union, lows, highs)),) * 2, args)
+
+
+def through_arb(function: Callable[..., arb], point: Sequence[float]) -> float:
+    """An approximation at a point: NaN, rather than the middle of a wide ball."""
+    for bits in (64, 256) if all(map(math.isfinite, point)) else ():
+        with precision(bits):
+            value = function(*map(arb, point))
+        if value.rel_accuracy_bits() >= _FLOAT_BITS:
+            return float(value)
+    return math.nan

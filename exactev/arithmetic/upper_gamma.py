@@ -2,8 +2,8 @@
 
 Let U(a, x) be the integral over t > 1 of t^(a - 1) exp(-x (t - 1)). With u = x (t - 1) = exp v and L = log t, its
 derivative of orders (k, l) is (-1)^l x^(-l - 1) times the integral over all v of L^k u^(l + 1) exp((a - 1) L - u).
-Moving v by an imaginary d multiplies the integral of the size by at most sec(d)^N, for N = |a - 1| + 2k + l + 1. So the
-rule with step h has a relative error under 2 sec(d)^N/(exp(2 pi d/h) - 1), for any d < pi/2.
+Moving v by an imaginary d multiplies the integral of the size by at most sec(d)^N, for N = |a - 1| + 2k + l + 1. See
+`trapezoids` for the error that follows.
 """
 
 import math
@@ -17,14 +17,10 @@ from exactev.arithmetic import elementary, kernels
 from exactev.arithmetic.cauchy import Orders
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rounding import Floats, Mask
-from exactev.budget import check_time
+from exactev.arithmetic.trapezoids import STEPS, batches, by_corners
 
 _HIGHEST_ORDER = 3
-# A step, and the largest N that it serves. With d = 1.1, 0.7 and 0.35 the relative error is under 2^-50.
-STEPS = ((2.0**-3, 24), (2.0**-4, 120), (2.0**-5, 540))
 _LEAST_X, _MOST_X = 2.0**-30, 2.0**40
-_FEWEST = 4  # boxes that repay numpy's overhead
-_POINTS_AT_ONCE = 64
 _POWERS = np.arange(_HIGHEST_ORDER + 1)
 
 
@@ -60,14 +56,9 @@ def _sums(a: Floats, x: Floats, step: float, degree: int) -> tuple[Floats, Float
 def _integrals(shapes: bytes, points: bytes) -> tuple[Intervals, Floats]:
     a, x = np.frombuffer(shapes), np.frombuffer(points)
     sums, errors = np.empty((2, len(a), len(_POWERS), len(_POWERS)))
-    shifts, levels = np.empty(len(a)), np.searchsorted([degree for _, degree in STEPS], _degree(a))
-    for level, (step, degree) in enumerate(STEPS):
-        places = np.flatnonzero(levels == level)
-        places = places[np.argsort(x[places])]  # the least x of a batch sets its number of nodes
-        for start in range(0, len(places), _POINTS_AT_ONCE):
-            check_time()
-            batch = places[start : start + _POINTS_AT_ONCE]
-            sums[batch], shifts[batch], errors[batch] = _sums(a[batch], x[batch], step, degree)
+    shifts = np.empty(len(a))
+    for batch, step, degree in batches(_degree(a), x):
+        sums[batch], shifts[batch], errors[batch] = _sums(a[batch], x[batch], step, degree)
     return Intervals.point(sums) * (Intervals.point(1.0) + Intervals(-errors, errors)), shifts
 
 
@@ -86,27 +77,11 @@ def _moment_size(orders: Orders, a: Floats, x: Floats) -> Intervals:
     return integrals[:, orders[0], orders[1]] / (integrals[:, 0, 0] * Intervals.point(x).power(fmpq(orders[1])))
 
 
-def _by_corners(
-    at: Callable[[Floats, Floats], Intervals],
-    slow: Callable[..., Intervals],
-    a: Intervals,
-    x: Intervals,
-    is_sharp: Callable[[Floats, Floats], Mask] | None = None,
-) -> Intervals:
-    """For a function that rises with a and falls with x. `slow` serves the boxes that are out of range."""
-    a_lo, a_hi, x_lo, x_hi = np.broadcast_arrays(a.lo, a.hi, x.lo, x.hi)
-    served = (np.maximum(_degree(a_lo), _degree(a_hi)) <= STEPS[-1][1]) & (x_lo >= _LEAST_X) & (x_hi <= _MOST_X)
-    if np.count_nonzero(served) < _FEWEST:
-        return slow(a, x)
-    lo, hi = np.empty((2, *served.shape))
-    lo[served], hi[served] = at(a_lo[served], x_hi[served]).lo, at(a_hi[served], x_lo[served]).hi
-    rest = ~served if is_sharp is None else ~(served & is_sharp(a_lo, lo))
-    if rest.any():
-        found = slow(Intervals(a_lo[rest], a_hi[rest]), Intervals(x_lo[rest], x_hi[rest]))
-        lo[rest], hi[rest] = found.lo, found.hi
-    return Intervals(lo, hi)
+def _serves(a: Floats, x: Floats) -> Mask:
+    return (_degree(a) <= STEPS[-1][1]) & (x >= _LEAST_X) & (x <= _MOST_X)
 
 
+_by_corners = partial(by_corners, _serves)
 log_u = partial(_by_corners, _log_u)
 
 

@@ -15,7 +15,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from exactev.arithmetic import elementary
-from exactev.arithmetic.corners import through_balls
+from exactev.arithmetic.corners import through_arb, through_balls
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.taylor import SHORTEST
 from exactev.budget import check_time, precision
@@ -29,6 +29,7 @@ _Compiled = tuple[list[Any], list[_Step], list[int]]  # the constants, the steps
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _ROWS_FOR_INTERVALS = 100
 _NARROW_BOX_BITS = 64
+_FLOAT_WIDTH = 1e-7
 
 
 def _within_its_values(mean: Intervals, *args: Intervals) -> Intervals:
@@ -96,13 +97,12 @@ def _float_operation(node: Node) -> Operation:
 
     def approximate(*args: Floats) -> Floats:
         points = np.broadcast(*args)
-        if points.size >= SHORTEST and facts.intervals:  # from tables
+        if facts.intervals and (points.size >= SHORTEST or len(args) > 1 and facts.cost > 8):
             held = on_intervals(*[Intervals.point(np.where(np.isfinite(x), x, 1.0)) for x in args])
             middle = held.lo / 2 + held.hi / 2  # infinite past an open end of the domain
-            return np.where(reduce(operator.and_, map(np.isfinite, [*args, middle])), middle, math.nan)
-        with precision(64):
-            results = [float(function(*map(arb, x))) if all(map(math.isfinite, x)) else math.nan for x in points]
-        return np.reshape(results, points.shape)
+            is_sharp = held.hi - held.lo < _FLOAT_WIDTH * (1 + abs(middle))
+            return np.where(reduce(operator.and_, map(np.isfinite, args), is_sharp), middle, math.nan)
+        return np.reshape([through_arb(function, point) for point in points], points.shape)
 
     return approximate
 

@@ -160,7 +160,7 @@ REFUSED = [
     (lambda: Likelihood("p", SQUARE, where="p + q > 2"), "space is empty"),
     (lambda: Likelihood("x", {}), "no parameter"),
     (lambda: Likelihood("p*y", UNIT), "unknown name 'y'"),
-    (lambda: Likelihood(sympy.besseli(0, p), UNIT), "besseli"),
+    (lambda: Likelihood(sympy.besselj(0, p), UNIT), "besselj"),
     (lambda: Likelihood("9^9^9^9*p", UNIT), "position"),
     (lambda: coin(timeout=0), "timeout"),
     (lambda: coin().weight(p == 1), "Eq"),

@@ -195,6 +195,7 @@ EXPANSIONS = [
     ("log_hyp1f1", None, [number(1), MANY, X], [UP]),
     ("log_hyp1f1", None, [MANY, X, THIRD], [UP]),
     ("log_hyp2f1", None, [THIRD, THIRD, MANY, X], [ONE_DOWN, ZERO_UP]),
+    ("log_hyp2f1", None, [number(5), number(1), MANY, X], [ONE_DOWN]),
     ("log_hyp2f1", None, [number(2), number(1), MANY, X], [ONE_DOWN]),
     *[("zeta", k, [X, THIRD], [UP, (number(1), 1)]) for k in (0, 1)],
     ("zeta", 0, [MANY, X], [UP, ZERO_UP]),
@@ -258,3 +259,12 @@ def test_special_values_are_elementary_and_right(op, args):
     assert not simpler.has(op)
     truth = CASES[case][0](*[mpf(int(x.p)) / int(x.q) for x in map(fmpq, args)])
     assert abs(ball(simpler, {}) - as_ball(truth)) < 1e-24
+
+
+@pytest.mark.parametrize("count", [0, 1, 2])
+def test_the_float_form_of_zeta(count):
+    points = np.array([[1.001, 1], [2.5, 0.01], [0.3, 7], [9, 1], [3, 500], [-7.5, 2], [40, 1]])
+    program = Program([Node("zeta", (name("s"), name("a")), count)], "sa")
+    truths = [float(mp.zeta(s, a, count)) for s, a in points.tolist()]
+    assert program.floats(points)[:, 0] == pytest.approx(truths, rel=1e-9, abs=0)
+    assert program.at(points[1]) == pytest.approx([truths[1]])

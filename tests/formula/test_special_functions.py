@@ -129,3 +129,7 @@ def test_a_derivative_in_an_order_is_written_as_one(text, truth):
 )
 def test_a_stated_function_has_the_value_of_its_definition(text):
     assert float(ball(read_formula(text, []).node, {})) == pytest.approx(float(Value(text)))
+
+
+def test_an_even_function_has_both_its_maximizers():
+    assert len(Likelihood("besseli(1,x)^2*exp(-x^2)", {"x": "reals"}).supremum().maximizers) == 2

@@ -10,7 +10,7 @@ from functools import partial
 
 from flint import fmpq
 
-from exactev.arithmetic import bessel
+from exactev.arithmetic import bessel, bessel_k
 from exactev.arithmetic.corners import on_balls
 from exactev.arithmetic.hypergeometric import special
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic
@@ -99,6 +99,15 @@ def _quotient_formula(order: Node, x: Node) -> Node:
 
 def _ratio_formula(order: Node, x: Node) -> Node:
     return mul(x, _quotient_formula(order, x))
+
+
+def _by_parity(
+    parity: int, function: Callable[..., Node], formula: Callable[..., Node], order: Node, x: Node
+) -> Node | None:
+    """So that equal values are written alike; constants are written with F."""
+    if not (x.names or x.rows):
+        return formula(order, x)
+    return scale(parity, function(order, negate(x))) if looks_negative(x) else None
 
 
 def _rate_in_order(order: Node, x: Node) -> Node:
@@ -208,7 +217,7 @@ define(
         cost=8,
         domain=_i_domain,
         sign=lambda _, order, x: x,
-        simplify=lambda order, x: None if x.names or x.rows else _ratio_formula(order, x),
+        simplify=partial(_by_parity, -1, _ratio, _ratio_formula),
         identity=_ratio_formula,
         spelled=_ratio_formula,
     ),
@@ -222,7 +231,7 @@ define(
         cost=8,
         positive=True,
         domain=_i_domain,
-        simplify=lambda order, x: None if x.names or x.rows else _quotient_formula(order, x),
+        simplify=partial(_by_parity, 1, _quotient, _quotient_formula),
         identity=_quotient_formula,
         spelled=_quotient_formula,
     ),
@@ -240,6 +249,7 @@ define_family(
     domain=lambda order, x: [Margin(x)],
     spelled=lambda order, x: log(Node("besselk", (order, x))),
     by_shifts=_k_by_shifts,
+    batched=(bessel_k.log_k, bessel_k.moment),
     convex_in=(0,),
     shape=lambda _, place, order, x: Shape(1, -1, -1) if place else Shape(1),
     simplify=_simpler_k,

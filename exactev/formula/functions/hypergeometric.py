@@ -71,21 +71,27 @@ def _at_an_end(end: End, *args: Node) -> Node | None:
 
 
 def _gauss_at_one(end: End, a: Node, b: Node, c: Node, x: Node) -> Node | None:
-    """By Euler's integral and 1 - x t = (1 - t) (1 + (1 - x) t/(1 - t)), F(x)/F(1) is the mean of
-    (1 + (1 - x) V)^-a for a beta prime V of shapes b and s = c - a - b. That falls short of 1 by at most
-    (1 + a) (1 - x)^d times the mean of V^d, for 0 < d <= 1 and d < s."""
-    excess = add(c, negate(a), negate(b))
+    """For s = c - a - b > 0 and c > b > 0, Euler's integral makes F(x)/F(1) the mean of (1 + u)^-a, where u is 1 - x
+    times a beta prime variate of shapes b and s. That power is within 2^|a| u^d of 1 for 0 < d <= 1, or if a < 0 within
+    2^|a| (u^d + u^-a). Euler's transformation turns a negative s round."""
+    excess, rest = add(c, negate(a), negate(b)), subtract(ONE, x)
     if any(parameter.names for parameter in (a, b, c)) or not (side := end.sign(excess)):
         return None
+    factor = mul(excess, log(rest)) if side < 0 else ZERO
     if side < 0:
-        others = subtract(c, a), subtract(c, b)
-        transformed = add(mul(excess, log(subtract(ONE, x))), apply("log_hyp2f1", *others, c, x))
-        return transformed if min(map(end.sign, others)) > 0 else None
-    d = divide(excess, add(excess, ONE))
-    mean = exp(add(loggamma(add(b, d)), loggamma(subtract(excess, d)), negate(loggamma(b)), negate(loggamma(excess))))
-    error = at_most(mul(add(a, ONE), mean, real_power(subtract(ONE, x), d)), x)
+        a, b = sorted([subtract(c, a), subtract(c, b)], key=end.sign)
+        excess = negate(excess)
+    if end.sign(b) <= 0:
+        return None
+
+    def mean(d: Node) -> Node:
+        logs = loggamma(add(b, d)), loggamma(subtract(excess, d)), negate(loggamma(b)), negate(loggamma(excess))
+        return mul(exp(add(*logs)), real_power(rest, d))
+
+    means = [mean(divide(excess, add(excess, ONE))), *([mean(negate(a))] if end.sign(a) < 0 else [])]
+    error = at_most(mul(real_power(TWO, scale(end.sign(a), a)), add(*means)))
     at_one = add(loggamma(c), loggamma(excess), negate(loggamma(subtract(c, a))), negate(loggamma(subtract(c, b))))
-    return add(at_one, log(add(ONE, error)))
+    return add(factor, at_one, log(add(ONE, error)))
 
 
 def _by_shifts(count: int, *args: Node) -> Node:

@@ -13,7 +13,7 @@ from typing import Any
 from exactev.arithmetic.corners import each_box, on_balls
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic, Orders, raised
-from exactev.formula.algebra import add, divide, exp, mul, negate, power, scale, sqrt, subtract
+from exactev.formula.algebra import add, divide, exp, looks_negative, mul, negate, power, scale, sqrt, subtract
 from exactev.formula.functions.ends import End, at_most
 from exactev.formula.functions.record import Function, Margin, apply, define
 from exactev.formula.graph import HALF, TWO, Node, name, number
@@ -70,6 +70,12 @@ def define_family(
     def shifted(orders: Orders, *args: Node) -> Node | None:
         return None if any(orders[:-1]) else by_shifts(orders[-1], *args)
 
+    def evened(orders: Orders, *args: Node) -> Node | None:
+        place = function.squared
+        if place is None or not looks_negative(args[place]):
+            return None
+        return Node(moments, (*args[:place], negate(args[place]), *args[place + 1 :]), orders)
+
     def far_out(end: End, orders: Orders, *args: Node) -> Node | None:
         """Where log F is convex in an argument, its slope lies between those of the chords on either side."""
         place = orders.index(max(orders))
@@ -112,6 +118,7 @@ def define_family(
         partial(batched[1], moment_intervals) if batched else moment_intervals,
         cost=64 if batched else 256,
         domain=lambda _, *args: domain(*args),
+        simplify=evened,
         identity=shifted,
         expansion=far_out,
         spelled=as_derivative,

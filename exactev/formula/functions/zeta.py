@@ -3,16 +3,20 @@
 import math
 from functools import partial
 
+import numpy as np
 from flint import acb, arb, fmpq, fmpq_poly
 
+from exactev.arithmetic import approximations
 from exactev.arithmetic.balls import UNKNOWN, ball_zeta
-from exactev.arithmetic.corners import accurately, each_box, on_balls
+from exactev.arithmetic.corners import accurately, each_box, on_balls, through_arb
+from exactev.arithmetic.rounding import Floats
 from exactev.formula.algebra import add, alternating, log, mul, negate, power, real_power, scale, subtract
 from exactev.formula.functions.ends import End, at_most
 from exactev.formula.functions.moments import derivative_at
 from exactev.formula.functions.record import READABLE, Function, Margin, Readable, Shape, apply, define
 from exactev.formula.graph import HALF, ONE, PI, ZERO, Node, is_integer, number
 
+_LARGEST_APPROXIMATED = 20
 _NARROW_BITS = 30
 _LARGEST_COMPLEX = 1000
 _LARGEST_BERNOULLI = 100
@@ -54,6 +58,13 @@ def _size(order: int, s: arb, a: arb) -> arb:
 def _ball(order: int, s: arb, a: arb) -> arb:
     is_narrow = min(s.rel_accuracy_bits(), a.rel_accuracy_bits()) > _NARROW_BITS
     return ball_zeta(order, s, a) if is_narrow else on_balls(partial(_bounds, order), (s, a))
+
+
+def _floats(order: int, s: Floats, a: Floats) -> Floats:
+    s, a = np.broadcast_arrays(s, a)
+    values, rest = approximations.zeta(order, s, a), ~((s > 0) & (s < _LARGEST_APPROXIMATED))
+    values[rest] = [through_arb(partial(ball_zeta, order), point) for point in zip(s[rest], a[rest], strict=True)]
+    return values
 
 
 def _complex(order: int, s: acb, a: acb) -> acb:
@@ -118,6 +129,7 @@ define(
         _ball,
         _slopes,
         lambda order, s, a: each_box(partial(_bounds, order), [s, a]),
+        floats=_floats,
         complex=_complex,
         cost=64,
         domain=lambda _, s, a: [Margin(subtract(s, ONE), "!="), Margin(a)],

@@ -1,11 +1,11 @@
-"""The trapezoidal rule for the upper incomplete gamma function, against Arb."""
+"""The trapezoidal rule for the upper incomplete gamma function and Bessel's K, against Arb."""
 
 import numpy as np
 import pytest
 from flint import arb
 
 from exactev.arithmetic.intervals import Intervals
-from exactev.arithmetic.upper_gamma import STEPS
+from exactev.arithmetic.trapezoids import STEPS
 from exactev.budget import answering, precision
 from exactev.formula.functions import FUNCTIONS, with_data
 
@@ -17,7 +17,14 @@ def test_each_step_is_fine_enough():
 
 @pytest.mark.parametrize(
     ("op", "orders"),
-    [("log_gamma_q", None), ("log_expint", None), *[("expint_moment", k) for k in [(1, 0), (0, 1), (3, 0), (1, 2)]]],
+    [
+        ("log_gamma_q", None),
+        ("log_expint", None),
+        *[("expint_moment", k) for k in [(1, 0), (0, 1), (3, 0), (1, 2)]],
+        ("log_besselk", None),
+        ("besselk_moment", (0, 1)),
+        ("besselk_moment", (0, 3)),
+    ],
 )
 def test_points_are_held_tightly(op, orders):
     rng = np.random.default_rng(2)

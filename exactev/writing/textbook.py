@@ -2,6 +2,7 @@
 
 from flint import fmpq, fmpz
 
+from exactev.constants.tidying import tidy, written_out
 from exactev.formula import algebra, stated
 from exactev.formula.algebra import factors_of, split_coefficient, terms_of
 from exactev.formula.functions import FUNCTIONS, with_data
@@ -17,7 +18,10 @@ _ALWAYS_DEFINED = ("number", "name", "add", "mul")  # 1^y is left out only where
 
 def spelled_out(node: Node) -> Node:
     """With the operations that only the engine knows written in common ones."""
-    return transform(node, _spelled, within=lambda part: part.has("share", *_ENGINES_OWN))
+    common = transform(node, _spelled, within=lambda part: part.has("share", *_ENGINES_OWN))
+    if node.names or not node.has("log_besseli"):
+        return common
+    return transform(transform(common, tidy), written_out)  # its power of x has been tidied, and is now to cancel
 
 
 def _spelled(node: Node) -> Node:

@@ -133,3 +133,7 @@ def test_a_stated_function_has_the_value_of_its_definition(text):
 
 def test_an_even_function_has_both_its_maximizers():
     assert len(Likelihood("besseli(1,x)^2*exp(-x^2)", {"x": "reals"}).supremum().maximizers) == 2
+
+
+def test_a_bessel_function_is_printed_as_it_was_written():
+    assert str(Value("besseli(5/2, 3)")).startswith("besseli(5/2, 3) ")

@@ -2,7 +2,7 @@
 
     pip install 'exactev[audit]' && python examples/audit.py
 
-It prints a Markdown table. Each fit is judged by `exactev.testing`.
+It prints two Markdown tables. Each fit is judged by `exactev.testing`.
 """
 
 import csv
@@ -20,14 +20,19 @@ from exactev import models, testing
 try:
     import lifelines
     import statsmodels.api as sm
+    import statsmodels.formula.api as smf
     from iminuit import Minuit
+    from lifelines import datasets
     from scipy import stats
+    from statsmodels.miscmodels.ordinal_model import OrderedModel
+    from statsmodels.othermod.betareg import BetaModel
 except ImportError as error:
     sys.exit(f"the audit needs {error.name}: pip install 'exactev[audit]'")
 
 LIBRARIES = ("scipy", "statsmodels", "iminuit", "lifelines", "numpy")
 FLOAT_DIGITS = 15
 TIMEOUT = 30
+GLOBAL_TIMEOUT = 10
 
 
 def column(file, name, read=float):
@@ -157,6 +162,92 @@ AUDIT = {
 }
 
 
+def shipped(name):
+    return getattr(sm.datasets, name).load_pandas().data
+
+
+def by_formula(model, formula, name, **options):
+    return model(formula, shipped(name), **options).fit(disp=0), None
+
+
+def lifetimes(fitter, name, *columns, **options):
+    data = getattr(datasets, f"load_{name}")()
+    return fitter().fit(data, *columns, **options), data
+
+
+def by_arrays(model, name, **options):
+    data = getattr(sm.datasets, name).load_pandas()
+    return model(data.endog, sm.add_constant(data.exog), **options).fit(), None
+
+
+def visits(model, **options):
+    data = shipped("randhie")[::10]
+    predictors = sm.add_constant(data[["lncoins", "physlm", "disea"]])
+    inflation = {"exog_infl": predictors[["const", "disea"]]} if "Zero" in model.__name__ else {}
+    return model(data.mdvis, predictors, **inflation, **options).fit(disp=0), None
+
+
+def heart(ties):
+    data = shipped("heart")
+    return smf.phreg("survival ~ age", data, status=data.censors, ties=ties).fit(), None
+
+
+def grunfeld(*, reml):
+    return smf.mixedlm("invest ~ value + capital", shipped("grunfeld"), groups="firm").fit(reml=reml), None
+
+
+GRADES, VOTES = "GRADE ~ GPA + TUCE + PSI", "PID ~ selfLR + age + educ"
+SHARE = "I(YES/100) ~ UNEMPF + MOR + ACT"
+REGRESSIONS = [
+    ("`OLS`", "longley", partial(by_arrays, sm.OLS, "longley")),
+    ("`GLM`, binomial", "star98", partial(by_arrays, sm.GLM, "star98", family=sm.families.Binomial())),
+    ("`GLM`, Poisson", "cpunish", partial(by_arrays, sm.GLM, "cpunish", family=sm.families.Poisson())),
+    ("`GLM`, gamma", "scotland", partial(by_arrays, sm.GLM, "scotland", family=sm.families.Gamma())),
+    ("`Logit`", "spector", partial(by_formula, smf.logit, GRADES, "spector")),
+    ("`Probit`", "spector", partial(by_formula, smf.probit, GRADES, "spector")),
+    ("`MNLogit`", "anes96", partial(by_formula, smf.mnlogit, VOTES, "anes96")),
+    ("`OrderedModel`, logit", "anes96", partial(by_formula, OrderedModel.from_formula, VOTES, "anes96", distr="logit")),
+    ("`BetaModel`", "scotland", partial(by_formula, BetaModel.from_formula, SHARE, "scotland")),
+    ("`NegativeBinomial`", "randhie", partial(visits, sm.NegativeBinomial)),
+    ("`NegativeBinomialP`, p = 1.5", "randhie", partial(visits, sm.NegativeBinomialP, p=1.5)),
+    ("`ZeroInflatedPoisson`", "randhie", partial(visits, sm.ZeroInflatedPoisson)),
+    ("`PHReg`, Breslow", "heart", partial(heart, "breslow")),
+    ("`PHReg`, Efron", "heart", partial(heart, "efron")),
+    ("`MixedLM`, REML", "grunfeld", partial(grunfeld, reml=True)),
+    ("`MixedLM`, ML", "grunfeld", partial(grunfeld, reml=False)),
+    ("`CoxPHFitter`", "rossi", partial(lifetimes, lifelines.CoxPHFitter, "rossi", "week", "arrest")),
+    ("`CoxPHFitter`", "larynx", partial(lifetimes, lifelines.CoxPHFitter, "larynx", "time", "death")),
+    ("`WeibullAFTFitter`", "rossi", partial(lifetimes, lifelines.WeibullAFTFitter, "rossi", "week", "arrest")),
+    ("`LogNormalAFTFitter`", "rossi", partial(lifetimes, lifelines.LogNormalAFTFitter, "rossi", "week", "arrest")),
+    ("`LogLogisticAFTFitter`", "rossi", partial(lifetimes, lifelines.LogLogisticAFTFitter, "rossi", "week", "arrest")),
+]
+
+
+def shown(digits):
+    return "" if digits is None else f"{math.floor(10 * min(digits, FLOAT_DIGITS)) / 10}"
+
+
+def has_warned(caught):
+    return "yes" if any(not issubclass(each.category, DeprecationWarning | FutureWarning) for each in caught) else ""
+
+
+def audited_regression(run):
+    """Correct digits of its three parts, log-likelihood lost, what was proved, and whether the library warned."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        fitted, data = run()
+    verdict = testing.check_fit(fitted, data, local=True, timeout=TIMEOUT)
+    digits = [shown(part.digits) for part in verdict.parts.values()]
+    if data is None:
+        f = testing.statsmodels_likelihood(fitted, timeout=GLOBAL_TIMEOUT)
+    else:
+        f = testing.lifelines_likelihood(fitted, data, timeout=GLOBAL_TIMEOUT)
+    peak = verdict.better or fitted  # the local maximum that the fit is by
+    maximum = "global" if testing.check_mle(f, peak) else "local"
+    loss = "" if verdict.loss is None else f"{verdict.loss:.1g}"
+    return *digits, *[""] * (3 - len(digits)), loss, maximum, has_warned(caught)
+
+
 def audited(run):
     """Correct digits, log-likelihood lost, the verdict, and whether the library warned."""
     with warnings.catch_warnings(record=True) as caught:
@@ -166,10 +257,8 @@ def audited(run):
         except (np.linalg.LinAlgError, stats.FitError, lifelines.exceptions.ConvergenceError) as error:
             return "", "", f"no fit: {type(error).__name__}", "yes"
     verdict = check()
-    digits = "" if verdict.digits is None else f"{math.floor(10 * min(verdict.digits, FLOAT_DIGITS)) / 10}"
     loss = "" if verdict.loss is None else f"{verdict.loss:.1g}"
-    is_warned = any(not issubclass(each.category, DeprecationWarning | FutureWarning) for each in caught)
-    return digits, loss, verdict.kind, "yes" if is_warned else ""
+    return shown(verdict.digits), loss, verdict.kind, has_warned(caught)
 
 
 def main():
@@ -179,6 +268,12 @@ def main():
     for library, fits in AUDIT.items():
         for routine, data, run in fits:
             print("|", " | ".join([library, routine, data, *audited(run)]), "|", flush=True)
+    print(
+        "\n| model | data | estimates | log-likelihood | standard errors | log-likelihood lost | maximum | it warned |"
+    )
+    print("|---" * 8 + "|")
+    for model, data, run in REGRESSIONS:
+        print("|", " | ".join([model, data, *audited_regression(run)]), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -242,7 +242,7 @@ def audited_regression(run):
         f = testing.statsmodels_likelihood(fitted, timeout=GLOBAL_TIMEOUT)
     else:
         f = testing.lifelines_likelihood(fitted, data, timeout=GLOBAL_TIMEOUT)
-    peak = verdict.better or fitted  # the local maximum that the fit is by
+    peak = {x: float(each) for x, each in verdict.better.items()} if verdict.better else fitted
     maximum = "global" if testing.check_mle(f, peak) else "local"
     loss = "" if verdict.loss is None else f"{verdict.loss:.1g}"
     return *digits, *[""] * (3 - len(digits)), loss, maximum, has_warned(caught)

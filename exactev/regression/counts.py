@@ -9,7 +9,7 @@ from exactev.models import model
 from exactev.models.design import Design, regression_model
 from exactev.models.model import POSITIVE, Model, ready
 from exactev.reading import read_rational
-from exactev.regression.generalized import counted, is_continuous_at_edge, poisson_terms
+from exactev.regression.generalized import counted, poisson_terms
 from exactev.regression.links import LAWS, Link, check_exposure, choose, in_every_row, read_link
 from exactev.regression.rows import Rows
 from exactev.regression.table import Table
@@ -54,7 +54,7 @@ def negative_binomial(
     design = variables.design
     check_exposure(design, mean)
     rows = Rows.of(table, [design], counts, weights, y=counted(variables.numbers, fractional))
-    cuts = in_every_row([mean.positive], design, rows, closed=read_rational(power) == 2 and is_continuous_at_edge(mean))
+    cuts = in_every_row([mean.positive], design, rows, mean.for_counts if read_rational(power) == 2 else stated.less)
     likelihood = stated.exp(_negative_binomial_terms(design, mean, rows, power))
     return regression_model(likelihood, [design], options, others={"alpha": POSITIVE}, cuts=cuts)
 

@@ -122,18 +122,16 @@ def glm(
     else:
         precision = constant("weights", 1) if weights is None else table.numbers("weights", weights).positive()
         rows = Rows.of(table, [design], counts, None, y=y if is_gaussian else y.positive(), w=precision)
-    margins = (
-        [] if is_gaussian and mean.power in (1, None) else [mean.positive, mean.below_one if is_binomial else None]
-    )
-    cuts = in_every_row(margins, design, rows, closed=kind.dispersion is None and is_continuous_at_edge(mean))
+    if not is_gaussian:
+        margins = [mean.positive, mean.below_one if is_binomial else None]
+        cuts = in_every_row(margins, design, rows, mean.for_counts if kind.dispersion is None else stated.less)
+    elif mean.power in (1, None):
+        cuts = []
+    else:  # a normal mean may be negative, wherever the link has a value
+        cuts = in_every_row([mean.positive], design, rows, stated.unequal if mean.power == -1 else stated.less)
     others = {} if kind.dispersion is None else {kind.dispersion: POSITIVE}
     likelihood = stated.exp(kind.log_likelihood(design, mean, rows))
     return regression_model(likelihood, [design], options, others=others, cuts=cuts)
-
-
-def is_continuous_at_edge(link: Link) -> bool:
-    """Whether a discrete likelihood has a value where the mean reaches the end of its range."""
-    return link.power is None or link.power >= 0
 
 
 def counted(y: Numbers, fractional: bool = False) -> Numbers:

@@ -1,6 +1,6 @@
 """Link functions, and the standard distributions that several of them come from."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from flint import fmpq
@@ -15,6 +15,7 @@ from exactev.reading import read_rational
 from exactev.reading.names import did_you_mean, listed, shorten
 from exactev.regression.rows import Rows
 
+Relation = Callable[[Node, Node], Node]
 _Choice = TypeVar("_Choice")
 
 
@@ -79,6 +80,11 @@ class Link(NamedTuple):
     below_one: Node | None = None
     power: fmpq | None = None  # the predictor is this power of the mean; 0 for its logarithm
 
+    @property
+    def for_counts(self) -> Relation:
+        """A discrete likelihood has a value where the mean reaches the end of its range, unless that is a pole."""
+        return stated.at_most if self.power is None or self.power >= 0 else stated.less
+
     def of(self, design: Design) -> dict[str, Node]:
         """mu, log_mu and log_rest in one row."""
         parts = {"mu": self.mean, "log_mu": self.log_mean, "log_rest": self.log_rest}
@@ -109,11 +115,11 @@ def at_predictor(node: Node, design: Design) -> Node:
     return substitute(node, {"z": design.in_row}, build=restate)
 
 
-def in_every_row(margins: list[Node | None], design: Design, rows: Rows, *, closed: bool) -> list[Node]:
-    """The conditions that these formulas in the predictor are above 0, or if `closed` not below it."""
+def in_every_row(margins: list[Node | None], design: Design, rows: Rows, relation: Relation) -> list[Node]:
+    """The conditions that these formulas in the predictor stand in this relation to 0, which is on its left."""
     keys, conditions = list(design.keyed), []
     for margin in filter(None, margins):
-        condition = (stated.at_most if closed else stated.less)(ZERO, at_predictor(margin, design))
+        condition = relation(ZERO, at_predictor(margin, design))
         for row, _ in rows.sample.tally(*keys):
             values = {key: number(fmpq(x, rows.sample[key].denominator)) for key, x in zip(keys, row, strict=True)}
             conditions.append(with_coefficients(substitute(condition, values, build=restate)))

@@ -36,6 +36,6 @@ def beta(
     shapes = {"a": stated.mul(phi, stated.exp(mu["log_mu"])), "b": stated.mul(phi, stated.exp(mu["log_rest"]))}
     terms = ("loggamma(phi)", "-loggamma(a)", "-loggamma(b)", "(a - 1)*log(y)", "(b - 1)*log(1 - y)")
     likelihood = stated.exp(stated.add(*[rows.total(term, phi=phi, **shapes) for term in terms]))
-    cuts = in_every_row([mean.positive, mean.below_one], designs[0], rows, closed=False)
+    cuts = in_every_row([mean.positive, mean.below_one], designs[0], rows, stated.less)
     others = {"precision": POSITIVE} if precision_formula is None else {}
     return regression_model(likelihood, designs, options, others=others, cuts=cuts)

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpq_poly
 
+from exactev.arithmetic.polynomial_matrices import eliminated, over_one_denominator
 from exactev.budget import check_time
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
 from exactev.models import model
-from exactev.models.cells import rows_by_label
+from exactev.models.cells import levels
 from exactev.models.design import Design, completed_squares, regression_model, residual_factors
 from exactev.models.model import FULL, NOT_NEGATIVE, POSITIVE, Model, ready
 from exactev.models.sample import Sample
@@ -40,7 +41,7 @@ def random_intercept(
     variables = read_variables(formula, table, offset=offset, taken=(groups,))
     design, labels = variables.design, table.given("groups", groups)
     sample, factors = Sample.of(y=variables.numbers, **design.keyed), residual_factors(design, "y")
-    members = list(rows_by_label(labels).values())
+    members = list(levels(labels).values())
     if len(labels) != sample.size or not 1 < len(members) < sample.size:
         raise InvalidInput(f"{labels.name} must have a label for each row, with two groups or more, not all of one row")
     matrix = np.column_stack([sample[key].numerators.astype(object) for key in factors])
@@ -54,7 +55,7 @@ def random_intercept(
     squares = [stated.divide(_form(between[size], factors), spreads[size]) for size in between]
     log_determinants = [stated.mul(number(len(sums[size])), stated.log(spreads[size])) for size in between]
     freedom = sample.size - len(design.columns) * reml
-    if reml:
+    if reml and design.columns:
         parts = [(fmpq(0), within), *[(fmpq(size), each) for size, each in between.items()]]
         log_determinants.append(_log_determinant(parts, len(design.columns), name("ratio")))
     likelihood = model.formula(
@@ -89,7 +90,7 @@ def meta_analysis(
     design = variables.design
     rows = Rows.of(table, [design], None, None, y=variables.numbers, v=table.numbers("variances", variances).positive())
     terms = [rows.total("log(2*pi) + log(v + tau2)"), rows.total("(y - eta)^2/(v + tau2)", eta=design)]
-    if reml:
+    if reml and design.columns:
         terms += [_studies_determinant(design, rows), model.formula("-p*log(2*pi)", p=len(design.columns))]
     likelihood = model.formula("exp(-total/2)", total=stated.add(*terms))
     return regression_model(
@@ -131,23 +132,13 @@ def _log_determinant(parts: list[tuple[fmpq, fmpq_mat]], size: int, t: Node) -> 
     """
     lines = [fmpq_poly([1, rate]) for rate, _ in parts]
     blocks = [fmpq_mat([[matrix[i, j] for j in range(size)] for i in range(size)]) for _, matrix in parts]
-    common, entries = prod(lines, start=fmpq_poly([1])), np.full((size, size), 0, dtype=object)
-    for line, block in zip(lines, blocks, strict=True):
-        check_time()
-        others = common // line
-        for i, j in np.ndindex(size, size):
-            entries[i, j] = entries[i, j] + others * block[i, j]
-    pivot = fmpq_poly([1])
-    for k in range(size):  # Bareiss's elimination, in which every division is exact
-        if not entries[k, k](0):
-            raise InvalidInput(_COLLINEAR)
-        for i, j in np.ndindex(size, size):
-            check_time()
-            if min(i, j) > k:
-                entries[i, j] = (entries[i, j] * entries[k, k] - entries[i, k] * entries[k, j]) // pivot
-        pivot = entries[k, k]
+    triangle = eliminated(over_one_denominator(list(zip(lines, blocks, strict=True)))[0])
+    if triangle is None or (determinant := triangle[-1][-1]).is_zero():
+        raise InvalidInput(_COLLINEAR)
     ranks = [block.rank() for block in blocks]
-    top = pivot // prod([line ** (size - rank) for line, rank in zip(lines, ranks, strict=True)], start=fmpq_poly([1]))
+    top = determinant // prod(
+        [line ** (size - rank) for line, rank in zip(lines, ranks, strict=True)], start=fmpq_poly([1])
+    )
     powers = [stated.mul(number(c / top[0]), stated.power(t, number(k))) for k, c in enumerate(top.coeffs()) if k and c]
     below = [model.formula("-r*log(1 + c*t)", r=r, c=c, t=t) for (c, _), r in zip(parts, ranks, strict=True) if c and r]
     return stated.add(stated.log(number(top[0])), stated.log(stated.add(number(1), *powers)), *below)

@@ -50,18 +50,20 @@ def read_variables(
 
     Without `has_intercept` something such as a baseline hazard plays its part, so the terms are coded as with one.
     """
-    if not isinstance(formula, Variables):
+    if isinstance(formula, Variables):
+        found = formula
+    else:
         taken = tuple(each for each in (offset, exposure, *taken) if isinstance(each, str))
         parsed = _parsed(formula, [key for key in table.columns if key not in taken])
-        sides = [getattr(parsed, side, None) for side in ("lhs", "rhs")]
+        sides: list[Any] = [getattr(parsed, side, None) for side in ("lhs", "rhs")]
         if not all(map(_is_plain, sides)) or len(sides[0]) != 1 or len(sides[0][0].factors) != 1:
             raise InvalidInput(f'a formula is one response, ~ and its terms, as in "y ~ x"; got {shorten(formula)!r}')
         (left,) = sides[0][0].factors
         response = table.cells(left.expr) if _is_name(left) else read_numeric(left.expr, table)
-        formula = Variables(response, _design(sides[1], table, has_intercept))
+        found = Variables(response, _design(sides[1], table, has_intercept))
     offsets = None if offset is None else table.numbers("offset", offset)
     exposures = None if exposure is None else table.numbers("exposure", exposure).positive()
-    return replace(formula, design=replace(formula.design, offset=offsets, exposure=exposures))
+    return replace(found, design=replace(found.design, offset=offsets, exposure=exposures))
 
 
 def read_design(terms: Any, table: Table, prefix: str) -> Design:

@@ -1,12 +1,14 @@
 """How near a claimed number is to the truth. Every comparison is proved."""
 
 import math
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from exactev.budget import answering
 from exactev.common.arguments import as_value
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence import Value
@@ -16,7 +18,8 @@ DEFAULT_RTOL = 1e-4
 SHOWN_DIGITS = 12
 _DOUBLE_DIGITS = 17
 _ROUNDING = Fraction(1, 10**15)  # a few roundings to a double
-_UNTOLD_DIGITS = 1000.0  # two numbers that can be neither told apart nor proved equal agree to more than these
+_SECONDS_FOR_A_TIE = 2.0
+_UNTOLD_DIGITS = 100  # two numbers that can be neither told apart nor proved equal agree to more than these
 
 
 class Claim(Value):
@@ -75,13 +78,16 @@ def is_zero(value: Value) -> bool | None:
     """None if it can be neither told from 0 nor proved to be 0, as with some certified roots."""
     notes = notes_on(value.node)
     if is_zero not in notes:
-        try:
-            notes[is_zero] = value == 0
-        except Undecided:
-            if not _is_within(value, Value(0), Value(10) ** -100):
-                raise
-            notes[is_zero] = None
+        notes[is_zero] = _is_zero(value)
     return notes[is_zero]  # type: ignore[no-any-return]
+
+
+def _is_zero(value: Value) -> bool | None:
+    if any(not lower <= 0 <= upper for lower, upper in map(value.bounds, (SHOWN_DIGITS, _UNTOLD_DIGITS))):
+        return False
+    with suppress(Undecided), answering(_SECONDS_FOR_A_TIE):
+        return value == 0
+    return None
 
 
 def size_of(value: Value) -> float:
@@ -129,7 +135,7 @@ def agreeing_digits(claim: Value | None, truth: Value) -> float:
 
 
 def _is_within(claim: Value, truth: Value, radius: Any) -> bool:
-    return claim - radius <= truth <= claim + radius
+    return bool(claim - radius <= truth <= claim + radius)
 
 
 class Tolerance:

@@ -54,12 +54,10 @@ def statsmodels_fit(result: Any) -> Fit:
     if kind not in _READERS or not type(model).__module__.startswith("statsmodels."):
         return fit
     try:
-        option = _unknown_option(result)
         fit = _READERS[kind](result, replace(fit, errors=partial(_errors, result, names)))
+        if (option := _unknown_option(result)) is not None:
+            raise refusal(f"{kind} with {option}")
     except InvalidInput as error:
-        return replace(fit, likelihood=partial(_refuse, error), errors=partial(_refuse, error))
-    if option is not None:
-        error = refusal(f"{kind} with {option}")
         return replace(fit, likelihood=partial(_refuse, error), errors=partial(_refuse, error))
     return fit
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -60,7 +61,7 @@ def offset_of(model: Any) -> Numbers | None:
     """With the exposure, of which a model keeps only the logarithm."""
     given = {key: vars(model).get(key) for key in ("offset", "exposure")}
     parts = [read_numbers(key, np.asarray(each, dtype=float)) for key, each in given.items() if each is not None]
-    return plus(*parts) if len(parts) == 2 else next(iter(parts), None)  # type: ignore[call-arg]
+    return reduce(plus, parts) if parts else None
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class _Glm:
     def covariance(self, point: dict[str, Node]) -> Covariance:
         """scale (X'WX)^-1, which is the inverse Hessian of half the total of W (x b)^2 in new coefficients b."""
         design = replace(design_of(self.columns), offset=self.offset)
-        free = replace(design, offset=None).prefixed("any")
+        free = replace(design, offset=None).prefixed("a step in")
         weights, y = self.weights * self.counts * self.trials, read_numbers("y", self.result.model.endog)
         rows = Rows.of(Table({}), [design, free], None, weights, y=y)
         mu = substitute(read_link(self.link).mean, {"z": name("eta")})

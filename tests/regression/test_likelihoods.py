@@ -195,3 +195,12 @@ def test_cox_is_solved_by_concavity_and_shows_when_there_is_no_maximum():
 def test_bad_input_is_named(build, words):
     with pytest.raises(InvalidInput, match=words):
         build()
+
+
+def test_groups_of_many_sizes_have_a_global_maximum():
+    random, groups = np.random.default_rng(0), np.repeat(np.arange(14), np.arange(1, 15))
+    data = dict(zip("xzy", random.normal(size=(3, len(groups))).round(1), strict=True))
+    data["y"] = (data["y"] + random.normal(size=14)[groups]).round(1)
+    f = regression.random_intercept("y ~ x + z", data, groups, reml=True)
+    (best,), peak = f.supremum().maximizers, f.local_maximum().point
+    assert [best[x].decimal(20) for x in f.names] == [peak[x].decimal(20) for x in f.names]

@@ -47,6 +47,7 @@ STATSMODELS = {
     "wls": lambda: smf.wls("y ~ x + g", D, weights=D.z).fit(),
     "gaussian": lambda: glm("y ~ x", F.Gaussian(), var_weights=D.z, freq_weights=D.w),
     "gaussian, log": lambda: glm("t ~ x", F.Gaussian(LINKS.Log())),
+    "negative means": lambda: glm("I(-t) ~ x", F.Gaussian(LINKS.InversePower())),
     "gamma": lambda: glm("t ~ x", F.Gamma(), var_weights=D.z),
     "gamma, observed": lambda: glm("t ~ x", F.Gamma(LINKS.Log()), NEWTON),
     "inverse gaussian": lambda: glm("t ~ x", F.InverseGaussian(LINKS.Log()), freq_weights=D.w),

@@ -27,6 +27,7 @@ define(
         _slopes,
         floats=lambda data, *args: data[0].approximate(data[1], *args),
         cost=4096,
+        opaque=True,
         domain=lambda *_: (),
         joint_curvature=lambda data: int(not data[1]),
         written=_written,

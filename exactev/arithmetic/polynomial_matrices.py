@@ -1,0 +1,45 @@
+"""Sums of rational matrices over polynomials in one variable, and their exact elimination."""
+
+from collections.abc import Sequence
+from math import prod
+
+from flint import fmpq_mat, fmpq_poly
+
+from exactev.budget import check_time
+
+Matrix = list[list[fmpq_poly]]
+
+
+def over_one_denominator(parts: Sequence[tuple[fmpq_poly, fmpq_mat]]) -> tuple[Matrix, fmpq_poly]:
+    """The sum of matrix / polynomial, as numerators and the product of the polynomials."""
+    common, size = prod([divisor for divisor, _ in parts], start=fmpq_poly([1])), range(parts[0][1].nrows())
+    entries = [[fmpq_poly() for _ in size] for _ in size]
+    for divisor, matrix in parts:
+        check_time()
+        others = common // divisor
+        entries = [[entries[i][j] + others * matrix[i, j] for j in size] for i in size]
+    return entries, common
+
+
+def eliminated(matrix: Matrix) -> Matrix | None:
+    """Bareiss's triangular form, whose diagonal holds the leading minors; None if one before the last is 0."""
+    rows, previous = [list(row) for row in matrix], fmpq_poly([1])
+    for k, pivots in enumerate(rows[:-1]):
+        if pivots[k].is_zero():
+            return None
+        for row in rows[k + 1 :]:
+            check_time()
+            row[k + 1 :] = [(row[j] * pivots[k] - row[k] * pivots[j]) // previous for j in range(k + 1, len(rows))]
+        previous = pivots[k]
+    return rows
+
+
+def scaled_solution(triangle: Matrix) -> list[fmpq_poly]:
+    """det(H) x, where H x is the last column and H the rest, from the triangular form. By Cramer's rule it is whole."""
+    size = len(triangle) - 1
+    solution: list[fmpq_poly] = []
+    for k in reversed(range(size)):
+        check_time()
+        known = sum([entry * x for entry, x in zip(triangle[k][k + 1 : size], solution, strict=True)], fmpq_poly())
+        solution.insert(0, (triangle[size - 1][size - 1] * triangle[k][size] - known) // triangle[k][k])
+    return solution

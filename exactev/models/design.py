@@ -140,7 +140,8 @@ def regression_model(
     slopes = [key for design in designs[:tested] for key, column in design.columns.items() if not _is_ones(column)]
     flat = stated.all_of(*[stated.equal(name(slope), ZERO) for slope in slopes])
     space = dict.fromkeys(coefficients, REAL) | dict(others)
-    model = build(likelihood, space, options, kind=kind, cuts=cuts, named=opposed("no effect", "some effect", flat))
+    named, harmless = opposed("no effect", "some effect", flat), [x for x in others if others[x] != REAL]
+    model = build(likelihood, space, options, kind=kind, cuts=cuts, named=named, harmless=harmless)
     model.design = {design.role: design.columns for design in designs}
     return model
 

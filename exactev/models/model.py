@@ -112,11 +112,13 @@ def build(
     named: Mapping[str, Node] | None = None,
     assumptions: tuple[Assumption, ...] | None = None,
     residual: Node | None = None,
+    harmless: Iterable[str] = (),
 ) -> Model:
     """`space` maps each parameter to its set, or to the condition that it lies there.
 
     `options` are the caller's: `timeout`, `where`, and parameters to hold fixed. A formula that holds anything of the
     caller's comes with `assumptions`, and has its validity checked. `residual` is that of least squares, by rows.
+    No value at which a `harmless` parameter is held can make the formula invalid.
     """
     check_parameter_count(len(space))
     fixed = {key: value for key, value in options.items() if value is not None}
@@ -137,7 +139,7 @@ def build(
     model.kind, model._named = kind, {label: held(condition) for label, condition in (named or {}).items()}
     model.held = values
     assumed = (*(assumptions or ()), *[found for each in readings for found in each.assumptions])
-    is_doubtful = bool(values or readings or assumptions is not None)
+    is_doubtful = bool(values.keys() - harmless or readings or assumptions is not None)
     frame = Frame(names, region, timeout, data=noted(), residual=None if residual is None else held(residual))
     model._start(held(likelihood), frame, assumed, is_doubtful)
     if not is_doubtful:

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from exactev.errors import InvalidInput
 from exactev.formula import stated
-from exactev.formula.graph import ONE, ZERO, Node, name, number
+from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, number
 from exactev.formula.rewrite import restate, substitute
 from exactev.models.design import Design, with_coefficients
 from exactev.models.model import formula
@@ -16,6 +16,7 @@ from exactev.reading.names import did_you_mean, listed, shorten
 from exactev.regression.rows import Rows
 
 Relation = Callable[[Node, Node], Node]
+_MOST_CONSTRAINTS = 100  # a region with more sides takes too long to work with, so the rows outside are counted
 _Choice = TypeVar("_Choice")
 
 
@@ -119,8 +120,12 @@ def in_every_row(margins: list[Node | None], design: Design, rows: Rows, relatio
     """The conditions that these formulas in the predictor stand in this relation to 0, which is on its left."""
     keys, conditions = list(design.keyed), []
     for margin in filter(None, margins):
-        condition = relation(ZERO, at_predictor(margin, design))
-        for row, _ in rows.sample.tally(*keys):
+        condition, distinct = relation(ZERO, at_predictor(margin, design)), rows.sample.tally(*keys)
+        if len(distinct) > _MOST_CONSTRAINTS:
+            breaches = rows.total("breach", breach=stated.piecewise((condition, ZERO), (TRUE, ONE)))
+            conditions.append(stated.at_most(breaches, ZERO))
+            continue
+        for row, _ in distinct:
             values = {key: number(fmpq(x, rows.sample[key].denominator)) for key, x in zip(keys, row, strict=True)}
             conditions.append(with_coefficients(substitute(condition, values, build=restate)))
     return conditions

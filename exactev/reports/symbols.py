@@ -49,7 +49,8 @@ def case_lines(answer: SymbolicValue, subject: Span) -> list[Line]:
         value: Line = [f"undefined ({outcome})"] if isinstance(outcome, str) else [subject, EQUALS, outcome]
         when: Line = ["  if ", condition] if condition != TRUE else ["  otherwise"] if lines else []
         lines.append([*value, *when])
-    return [*lines, *[[f"where {line}"] for line in answer.legend()]]
+    lines += ([f"where {line}"] for line in answer.legend())
+    return lines
 
 
 def _json(condition: Node) -> str | None:

@@ -143,16 +143,11 @@ class SymbolicValue(Immutable):
     def _operand(self, other: Any) -> SymbolicValue | None:
         if isinstance(other, SymbolicValue):
             return other
-        if isinstance(other, Value):
-            node = other.node
-        elif operands.is_number(other):
-            if (real := operands.real_part_only(other)) is None:
-                return None
-            node = Value(real, timeout=self.timeout).node
-        elif isinstance(other, str) or operands.is_sympy(other):
-            node = self._constants.read_formula(other)
-        else:
+        if operands.is_number(other):
+            other = operands.real_part_only(other)
+        if not (isinstance(other, Value | str) or operands.is_number(other) or operands.is_sympy(other)):
             return None
+        node = self._constants.read_number(other, self.timeout)
         as_stated = SymbolicValue([(TRUE, node)], self._constants.meeting(other), self.timeout)
         return combined(lambda _, formula: formula, as_stated) if node.names else as_stated
 

@@ -12,6 +12,7 @@ from exactev.errors import InvalidInput, Unable
 from exactev.evidence.checks import check_assumptions
 from exactev.evidence.frame import Frame
 from exactev.evidence.profiles import fresh_name
+from exactev.evidence.value import Value
 from exactev.formula import stated
 from exactev.formula.forms import singular_parts
 from exactev.formula.graph import TRUE, ZERO, Node, name
@@ -132,10 +133,17 @@ class Constants:
             **{key: point.get(key) or each.substituted(point).value() for key, each in self.derived.items()},
         }
 
-    def read_formula(self, formula: Any) -> Node:
-        reading = read_formula(formula, self.names)
-        self._check(reading.assumptions)
-        return reading.node
+    def read_number(self, given: Any, timeout: float) -> Node:
+        """A number, an infinity, or a stated formula in the constants."""
+        try:
+            return Value(given, timeout=timeout).node
+        except InvalidInput:
+            if isinstance(given, str) or is_sympy(given):
+                reading = read_formula(given, self.names)
+                self._check(reading.assumptions)
+                if reading.node.names:
+                    return reading.node
+            raise
 
     def assuming(self, condition: Any) -> Constants:
         reading = read_hypothesis(condition, self.names)

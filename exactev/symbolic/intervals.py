@@ -188,10 +188,11 @@ class Interval(Case):
         for base, exponent in factors:
             ring = Ring(base)
             top, bottom = ring.fraction(base)
-            if exponent.q != 1 or not bottom.is_one():
+            line = ring.coefficients(top, unknown)
+            if exponent.q != 1 or not bottom.is_one() or any(self.variable in part.names for part in line):
                 signs.append(self.sign(power(replace(base, {unknown: atom}), exponent)))
             else:
-                signs.append(self._of_coefficients(ring.coefficients(top, unknown), atom) ** int(2 - exponent.p % 2))
+                signs.append(self._of_coefficients(line, atom) ** int(2 - exponent.p % 2))
         return prod(signs)
 
     def _of_coefficients(self, coefficients: list[Node], atom: Node) -> int:

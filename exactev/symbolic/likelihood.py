@@ -28,7 +28,7 @@ from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis
 from exactev.reading.builder import SAMPLE_OPS
-from exactev.reading.names import is_sympy, observation
+from exactev.reading.names import observation
 from exactev.region.first_cell import conjuncts
 from exactev.solver.engine import Engine
 from exactev.symbolic import curvature
@@ -155,9 +155,7 @@ class SymbolicLikelihood(Immutable):
         return _from_graph(*building.power(self.formula, self.frame, power), self._constants.meeting(exponent))
 
     def _number(self, given: Any) -> Node:
-        """A number, or a formula in the constants."""
-        is_formula = isinstance(given, str | _Stated) or is_sympy(given)
-        return self._constants.read_formula(given) if is_formula else Value(given, timeout=self.timeout).node
+        return given.node if isinstance(given, _Stated) else self._constants.read_number(given, self.timeout)
 
     def profile(self, of: Any) -> SymbolicLikelihood:
         """The likelihood of a parameter, a function of them or a list of such, with the others maximised over."""

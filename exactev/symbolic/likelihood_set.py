@@ -166,7 +166,9 @@ class SymbolicLikelihoodSet(Immutable):
         """Whether a number, or a formula in the constants, is in the set for all the constants."""
         question = self._question
         with asking(question.frame.timeout):
-            hypothesis = stated.equal(name(question.frame.names[0]), question.constants.read_formula(point))
+            hypothesis = stated.equal(
+                name(question.frame.names[0]), question.constants.read_number(point, question.frame.timeout)
+            )
             likeliness = SymbolicValue(question.likeliness(hypothesis), question.constants, question.frame.timeout)
         return bool(likeliness * self.level >= 1)
 

@@ -187,12 +187,13 @@ def _local_peaks(case: Case, points: list[Peak], runs: list[list[Segment]]) -> l
 
 def _bridges(runs: list[list[Segment]]) -> Iterator[Segment]:
     """Where one formula holds on both sides of a gap in the region, and is smooth and strictly monotone across it."""
-    last: dict[Node, Segment] = {}
+    last: dict[Node, list[Segment]] = {}
     for run in runs:
         right, value = run[0], run[0].inner.value
-        left, last[value] = last.get(value), run[-1]
-        if left is None or left.end(-1) == right.end(1):
+        before, last[value] = last.get(value), run
+        if before is None or right.end(1) in (before[0].end(1), before[-1].end(-1)):  # there is no gap between them
             continue
+        left = before[-1]
         case, variable = right.interval.outer, right.interval.variable
         gap = Interval(case, variable, left.end(-1), right.end(1))
         if all(gap.signs(x) == right.interval.signs(x) in (POSITIVE, NEGATIVE) for x in singular_parts(value)):

@@ -37,13 +37,19 @@ def evident_signs(facts: Sequence[tuple[Node, int]], atoms: Mapping[Node, int], 
     the parts that are no polynomials, each of which counts as a variable."""
     ring = Ring(node, *[fact for fact, _ in facts], *atoms)
 
-    def polynomial(part: Node) -> fmpq_mpoly:
-        top, bottom = ring.fraction(part)
-        return top * bottom
+    known = [(ring.fraction(part), mask) for part, mask in (*atoms.items(), *facts) if mask & NON_ZERO in SIGN_OF]
+    whole = [(top, mask) for (top, bottom), mask in known if bottom.is_one()]
 
-    known = [(polynomial(part), mask) for part, mask in (*atoms.items(), *facts) if mask & NON_ZERO in SIGN_OF]
-    pending = [(each, mask) if mask & POSITIVE else (-each, mirrored(mask)) for each, mask in known]
-    goal = polynomial(node)
+    def cleared(top: fmpq_mpoly, bottom: fmpq_mpoly) -> fmpq_mpoly:
+        """A polynomial with the sign of a quotient."""
+        side = 1 if bottom.is_one() else SIGN_OF.get(_signs(whole, bottom) & NON_ZERO)
+        return top * (side or bottom)
+
+    return _signs([(cleared(*fraction), mask) for fraction, mask in known], cleared(*ring.fraction(node)))
+
+
+def _signs(facts: list[tuple[fmpq_mpoly, int]], goal: fmpq_mpoly) -> int:
+    pending = [(each, mask) if mask & POSITIVE else (-each, mirrored(mask)) for each, mask in facts]
     orthant = _Orthant([ANY] * len(goal.degrees()))
     while pending and (signs := orthant.signs(goal)) not in SIGN_OF:
         check_time()

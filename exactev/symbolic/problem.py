@@ -117,7 +117,9 @@ class Problem:
         gap = normal_form(case, subtract(first.value, second.value))
         mask = POSITIVE if second.is_attained else NON_NEGATIVE
         doubt = case.survey(gap).doubt
-        return proves_sign(case, gap, mask) if doubt is not None and functions_in(doubt) else case.decide(gap, mask)
+        if doubt is None or not functions_in(doubt):
+            return case.decide(gap, mask)
+        return not gap.has("loggamma") and proves_sign(case, gap, mask)  # slopes never get rid of a gamma function
 
     def _is_whole(self, peak: Peak) -> bool:
         point = peak.point() if self._relaxed else {}

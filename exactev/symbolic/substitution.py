@@ -14,7 +14,7 @@ from exactev.formula.forms import as_polynomial
 from exactev.formula.graph import Node, name, number
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import canonical_name
-from exactev.reading.names import is_sympy, observation
+from exactev.reading.names import observation
 from exactev.region.first_cell import conjuncts
 from exactev.symbolic.constants import Constants
 from exactev.symbolic.definitions import is_observation, sample_of, text_with_observations
@@ -53,13 +53,7 @@ def substitution(
 
 
 def _read_value(constants: Constants, value: Any, timeout: float) -> Node:
-    try:
-        node = Value(value, timeout=timeout).node
-    except InvalidInput:
-        if (isinstance(value, str) or is_sympy(value)) and (formula := constants.read_formula(value)).names:
-            return formula
-        raise
-    if node.op == "infinity":
+    if (node := constants.read_number(value, timeout)).op == "infinity":
         raise InvalidInput("it is infinite; a constant is a finite number")
     return node
 

@@ -15,11 +15,9 @@ from exactev.analysis.places import at_point
 from exactev.budget import DEFAULT_TIMEOUT, MORE_TIME, answering
 from exactev.errors import InvalidInput, OutOfTime, Undecided, Undefined
 from exactev.evidence import building, information
+from exactev.evidence.base import BaseLikelihood
 from exactev.evidence.checks import (
     ZERO_THROUGHOUT,
-    check_assumptions,
-    check_hypothesis,
-    check_likelihood,
     checked_logarithm,
     checked_timeout,
 )
@@ -28,12 +26,11 @@ from exactev.evidence.edges import Edge
 from exactev.evidence.frame import Frame
 from exactev.evidence.guards import GuardFailure
 from exactev.evidence.hypothesis import Hypothesis
-from exactev.evidence.immutable import Sealed, presentation
+from exactev.evidence.immutable import presentation
 from exactev.evidence.information import Matrix
 from exactev.evidence.level_sets import real_parameters
 from exactev.evidence.likelihood_set import LikelihoodSet
 from exactev.evidence.local_maximum import LocalMaximum
-from exactev.evidence.profiles import in_own_names, profile_frame
 from exactev.evidence.questions import Question, exp_bounds, one_minus, seconds_to_reserve
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.table import entries, of_labels, read_table
@@ -42,7 +39,7 @@ from exactev.evidence.weight import Weight, log_ratio
 from exactev.formula import stated
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, TRUE, Node, name
 from exactev.formula.grouping import group_stated
-from exactev.reading import Assumption, read_formula, read_hypothesis
+from exactev.reading import Assumption
 from exactev.solver.engine import Engine
 from exactev.writing.text import to_text
 
@@ -56,16 +53,13 @@ _FREE_SECONDS = 0.25  # of building, which may go on loading modules
 _FEW_FACTORS = 16  # a longer product is checked with its first question, so that a chain of them is not checked in turn
 
 
-class Likelihood(Sealed):
+class Likelihood(BaseLikelihood):
     """A function f >= 0 of some parameters, on a space.
 
     `formula` is a sympy expression or text. `space` maps each parameter to a sympy set or text, and `where` cuts it.
     `timeout` is the seconds allowed for each question. With `constants`, symbols that are data, and `assuming`, a
     condition on them, the result is a `SymbolicLikelihood`.
     """
-
-    formula: Node
-    frame: Frame
 
     def __new__(cls, *arguments: Any, constants: Any = None, assuming: Any = None, **options: Any) -> Any:
         if cls is not Likelihood or (constants is None and assuming is None):
@@ -137,7 +131,7 @@ class Likelihood(Sealed):
         self.formula, self.frame = formula, frame
         self._engine = Engine()
         self._edges: deque[Edge] = deque(maxlen=_REMEMBERED_SETS)
-        self._unchecked: tuple[Assumption, ...] | None = assumptions
+        self._unchecked = assumptions
         if check_now:
             with suppress(Undecided), answering(frame.timeout, spent=spent):  # the first question tries again
                 self._check()
@@ -147,35 +141,14 @@ class Likelihood(Sealed):
         """The time that building took counts towards the first question's timeout."""
         self._spent = max(0.0, seconds - _FREE_SECONDS)
 
-    def _check(self) -> None:
-        if self._unchecked is not None:
-            check_assumptions(self._engine, self._unchecked, self.frame)
-            check_likelihood(self._engine, self._grouped, self.frame)
-            self._unchecked = None
-
     @cached_property
     def _grouped(self) -> Node:
         """The formula as the solvers take it, with like terms gathered over columns."""
         return self.formula if self.labels is not None else group_stated(self.formula)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_engine": Engine()}
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.frame.names
-
     @property
     def labels(self) -> tuple[Hashable, ...] | None:
         return self.frame.labels
-
-    @property
-    def space(self) -> Node:
-        return self.frame.space
-
-    @property
-    def timeout(self) -> float:
-        return self.frame.timeout
 
     @property
     def data(self) -> DataRead | None:
@@ -201,26 +174,11 @@ class Likelihood(Sealed):
 
     def profile(self, of: Any) -> Likelihood:
         """The likelihood of a parameter, a function of them or a list of such, with the others maximised over."""
-        subjects = of if isinstance(of, list | tuple) else [of]
-        if not subjects:
-            raise InvalidInput(f"a profile needs a parameter to keep: {', '.join(self.names)}, or a function of them")
         with self._answering():
-            frame = profile_frame(self.frame, list(map(self._subject, subjects)))
+            frame = self._profile_frame(of)
         profile = Likelihood.from_graph(self.formula, frame, check_now=False)
         profile._edges.extend(self._edges)
         return profile
-
-    def _subject(self, of: Any) -> Node:
-        if self.labels is not None:
-            raise InvalidInput("a table has no parameters to profile")
-        if isinstance(of, list | tuple):
-            raise InvalidInput('of= takes one parameter, or one function of them, such as of="p - q"')
-        reading = read_formula(of, self.frame.variables)
-        if not reading.node.names:
-            raise InvalidInput(f"{of} is a constant; name a parameter ({', '.join(self.names)}) or a function of them")
-        check_assumptions(self._engine, reading.assumptions, self.frame)
-        check_hypothesis(self._engine, stated.at_most(reading.node, ONE), self._grouped, self.frame)
-        return in_own_names(reading.node, self.frame)
 
     @contextmanager
     def _answering(
@@ -252,15 +210,12 @@ class Likelihood(Sealed):
             return hypothesis.within(self.frame)
         if self.labels is not None:
             return of_labels(hypothesis, self.frame)
-        reading = read_hypothesis(hypothesis, self.names, constants=self.frame.hidden)
-        check_assumptions(self._engine, reading.assumptions, self.frame)
-        condition = in_own_names(reading.node, self.frame)
+        condition = self._read_condition(hypothesis)
         if type(hypothesis).__name__ == "ConditionSet":
             from exactev.evidence.sympy_sets import with_level_recognised  # it needs sympy, which is loaded by now
 
             condition = with_level_recognised(condition, self._grouped, self.frame)
-        check_hypothesis(self._engine, condition, self._grouped, self.frame)
-        return condition
+        return self._checked(condition)
 
     def _remember(self, hypothesis: Hypothesis) -> None:
         """Keep the edges of likelihood sets, by which f at their ends is known exactly."""

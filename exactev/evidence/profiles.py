@@ -21,11 +21,13 @@ def fresh_name(stem: str, taken: Sequence[str]) -> str:
     return next(new for count in range(len(taken) + 1) if (new := f"{stem}{count + 1 if count else ''}") not in taken)
 
 
-def profile_frame(frame: Frame, subjects: Sequence[Node]) -> Frame:
+def profile_frame(frame: Frame, subjects: Sequence[Node], constants: Sequence[str] = ()) -> Frame:
     names: list[str] = []
     definitions = []
     for subject in dict.fromkeys(subjects):
-        names.append(subject.data if subject.op == "name" else fresh_name(PROFILED, (*frame.variables, *names)))
+        names.append(
+            subject.data if subject.op == "name" else fresh_name(PROFILED, (*frame.variables, *constants, *names))
+        )
         definitions += [] if subject.op == "name" else [stated.equal(name(names[-1]), subject)]
     hidden = tuple(other for other in frame.variables if other not in names)
     return replace(frame, names=tuple(names), space=stated.all_of(frame.space, *definitions), hidden=hidden)

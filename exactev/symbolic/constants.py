@@ -149,9 +149,12 @@ class Constants:
         reading = read_hypothesis(condition, self.names)
         self._check(reading.assumptions)
         fewer = replace(self.meeting(condition), domain=stated.all_of(self.domain, reading.node))
-        if not fewer.cases():
-            raise InvalidInput(f"no constants have {to_text(fewer.domain)}; check their sets, and `assuming`")
+        fewer.check_possible()
         return fewer
+
+    def check_possible(self) -> None:
+        if not self.cases():
+            raise InvalidInput(f"no constants have {to_text(self.domain)}; check their sets, and `assuming`")
 
     def _check(self, assumptions: tuple[Assumption, ...]) -> None:
         check_assumptions(Engine(), assumptions, Frame(self.names, self.domain, math.inf))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -14,19 +14,19 @@ from exactev.budget import DEFAULT_TIMEOUT, answering
 from exactev.common.asking import asking
 from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import building
-from exactev.evidence.checks import check_assumptions, check_hypothesis, check_likelihood, checked_timeout
+from exactev.evidence.base import BaseLikelihood
+from exactev.evidence.checks import check_assumptions, checked_timeout
 from exactev.evidence.cutoff import log_cutoff
 from exactev.evidence.frame import Frame
 from exactev.evidence.hypothesis import Hypothesis
-from exactev.evidence.immutable import Immutable
 from exactev.evidence.likelihood import Likelihood
-from exactev.evidence.profiles import in_own_names, profile_frame
+from exactev.evidence.profiles import in_own_names
 from exactev.evidence.value import Value
 from exactev.formula import stated
 from exactev.formula.graph import ONE, TRUE, ZERO, Node, name
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute
-from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis
+from exactev.reading import Assumption, canonical_name, read_formula
 from exactev.reading.builder import SAMPLE_OPS
 from exactev.reading.names import observation
 from exactev.region.first_cell import conjuncts
@@ -46,7 +46,7 @@ from exactev.writing.text import to_text
 _GLANCE_SECONDS = 3.0
 
 
-class SymbolicLikelihood(Immutable):
+class SymbolicLikelihood(BaseLikelihood):
     """What `Likelihood(..., constants=...)` returns. `constants` maps symbols that are data, not parameters, to their
     sets, and `assuming` is a further condition on them. The space and hypotheses may mention them too."""
 
@@ -103,39 +103,25 @@ class SymbolicLikelihood(Immutable):
         self, formula: Node, frame: Frame, constants: Constants, assumptions: tuple[Assumption, ...] | None
     ) -> None:
         self.formula, self.frame, self._constants = formula, frame, constants
-        self._unchecked: tuple[Assumption, ...] | None = assumptions
+        self._engine, self._unchecked = Engine(), assumptions
         with suppress(Undecided), answering(frame.timeout):  # the first question tries again
             self._check()
 
     def _check(self) -> None:
         if self._unchecked is not None:
-            if not self._constants.cases():
-                raise InvalidInput(
-                    f"no constants have {to_text(self._constants.domain)}; check their sets, and `assuming`"
-                )
-            self._check_assumptions(self._unchecked)
-            check_likelihood(Engine(), self.formula, self._joint_frame)
-            self._unchecked = None
-
-    def _check_assumptions(self, assumptions: Iterable[Assumption]) -> None:
-        check_assumptions(Engine(), dict.fromkeys(assumptions), self._joint_frame)
+            self._constants.check_possible()
+        super()._check()
 
     @property
-    def _joint_frame(self) -> Frame:
+    def _whole_frame(self) -> Frame:
         space = stated.all_of(self._constants.domain, self.frame.space)
         return replace(self.frame, names=self.frame.variables + self.constants, hidden=(), space=space)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.frame.names
 
     @property
     def constants(self) -> tuple[str, ...]:
         return self._constants.names
 
-    @property
-    def timeout(self) -> float:
-        return self.frame.timeout
+    _constant_names = constants
 
     def __mul__(self, other: SymbolicLikelihood | Likelihood) -> SymbolicLikelihood:
         """The likelihood of independent data. Constants of one name are one constant."""
@@ -159,26 +145,10 @@ class SymbolicLikelihood(Immutable):
 
     def profile(self, of: Any) -> SymbolicLikelihood:
         """The likelihood of a parameter, a function of them or a list of such, with the others maximised over."""
-        subjects = of if isinstance(of, list | tuple) else [of]
-        if not subjects:
-            raise InvalidInput(f"a profile needs a parameter to keep: {', '.join(self.names)}, or a function of them")
-        # A new name must differ from those of the constants too.
-        wide = profile_frame(
-            replace(self.frame, hidden=self.frame.hidden + self.constants), list(map(self._subject, subjects))
-        )
-        frame = replace(wide, hidden=tuple(x for x in wide.hidden if x not in self.constants))
-        return _from_graph(self.formula, frame, self._constants.meeting(*subjects), is_checked=True)
-
-    def _subject(self, of: Any) -> Node:
-        if isinstance(of, list | tuple):
-            raise InvalidInput('of= takes one parameter, or one function of them, such as of="p - q"')
-        reading = read_formula(of, self.frame.variables + self.constants)
-        if reading.node.names <= set(self.constants):
-            raise InvalidInput(f"{of} is a constant; name a parameter ({', '.join(self.names)}) or a function of them")
         with self._answering():
-            self._check_assumptions(reading.assumptions)
-            check_hypothesis(Engine(), stated.at_most(reading.node, ONE), self.formula, self._joint_frame)
-            return in_own_names(reading.node, self.frame)
+            frame = self._profile_frame(of)
+        constants = self._constants.meeting(*of) if isinstance(of, list | tuple) else self._constants.meeting(of)
+        return _from_graph(self.formula, frame, constants, is_checked=True)
 
     @cached_property
     def value(self) -> SymbolicValue:
@@ -215,18 +185,14 @@ class SymbolicLikelihood(Immutable):
     def hypothesis(self, hypothesis: Any) -> Hypothesis:
         """The hypothesis as it is understood."""
         with self._answering():
-            return Hypothesis(self._condition(hypothesis), self._joint_frame)
+            return Hypothesis(self._condition(hypothesis), self._whole_frame)
 
     def _condition(self, hypothesis: Any) -> Node:
         if hypothesis is None:
             return TRUE
         if isinstance(hypothesis, Hypothesis):
-            return in_own_names(hypothesis.within(self._joint_frame), self.frame)
-        reading = read_hypothesis(hypothesis, self.names, constants=self.frame.hidden + self.constants)
-        self._check_assumptions(reading.assumptions)
-        condition = in_own_names(reading.node, self.frame)
-        check_hypothesis(Engine(), condition, self.formula, self._joint_frame)
-        return condition
+            return in_own_names(hypothesis.within(self._whole_frame), self.frame)
+        return self._checked(self._read_condition(hypothesis))
 
     def is_empty(self, hypothesis: Any) -> bool | Claim:
         """Whether no point of the space is in the hypothesis. A claim, if that depends on the constants."""
@@ -318,14 +284,14 @@ class SymbolicLikelihood(Immutable):
         """
         if of is None and len(self.names) > 1:
             raise InvalidInput("a joint likelihood set needs numbers; pass of= for one parameter, or use `subs` first")
-        subject = name(self.names[0]) if of is None else self._subject(of)
         with self._answering():
+            subject = name(self.names[0]) if of is None else self._subject(of)
             known = self._condition(given)
             levels = [self._number(each) for each in (k, support) if each is not None]
             is_formula = confidence is None and len(levels) == 1 and bool(levels[0].names)
             cutoff = levels[0] if is_formula else log_cutoff(k, support, confidence, 1)
             cutoff = stated.log(cutoff) if is_formula and k is not None else cutoff
-            frame = self.frame if of is None else self.profile(of).frame
+            frame = self.frame if of is None else self._profile_frame(of)
             question = Question(self.formula, frame, self._constants.meeting(k, support, of, given), known)
             return SymbolicLikelihoodSet(question, cutoff, subject, partial(_set_after, self, cutoff, subject, known))
 

@@ -84,7 +84,7 @@ def _reason(step: Coordinate) -> Line:
         case Reason.EDGE if step.score is not None:
             return ["the score ", *slope, rising, " ", *at, ", so ", notation.F, " rises up to that point."]
         case Reason.EDGE:
-            return ["the only point to consider is ", *at, "."]
+            return [*at, " is a point that the space, the hypothesis or the formula singles out."]
         case Reason.LIMIT:
             tends: Line = [variable, _TENDS, step.target]
             return [

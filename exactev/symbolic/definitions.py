@@ -170,6 +170,8 @@ class Statistic:
     def value(self, rows: Sequence[Values]) -> Node:
         """Once no constant is left in it."""
         columns = [[at_point(row).value(term) for row in rows] for term in self.terms]
+        if any(value.op == "infinity" for column in columns for value in column):
+            raise NoValue("a term is infinite")
         if self.kind in ("min", "max"):
             return (min if self.kind == "min" else max)(columns[0], key=cmp_to_key(compare))
         sums = [add(*column) for column in columns]

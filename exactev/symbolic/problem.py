@@ -70,11 +70,11 @@ class Problem:
                 return answer
         raise failures[0]
 
-    def peaks(self, case: Case) -> list[Peak]:
+    def peaks(self, case: Case, ties: bool) -> list[Peak]:
         """Those that may be the highest. The case is split only on a polynomial, as any other condition says no more
-        than a maximum does."""
+        than a maximum does. Without `ties`, a second whole number of the same height may be missing."""
         if self._filled is not None:
-            peaks = [self._beside_holes(case, peak) for peak in self._filled.peaks(case)]
+            peaks = [self._beside_holes(case, peak) for peak in self._filled.peaks(case, ties)]
             if None not in peaks:
                 return list(filter(None, peaks))
         if not self._relaxed:
@@ -86,7 +86,7 @@ class Problem:
                     return real
         if len(self._relaxed) > 1:
             raise Unable(NOT_WHOLE)
-        return self._highest(case, self.solved(lambda plan: peaks_by_steps(case, plan, self._derived)))
+        return self._highest(case, self.solved(lambda plan: peaks_by_steps(case, plan, self._derived, ties)))
 
     def _beside_holes(self, case: Case, peak: Peak) -> Peak | None:
         """A peak of the region with its holes filled in, if it counts without them too. It does if it misses them. If

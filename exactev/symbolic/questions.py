@@ -90,7 +90,7 @@ class Question:
             raise Undefined("the point is outside the space")
         return values
 
-    def peaks(self, case: Case, *conditions: Node) -> list[Peak]:
+    def peaks(self, case: Case, *conditions: Node, ties: bool = False) -> list[Peak]:
         """Those among which is the supremum on the space, where the conditions hold."""
         region, frame = stated.all_of(self.frame.space, *conditions), self.frame
         for part in self._fixed_parts(region):
@@ -99,12 +99,12 @@ class Question:
             # Nuisance parameters go first, so that a profile's maximizer is known even if theirs is only a limit.
             outermost = frame.names if frame.hidden and not frame.space.has("==") else ()
             self._problems[region] = Problem(self.formula, region, frame.variables, outermost, self.constants)
-        return self._problems[region].peaks(case)
+        return self._problems[region].peaks(case, ties)
 
     def winners(self, case: Case, *conditions: Node) -> list[Peak]:
         """The peaks that reach the supremum. The case is split on whatever tells them apart."""
         best: list[Peak] = []
-        for peak in self.peaks(case, *conditions):
+        for peak in self.peaks(case, *conditions, ties=True):
             order = case.sign(normal_form(case, subtract(peak.value, best[0].value))) if best else 1
             best = [peak] if order > 0 else best if order < 0 else [*best, peak]
         return best

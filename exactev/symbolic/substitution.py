@@ -10,6 +10,7 @@ from exactev.analysis.places import at_point
 from exactev.errors import InvalidInput
 from exactev.evidence.value import Value
 from exactev.formula import stated
+from exactev.formula.algebra import NoValue
 from exactev.formula.forms import as_polynomial
 from exactev.formula.graph import Node, name, number
 from exactev.formula.rewrite import restate, substitute
@@ -86,7 +87,10 @@ def statistics_of(constants: Constants, numbers: Values, samples: Mapping[str, S
         for each in used:
             _check_sample(each, samples[each], size, constants.supports[each], known)
         rows = [dict(zip(used, row, strict=True)) for row in zip(*[samples[x] for x in used], strict=True)]
-        found[variable] = statistic.substituted(known).value(rows)
+        try:
+            found[variable] = statistic.substituted(known).value(rows)
+        except NoValue as reason:
+            raise InvalidInput(f"{variable}, {statistic.legend()}, has no value for this sample: {reason}") from None
     return found
 
 

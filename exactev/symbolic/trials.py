@@ -5,11 +5,13 @@ from __future__ import annotations
 import heapq
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count, islice, takewhile, zip_longest
 from random import Random
 
 from exactev.analysis.places import at_point
 from exactev.budget import check_time
+from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node, number
 from exactev.formula.rewrite import restate, substitute
@@ -95,9 +97,10 @@ class Trials:
             pools = {x: self._observations(x, point) for x in sizes}
             for _ in range(_SAMPLES if all(pools.values()) else 0):
                 drawn = {x: self._chooser.choices(pools[x], k=int(size)) for x, size in sizes.items()}
-                whole = point | statistics_of(self._constants, point, drawn)
-                if at_point(whole).holds(self._constants.stated_domain):
-                    yield whole
+                with suppress(InvalidInput):
+                    whole = point | statistics_of(self._constants, point, drawn)
+                    if at_point(whole).holds(self._constants.stated_domain):
+                        yield whole
 
     def _observations(self, variable: str, point: Point) -> list[Node]:
         support = substitute(self._constants.supports[variable], point, build=restate)

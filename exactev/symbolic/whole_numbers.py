@@ -7,6 +7,7 @@ real r, then the maximizer is the whole part of r; and r - 1 ties with it if r i
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from exactev.analysis.places import has_whole_coefficients
 from exactev.errors import Unable
@@ -34,8 +35,11 @@ class NeedsFloor(Exception):
         self.floor = floor
 
 
-def peaks_by_steps(case: Case, elimination: Elimination, derived: Mapping[str, Derived]) -> list[Peak]:
-    """The outermost name is the whole number. Each range of it must have whole ends, and one formula up to them."""
+def peaks_by_steps(case: Case, elimination: Elimination, derived: Mapping[str, Derived], ties: bool) -> list[Peak]:
+    """The outermost name is the whole number. Each range of it must have whole ends, and one formula up to them.
+
+    Looking for `ties` splits the case, which the value alone does not need.
+    """
     points, intervals = elimination.cells(case, {}, 0)
     # The case may have solved an equation for a constant, after which a whole formula need not look it.
     lines = [as_polynomial(part) for part in walk(elimination.condition) if part.op in RELATIONS]
@@ -49,7 +53,7 @@ def peaks_by_steps(case: Case, elimination: Elimination, derived: Mapping[str, D
         if inner.value != MINUS_INFINITY:
             ends = [_end(interval, inner, side, points) for side in (1, -1)]
             found = [peak for peak in found if peak not in ends]
-            found += _on_range(interval, inner, ends, derived)
+            found += islice(_on_range(interval, inner, ends, derived), None if ties else 1)
     return unbeaten(case, found)
 
 
@@ -69,6 +73,7 @@ def _end(interval: Interval, inner: Peak, side: int, points: list[Peak]) -> Peak
 
 
 def _on_range(interval: Interval, inner: Peak, ends: list[Peak], derived: Mapping[str, Derived]) -> Iterator[Peak]:
+    """The highest, and then any that ties with it."""
     case, variable = interval.outer, interval.variable
     if inner.value == INFINITY or not inner.is_attained:
         raise Unable(NOT_WHOLE)
@@ -92,6 +97,9 @@ def _on_range(interval: Interval, inner: Peak, ends: list[Peak], derived: Mappin
         best, edge = at(_floor(case, root, variable, derived)), root
     else:
         raise Unable(NOT_WHOLE)
+    first, *others = best.coordinates
+    if first.reason is Reason.EDGE:
+        best = Peak(best.value, (Coordinate(variable, first.target, Reason.STEP, score=step), *others))
     yield best
     # A step of 0 is a tie. At the upper end it may be 0 though it is not inside.
     if signs == [1, -1] and not case.sign(subtract(edge, point := best.coordinates[0].target)):

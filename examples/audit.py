@@ -32,7 +32,7 @@ except ImportError as error:
 LIBRARIES = ("scipy", "statsmodels", "iminuit", "lifelines", "numpy")
 FLOAT_DIGITS = 15
 TIMEOUT = 30
-GLOBAL_TIMEOUT = 10
+GLOBAL_TIMEOUT = 6
 
 
 def column(file, name, read=float):

@@ -12,7 +12,7 @@ from exactev.testing.fits import claimed_point, read_fit
 from exactev.testing.fitted import Fit
 from exactev.testing.mle import check_local_maximum, check_mle
 from exactev.testing.standard_errors import check_standard_errors
-from exactev.testing.values import compare_log_likelihood
+from exactev.testing.values import check_log_likelihood, compare_log_likelihood
 from exactev.testing.verdicts import Diagnosis, Verdict, judging
 
 
@@ -60,10 +60,12 @@ def check_fit(
         return compare_log_likelihood(log_likelihood, top, tolerance, tolerance.most_loss(max_loss))
 
     check_estimates = check_local_maximum if local else check_mle
-    parts = {"estimates": check_estimates(f, fitted, rtol=rtol, atol=atol, max_loss=max_loss)}
+    limits = {"rtol": rtol, "atol": atol, "max_loss": max_loss}
+    parts = {"estimates": check_estimates(f, fitted, **limits)}
     if parts["estimates"].digits is not None:  # else there is no maximum to hold the rest against
         if log_likelihood is not None:
-            parts["log-likelihood"] = check_height()
+            is_global = parts["estimates"] and not local
+            parts["log-likelihood"] = check_log_likelihood(f, fitted, **limits) if is_global else check_height()
         parts["standard errors"] = check_standard_errors(f, fitted, rtol=rtol, atol=atol)
     worst = min(parts.values(), key=lambda verdict: (bool(verdict), verdict.kind is Diagnosis.UNDECIDED))
     message = "\n".join(

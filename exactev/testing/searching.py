@@ -1,5 +1,6 @@
 """Asking for a maximum in the order that gives a verdict soonest, all within one timeout."""
 
+import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -24,11 +25,13 @@ class Search:
 
     @contextmanager
     def _taking(self, share: float, most: float = float("inf")) -> Iterator[None]:
+        """A share of the time that is left. A failure names the whole timeout, which is what the caller can change."""
         try:
-            with answering(float(f"{min(share * max(self._deadline - time.monotonic(), 0), most):.2g}")):
+            with answering(min(share * max(self._deadline - time.monotonic(), 0), most)):
                 yield
         except Undecided as undecided:
             self._reached += [undecided.best] if undecided.best else []
+            undecided.args = (re.sub(r"timeout of \S+ s", f"timeout of {self.f.timeout:g} s", str(undecided)),)
             raise
 
     def at_once(self, *, located: bool = True) -> Supremum | None:

@@ -25,4 +25,7 @@ def test_the_audit():
     runs = {(routine, data): run for fits in audit["AUDIT"].values() for routine, data, run in fits}
     assert {key: audit["audited"](runs[key])[2] for key in FINDINGS} == FINDINGS
     manual = (ROOT / "docs" / "audit.md").read_text(encoding="utf-8")
-    assert [key for key in runs if " | ".join(key) not in manual] == []
+    regressions = {(model, data): run for model, data, run in audit["REGRESSIONS"]}
+    assert [key for key in [*runs, *regressions] if " | ".join(key) not in manual] == []
+    *digits, _, maximum, _ = audit["audited_regression"](regressions["`CoxPHFitter`", "larynx"])
+    assert min(map(float, digits)) > 5 and maximum == "global"

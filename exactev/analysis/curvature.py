@@ -10,6 +10,7 @@ from exactev.constants import enclose
 from exactev.formula.algebra import (
     add,
     factors_of,
+    log,
     mul,
     negate,
     scale,
@@ -18,6 +19,8 @@ from exactev.formula.algebra import (
     subtract,
     terms_of,
 )
+from exactev.formula.derivative import derivative
+from exactev.formula.differences import ARGUMENT, differences
 from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.functions.record import Shape
 from exactev.formula.graph import Node
@@ -59,6 +62,8 @@ def curvature(node: Node, signs: Signs) -> int:
         weight, rate = split_coefficient(negate(complement[1]))
         in_logs = rate.op == "exp" and weight > 0 and curvature(rate.args[0], signs) & CONCAVE
         return CONCAVE if in_logs else curvature(negate(complement[1]), signs) & CONCAVE
+    if op == "log" and _is_log_concave_probability(node.args[0], signs):
+        return CONCAVE
     if op == "pow":
         return _composed(*_power_shape(node, signs), curvature(node.args[0], signs))
     if op in FUNCTIONS and (joint := FUNCTIONS[op].joint_curvature):
@@ -72,6 +77,17 @@ def curvature(node: Node, signs: Signs) -> int:
             return in_logs | _composed(outer.curvature, outer.slope, curvature(inner, signs))
         return _composed(outer.curvature, outer.slope, curvature(inner, signs))
     return 0
+
+
+def _is_log_concave_probability(node: Node, signs: Signs) -> bool:
+    """The integral of a log-concave function between two limits is log-concave in them, by Prekopa's theorem."""
+    for function, first, second, _ in differences(node):
+        if function.names == {ARGUMENT} and curvature(first, signs) == curvature(second, signs) == AFFINE:
+            powers = [split_exponent(part) for part in factors_of(derivative(function, ARGUMENT)) if part.names]
+            return all(signs(base) == POSITIVE for base, _ in powers) and is_concave(
+                add(*[scale(degree, log(base)) for base, degree in powers]), signs
+            )
+    return False
 
 
 def _shape_of(node: Node, signs: Signs) -> tuple[Shape, Node]:

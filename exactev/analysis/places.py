@@ -14,7 +14,7 @@ from exactev.constants.equations import Throughout
 from exactev.errors import Unable
 from exactev.formula.algebra import negate, subtract
 from exactev.formula.forms import linear_form, zero_of
-from exactev.formula.graph import Node, is_integer, number, walk
+from exactev.formula.graph import Node, is_integer, kept_on_node, number, walk
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.programs import Program
 from exactev.formula.resolve import Resolver
@@ -56,8 +56,13 @@ def has_whole_coefficients(node: Node, integers: frozenset[str]) -> bool:
 def constant_signs(node: Node) -> int:
     """The sign of a constant that Arb shows at once. For use as `known` in `possible_signs`."""
     if node.names or node.rows:
-        return ANY
+        return ANY if node.names or node.op != "add" else _signs_of_data(node)
     return range_signs(*float_bounds(node))
+
+
+@kept_on_node
+def _signs_of_data(node: Node) -> int:
+    return row_signs(node, {})
 
 
 def row_signs(node: Node, bounds: Mapping[str, tuple[float, float]]) -> int:
@@ -81,7 +86,7 @@ class AtPoint(Place):
         verdict = agrees(possible_signs(node, constant_signs), mask)
         verdict = agrees(row_signs(node, {}), mask) if verdict is None else verdict
         if verdict is None:
-            raise MixedRows
+            raise MixedRows(node)
         return verdict
 
     def is_whole(self, node: Node) -> bool:

@@ -26,6 +26,7 @@ from exactev.formula.grouping import SMALLEST_SMOOTH_GROUP, group_smooth
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import rebuild, transform
 from exactev.formula.rows import unroll
+from exactev.formula.sums import distributed
 
 LinearForm = tuple[dict[str, fmpq], Node]
 
@@ -85,17 +86,34 @@ def with_sufficient_statistics(node: Node) -> Node:
     def summed(part: Node) -> Node:
         if part.op != "total" or not part.names:
             return part
-        body = part.args[0]
-        if body.rows < SMALLEST_SMOOTH_GROUP:
+        if part.data < SMALLEST_SMOOTH_GROUP:
             return unroll(part)
-        inside = walk(body, into=lambda inner: inner.rows)
-        if any(inner.op == "pow" and inner.rows and inner.names and inner.args[1].data < 0 for inner in inside):
+        terms = terms_of(distributed(part.args[0]))
+        plain = {term: None for term in terms if _is_polynomial_in_rows(term)}
+        if len(plain) < len(terms) and not any(term.names for term in plain):
             return part
-        if any(atom.rows and atom.names for atom in atoms_of(body)):
-            return part
-        return total(cancel(body), body.rows)
+        return total(add(*[_multiplied_out(term) if term in plain else term for term in terms]), part.data)
 
     return transform(node, summed, within=lambda part: part.names and part.has("total"))
+
+
+def _is_polynomial_in_rows(term: Node) -> bool:
+    """Whether its parts that differ between rows and hold parameters are only added and multiplied."""
+    inside = walk(term, into=lambda part: part.rows)
+    is_quotient = any(part.op == "pow" and part.rows and part.names and part.args[1].data < 0 for part in inside)
+    return not is_quotient and not any(atom.rows and atom.names for atom in atoms_of(term))
+
+
+def _multiplied_out(term: Node) -> Node:
+    """Only the factors that mix rows and parameters, so that no denominator spreads."""
+    mixed = [factor for factor in factors_of(term) if factor.rows and factor.names]
+    if not mixed:
+        return term
+    expanded = factors_of(cancel(mul(*mixed)))
+    top = next((factor for factor in expanded if factor.op == "add" and factor.rows and factor.names), ONE)
+    others = [factor for factor in factors_of(term) if factor not in mixed] + [x for x in expanded if x is not top]
+    weights, shared = [x for x in others if x.rows], [x for x in others if not x.rows]
+    return mul(*shared, add(*[mul(*weights, part) for part in terms_of(top)]))
 
 
 @kept_on_node
@@ -179,7 +197,9 @@ def as_product(node: Node) -> Node:
     )
     denominators = {part for term in node.args for part in factors_of(term) if _is_quotient(part)}
     if is_plain and len(denominators) == 1 and all(atom.op in ("exp", "name", "column") for atom in atoms_of(node)):
-        return factored(node)
+        product = factored(node)
+        is_residual = any(part.op == "add" and part.rows and part.names for part in factors_of(product))
+        return node if is_residual else product
     return node
 
 

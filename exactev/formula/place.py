@@ -18,6 +18,9 @@ from exactev.formula.signs import NEGATIVE, NON_NEGATIVE, POSITIVE
 class MixedRows(Exception):
     """The rows of a formula over columns are not known to agree in sign."""
 
+    def __init__(self, formula: Node | None = None) -> None:
+        self.formula = formula
+
 
 class Place(ABC):
     """Where a formula is resolved. A place may narrow itself, or raise to be split, in order to answer."""

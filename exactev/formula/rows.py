@@ -1,35 +1,81 @@
 """The rows of a formula over data columns, one by one or in parts."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
+from exactev.arithmetic.rationals import rational_sign
 from exactev.budget import check_time
 from exactev.formula import algebra
-from exactev.formula.graph import ROW_OPS, Node, number, walk
+from exactev.formula.graph import ROW_OPS, Column, Node, kept_on_node, number, walk
+from exactev.formula.rational import factored
 from exactev.formula.rewrite import Rebuild, rebuild, transform
 
 
 def rows_of(body: Node, *, build: Rebuild = rebuild) -> Iterator[Node]:
     """The body of a total or product, once for each row."""
     for index in range(body.rows):
-        yield _slice(body, index, index + 1, build)
+        yield _slice(body, [index], build)
 
 
 def middle_row(body: Node, build: Rebuild) -> Node:
-    return _slice(body, body.rows // 2, body.rows // 2 + 1, build)
+    return _slice(body, [body.rows // 2], build)
+
+
+def extreme_rows(body: Node) -> Iterator[Node]:
+    """The body in the rows where one of its columns is least or greatest."""
+    columns = [part for part in walk(body, into=lambda part: part.rows) if part.op == "column"]
+    for index in dict.fromkeys(index for part in columns for index in _extremes(part)):
+        yield _slice(body, [index], rebuild)
+
+
+@kept_on_node
+def bounding_rows(body: Node) -> list[Node] | None:
+    """Its least and greatest row, in either order, if the body is affine in its only column."""
+    if _degree_in_columns(body) != 1 or sum(part.op == "column" for part in walk(body, into=lambda x: x.rows)) != 1:
+        return None
+    return [factored(row) if row.has("pow") else row for row in extreme_rows(body)]
+
+
+def _degree_in_columns(node: Node) -> float:
+    if not node.rows or node.op == "column":
+        return bool(node.rows)
+    if node.op not in ("add", "mul"):
+        return math.inf
+    degrees = map(_degree_in_columns, node.args)
+    return max(degrees) if node.op == "add" else sum(degrees)
+
+
+@kept_on_node
+def _extremes(column: Node) -> list[int]:
+    """Rounding is monotone, so each is among the rows that are extreme in floats."""
+    floats, exact = column.data.floats, column.data.values.__getitem__
+    return [
+        pick((floats == end).nonzero()[0].tolist(), key=exact)
+        for pick, end in ((min, floats.min()), (max, floats.max()))
+    ]
 
 
 def halves(body: Node, build: Rebuild) -> tuple[Node, Node]:
-    return _slice(body, 0, body.rows // 2, build), _slice(body, body.rows // 2, body.rows, build)
+    return _slice(body, range(body.rows // 2), build), _slice(body, range(body.rows // 2, body.rows), build)
 
 
-def _slice(node: Node, start: int, stop: int, build: Rebuild) -> Node:
+def by_sign(body: Node, column: Node, build: Rebuild) -> list[Node]:
+    """The body on the rows where the column is negative, zero and positive, if there are any."""
+    groups: dict[int, list[int]] = {}
+    for index, value in enumerate(column.data.values):
+        groups.setdefault(rational_sign(value), []).append(index)
+    return [_slice(body, rows, build) for rows in groups.values()]
+
+
+def _slice(node: Node, rows: Sequence[int], build: Rebuild) -> Node:
     """The body on some of its rows. A single row has numbers in place of columns."""
     if not node.rows:
         return node
     if node.op == "column":
-        return number(node.data.values[start]) if stop - start == 1 else Node("column", (), node.data.part(start, stop))
+        values = [node.data.values[row] for row in rows]
+        return number(values[0]) if len(rows) == 1 else Node("column", (), Column(values, node.data.floats[rows]))
     check_time()
-    return build(node, [_slice(argument, start, stop, build) for argument in node.args])
+    return build(node, [_slice(argument, rows, build) for argument in node.args])
 
 
 def unroll(node: Node) -> Node:

@@ -1,13 +1,16 @@
 """The signs that a smooth formula can have, read from its structure. A set of signs is a bit mask."""
 
 from collections.abc import Callable
+from functools import reduce
 
 from flint import fmpq
 
 from exactev.arithmetic.rationals import rational_sign
 from exactev.formula.algebra import add, factors_of, mul, primitive, scale, split_coefficient
+from exactev.formula.differences import differences
 from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.graph import Node
+from exactev.formula.rows import bounding_rows
 
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
 NON_NEGATIVE, NON_POSITIVE, NON_ZERO, ANY = POSITIVE | NULL, NEGATIVE | NULL, POSITIVE | NEGATIVE, 7
@@ -66,6 +69,16 @@ def _has_a_positive_weight(mixture: Node, known: Callable[[Node], int]) -> bool:
     return whole.op == "number" and whole.data > 0
 
 
+def _signs_of_sum(node: Node, known: Callable[[Node], int]) -> int:
+    """Where the signs of its terms do not tell."""
+    if node.rows and (ends := bounding_rows(node)) is not None:
+        mask = possible_signs(ends[0], known) | possible_signs(ends[-1], known)
+        return ANY if mask == NON_ZERO else mask
+    if found := differences(node):
+        return reduce(product_signs, [possible_signs(part, known) for part in found[-1].sign_factors])
+    return ANY
+
+
 def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
     op = node.op
     if op == "column":
@@ -80,6 +93,8 @@ def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
             mask = (_sum_signs if op == "add" else product_signs)(mask, possible_signs(argument, known))
             if mask == ANY:
                 break
+        if op == "add" and mask not in SIGN_OF:
+            mask &= _signs_of_sum(node, known)
         return POSITIVE if op == "add" and mask == NON_NEGATIVE and _has_a_positive_weight(node, known) else mask
     if op == "total":
         rows = possible_signs(node.args[0], known)

@@ -22,6 +22,7 @@ from exactev.proof.steps import (
     Concavity,
     Divergence,
     Envelope,
+    Nesting,
     NormalEquations,
     Period,
     Profile,
@@ -66,6 +67,9 @@ def _narrate(step: Step, following: Step | None, digits: int) -> list[Block]:
                 Paragraph([*quadratic, ". Solve the normal equations and put their solution in:"]),
                 Display([_log_f(objective)]),
             ]
+        case Nesting(_, fit):
+            only: Line = ["The log-likelihood depends on ", *names, " only through the following, and rises with it."]
+            return [Paragraph([*only, " So maximise this first, and put its supremum in:"]), Display([[formula(fit)]])]
         case Concavity(_, objective, where):
             reason = (
                 "So a point where its gradient is zero is the highest; if there is none here, the boundary is searched."

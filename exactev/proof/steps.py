@@ -54,6 +54,13 @@ class NormalEquations(Step):
 
 
 @dataclass(frozen=True)
+class Nesting(Step):
+    """log f depends on these variables only through `fit`, and rises with it."""
+
+    fit: Node
+
+
+@dataclass(frozen=True)
 class Separation(Step):
     """No term or constraint ties these variables to the others."""
 

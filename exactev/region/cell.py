@@ -187,7 +187,7 @@ class Splitter(Cell, Place):
             self.halvings_left -= bool(node.names)
             if self.halvings_left < 0:
                 raise RowByRow("the rows must be read one by one")
-            raise MixedRows
+            raise MixedRows(node)
         if (plain := _simpler_sign(node)) is not None:
             verdict = self._narrow(plain, mask, required)
         elif (verdict := self._narrow_along_line(node, mask)) is not None:

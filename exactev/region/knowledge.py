@@ -131,9 +131,14 @@ class Knowledge:
             return mask
         if (plane := plane_of(node)) is not None:
             return self._signs_on_polyhedron(plane, mask)
+        if node.rows and self._has_slanted_sides:
+            mask &= possible_signs(node, self._known_on_polyhedron)
         if len(node.names) == 1 and not node.rows:
             mask &= _signs_on_span(node, self.span(*node.names))
         return mask if mask in SIGN_OF else mask & row_signs(node, self.float_box(node.names))
+
+    def _known_on_polyhedron(self, node: Node) -> int:
+        return self.signs(node) if node.names and plane_of(node) else self._known(node)
 
     def _signs_on_polyhedron(self, plane: Plane, mask: int) -> int:
         if not self._has_slanted_sides or plane.level.op != "number":

@@ -1,7 +1,7 @@
 """A smooth problem: log f on one cell."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from exactev.constants import enclose
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, primitive, scale, terms_of
 from exactev.formula.derivative import derivative
+from exactev.formula.differences import differences
 from exactev.formula.evaluate import balls
 from exactev.formula.forms import (
     for_intervals,
@@ -25,6 +26,7 @@ from exactev.formula.graph import ONE, TRUE, Node
 from exactev.formula.grouping import SMALLEST_STATED_GROUP
 from exactev.formula.rational import univariate
 from exactev.formula.rewrite import substitute
+from exactev.formula.rows import bounding_rows
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from exactev.proof.candidates import Candidate, Move, Standing
 from exactev.proof.goals import Problem
@@ -83,7 +85,18 @@ class Smooth:
     @cached_property
     def _singular_signs(self) -> list[Node]:
         """The singular parts as the cell has them."""
-        return [without_exponentials(part) or part for part in self.singular]
+        return [part for whole in self.singular for part in self._deciding(whole)]
+
+    def _deciding(self, part: Node) -> Sequence[Node]:
+        """Formulas that keep their signs just where this one does."""
+        if (exponent := without_exponentials(part)) is not None and linear_form(exponent):
+            return [exponent]
+        if found := differences(part):
+            return [factor for factor in found[-1].sign_factors if factor.op != "number"]
+        ends = bounding_rows(part) if part.rows and part.names else None
+        if ends and all(map(linear_form, ends)) and self.cell.signs(part) in (POSITIVE, NEGATIVE):
+            return [end for end in ends if end.names]
+        return [exponent or part]
 
     @cached_property
     def soft(self) -> list[Constraint]:

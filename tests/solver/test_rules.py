@@ -22,6 +22,9 @@ FIVE = dict.fromkeys("abcde", "reals")
 CHAIN = "(a-1)^2+(a-b)^2+(b-c)^2+(c-d)^2+(d-e)^2+(e-7)^2"  # least with six equal steps
 DECAY = "-8/9-" + "-".join(f"(3/{1 + k} - a/(1 + b*{k}))^2" for k in range(9))
 DISTANCES = "+".join(f"abs(x + {k}*y - {k * k})" for k in range(-2, 3)) + " + 5*abs(x - 1) + 4*abs(y)"
+SIZES = "+".join(f"abs(m - {k})" for k in range(9))
+SCALE_SHAPE = {"s": "(0, oo)", "y": "[1, 3]"}
+QUADRANT = {"a": "(0, oo)", "b": "(0, oo)"}
 
 
 def as_stated(goal):
@@ -84,6 +87,16 @@ SETTLED = [
     ("violated faces", lambda: smooth("-(x-2)^2-(y-2)^2", PLANE, "x^2 + y^2 <= 2"), -2, True),
     ("elimination", lambda: smooth("-2*log(s) - (m^2 + (m-2)^2)/(2*s^2)", LOCATION_SCALE), -1, True),
     ("exponential elimination", lambda: smooth("x - exp(x)*(1+y^2)", PLANE), -1, True),
+    ("profiling", lambda: smooth("2*log(s) - s^y*exp(y)", SCALE_SHAPE), "2*log(2) - 4", True),
+    ("profiling", lambda: smooth("-(1 - s*y)^2 - (2 - s*y^2)^2", SCALE_SHAPE), 0, True),
+    ("common scale", lambda: smooth("-(1 - 1/(a + b))^2 - (1 - 2/(a + 3*b))^2", QUADRANT), 0, True),
+    ("nested maximum", lambda: smooth("log(s) - s*cosh(m - 1)", LOCATION_SCALE), -1, True),
+    (
+        "nested maximum over kinks",
+        lambda: problem(f"-9*log(s) - ({SIZES})/s", LOCATION_SCALE),
+        "-9*log(20/9) - 9",
+        True,
+    ),
     ("relaxation", lambda: smooth(BOWL, PLANE, "exp(x) + y^2 < 9"), 0, True),
     ("relaxation", lambda: smooth("-(x-1)^2", PLANE, "x*y + y^3 > 5"), 0, True),
     ("concave maximum", lambda: smooth("x + y - exp(x) - exp(y) - (x-y)^2", PLANE), -2, True),
@@ -114,6 +127,10 @@ DECLINED = [
     ("level constraint", lambda: problem(BOWL, PLANE, "x > 0")),
     ("linear equation", lambda: problem(BOWL, PLANE, "x*y == 2")),
     ("kinks last", lambda: problem(BOWL, PLANE)),
+    ("profiling", lambda: smooth("x*y^2 + x^2*y", PLANE)),
+    ("common scale", lambda: smooth("-log(a + b) - exp(a)", QUADRANT)),
+    ("nested maximum", lambda: smooth("-exp(s) + log(s)*cosh(m)", LOCATION_SCALE)),
+    ("nested maximum over kinks", lambda: problem(f"-({SIZES})/s - s/m^2", LOCATION_SCALE)),
     ("greatest branch", lambda: problem("log(max(x*y, 2))", PLANE)),
     ("enumeration", lambda: problem(BOWL, PLANE, integers="x")),
     ("integer branching", lambda: smooth(BOWL, PLANE)),

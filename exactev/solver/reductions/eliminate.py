@@ -17,7 +17,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import simplified
-from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name
+from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, walk
 from exactev.formula.place import Place
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL, POSITIVE
@@ -45,9 +45,12 @@ _Ends = list[tuple[Constraint, Node, Node]]
     "elimination",
     "For fixed others the supremum over one parameter is at a stationary point or an end of the section. An open end "
     "counts only where the points beside it satisfy every constraint (virtual substitution). Here the stationary "
-    "points are roots of polynomials, or there are none.",
+    "points are roots of polynomials, or there are none. A root of even multiplicity is passed over, as the score "
+    "keeps its sign there.",
 )
 def algebraic_elimination(smooth: Smooth) -> Attempt:
+    if has_open_totals(smooth.objective) and smooth.concave_domain is None:
+        return Declined("the signs of totals over rows are to be found first")
     return _by_eliminating(smooth, algebraic_stationary, smooth.concave_domain is not None and smooth.fills_domain)
 
 
@@ -68,6 +71,11 @@ def parametric_elimination(smooth: Smooth) -> Attempt:
         if not isinstance(found := (yield from _by_eliminating(smooth, finder)), Declined):
             return found
     return [Candidate(smooth.objective, (), "case", where=smooth.cell.condition(), unsolved=unsolved)]
+
+
+def has_open_totals(objective: Node) -> bool:
+    """Whether some total has parameters in it, so that the rows have no sufficient statistics."""
+    return any(part.op == "total" and part.names for part in walk(objective, into=lambda part: part.has("total")))
 
 
 def _by_eliminating(smooth: Smooth, finder: Finder, is_concave_domain: bool = False) -> Attempt:

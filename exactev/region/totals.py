@@ -1,0 +1,77 @@
+"""The signs of coefficients that are made of totals over rows. Each must be analytic on the cell."""
+
+from contextlib import suppress
+from functools import reduce
+
+from exactev.analysis.places import KnownZeros, OnInterval, Split
+from exactev.constants import sign
+from exactev.errors import Unable
+from exactev.formula.algebra import NoValue, add, divide, factors_of, mul, terms_of, total
+from exactev.formula.graph import Node, name
+from exactev.formula.rewrite import substitute
+from exactev.formula.rows import extreme_rows
+from exactev.formula.signs import ANY, MASK_OF, NON_NEGATIVE, NON_POSITIVE, NULL, POSITIVE, SIGN_OF, product_signs
+from exactev.formula.sums import collected
+from exactev.region.knowledge import Knowledge
+
+
+def coefficient_signs(node: Node, cell: Knowledge) -> int:
+    """What `Knowledge.signs` tells, and more at a greater cost."""
+    signs = cell.signs(node)
+    if signs in SIGN_OF or not node.names:
+        return signs
+    if node.op == "mul":
+        return signs & reduce(product_signs, [coefficient_signs(factor, cell) for factor in node.args])
+    if node.op == "pow" and node.args[1].data.q == 1:
+        base = coefficient_signs(node.args[0], cell)
+        return signs & (base if node.args[1].data.p % 2 else product_signs(base, base))
+    if (body := _as_one_total(node)) is not None and (in_rows := cell.signs(body)) in (*_WEAK, *SIGN_OF):
+        is_strict = any(cell.signs(row) == in_rows & ~NULL for row in extreme_rows(body))
+        return signs & (in_rows & ~NULL if is_strict else in_rows)
+    if len(node.names) == 1:
+        return signs & _signs_along_line(node, cell)
+    for variable in sorted(node.names):
+        terms = collected(node, variable, cell.signs(name(variable)) == POSITIVE)
+        if len(terms) == 1 and (pair := next(iter(terms.items())))[1].names:
+            return signs & product_signs(cell.signs(pair[0]), coefficient_signs(pair[1], cell))
+    return signs
+
+
+_WEAK = NON_NEGATIVE, NON_POSITIVE
+
+
+def deciding_row(node: Node, cell: Knowledge) -> Node | None:
+    """Of a multiple of a total whose rows have one sign or are zero: a row. The total is zero only where that is."""
+    for body in filter(None, map(_as_one_total, factors_of(node))):
+        if cell.signs(body) in _WEAK:
+            return next((row for row in extreme_rows(body) if row.names), None)
+    return None
+
+
+def _as_one_total(node: Node) -> Node | None:
+    """A body of which the formula is the total. What is outside the totals is shared out by the rows' weights."""
+    totals = {term: [part for part in factors_of(term) if part.op == "total" and part.names] for term in terms_of(node)}
+    found = [parts[0] for parts in totals.values() if parts]
+    if not found or any(len(parts) > 1 for parts in totals.values()) or len({part.data for part in found}) > 1:
+        return None
+    if node.op == "total":
+        return node.args[0]
+    weight = mul(*[x for x in factors_of(found[0].args[0]) if x.op == "column" and x.data.floats.min() > 0])
+    whole = total(weight, found[0].data)
+    bodies = [
+        mul(divide(term, parts[0]), divide(parts[0].args[0], weight)) if parts else divide(term, whole)
+        for term, parts in totals.items()
+    ]
+    return mul(weight, add(*bodies))
+
+
+def _signs_along_line(node: Node, cell: Knowledge) -> int:
+    (variable,) = node.names
+    span = cell.span(variable)
+    closed = [end for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open)) if not is_open]
+    with suppress(Split, Unable, NoValue):
+        signs = {sign(substitute(node, {variable: end})) for end in closed}
+        if not span.is_point:
+            signs.add(OnInterval(variable, span.lower, span.upper, KnownZeros()).sign(node))
+        return sum(MASK_OF[each] for each in signs)
+    return ANY

@@ -1,0 +1,92 @@
+"""log f = h(v) + w(v) g(others), where a scale or a dispersion only weighs the fit of the other parameters."""
+
+import math
+from dataclasses import replace
+
+from exactev.formula import stated
+from exactev.formula.algebra import add, mul, negate, split_exponent
+from exactev.formula.graph import ONE, Node, name, number
+from exactev.formula.rewrite import restate, transform
+from exactev.formula.signs import NEGATIVE, POSITIVE
+from exactev.formula.sums import collected, summed
+from exactev.proof.candidates import Candidate
+from exactev.proof.goals import Problem
+from exactev.proof.steps import Nesting
+from exactev.region.cell import Cell
+from exactev.region.first_cell import first_cell
+from exactev.region.kinked import read_kinked
+from exactev.solver.rules import Attempt, Declined, Lemma, rule
+from exactev.solver.smooth import Smooth
+
+_NOT_NESTED = Declined("no parameter only weighs a function of the others")
+
+
+@rule(
+    "nested maximum",
+    "Let log f be h(v) + w(v) g, where w is positive, and neither g nor the others' constraints hold v. Then log f "
+    "rises with g, so g is maximised first, and v with that value put in.",
+)
+def nested_maximum(smooth: Smooth) -> Attempt:
+    return _nested(smooth.problem, smooth.cell, smooth.objective)
+
+
+@rule("nested maximum over kinks", "The same before the region is cut at kinks, across which log f is continuous.")
+def nested_maximum_over_kinks(problem: Problem) -> Attempt:
+    if not (problem.formula.has("abs", "min", "max") and problem.formula.has("total", "product")):
+        return Declined("f has no kink in each row")
+    first = first_cell(ONE, problem.condition, problem.integers)
+    objective = None if first.logarithm is None or first.alternatives else read_kinked(problem.formula, first.cell)
+    return _NOT_NESTED if objective is None else (yield from _nested(problem, first.cell, objective))
+
+
+def _nested(problem: Problem, cell: Cell, objective: Node) -> Attempt:
+    sides = cell.constraints()
+    for variable in problem.names:
+        own = [side for side in sides if variable in side.margin.names]
+        if not own or any(len(side.margin.names) > 1 for side in own):
+            continue
+        terms = dict(collected(objective, variable, cell.signs(name(variable)) == POSITIVE))
+        weights = [factor for factor, coefficient in terms.items() if coefficient.names]
+        if len(weights) != 1 or weights[0] == ONE or any(len(factor.names) > 1 for factor in terms):
+            continue
+        if (signs := cell.signs(weights[0])) not in (POSITIVE, NEGATIVE):
+            continue
+        weight, fit = (part if signs == POSITIVE else negate(part) for part in (weights[0], terms.pop(weights[0])))
+        others = stated.all_of(*[side.condition() for side in sides if side not in own])
+        inner = replace(problem.without(variable, stated.exp(_with_sizes(fit)), others), incumbent=-math.inf)
+        outer = replace(
+            problem,
+            condition=stated.all_of(*[side.condition() for side in own]),
+            names=(variable,),
+            integers=problem.integers & {variable},
+        )
+        yield Nesting(inner.names, fit)
+        found = []
+        for best in (yield Lemma(inner)):
+            if best.value.op == "infinity":
+                return Declined("the fit of the other parameters has no finite supremum")
+            rest = _with_sizes(add(summed(terms), mul(weight, best.value)))
+            found += [_joined(best, last) for last in (yield replace(outer, formula=stated.exp(rest)))]
+        return found
+    return _NOT_NESTED
+
+
+def _joined(inner: Candidate, outer: Candidate) -> Candidate:
+    return replace(
+        outer.after(*inner.moves),
+        non_isolated=inner.non_isolated or outer.non_isolated,
+        standing=max(inner.standing, outer.standing),
+        doubt=inner.doubt or outer.doubt,
+    )
+
+
+def _with_sizes(node: Node) -> Node:
+    """A fractional power of a square as one of an absolute value, which is read by its sign."""
+
+    def sized(part: Node) -> Node:
+        root, degree = split_exponent(part)
+        base, inner_degree = split_exponent(root)
+        is_size = degree.q != 1 and inner_degree == 2
+        return stated.power(Node("abs", (base,)), number(2 * degree)) if is_size else part
+
+    return transform(node, sized, within=lambda part: part.names and part.has("pow"), build=restate)

@@ -1,0 +1,230 @@
+"""Maximising out a parameter on which log f depends through a few terms, whose coefficients may be totals over rows."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import permutations
+from typing import NamedTuple
+
+from flint import fmpq
+
+from exactev.formula import stated
+from exactev.formula.algebra import (
+    NoValue,
+    add,
+    divide,
+    exp,
+    factors_of,
+    log,
+    mul,
+    negate,
+    power,
+    primitive,
+    scale,
+    split_exponent,
+    subtract,
+)
+from exactev.formula.forms import linear_form
+from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, walk
+from exactev.formula.rewrite import restate, substitute
+from exactev.formula.signs import NEGATIVE, NON_POSITIVE, NON_ZERO, POSITIVE
+from exactev.formula.sums import collected, summed
+from exactev.proof.candidates import Move
+from exactev.proof.goals import Problem
+from exactev.proof.steps import Profile
+from exactev.region.cell import Splitter
+from exactev.region.first_cell import first_cell
+from exactev.region.totals import coefficient_signs, deciding_row
+from exactev.solver.cases import Case, best_of, equivalent
+from exactev.solver.reductions.eliminate import Elimination, boundaries
+from exactev.solver.rules import Attempt, Declined, rule
+from exactev.solver.smooth import Smooth
+from exactev.solver.stationary import Stationary
+
+
+class Peak(NamedTuple):
+    """If all in `negative` are so, log f is strictly concave in a monotone function of the parameter. It has its
+    maximum, `value`, at `point` if all in `positive` are so too, and else none. That point is within the bounds that
+    log f itself puts on the parameter, which are the zeros of `walls`."""
+
+    point: Node
+    value: Node
+    negative: tuple[Node, ...]
+    positive: tuple[Node, ...] = ()
+    walls: tuple[Node, ...] = ()
+
+
+@rule(
+    "profiling",
+    "With coefficients free of the parameter, and u the parameter or its logarithm, log f may be a u + b exp(r u) + c; "
+    "a quadratic in the parameter or in exp(r u); or a log(v - l) + b log(h - v) + c. Given the coefficients' signs, "
+    "each rises to one maximum, in closed form, and then falls. A total of terms of one sign is zero only where each "
+    "is, which is a case of its own.",
+)
+def profiling(smooth: Smooth) -> Attempt:
+    conditional = []
+    for variable in smooth.names:
+        if variable in smooth.problem.integers or (sides := boundaries(smooth, variable)) is None:
+            continue
+        for peak in _peaks(smooth, variable):
+            signs = [coefficient_signs(part, smooth.cell) for part in peak.negative]
+            if signs == [NON_POSITIVE] and (cases := _beside_zeros(smooth, peak.negative[0])):
+                return (yield from best_of(cases, smooth.incumbent, covering=smooth))
+            if set(signs) != {NEGATIVE}:
+                continue
+            soft = [side for side in sides if not (side.strict and _is_among(side.margin, peak.walls))]
+            margins = [substitute(side.margin, {variable: peak.point}) for side in soft]
+            if all(coefficient_signs(part, smooth.cell) == POSITIVE for part in (*peak.positive, *margins)):
+                return (yield from equivalent(smooth, _profiled(smooth, variable, peak)))
+            conditional.append((variable, peak, sides))
+    if not conditional or len(smooth.names) > 2:  # the conditions would be curved sides of the region
+        return Declined("no parameter has a maximum in closed form, with coefficients of known sign")
+    variable, peak, sides = conditional[0]
+    valid = stated.all_of(*[stated.less(ZERO, part) for part in peak.positive])
+    stationary = Stationary(variable, maximizer=(peak.point, valid, peak.value))
+    return (yield from Elimination(smooth, stationary, sides).run(is_whole_goal=True))
+
+
+def _is_among(margin: Node, walls: tuple[Node, ...]) -> bool:
+    return any(primitive(margin)[1] == primitive(wall)[1] for wall in walls)
+
+
+def _profiled(smooth: Smooth, variable: str, peak: Peak) -> Case:
+    """The signs that were proved make the profile analytic, so it need not be read again."""
+    others = stated.all_of(*[side.condition() for side in smooth.constraints if variable not in side.margin.names])
+    rest = smooth.problem.without(variable, stated.exp(peak.value), others)
+    return Case(
+        _as_smooth(rest, peak.value) or rest,
+        (Move(variable, peak.point),),
+        Profile((variable,), peak.point, peak.value, TRUE),
+    )
+
+
+def _as_smooth(problem: Problem, objective: Node) -> Smooth | None:
+    first = first_cell(ONE, problem.condition, problem.integers)
+    if first.logarithm is None or first.alternatives or problem.integers or not first.cell.is_polyhedron_with_points():
+        return None
+    return Smooth.of(problem, first.cell, objective)
+
+
+def _beside_zeros(smooth: Smooth, coefficient: Node) -> list[Case]:
+    """The cell, cut by planes so that the coefficient is zero on lower dimensions only."""
+    if (row := deciding_row(coefficient, smooth.cell)) is None:
+        return []
+
+    def beside(cell: Splitter) -> bool:
+        is_beside = cell.decide(row, NON_ZERO)
+        cell.pick_sides()
+        return is_beside
+
+    is_beside, part, rest = smooth.cell.split(beside)
+    if not is_beside or not rest or not part.is_polyhedron():
+        return []
+    return [Case(Smooth.of(smooth.problem, part, smooth.objective)), *[Case(smooth.on(other)) for other in rest]]
+
+
+def _peaks(smooth: Smooth, variable: str) -> Iterator[Peak]:
+    unknown = name(variable)
+    is_positive = smooth.cell.signs(unknown) == POSITIVE
+    terms = dict(collected(smooth.objective, variable, is_positive))
+    rest = terms.pop(ONE, ZERO)
+    if len(terms) != 2:
+        return
+    with suppress(NoValue):
+        for (first, a), (second, b) in permutations(terms.items()):
+            if first == unknown and second == power(unknown, 2):
+                yield _vertex(a, b, rest)
+            elif first.op == second.op == "log":
+                yield from _between_logarithms(variable, (first.args[0], a), (second.args[0], b), rest)
+                return
+            for u in (unknown, log(unknown)) if is_positive else (unknown,):
+                rate = _rate(second, u, is_positive)
+                if rate is None or (way := smooth.cell.signs(rate)) not in (POSITIVE, NEGATIVE):
+                    continue
+                if first == u:
+                    peak = _level(divide(a, rate), b, rest)
+                elif first != unknown and _rate(first, u, is_positive) == scale(fmpq(1, 2), rate):
+                    peak, rate = _vertex(a, b, rest)._replace(positive=(a,)), scale(fmpq(1, 2), rate)
+                else:
+                    continue
+                best = divide(log(peak.point), rate)
+                yield (
+                    peak._replace(point=best, walls=())
+                    if u == unknown
+                    else peak._replace(point=exp(best), walls=(unknown,))
+                )
+
+
+def _rate(factor: Node, u: Node, is_positive: bool) -> Node | None:
+    """r, if the factor is exp(r u)."""
+    (variable,) = u.names
+    powers = list(map(split_exponent, factors_of(factor)))
+    if not all(base.op == "exp" or (is_positive and base == name(variable)) for base, _ in powers):
+        return None
+    exponent = collected(add(*[scale(degree, log(base)) for base, degree in powers]), variable, is_positive)
+    return exponent[u] if list(exponent) == [u] else None
+
+
+def _vertex(a: Node, b: Node, c: Node) -> Peak:
+    """Of a w + b w^2 + c."""
+    point = scale(fmpq(1, 2), divide(a, negate(b)))
+    return Peak(point, add(c, scale(fmpq(1, 2), mul(a, point))), (b,))
+
+
+def _level(a: Node, b: Node, c: Node) -> Peak:
+    """Of a log w + b w + c."""
+    return Peak(divide(a, negate(b)), add(c, mul(a, subtract(subtract(log(a), log(negate(b))), ONE))), (b,), (a,))
+
+
+def _between_logarithms(variable: str, first: tuple[Node, Node], second: tuple[Node, Node], c: Node) -> Iterator[Peak]:
+    """Of a log(x) + b log(y) + c, where a positive combination of the lines x and y is constant."""
+    (x, a), (y, b) = first, second
+    slopes = [line[0] for line in map(linear_form, (x, y)) if line and list(line[0]) == [variable]]
+    if len(slopes) == 2 and (ratio := -slopes[0][variable] / slopes[1][variable]) > 0:
+        width, both = add(x, scale(ratio, y)), add(a, b)
+        best = divide(mul(width, a), both)
+        point = scale(1 / slopes[0][variable], subtract(best, substitute(x, {variable: ZERO})))
+        value = add(c, mul(a, log(best)), mul(b, log(divide(mul(width, b), scale(ratio, both)))))
+        yield Peak(point, value, (negate(a), negate(b)), (), (x, y))
+
+
+@rule(
+    "common scale",
+    "Measuring parameters in units of a positive one is a one-to-one map. It is taken if that one then leaves every "
+    "total, logarithm and denominator.",
+)
+def common_scale(smooth: Smooth) -> Attempt:
+    positive = [x for x in smooth.names if smooth.cell.signs(name(x)) == POSITIVE and not smooth.problem.integers]
+    for variable in positive:
+        stuck = [x for x in collected(smooth.objective, variable, True) if not _is_plain(x, variable)]
+        sums = [x for x in walk(*stuck) if x.op == "add" and variable in x.names and _is_homogeneous(x)]
+        partners = sorted({other for part in sums for other in part.names} - {variable})
+        change = {other: mul(name(other + "'"), name(variable)) for other in partners}
+        if not change or any(
+            side.margin.names & {variable, *partners} and side.margin.op != "name" for side in smooth.constraints
+        ):
+            continue
+        terms = collected(substitute(smooth.objective, change), variable, True)
+        if all(_is_plain(factor, variable) for factor in terms):
+            renamed = {other: name(other + "'") for other in partners}
+            problem = replace(
+                smooth.problem,
+                formula=stated.exp(summed(terms)),
+                condition=substitute(smooth.cell.condition(), renamed, build=restate),
+                names=tuple(x + "'" if x in change else x for x in smooth.names),
+            )
+            moves = tuple(map(Move, change, change.values()))
+            return (yield from equivalent(smooth, Case(_as_smooth(problem, summed(terms)) or problem, moves)))
+    return Declined("no parameter is a common scale of others")
+
+
+def _is_plain(factor: Node, variable: str) -> bool:
+    return factor in (ONE, log(name(variable))) or split_exponent(factor)[0] == name(variable)
+
+
+def _is_homogeneous(node: Node) -> bool:
+    """Whether the terms of a sum are monomials of one degree in the parameters."""
+    powers = [[split_exponent(x) for x in factors_of(term) if x.names] for term in node.args]
+    return all(base.op == "name" for term in powers for base, _ in term) and (
+        len({sum([degree for _, degree in term], fmpq(0)) for term in powers}) == 1
+    )

@@ -27,7 +27,7 @@ from exactev.formula.algebra import (
 from exactev.formula.forms import linear_form
 from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, walk
 from exactev.formula.rewrite import restate, substitute
-from exactev.formula.signs import NEGATIVE, NON_POSITIVE, NON_ZERO, POSITIVE
+from exactev.formula.signs import NEGATIVE, NON_POSITIVE, NON_ZERO, NULL, POSITIVE
 from exactev.formula.sums import collected, summed
 from exactev.proof.candidates import Move
 from exactev.proof.goals import Problem
@@ -123,36 +123,32 @@ def _beside_zeros(smooth: Smooth, coefficient: Node) -> list[Case]:
     return [Case(Smooth.of(smooth.problem, part, smooth.objective)), *[Case(smooth.on(other)) for other in rest]]
 
 
-def _peaks(smooth: Smooth, variable: str) -> Iterator[Peak]:
+def _peaks(smooth: Smooth, variable: str) -> list[Peak]:
     unknown = name(variable)
     is_positive = smooth.cell.signs(unknown) == POSITIVE
     terms = dict(collected(smooth.objective, variable, is_positive))
-    rest = terms.pop(ONE, ZERO)
-    if len(terms) != 2:
-        return
-    with suppress(NoValue):
-        for (first, a), (second, b) in permutations(terms.items()):
+    rest, found = terms.pop(ONE, ZERO), []
+    for (first, a), (second, b) in permutations(terms.items()) if len(terms) == 2 else ():
+        with suppress(NoValue):  # a constant has the wrong sign
+            if first.op == second.op == "log":
+                return list(_between_logarithms(variable, (first.args[0], a), (second.args[0], b), rest))
             if first == unknown and second == power(unknown, 2):
-                yield _vertex(a, b, rest)
-            elif first.op == second.op == "log":
-                yield from _between_logarithms(variable, (first.args[0], a), (second.args[0], b), rest)
-                return
+                return [_vertex(a, b, rest)]
             for u in (unknown, log(unknown)) if is_positive else (unknown,):
                 rate = _rate(second, u, is_positive)
-                if rate is None or (way := smooth.cell.signs(rate)) not in (POSITIVE, NEGATIVE):
+                if rate is None or smooth.cell.signs(rate) & NULL:
                     continue
                 if first == u:
-                    peak = _level(divide(a, rate), b, rest)
-                elif first != unknown and _rate(first, u, is_positive) == scale(fmpq(1, 2), rate):
-                    peak, rate = _vertex(a, b, rest)._replace(positive=(a,)), scale(fmpq(1, 2), rate)
-                else:
-                    continue
-                best = divide(log(peak.point), rate)
-                yield (
-                    peak._replace(point=best, walls=())
-                    if u == unknown
-                    else peak._replace(point=exp(best), walls=(unknown,))
-                )
+                    found.append(_of_exponent(_level(divide(a, rate), b, rest), rate, u))
+                elif _rate(first, u, is_positive) == (half := scale(fmpq(1, 2), rate)):
+                    found.append(_of_exponent(_vertex(a, b, rest)._replace(positive=(a,)), half, u))
+    return found
+
+
+def _of_exponent(peak: Peak, rate: Node, u: Node) -> Peak:
+    """From the peak in exp(rate u)."""
+    best = divide(log(peak.point), rate)
+    return peak._replace(point=best) if u.op == "name" else peak._replace(point=exp(best), walls=u.args)
 
 
 def _rate(factor: Node, u: Node, is_positive: bool) -> Node | None:

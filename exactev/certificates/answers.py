@@ -43,7 +43,7 @@ def _certifying(frame: Frame, digits: int, *logarithms: Node, guard: int = 0) ->
 
 def _verified(problem: dict[str, Any], claim: dict[str, Any], proof: dict[str, Any]) -> Certificate:
     parts = {"version": document.VERSION, "problem": problem, "claim": claim, "proof": {"precision": ctx.prec, **proof}}
-    certificate = document.load(json.dumps(parts).encode())
+    certificate = document.load(json.dumps(parts, indent=1).encode())  # as large as a file of it is likely to be
     checker.verify(certificate)
     return certificate  # type: ignore[no-any-return]
 

@@ -109,6 +109,8 @@ class Side:
         if lower:
             cells = [part for part in parts if isinstance(part, Goal) and part is not EMPTY]
             witness = self._witness(finite_witnesses(self.question, self.winners, cells, digits), arb(least))
+            if reaches(self.question, witness, arb(most + unit)):
+                raise Unable("the checker finds the likelihood above the answer, which is a fault in exactev")
             proof |= {"log_lower": number_text(least), "lower": witness}
         if upper:
             hints = hints_from(self.winners, self.question.parameters, digits)

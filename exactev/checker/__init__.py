@@ -4,7 +4,6 @@ Read it in this order: terms, intervals, functions, region and identities (the a
 a problem means); goals, reductions, curvature, bounds and witnesses (the inferences); steps, document, claims, words.
 """
 
-import sys
 from typing import Any
 
 from flint import ctx
@@ -14,7 +13,7 @@ from .claims import CLAIMS
 from .errors import Empty, Malformed, Unproved
 from .words import in_words
 
-__all__ = ["Malformed", "Unproved", "main", "verify"]
+__all__ = ["Malformed", "Unproved", "read_file", "verify"]
 
 
 def verify(certificate: Any) -> str:
@@ -30,15 +29,9 @@ def verify(certificate: Any) -> str:
     return in_words(certificate)
 
 
-def main(path: str) -> int:
-    """Verify a file. The exit code is 0 if it proves its claim, 1 if it does not, and 2 if it is no certificate."""
+def read_file(path: Any) -> Any:
     try:
         with open(path, "rb") as file:
-            print(verify(document.load(file.read(document.MAX_BYTES + 1))))
-    except (OSError, Malformed) as error:
-        print(f"{path}: {getattr(error, 'strerror', error)}", file=sys.stderr)
-        return 2
-    except Unproved as failure:
-        print(f"{path}: not verified: {failure}", file=sys.stderr)
-        return 1
-    return 0
+            return document.load(file.read(document.MAX_BYTES + 1))
+    except OSError as error:
+        raise Malformed(f"the file cannot be read: {error.strerror}") from None

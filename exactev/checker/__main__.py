@@ -1,9 +1,13 @@
-"""`python -m checker FILE`, from the folder that holds a copy of this package."""
+"""`python -m checker FILE`, beside a copy of this package. It exits with 0 if proved, 1 if not, and 2 if malformed."""
 
 import sys
 
-from . import main
+from . import Malformed, Unproved, read_file, verify
 
-if len(sys.argv) != 2:
-    print("usage: python -m checker FILE", file=sys.stderr)
-sys.exit(main(sys.argv[1]) if len(sys.argv) == 2 else 2)
+try:
+    if len(sys.argv) != 2:
+        raise Malformed("give one file, as in: python -m checker proof.json")
+    sys.stdout.buffer.write(f"{verify(read_file(sys.argv[1]))}\n".encode())
+except (Malformed, Unproved) as failure:
+    print(f"not verified: {failure}", file=sys.stderr)
+    sys.exit(2 if isinstance(failure, Malformed) else 1)

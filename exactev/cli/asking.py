@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from exactev.cli.files import reads_standard_input
 from exactev.cli.likelihood_options import read_likelihood
-from exactev.cli.presenting import check_presenting_options
+from exactev.cli.presenting import check_presenting_options, with_certificate
 from exactev.errors import Undecided, Undefined
 
 if TYPE_CHECKING:
@@ -37,7 +37,8 @@ def ask(
         with preparing("the likelihood was not built", math.inf if reads_standard_input(options) else options.timeout):
             likelihood = read_likelihood(options)
             check_time()  # if its validity has used up the time, the question would only try that again
-        found = report(likelihood, question(likelihood))
+        answer = question(likelihood)
+        found = with_certificate(report(likelihood, answer), answer, options)
     except (Undecided, Undefined) as error:
         found = (unanswered or failure_report)(error, options.digits)
     return with_data_read(found, None if likelihood is None else likelihood.data)

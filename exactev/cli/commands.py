@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
-from exactev.cli import batch, check, combine, interval, maximum, models, solve, weigh
+from exactev.cli import batch, check, combine, interval, maximum, models, solve, verify, weigh
 from exactev.cli.arguments import add_output_options
 
 # A command is a module. Its docstring is its help, and it has EXAMPLE, `add_arguments(parser)` and `run(options)`,
@@ -16,6 +16,7 @@ COMMANDS = {
     "check": check,
     "solve": solve,
     "batch": batch,
+    "verify": verify,
 }
 
 EXIT_CODES = "exit codes: 0 answered, 1 a check failed, 2 invalid input, 3 undecided, 4 undefined"

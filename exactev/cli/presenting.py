@@ -1,4 +1,4 @@
-"""The options that add the working or a plot to an answer."""
+"""The options that add the working, a plot or a certificate to an answer."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _DOTS_PER_INCH = 150
 
 def add_presenting_options(parser: ArgumentParser, *, explains: bool) -> None:
     """A command that `explains` has no `--of` of its own, and gets one for its plot."""
-    group = parser.add_argument_group("working and plot" if explains else "plot")
+    group = parser.add_argument_group("working, plot and certificate" if explains else "plot and certificate")
     parser.set_defaults(handout=None)
     if explains:
         group.add_argument("--explain", action="store_true", help="show the working after the answer")
@@ -31,6 +31,7 @@ def add_presenting_options(parser: ArgumentParser, *, explains: bool) -> None:
     add_text_option(group, "--plot", "FILE", f"draw the likelihood: {', '.join(_PICTURES)}")
     if explains:
         add_text_option(group, "--of", "FORMULA", "plot the profile of this parameter, or function of them")
+    add_text_option(group, "--certificate", "FILE", "write a proof of the answer, for exactev verify")
 
 
 def check_presenting_options(options: Namespace) -> None:
@@ -74,6 +75,16 @@ def with_plot(report: Report, likelihood: Likelihood, options: Namespace, **show
         return content.getvalue()
 
     return with_file(report, "plot", options.plot, picture)
+
+
+def with_certificate(report: Report, answer: Any, options: Namespace) -> Report:
+    if options.certificate is None:
+        return report
+    from exactev.certificates import as_json, for_display
+
+    return with_file(
+        report, "certificate", options.certificate, lambda: as_json(for_display(answer, options.digits)).encode()
+    )
 
 
 def with_file(report: Report, kind: str, path: str, content: Callable[[], bytes]) -> Report:

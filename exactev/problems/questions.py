@@ -22,32 +22,53 @@ from exactev.testing.verdicts import judging
 Question = Mapping[str, Any]
 
 
-def answer(f: Likelihood, question: Question, digits: int, *, full: bool = True) -> dict[str, Any]:
+def answer(
+    f: Likelihood, question: Question, digits: int, *, full: bool = True, certified: bool = False
+) -> dict[str, Any]:
     """The answer as the commands give it in JSON. `full` adds a weight's suprema and a supremum's standard errors."""
-    ask = question["ask"]
     try:
-        if ask == "maximum":
-            return _maximum(f, question, digits, full).json
-        if ask == "interval":
-            return likelihood_set_report(f.likelihood_set(**_set_options(f, question)), digits).json
-        value: Any = _value(f, question)
-        if ask == "weight" and full:
-            return weight_report(value, digits).json
-        figures = Figures.of(value, digits)
-        return {"status": figures.status, ask: figures.json}
+        found, entry = _answered(f, question, digits, full)
     except (Undecided, Undefined) as error:
         return failure_report(error, digits).json
+    return _with_certificate(entry, found, digits) if certified and found is not None else entry
 
 
-def _maximum(f: Likelihood, question: Question, digits: int, full: bool) -> Report:
+def _answered(f: Likelihood, question: Question, digits: int, full: bool) -> tuple[Any, dict[str, Any]]:
+    ask = question["ask"]
+    if ask == "maximum":
+        found, report = _maximum(f, question, digits, full)
+        return found, report.json
+    if ask == "interval":
+        found = f.likelihood_set(**_set_options(f, question))
+        return found, likelihood_set_report(found, digits).json
+    found = _value(f, question)
+    if ask == "weight" and full:
+        return found, weight_report(found, digits).json
+    figures = Figures.of(found, digits)
+    return found, {"status": figures.status, ask: figures.json}
+
+
+def _with_certificate(entry: dict[str, Any], found: Any, digits: int) -> dict[str, Any]:
+    from exactev.certificates import for_display
+
+    try:
+        if not hasattr(found, "certificate"):
+            raise Undecided("only weights, maxima and intervals have certificates")
+        return entry | {"certificate": for_display(found, digits)}
+    except Undecided as error:
+        return entry | {"certificate": None, "undecided": {**entry.get("undecided", {}), "certificate": str(error)}}
+
+
+def _maximum(f: Likelihood, question: Question, digits: int, full: bool) -> tuple[Any, Report]:
     hypothesis, given = question.get("for"), question.get("given")
     if question.get("local"):
-        return local_maximum_report(local_maximum(f, question.get("near"), hypothesis, given), digits)
+        local = local_maximum(f, question.get("near"), hypothesis, given)
+        return local, local_maximum_report(local, digits)
     try:
         supremum = f.supremum(hypothesis, given=given)
     except Undecided as error:
-        return unanswered_maximum_report(error, digits)
-    return (maximum_report if full else supremum_report)(supremum, digits)
+        return None, unanswered_maximum_report(error, digits)
+    return supremum, (maximum_report if full else supremum_report)(supremum, digits)
 
 
 def _value(f: Likelihood, question: Question) -> Value:

@@ -30,6 +30,7 @@ class Settings:
     full: bool = True
     answers: bool = True
     verdicts: bool = True
+    certificates: bool = False
 
 
 def worst(statuses: Iterable[str]) -> str:
@@ -54,7 +55,7 @@ def solve_problem(problem: Problem, settings: Settings) -> list[dict[str, Any]]:
         entry = {"question": str(question.get("id", place + 1)), "ask": question["ask"]}
         with at("questions", place):
             if settings.answers:
-                entry |= answer(f, question, settings.digits, full=settings.full)
+                entry |= answer(f, question, settings.digits, full=settings.full, certified=settings.certificates)
             if settings.verdicts and "claim" in question:
                 entry["verdict"] = _verdict_json(judge(f, question))
         entries.append(entry if f.data is None else entry | {"read": f.data.json})
@@ -84,11 +85,17 @@ def _solve_file(path: str | Path, problems: list[Problem], settings: Settings) -
 
 
 def solve_file(
-    path: str | Path, *, digits: int = DEFAULT_DIGITS, timeout: float | None = DEFAULT_TIMEOUT
+    path: str | Path,
+    *,
+    digits: int = DEFAULT_DIGITS,
+    timeout: float | None = DEFAULT_TIMEOUT,
+    certificates: bool = False,
 ) -> dict[str, Any]:
-    """Reference values for every question in a problem file."""
+    """Reference values for every question in a problem file, each with its certificate if that is asked for."""
     problems, folder = read_problems(path), Path(path).parent
-    answers = list(_solve_file(path, problems, Settings(digits, timeout, folder, verdicts=False)))
+    answers = list(
+        _solve_file(path, problems, Settings(digits, timeout, folder, verdicts=False, certificates=certificates))
+    )
     status = worst(map(status_of, answers))
     references = References(version=FORMAT_VERSION, status=status, digits=digits, answers=answers)
     references.inputs = tuple(file.absolute() for file in (Path(path), *data_files(problems, folder)))

@@ -10,6 +10,7 @@ from fractions import Fraction
 from functools import partial
 
 from exactev import InvalidInput, Likelihood, Undecided, Undefined
+from exactev.budget import answering
 from tests.campaign import claims, level_sets, refusals
 from tests.campaign.oracle import Oracle
 from tests.campaign.precise import mp
@@ -20,6 +21,7 @@ from tests.campaign.variants import variant
 
 FAULTS = ("WRONG", "CRASH", "HANG", "LATE", "GUARD", "ORACLE")
 _ROUND_VALUES = [Fraction(k, 2) for k in (0, 1, -1, 2, -2)]
+_SECONDS_FOR_A_CERTIFICATE = 0.5
 _GRACE = 1.0  # seconds past the timeout
 
 
@@ -139,7 +141,24 @@ def _check_supremum(asker, rng, hypothesis):
     enclosure = asker.log_bounds(answer)
     if enclosure is not None:
         asker.record(claims.supremum(oracle, enclosure, answer if enclosure.sharp else None, asker.ask))
+    if enclosure is not None and enclosure.sharp:
+        _check_certificate(asker, answer, enclosure)
     return enclosure
+
+
+def _check_certificate(asker, answer, enclosure):
+    """The checker is a second oracle. The first, which has seen the same enclosure, holds the checker in turn."""
+
+    def certificate():
+        with answering(min(asker.timeout, _SECONDS_FOR_A_CERTIFICATE)):
+            return answer.certificate()
+
+    found = asker.ask(certificate, "certificate")
+    if isinstance(found, dict):
+        asker.note("verified", "the checker has proved a supremum")
+        ends = [mp.mpf(found["claim"][key].replace("oo", "inf")) for key in ("log_lower", "log_upper")]
+        if not enclosure.meets(claims.Enclosure(*ends, sharp=True)):
+            asker.note("WRONG", "the checker proves another value", f"{found['claim']}, against {enclosure}")
 
 
 def _check_weight(asker, top, bottom):

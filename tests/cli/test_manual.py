@@ -35,6 +35,8 @@ def test_the_example_in_each_help_runs(command, exactev, tmp_path, monkeypatch):
         Path(name).write_text(re.search(r"```toml\n(.*?)```", text_of(page), re.DOTALL)[1], encoding="utf-8")
     Path("genes.csv").write_text("gene,k1,n1,k2,n2\nabc,28,29,6,10\n")
     example = COMMANDS[command].EXAMPLE
+    if command == "verify":
+        exactev('maximum p --space "p in [0,1]" --certificate proof.json')
     assert example in exactev(f"{command} --help").out
     # One of the claims on the page of problem files is wrong on purpose.
     assert exactev(example.removeprefix("exactev ")).code == (1 if command == "check" else 0)

@@ -1,0 +1,77 @@
+"""Each kind of answer has a certificate, whose claim is the answer to the digits asked for."""
+
+import json
+import subprocess
+import sys
+from fractions import Fraction
+
+import pytest
+
+from exactev import InvalidInput, Likelihood, Undecided, checker, models
+from tests.checker.samples import ANSWERS
+
+
+def assert_encloses(claim, value, digits=20):
+    if value.decimal(3) in ("oo", "-oo"):
+        assert claim["log_lower"] == claim["log_upper"] == value.decimal(3)
+    else:
+        lower, upper = Fraction(claim["log_lower"]), Fraction(claim["log_upper"])
+        assert lower <= Fraction(value.decimal(digits + 20)) <= upper <= lower + Fraction(1, 10**digits)
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_the_claim_is_the_answer(name):
+    answer = ANSWERS[name]()
+    certificate = json.loads(json.dumps(answer.certificate()))
+    assert list(certificate) == ["version", "problem", "claim", "proof"]
+    claim = certificate["claim"]
+    if claim["kind"] in ("supremum", "weight", "local_maximum"):
+        assert_encloses(claim, getattr(answer, "value", answer).log())
+    for bounds, piece in zip(claim.get("pieces", ()), answer.pieces if "pieces" in claim else (), strict=True):
+        for end in ("lower", "upper"):
+            least, most = map(Fraction, bounds[end])
+            assert least <= Fraction(getattr(piece, end).decimal(40)) <= most <= least + abs(least) / 10**20
+
+
+@pytest.mark.parametrize("digits", [1, 100])
+def test_other_digits(digits):
+    top = models.gamma([1, 2, 6]).supremum()
+    assert_encloses(top.certificate(digits=digits)["claim"], top.value.log(), digits)
+
+
+@pytest.mark.parametrize("digits", [0, 1001, 2.5, "20", True])
+def test_digits_are_checked(digits):
+    with pytest.raises(InvalidInput, match="digits must be a whole number from 1 to 1000"):
+        ANSWERS["coin"]().certificate(digits)
+
+
+def test_the_problem_is_as_stated():
+    f = Likelihood("pi^2*(1 - pi)*q/q", {"pi": "[0, 1]", "q": "(0, 1]"})
+    assert f.supremum("pi < 1/3", given="q != 1/2").certificate()["problem"] == {
+        "parameters": ["pi", "q"],
+        "likelihood": "`pi`^2*(1 - `pi`)*q/q",
+        "space": "`pi` >= 0 and `pi` <= 1 and q > 0 and q <= 1",
+        "given": "q != 0.5",
+        "hypothesis": "`pi` < 1/3",
+    }
+
+
+def test_what_cannot_be_certified_is_named():
+    f = Likelihood("exp(-x^2)*hyper((1,), (3,), x)", {"x": "[0, 1]"})
+    with pytest.raises(Undecided, match="no certificate: the problem holds the function hyper"):
+        f.supremum().certificate()
+
+
+def test_nothing_is_returned_that_the_checker_refuses(monkeypatch):
+    def refuse(certificate):
+        raise checker.Unproved("on purpose")
+
+    monkeypatch.setattr(checker, "verify", refuse)
+    with pytest.raises(Undecided, match="on purpose"):
+        ANSWERS["coin"]().certificate()
+
+
+def test_an_answer_without_a_certificate_loads_none_of_this():
+    program = "import sys, exactev; exactev.Likelihood('p', {'p': '[0, 1]'}).weight('p > 0.5'); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    assert "exactev.solver" in modules and "exactev.checker" not in modules and "exactev.certificates" not in modules

@@ -1,0 +1,143 @@
+"""For each inference, a proof of a false claim that would pass if one of its conditions went unchecked."""
+
+import pytest
+
+from exactev.checker import Unproved, verify
+
+START = [["assume"], ["interpret"]]
+
+
+def supremum(formula, space, lower=("-oo", ["nothing"]), upper=("oo", []), parameters="x"):
+    bounds = {"log_lower": lower[0], "log_upper": upper[0]}
+    return {
+        "version": 1,
+        "problem": {"parameters": list(parameters), "log_likelihood": formula, "space": space},
+        "claim": {"kind": "supremum", **bounds},
+        "proof": {"precision": 128, "supremum": {**bounds, "lower": lower[1], "upper": upper[1]}},
+    }
+
+
+def at(x):
+    return {"x": x}
+
+
+RANGE, DROP = ["range"], ["empty"]
+# The formula, the space, a false upper bound, the steps, and the first of them that must be refused.
+UPPER = [
+    ("x", "0 <= x <= 1", "0.99", [RANGE], 0),
+    ("-1/x", "-1 <= x <= 1", "-1", [["monotone", "x", "upper", "1"], RANGE], 0),  # a pole
+    ("x", "0 <= x <= 1", "0", [["monotone", "x", "lower", "-1"], RANGE], 0),  # a negative scale
+    ("-log(x)", "0 < x <= 1", "0", [["monotone", "x", "lower", "1"], RANGE], 0),  # no value at the end
+    ("-abs(x)", "-1 <= x <= 1", "-1", [["monotone", "x", "lower", "1"], RANGE], 0),
+    ("abs(x)", "-1 <= x <= 2", "1", [["taylor", at("-0.5")]], 0),  # a kink has no Hessian
+    ("abs(x)", "-1 <= x <= 2", "1", [["dual", at("-0.5")]], 0),
+    ("x^2", "-1 <= x <= 1", "0", [["dual", at("0")]], 0),  # the tangent of a convex square
+    ("1/x", "-1 <= x <= 1", "5", [["mean_value", at("-1")]], 0),
+    ("-x^2", "-1 <= x <= 1", "-4", [["taylor", at("5")]], 0),  # outside the box
+    ("x^3", "-1 <= x <= 1", "0", [["concave", [], [at("0")]]], 0),
+    ("-1/x^2", "true", "-0.5", [["concave", ["x"], [at("-1"), at("1")]]], 0),  # concave on each side of a pole
+    ("-x^2", "true", "-1", [["concave", ["x"], [at("1"), at("2")]]], 0),  # a negative weight
+    ("-x^2", "true", "-1", [["concave", [], [at("1")]]], 0),
+    ("-abs(x)", "true", "-0.5", [["concave", ["x"], [at("0"), at("1")]]], 0),
+    ("-(x^2 - 1)^2 - 1", "true", "-1.5", [["concave", [], [at("0")]]], 0),
+    ("-x^2", "x^3 >= -1", "-0.1", [["multipliers", [["-1", "x^3 + 1"]]], RANGE], 0),
+    ("0*x", "x^3 >= 0", "-oo", [["contradiction", [["1", "x^3"], ["0", "1"]]]], 0),
+    ("0*x", "x^2 <= 0", "-oo", [DROP], 0),
+    ("x", "-1 <= x <= 1", "0", [["change", "x", "y", "x^2", "-sqrt(y)"], RANGE], 0),  # not one to one
+    ("x", "-1 <= x <= 1", "0", [["change", "x", "y", "log(-x)", "-exp(y)"], RANGE], 0),  # not defined throughout
+    ("x", "-1 <= x <= 1", "0", [["solve", "x", "x"], RANGE], 0),  # no such equation
+    ("x", "-1 <= x <= 1", "0", [["sign", "log(-x)"], RANGE, RANGE, RANGE], 0),
+    ("log(x) + x", "x > 0", "0", [["eliminate", "x"], RANGE], 1),
+    ("-log(x) + x^2", "x > 0", "0", [["eliminate", "x"], RANGE], 0),
+    ("x + x^2", "true", "0", [["eliminate", "x"], RANGE], 0),
+    ("-log(x)", "0 < x <= 1", "1", [["exponentiate"], RANGE], 1),
+    ("sin(x/4)", "true", "0.8", [["periodic", "x", "pi"], RANGE], 0),
+    ("sin(x) + x/100", "true", "2", [["periodic", "x", "2*pi"], RANGE], 0),
+    ("sin(x)", "true", "0", [["periodic", "x", "0"], RANGE], 0),
+    ("-(x - 0.5)^2", "integer(2*x)", "-0.25", [["split", "x", "0.5"], RANGE, RANGE], 1),
+]
+
+
+@pytest.mark.parametrize(("formula", "space", "bound", "steps", "refused"), UPPER)
+def test_a_false_upper_bound(formula, space, bound, steps, refused):
+    with pytest.raises(Unproved, match=rf"upper\[{refused + len(START)}\]"):
+        verify(supremum(formula, space, upper=(bound, START + steps)))
+
+
+@pytest.mark.parametrize(
+    ("formula", "space", "bound", "steps"),
+    [
+        ("x", "x <= 1", "0", [RANGE]),  # before it is interpreted, the objective is a stand-in
+        ("x", "x <= 0 or x <= 1", "0", [["either"], *START, RANGE]),  # a case left out
+        ("0*log(x) - x", "0 <= x <= 0", "-oo", [*START, DROP]),  # 0 log 0 = 0
+        ("log(x^0)", "x = 0", "-oo", [*START, DROP]),  # 0^0 = 1
+        ("exp(log(x))", "x = 0", "-oo", [*START, DROP]),
+        ("atan(log(x))", "x = 0", "-oo", [*START, DROP]),
+        ("0", "log(x) < 0 and x <= 0", "-oo", [*START, DROP]),
+        ("0", "1/x > 0 or x = 0", "-oo", [*START, DROP]),
+        ("piecewise((1, 1/x > 5 or x = 0), (0, true))", "x <= 0", "0", [*START, RANGE]),
+        ("gamma(x)", "x = -1.5", "-oo", [*START, DROP]),
+        ("besseli(0, x)", "x = -1", "-oo", [*START, DROP]),
+        ("(-1)^x", "2 <= x <= 4", "-oo", [*START, DROP]),
+        ("sqrt(x^2) - x", "-1 <= x <= 0", "0", [*START, RANGE]),
+    ],
+)
+def test_a_point_with_a_value_is_never_dropped(formula, space, bound, steps):
+    with pytest.raises(Unproved):
+        verify(supremum(formula, space, upper=(bound, steps)))
+
+
+@pytest.mark.parametrize(
+    ("formula", "space", "bound", "witness"),
+    [
+        ("x", "x < 1", "1", ["point", at("1")]),
+        ("x/x", "x = 0", "1", ["point", at("0")]),
+        ("0*(1/x)", "x = 0", "0", ["point", at("0")]),
+        ("sqrt(x)^2 + 5", "x = -1", "0", ["point", at("-1")]),
+        ("0", "integer(x) and 0 < x < 1", "0", ["point", at("0.5")]),
+        ("0", "not 1/x > 0 and x = 0", "0", ["point", at("0")]),
+        ("0", "x = pi and x^2 < 9.8696044010893586", "0", ["point", at("pi")]),
+        ("0", "1/x = 0", "0", ["root", at("t"), "-1", "1", "1/x"]),
+        ("0", "x^2 + 1 = 0", "0", ["root", at("t"), "-1", "1", "x^2 + 1"]),
+        ("x", "x^3 = 0", "0.5", ["root", at("t"), "-1", "1", "x^3"]),
+        ("-1/x", "x > 0", "oo", ["diverges", at("t"), "1", "2", []]),
+        ("-1/x", "x > 0", "oo", ["diverges", at("t"), "1", "1", []]),
+        ("x", "x < 10^9", "oo", ["diverges", at("t"), "1", "0", []]),
+        ("-log(x)", "x > 1", "oo", ["diverges", at("t"), "2", "1", []]),
+    ],
+)
+def test_a_false_lower_bound(formula, space, bound, witness):
+    with pytest.raises(Unproved, match="lower"):
+        verify(supremum(formula, space, lower=(bound, witness)))
+
+
+def test_a_coefficient_that_may_vanish_is_not_divided_by():
+    steps = [*START, ["solve", "x", "x*y"], RANGE]
+    with pytest.raises(Unproved, match="solve"):
+        verify(supremum("x", "x*y = 0", upper=("0", steps), parameters="xy"))
+
+
+def test_the_same_frame_holds_a_true_proof():
+    steps = [*START, ["concave", ["x"], [at("-0.01"), at("0.01")]]]
+    words = verify(supremum("-x^2", "true", ("0", ["point", at("0")]), ("0.001", steps)))
+    assert words.endswith("the logarithm of the supremum of f lies in [0, 0.001].")
+
+
+@pytest.mark.parametrize(
+    ("formula", "space", "box"),
+    [
+        ("x^2", "true", ["-0.01", "0.01"]),
+        ("-(x - 0.02)^2", "true", ["-0.01", "0.01"]),
+        ("x", "x >= 0", ["0", "0"]),
+        ("-x", "true", ["0", "0"]),
+        ("piecewise((-x, x >= 0), (1, true))", "true", ["0", "0"]),
+        ("-x", "x >= 0 or x < 0", ["0", "0"]),
+        ("-x^2", "x != 0", ["-0.01", "0.01"]),
+    ],
+)
+def test_a_false_local_maximum(formula, space, box):
+    certificate = supremum(formula, space)
+    certificate["claim"] |= {"kind": "local_maximum", "box": at(box)}
+    certificate["proof"] = {"precision": 128, "neighbourhood": at(["-0.1", "0.1"])}
+    with pytest.raises(Unproved):
+        verify(certificate)

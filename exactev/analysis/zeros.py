@@ -19,9 +19,8 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.asymptotics import settled_sign
 from exactev.constants import compare, sign
-from exactev.constants.algebraic import unsorted_real_roots
 from exactev.constants.enclosure import float_bounds, rational_between
-from exactev.constants.equations import LARGEST_DEGREE, QUICK_DEGREE, Throughout, zero_candidates
+from exactev.constants.equations import Throughout, zero_candidates
 from exactev.constants.identities import vanishes
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
@@ -29,7 +28,6 @@ from exactev.formula.derivative import derivative
 from exactev.formula.forms import for_intervals
 from exactev.formula.graph import Node, number, walk
 from exactev.formula.programs import Floats, Program
-from exactev.formula.rational import univariate
 from exactev.formula.rewrite import substitute
 
 MOST_BOXES = 20_000
@@ -67,10 +65,6 @@ def between(ascending: list[Node], lower: Node, upper: Node) -> list[Node]:
 
 def closed_form_zeros(formula: Node, variable: str) -> list[Node] | None:
     parts = walk(formula)
-    # A long polynomial that is written out cancels too much for intervals, so its roots are isolated exactly.
-    is_written_out = sum(part.op == "pow" and part.args[0].op == "name" for part in parts) > QUICK_DEGREE // 2
-    if is_written_out and (ratio := univariate(formula, variable, LARGEST_DEGREE)) and not ratio[0].is_zero():
-        return unsorted_real_roots(ratio[0])
     if len(parts) > _LARGEST_SOLVED:
         return None
     if formula.has("polygamma", "total") and any(

@@ -32,14 +32,3 @@ def eliminated(matrix: Matrix) -> Matrix | None:
             row[k + 1 :] = [(row[j] * pivots[k] - row[k] * pivots[j]) // previous for j in range(k + 1, len(rows))]
         previous = pivots[k]
     return rows
-
-
-def scaled_solution(triangle: Matrix) -> list[fmpq_poly]:
-    """det(H) x, where H x is the last column and H the rest, from the triangular form. By Cramer's rule it is whole."""
-    size = len(triangle) - 1
-    solution: list[fmpq_poly] = []
-    for k in reversed(range(size)):
-        check_time()
-        known = sum([entry * x for entry, x in zip(triangle[k][k + 1 : size], solution, strict=True)], fmpq_poly())
-        solution.insert(0, (triangle[size - 1][size - 1] * triangle[k][size] - known) // triangle[k][k])
-    return solution

@@ -204,3 +204,12 @@ def test_a_link_keeps_the_mean_in_range_in_many_rows():
     assert f.at({"intercept": 1.5, "x": -1}) > 0
     with pytest.raises(InvalidInput, match="outside the space"):
         f.at({"intercept": 1.49, "x": -1})
+
+
+def test_groups_of_many_sizes_have_a_global_maximum():
+    random, groups = np.random.default_rng(0), np.repeat(np.arange(14), np.arange(1, 15))
+    data = dict(zip("xzy", random.normal(size=(3, len(groups))).round(1), strict=True))
+    data["y"] = (data["y"] + random.normal(size=14)[groups]).round(1)
+    f = regression.random_intercept("y ~ x + z", data, groups, reml=True)
+    (best,), peak = f.supremum().maximizers, f.local_maximum().point
+    assert [best[x].decimal(20) for x in f.names] == [peak[x].decimal(20) for x in f.names]

@@ -189,3 +189,10 @@ def _coded(label: str, cells: Cells) -> dict[str, Numbers]:
         indicators[f"{label}_{level}"] = indicator = Numbers(cells, np.zeros(len(cells), np.int64))
         indicator.numerators[rows] = 1
     return indicators
+
+
+def as_floats(numbers: Numbers) -> Any:
+    try:
+        return (numbers.numerators.astype(object) / numbers.denominator).astype(float)
+    except OverflowError:
+        raise InvalidInput(f"the values of {numbers.cells.name} are too large for doubles; rescale them") from None

@@ -72,10 +72,3 @@ def coded(cells: Cells, order: Any = None) -> tuple[list[Any], Any]:
     for place, label in enumerate(labels):
         places[rows[label]] = place
     return labels, places
-
-
-def as_floats(numbers: Numbers) -> Any:
-    try:
-        return (numbers.numerators.astype(object) / numbers.denominator).astype(float)
-    except OverflowError:
-        raise InvalidInput(f"the values of {numbers.cells.name} are too large for doubles; rescale them") from None

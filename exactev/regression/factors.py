@@ -15,11 +15,12 @@ import numpy as np
 
 from exactev.errors import InvalidInput
 from exactev.models.cells import Cells
+from exactev.models.design import as_floats
 from exactev.models.model import check_parameter_count
 from exactev.models.numbers import Numbers, constant, read_flags, read_numbers
 from exactev.reading import read_rational
 from exactev.reading.names import listed, shorten
-from exactev.regression.columns import as_floats, coded, computed, exact, labelled, plus, times
+from exactev.regression.columns import coded, computed, exact, labelled, plus, times
 from exactev.regression.table import Table
 
 _FUNCTIONS = ("log", "log2", "log10", "log1p", "exp", "expm1", "sqrt", "abs", "sin", "cos")

@@ -13,10 +13,8 @@ from exactev.models.design import coefficient_names
 from exactev.reading import canonical_name
 from exactev.reading.names import kind_of, listed
 from exactev.testing.fitted import Fit
-from exactev.testing.lifelines_fits import lifelines_fit
 from exactev.testing.pairing import paired, recoded, without_held
 from exactev.testing.scipy_conventions import as_point, fitted_parameters, frozen_parameters, whole_parameters
-from exactev.testing.statsmodels_fits import statsmodels_fit
 
 
 def is_minuit(claimed: Any) -> bool:
@@ -27,11 +25,15 @@ def read_fit(fitted: Any, data: Any = None) -> Fit | None:
     """None unless it is a result of statsmodels or a fitter of lifelines."""
     libraries = {kind.__module__.partition(".")[0] for kind in type(fitted).__mro__}
     if "lifelines" in libraries:
+        from exactev.testing.lifelines_fits import lifelines_fit  # the regressions load only for those who need them
+
         return lifelines_fit(fitted, data)
     if "statsmodels" not in libraries:
         return None
     if data is not None:
         raise InvalidInput("a result of statsmodels holds its data; leave out data=")
+    from exactev.testing.statsmodels_fits import statsmodels_fit
+
     return statsmodels_fit(fitted)
 
 

@@ -14,7 +14,6 @@ from exactev.models.cells import as_cells
 from exactev.models.design import INTERCEPT, Design, coefficient_names
 from exactev.models.model import Model
 from exactev.models.numbers import constant, read_numbers
-from exactev.regression.variables import Variables
 from exactev.testing.pairing import Coding, coding_between, paired, without_held
 
 Covariance = Callable[[str, str], Node]
@@ -87,7 +86,9 @@ def design_of(columns: Mapping[str, Any]) -> Design:
     )
 
 
-def variables_of(response: Any, columns: Mapping[str, Any]) -> Variables:
+def variables_of(response: Any, columns: Mapping[str, Any]) -> Any:
+    from exactev.regression.variables import Variables
+
     return Variables(as_cells("y", np.asarray(response)), design_of(columns))
 
 

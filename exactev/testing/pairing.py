@@ -10,8 +10,8 @@ import numpy as np
 
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood, Value
+from exactev.models.design import as_floats
 from exactev.reading.names import listed
-from exactev.regression.columns import as_floats
 from exactev.testing.closeness import combined, is_rounding, read_claim, shown
 
 Columns = Mapping[str, Any]  # of floats, by coefficient

@@ -15,7 +15,6 @@ from exactev.formula.derivative import derivative
 from exactev.formula.graph import ZERO, Node, name
 from exactev.formula.rewrite import substitute
 from exactev.reading.names import listed
-from exactev.regression.links import choose
 from exactev.testing.closeness import DEFAULT_RTOL, Tolerance
 from exactev.testing.fits import claimed_errors, claimed_point, is_minuit, read_fit, searched_region
 from exactev.testing.fitted import Fit
@@ -43,7 +42,8 @@ def check_standard_errors(
     `information` is "observed", or for `models.curve` "gauss-newton". A result is judged by its library's convention.
     """
     tolerance, fit = Tolerance(rtol, atol), read_fit(claimed)
-    is_observed = choose("information", information, {"observed": True, "gauss_newton": False})
+    if not (is_observed := information == "observed") and information != "gauss-newton":
+        raise InvalidInput(f'information is "observed" or "gauss-newton", not {information!r}')
     if fit is not None and not is_observed:
         raise InvalidInput("a library's result says which information it used; leave out information=")
     fit = fit and fit.suited_to(f)

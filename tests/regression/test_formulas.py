@@ -9,7 +9,7 @@ import pytest
 from flint import fmpq
 
 from exactev import InvalidInput, regression
-from exactev.regression.columns import as_floats
+from exactev.models.design import as_floats
 
 COLUMNS = {
     "y": [1.2, 0.4, 2.2, 3.1, 0.7, 1.9, 2.5, 0.3],

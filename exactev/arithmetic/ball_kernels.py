@@ -7,7 +7,8 @@ import numpy as np
 from flint import arb, arb_series, ctx
 
 from exactev import budget
-from exactev.arithmetic import kernels
+from exactev.arithmetic import far_series, kernels
+from exactev.arithmetic.far_series import with_far_series
 from exactev.arithmetic.kernels import Kernel
 from exactev.arithmetic.rounding import SMALL, Floats
 from exactev.arithmetic.taylor import SHORTEST, by_ends, tabulated
@@ -98,15 +99,15 @@ atanh = from_arb(lambda x: arb(x).atanh() if abs(x) < 1 else x * math.inf)
 # erfc 7 is 4e-23, and erfc 27 is under SMALL.
 erf = tabulated(from_arb(lambda x: arb(x).erf() if abs(x) < 7 else math.copysign(1.0, x)), arb_series.erf)
 _erfc = from_arb(lambda x: arb(min(max(x, -7.0), 27.0)).erfc())
-erfcx = tabulated(from_arb(_erfcx), by_ends(_erfcx_series))  # exp(x^2) erfc x, for x >= 0
+# exp(x^2) erfc x, for x >= 0
+erfcx = with_far_series(tabulated(from_arb(_erfcx), by_ends(_erfcx_series)), far_series.erfcx)
 erfinv = from_arb(lambda x: arb(x).erfinv() if abs(x) < 1 else x * math.inf)
-logerfc = tabulated(from_arb(_logerfc), _logerfc_series)
+logerfc = with_far_series(tabulated(from_arb(_logerfc), _logerfc_series), far_series.logerfc, least=-7.0)
 # From the second on, the derivatives of loggamma are monotonic.
-loggamma = tabulated(from_arb(lambda x: arb(x).lgamma() if 0 < x < math.inf else math.inf), by_ends(arb_series.lgamma))
-digamma = tabulated(
-    from_arb(lambda x: arb(x).digamma() if 0 < x < math.inf else x or -math.inf),
-    by_ends(lambda x: x.lgamma().derivative()),
-)
+_loggamma = from_arb(lambda x: arb(x).lgamma() if 0 < x < math.inf else math.inf)
+loggamma = with_far_series(tabulated(_loggamma, by_ends(arb_series.lgamma)), far_series.loggamma)
+_digamma = from_arb(lambda x: arb(x).digamma() if 0 < x < math.inf else x or -math.inf)
+digamma = with_far_series(tabulated(_digamma, by_ends(lambda x: x.lgamma().derivative())), far_series.digamma)
 
 
 @from_arb

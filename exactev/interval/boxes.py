@@ -74,12 +74,12 @@ class Ruler:
             middle = np.where(is_bounded, middle, np.where(np.isfinite(boxes.lo), above, below))
         return np.minimum(np.maximum(middle, boxes.lo), boxes.hi)
 
-    def _distances(self, boxes: Boxes) -> Floats:
+    def distances(self, boxes: Boxes) -> Floats:
         return np.maximum(np.maximum(boxes.lo - self.origin, self.origin - boxes.hi), 0)
 
     def depths(self, boxes: Boxes) -> Floats:
         """How far each side is from the origin, in e-folds."""
-        distances = self._distances(boxes)
+        distances = self.distances(boxes)
         return np.where(self._is_logarithmic, distances, np.log1p(distances / self.units))
 
     def split(self, boxes: Boxes) -> tuple[Boxes, Boxes]:
@@ -107,7 +107,7 @@ class Ruler:
     def _telling_sides(self, boxes: Boxes, depths: Floats) -> np.ndarray:
         """The side that adds most to each box's bound, or else the widest for its distance from the origin."""
         widths = boxes.hi - boxes.lo
-        relative = np.where(np.isfinite(widths), widths / (self.units + self._distances(boxes)), 8 / (2 + depths) ** 2)
+        relative = np.where(np.isfinite(widths), widths / (self.units + self.distances(boxes)), 8 / (2 + depths) ** 2)
         blame = np.where(relative > _NEGLECT * relative.max(axis=1, keepdims=True), boxes.blame, 0)
         if self._is_geometric.any():  # linear measures do not see how many decades a side spans
             blame = blame * np.where(self._is_geometric, np.maximum(np.log(boxes.hi / boxes.lo) ** 2, 1), 1)

@@ -15,8 +15,9 @@ from exactev.formula.derivative import derivative
 from exactev.formula.forms import for_intervals, linear_form, regularity_checks, singular_parts
 from exactev.formula.graph import ONE, ZERO, Node, name
 from exactev.formula.programs import Floats, Program
-from exactev.formula.rewrite import substitute
+from exactev.formula.rewrite import substitute, transform
 from exactev.formula.signs import NULL
+from exactev.interval.conditioning import exponentials_out, with_rising_factorials
 from exactev.region.knowledge import Knowledge
 
 Equations = Callable[[Node, dict[str, Node]], list[Node]]  # from log f and the parameters, both in the coordinates
@@ -56,16 +57,27 @@ class Chart:
         logs = {x: Intervals(*region.box[x]).log() for x in scales}
         box = region.box | {x: (float(side.lo), float(side.hi)) for x, side in logs.items()}
         changed = {x: originals[x] for x in scales}
-        tight = for_intervals(substitute(objective, changed))
+        tight = for_intervals(substitute(with_rising_factorials(objective), changed))
         equations = () if equations_of is None else equations_of(tight, originals)
         directions = np.array([_directions(margin, list(box)) for margin in region.margins]).reshape(-1, len(box))
         return Chart(tight, _substituted(region, changed, box), originals, frozenset(scales), equations, directions)
 
-    def changed(self, change: Mapping[str, Node], box: FloatBox, margins: Sequence[Node] = ()) -> Chart:
+    def changed(
+        self,
+        change: Mapping[str, Node],
+        box: FloatBox,
+        margins: Sequence[Node] = (),
+        logarithmic: frozenset[str] = frozenset(),
+    ) -> Chart:
         """In new coordinates, of which the old are these formulas. The margins added are in the old."""
         region = Region(box, [*self.region.margins, *margins], self.region.singular)
         originals = {x: substitute(original, change) for x, original in self.originals.items()}
-        return Chart(substitute(self.objective, change), _substituted(region, change, box), originals)
+        objective = (
+            transform(substitute(self.objective, change), exponentials_out)
+            if logarithmic
+            else substitute(self.objective, change)
+        )
+        return Chart(objective, _substituted(region, change, box), originals, logarithmic)
 
     @cached_property
     def names(self) -> tuple[str, ...]:

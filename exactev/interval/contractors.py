@@ -33,6 +33,8 @@ class FirstOrder:
         groups = [[chart.objective], chart.gradient, chart.equations, chart.region.margins, chart.regularity]
         self._program = Program([node for group in groups for node in group], chart.names)
         self._places = np.cumsum([len(group) for group in groups[:-1]])
+        self.spares_faces = False  # whether a box on a face is split further, in the hope that a bound drops it
+        self._is_main = chart.directions is not None  # a ridge that slides past a face is sought only along its axes
         self._far: FarRanges | None = None
         self._escapes: Sequence[str] = ()
 
@@ -72,7 +74,13 @@ class FirstOrder:
         blame = np.where(telling[:, None], (slopes.hi - slopes.lo) * (boxes.hi - boxes.lo), np.nan)
         left = Boxes(boxes.lo, boxes.hi, upper, np.where(np.isnan(boxes.blame), blame, boxes.blame))
         noted = finished & ~self._rises_inward(slopes, touched) if climbs else finished
-        if climbs and (sliding := alive & smooth & ~bounded).any():
+        if self.spares_faces and findings.highest_point >= findings.incumbent:
+            looks_beaten = (
+                noted & touched.any(axis=1) & (samples.hi < findings.incumbent - 1e-9 * abs(findings.incumbent))
+            )
+            looks_beaten &= has_no_zero & ((boxes.hi - boxes.lo) > 1e-4 * self._ruler.units).any(axis=1)
+            finished, noted = finished & ~looks_beaten, noted & ~looks_beaten
+        if climbs and (sliding := alive & smooth & ~bounded & (self._is_main | ~touched.any(axis=1))).any():
             noted = noted | self._slide(left, sliding, tilts, touched)
         findings.note_faces(touched[noted], upper[noted])
         return left[alive & ~finished]

@@ -1,6 +1,6 @@
 """Taylor models of smooth formulas on a batch of boxes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from math import factorial
 from operator import attrgetter, mul
@@ -17,6 +17,7 @@ from exactev.formula.graph import Node, name, walk
 from exactev.formula.programs import Floats, Program
 from exactev.interval.taylor_models import TaylorModel, from_range, weighted_sum
 
+Constants = Callable[[Node], Intervals]
 _LONG_ROWS = 128  # from here on the rows are the last axis, along which numpy's loops run
 
 
@@ -45,9 +46,13 @@ def _operands(node: Node) -> list[Node]:
 
 
 class Expansion:
-    """Formulas laid out for Taylor models. `row_axis` is the axis of the rows in their arrays."""
+    """Formulas laid out for Taylor models. `row_axis` is the axis of the rows in their arrays.
 
-    def __init__(self, outputs: Sequence[Node], names: Sequence[str]) -> None:
+    `constants` may enclose the parts without names, box by box, with the rows along the last axis.
+    """
+
+    def __init__(self, outputs: Sequence[Node], names: Sequence[str], constants: Constants | None = None) -> None:
+        self._given = constants
         self._outputs, self._names = list(outputs), list(names)
         self._wanted = set(outputs)
         nodes = [node for node in walk(*outputs, into=attrgetter("names")) if node.names]
@@ -56,7 +61,7 @@ class Expansion:
             needed.update(_operands(node) if node in needed else ())
         self._nodes = [node for node in nodes if node in needed]
         self.rows = max([1, *[node.rows for node in nodes]])
-        self.row_axis = 1 if self.rows >= _LONG_ROWS else 0
+        self.row_axis = 1 if self.rows >= _LONG_ROWS or constants else 0
         self._last_use = {operand: node for node in self._nodes for operand in _operands(node)}
         self._constants: dict[Node, Intervals] = {}
         self._sums = {node: self._as_sum(node) for node in self._nodes if node.op in ("add", "mul")}
@@ -69,6 +74,8 @@ class Expansion:
         return parts, self.constant(algebra.add(*constants)) if constants else None
 
     def constant(self, node: Node) -> Intervals:
+        if self._given is not None:
+            return self._given(node)
         if node not in self._constants:
             value = Program([node], ()).on_intervals([])[0]
             self._constants[node] = _along(value, self.row_axis) if value.shape else value

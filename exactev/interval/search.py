@@ -6,66 +6,24 @@ import numpy as np
 
 from exactev.errors import Unable
 from exactev.formula.programs import Floats, Program
-from exactev.interval.boxes import Boxes, Ruler
+from exactev.interval.boxes import Boxes
 from exactev.interval.chart import Chart
 from exactev.interval.coercivity import coercivity_radius
-from exactev.interval.contractors import FirstOrder, SecondOrder
 from exactev.interval.findings import Findings
-from exactev.interval.isolation import Isolation
+from exactev.interval.sweep import Sweep, ruler_of
 from exactev.local.climbing import climbs
 
 MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while they are being split
-_LARGEST_BATCH = 4096
 _FIRST_CLIMB = 30
 _QUICK_ROUNDS = 10  # after which the dearer contractors are used
 _QUICK_WORK = 40_000  # boxes times rows, likewise
 _BOXES_BEFORE_A_CLIMB = 4000
+# The sides of a box that is set aside, for its distance from the origin, and the same once a smooth maximum leads.
+_SMALL, _TINY = 2.0**-6, 2.0**-20
 _STALLED_BOXES = 20_000
 STUCK = "the search could not rule out a higher value {}"
 AT_AN_END = STUCK.format("as a parameter goes to an end of its range; bounds on the parameters may help")
 AT_A_POINT = STUCK.format("near a point where the likelihood is flat or not smooth")
-
-
-class _Sweep:
-    """The boxes of one chart that are still to be looked at."""
-
-    def __init__(self, chart: Chart, findings: Findings, ruler: Ruler, settled: Boxes | None = None) -> None:
-        self.chart, self.findings, self.ruler = chart, findings, ruler
-        self.isolation = Isolation(chart, findings, ruler.units)
-        self.isolation.settled = self.isolation.settled if settled is None else settled
-        self.first_order = FirstOrder(chart, findings, ruler, self.isolation)
-        self.second_order: SecondOrder | None = None
-        self.queue = Boxes.of(*chart.sides)
-        self.rounds = self.boxes = self._first_order_due = 0
-
-    def advance(self) -> Boxes:
-        """Contract and split a batch of the highest boxes. Returns those that can be split no further."""
-        queue, self.rounds = self.queue, self.rounds + 1
-        order = np.argsort(-queue.upper, kind="stable") if len(queue) > _LARGEST_BATCH else np.arange(len(queue))
-        order = order[queue.upper[order] >= self.findings.incumbent]
-        batch, waiting = queue[order[:_LARGEST_BATCH]], queue[order[_LARGEST_BATCH:]]
-        self.boxes += len(batch)
-        batch.blame[:] = np.nan
-        halves, stuck = self.ruler.split(self._contracted(batch))
-        if len(stuck):  # they may have shrunk so far only now
-            again, stuck = self.ruler.split(self.first_order(stuck))
-            halves = halves.joined(again)
-        self.queue = waiting.joined(halves)
-        return stuck
-
-    def _contracted(self, batch: Boxes) -> Boxes:
-        if self.second_order is None:
-            return self.first_order(batch) if len(batch) else batch
-        batch = self.second_order(batch)
-        if self.rounds >= self._first_order_due and len(batch):
-            left = self.first_order(batch)
-            self._first_order_due = self.rounds + (4 if len(left) > 0.97 * len(batch) and batch.bounded.all() else 1)
-            return left
-        needs_it = ~batch.bounded | self.isolation.settled.hold(batch.lo, batch.hi)
-        return batch[~needs_it].joined(self.first_order(batch[needs_it])) if needs_it.any() else batch
-
-    def work_harder(self) -> None:
-        self.second_order = SecondOrder(self.chart, self.findings, self.ruler, self.isolation)
 
 
 class Search:
@@ -80,10 +38,10 @@ class Search:
         faces, slid = np.full(len(chart.region.margins), -np.inf), np.zeros(len(chart.names), dtype=bool)
         self.findings = Findings(incumbent, faces, slid)
         whole = Boxes.of(*chart.sides)
-        ruler = _ruler_of(chart)
+        ruler = ruler_of(chart)
         if (summit := _first_summit(chart, ruler.centres(whole)[0])) is not None:
             ruler.centre_on(*summit)
-        self._main = main = _Sweep(chart, self.findings, ruler)
+        self._main = main = Sweep(chart, self.findings, ruler)
         self._sweeps, self.set_aside = [main], whole[:0]
         self._next_climb, self._stalled = _BOXES_BEFORE_A_CLIMB, 0
         self._take(ruler.origin, is_summit=summit is not None)
@@ -106,7 +64,7 @@ class Search:
     def upper(self) -> float:
         """With the incumbent, this bounds log f on the region."""
         findings = self.findings
-        if any(sweep.isolation.whitened for sweep in self._sweeps):
+        if any(sweep.has_handed_over for sweep in self._sweeps):
             return np.inf
         boxes = [self.set_aside, *[sweep.queue for sweep in self._sweeps]]
         noted = [findings.incumbent, findings.highest_point, *findings.faces.tolist(), *findings.ends.values()]
@@ -135,12 +93,7 @@ class Search:
             before = sweep.boxes
             self._put_aside(sweep, sweep.advance())
             self._watch(sweep.boxes - before)
-            while sweep.isolation.whitened:
-                chart, alone = sweep.isolation.whitened.pop()
-                ruler = _ruler_of(chart)
-                ruler.centre_on(ruler.origin, alone.hi[0])
-                self._sweeps.append(_Sweep(chart, self.findings, ruler, alone))
-                self._sweeps[-1].work_harder()
+            self._sweeps += sweep.offspring()
 
     def _escalate(self) -> None:
         """A search that is not quick gets dearer contractors, and more climbs whenever its work has grown fourfold."""
@@ -154,7 +107,8 @@ class Search:
                 main.ruler.centre_on(ends[0].point, _breadth(spreads, chart.rows))
             if not main.queue.bounded.all():
                 main.first_order.mind_the_tails(self._escapes)
-                main.queue = self._whole
+            if not main.queue.bounded.all() or self.findings.faces_reached():
+                main.queue, self.findings.faces[:] = self._whole, -np.inf
         if main.second_order is not None and main.boxes >= self._next_climb and not chart.equations:
             starts = main.ruler.centres(main.queue[:: 1 + len(main.queue) // 8])
             for end in climbs(
@@ -165,7 +119,7 @@ class Search:
         if main.second_order is not None:
             main.isolation.widen()
 
-    def _put_aside(self, sweep: _Sweep, stuck: Boxes) -> None:
+    def _put_aside(self, sweep: Sweep, stuck: Boxes) -> None:
         if len(stuck) and sweep.second_order is None:
             sweep.queue, sweep.rounds = sweep.queue.joined(stuck), _QUICK_ROUNDS
         elif len(stuck):
@@ -175,6 +129,8 @@ class Search:
                 raise Unable(AT_A_POINT if is_at_a_point else AT_AN_END)
         if self._tolerance and sweep is self._main and len(queue := sweep.queue):
             is_close = queue.bounded & (queue.upper <= self.findings.incumbent + self._tolerance)
+            small = _TINY if self.findings.highest_point >= self.findings.incumbent else _SMALL
+            is_close &= (queue.hi - queue.lo <= small * (sweep.ruler.units + sweep.ruler.distances(queue))).all(axis=1)
             is_close[is_close] = ~self.chart.is_smooth_on(queue.lo[is_close], queue.hi[is_close])
             self.set_aside, sweep.queue = self.set_aside.joined(queue[is_close]), queue[~is_close]
 
@@ -185,10 +141,6 @@ class Search:
         self._stalled = self._stalled + boxes + 200 if has_met else 0
         if self._stalled > _STALLED_BOXES and not self.is_done:
             raise Unable(AT_A_POINT)
-
-
-def _ruler_of(chart: Chart) -> Ruler:
-    return Ruler(*chart.sides, np.array([x in chart.logarithmic for x in chart.names]), chart.rows)
 
 
 def _first_summit(chart: Chart, centre: Floats) -> tuple[Floats, Floats] | None:

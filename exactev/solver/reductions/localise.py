@@ -13,7 +13,8 @@ from exactev.formula import stated
 from exactev.formula.algebra import terms_of
 from exactev.formula.forms import as_polynomial
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import LONG, ONE, ZERO, Node, name, notes_on, number
+from exactev.formula.graph import LONG, ONE, TWO, ZERO, Node, name, notes_on, number, walk
+from exactev.formula.rows import rows_of
 from exactev.formula.signs import ANY, NULL, POSITIVE
 from exactev.formula.sums import distributed
 from exactev.interval.boxes import Boxes
@@ -22,6 +23,7 @@ from exactev.interval.squares import as_square
 from exactev.proof.candidates import contenders, raised_incumbent
 from exactev.proof.goals import Problem
 from exactev.proof.steps import BoxSearch
+from exactev.region.cell import Cell
 from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import first_cell, remember_space
 from exactev.region.unsplit import read_unsplit
@@ -59,7 +61,7 @@ def localisation(problem: Problem) -> Attempt:
         raise Unable("the supremum may be on an open side of the region")
     found, left = critical_points(smooth, search), search.left_over()
     if problem.formula.has("abs", "min", "max"):  # the cell of a critical point may give it in closed form
-        ends = [[float_bounds(x) for x in (best.point() or {}).values()] for best in contenders(found)]
+        ends = [[float_bounds((best.point() or {})[x]) for x in problem.names] for best in contenders(found)]
         left, found = left.joined(Boxes.of(*np.array(ends).transpose(2, 0, 1))) if ends else left, []
     incumbent = raised_incumbent(found, search.findings.incumbent)
     for bounds in _neighbourhoods(left, problem.names):
@@ -72,24 +74,40 @@ def localisation(problem: Problem) -> Attempt:
 
 def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     """The problem on the cell of its region, and what is singular on that, if it is best not cut."""
-    may_be_a_curve = problem.formula.has("total", LONG) and bool(np.isfinite(outline_box(problem)).all())
-    if problem.integers or (remember_space in notes_on(problem.formula) and not may_be_a_curve):
+    is_long, is_uncut = problem.formula.has("total", LONG), remember_space in notes_on(problem.formula)
+    if problem.integers or (is_uncut and not is_long):
+        return None
+    is_bounded = bool(np.isfinite(outline_box(problem)).all())
+    if is_uncut and not is_bounded:
         return None
     first = first_cell(ONE, problem.condition, frozenset())
     read = None if first.logarithm is None or first.alternatives else read_unsplit(problem.formula, first.cell)
     if read is None or read.logarithm.names != set(problem.names):
         return None
-    positive = [part for part in read.positive if first.cell.signs(part) != POSITIVE]
-    nonzero = [part for part in read.nonzero if first.cell.signs(part) & NULL]
-    edges = [part for part in (*positive, *nonzero) if as_polynomial(part) and first.cell.signs(part) != ANY]
-    cuts = [part for part in (*positive, *nonzero) if part not in edges]
-    has_few_cells = len(cuts) <= _FEW_CUTS and all(as_polynomial(cut) and not cut.rows for cut in cuts)
+    positive = [part for part in read.positive if _may_have(ANY & ~POSITIVE, part, first.cell)]
+    nonzero = [part for part in read.nonzero if _may_have(NULL, part, first.cell)]
+    cuts = [
+        part for part in (*positive, *nonzero) if first.cell.signs(part) == ANY and not _holds_a_kink(part, nonzero)
+    ]
+    has_few_cells = len(cuts) <= _FEW_CUTS and not any(
+        cut.rows or (is_bounded and not as_polynomial(cut)) for cut in cuts
+    )
     if not all(part.names for part in (*positive, *nonzero)) or (
-        has_few_cells and not (may_be_a_curve and _is_curve_fit(read.logarithm))
+        has_few_cells and not (is_long and is_bounded and _is_curve_fit(read.logarithm))
     ):
         return None
     singular = [*nonzero, *[Node("max", (part, ZERO)) for part in positive]]
     return Smooth(replace(problem, condition=first.cell.condition()), first.cell, read.logarithm), singular
+
+
+def _may_have(signs: int, part: Node, cell: Cell) -> bool:
+    """The region may hold a constraint for each row, as that of a regression whose mean must be positive does."""
+    return bool(cell.signs(part) & signs) and (not part.rows or any(cell.signs(row) & signs for row in rows_of(part)))
+
+
+def _holds_a_kink(part: Node, kinks: list[Node]) -> bool:
+    """Then its sign is not known only because the kink's side is not."""
+    return any(inner.op == "pow" and inner.args[0] in kinks and inner.args[1] == TWO for inner in walk(part))
 
 
 def _is_curve_fit(objective: Node) -> bool:

@@ -1,0 +1,288 @@
+"""A formula on unbounded boxes as a sum of monomials in their depths, and the same for the logarithm of its size."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import reduce
+
+import numpy as np
+from flint import fmpq
+
+from exactev.arithmetic import elementary
+from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.rounding import Mask
+from exactev.budget import check_time
+from exactev.formula.algebra import add, exp, log, mul, negate, power, scale, sqrt, subtract, total
+from exactev.formula.derivative import derivative
+from exactev.formula.forms import singular_parts
+from exactev.formula.functions import FUNCTIONS
+from exactev.formula.graph import HALF, ONE, PI, ZERO, Node, name
+from exactev.formula.rewrite import substitute
+from exactev.interval.tails.growth import NOTHING, Batch, Growth, scaled, summed
+from exactev.interval.tails.logarithms import log_of_monomial, log_of_sum, log_of_terms
+from exactev.interval.tails.monomials import Monomial, Rate, dominates, times
+
+_ARGUMENT = "the argument"
+_MODERATE = 30.0
+_LOG_TWO = Intervals(0.0, 0.694)  # from 0 to that
+_ROOT_TWO = 1.4143  # rounded up
+
+
+def _rate(value: fmpq) -> Rate:
+    return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
+
+
+class TailExpansion:
+    """`given` holds the sums that the unbounded names are."""
+
+    def __init__(self, batch: Batch, given: Mapping[str, Growth]) -> None:
+        self.batch, self._unbounded = batch, frozenset(given)
+        self._values: dict[Node, Growth] = {name(variable): growth for variable, growth in given.items()}
+        self._logarithms: dict[Node, Growth] = {}
+        self._transcendent: set[Node] = (
+            set()
+        )  # those that may outgrow, or decay faster than, the monomials of their sums
+
+    def value(self, node: Node) -> Growth:
+        if self._unbounded.isdisjoint(node.names):
+            return {} if node == ZERO else {self.batch.one: node}
+        if node not in self._values:
+            check_time()
+            self._values[node] = self._value(node)
+            if node.op in ("add", "mul", "total", "pow") and not self._transcendent.isdisjoint(node.args):
+                self._transcendent.add(node)
+        return self._values[node]
+
+    def range(self, node: Node) -> Intervals:
+        return self.batch.enclosure(self.value(node), self.batch.range(node))
+
+    def _by_range(self, node: Node) -> Growth:
+        return self.batch.constant(self.batch.range(node), node.rows)
+
+    def _value(self, node: Node) -> Growth:
+        op, batch, rows = node.op, self.batch, node.rows
+        parts = [self.value(argument) for argument in node.args]
+        if op == "add":
+            return summed(parts)
+        if op == "total":
+            return {monomial: total(coefficient, node.data) for monomial, coefficient in parts[0].items()}
+        if op in ("mul", "pow") and not self._transcendent.isdisjoint(node.args) and self._has_logarithm(node):
+            return batch.product(self._exp(self.logarithm(node), node), self._sign(node), rows)
+        if op == "mul":
+            return reduce(lambda first, second: batch.product(first, second, rows), parts)
+        if op == "pow":
+            return self._power(node, parts[0])
+        if op == "exp":
+            return self._exp(parts[0], node)
+        if op == "log":
+            return self.logarithm(node.args[0])
+        if op not in FUNCTIONS or len(parts) > 1:
+            return self._by_range(node)
+        if (series := self._taylor(Node(op, (name(_ARGUMENT),), node.data), parts[0], rows)) is not None:
+            return series
+        return _AT_AN_END.get(op, lambda *_: self._by_range(node))(self, node, self.range(node.args[0]))
+
+    def _has_logarithm(self, node: Node) -> bool:
+        """Whether the logarithm says more than the product: two of the factors vary, or it is a power."""
+        return node.op == "pow" or sum(not self._unbounded.isdisjoint(factor.names) for factor in node.args) > 1
+
+    def _sign(self, node: Node) -> Growth:
+        known = self.batch.range(node)
+        if (known.lo >= 0).all() or (known.hi <= 0).all():
+            return {self.batch.one: ONE if (known.lo >= 0).all() else negate(ONE)}
+        return self.batch.constant(
+            Intervals(np.where(known.lo >= 0, 1.0, -1.0), np.where(known.hi < 0, -1.0, 1.0)), node.rows
+        )
+
+    def _taylor(self, function: Node, argument: Growth, rows: int) -> Growth | None:
+        """f(c + s) = f(c) + f'(c) s + f''(between) s^2/2, where s decays and f is smooth from c to c + s in all boxes."""
+        batch, one = self.batch, self.batch.one
+        centre, small = argument.get(one, ZERO), {x: coefficient for x, coefficient in argument.items() if x != one}
+        if not all(dominates(one, monomial) for monomial in small):
+            return None
+        between = {_ARGUMENT: batch.unknown(batch.range(centre) + batch.relative_to(small, one).hull(NOTHING), rows)}
+        if between[_ARGUMENT] == ZERO or not all(
+            batch.range(substitute(x, between)).excludes_zero().all() for x in singular_parts(function)
+        ):
+            return None
+        slope = derivative(function, _ARGUMENT)
+        bend = batch.range(substitute(scale(fmpq(1, 2), derivative(slope, _ARGUMENT)), between))
+        if not np.isfinite(bend.magnitude()).all():
+            return None
+        at_centre = [{one: substitute(part, {_ARGUMENT: centre})} for part in (function, slope)]
+        second = batch.product(batch.constant(bend, rows), batch.product(small, small, rows), rows)
+        return summed([at_centre[0], batch.product(at_centre[1], small, rows), second])
+
+    def _beside_lead(self, function: Node, growth: Growth, rows: int) -> tuple[Monomial, Growth] | None:
+        """The leading term's monomial and the function of the quotient by that, if the other terms are small beside it."""
+        if (lead := self.batch.lead(growth)) is None:
+            return None
+        quotient = {times(monomial, lead, -1): coefficient for monomial, coefficient in growth.items()}
+        rest = self.batch.relative_to({x: c for x, c in growth.items() if x != lead}, lead)
+        if not (2 * rest.magnitude() < self.batch.range(growth[lead]).lo).all():
+            return None
+        series = self._taylor(function, quotient, rows)
+        return None if series is None else (lead, series)
+
+    def _power(self, node: Node, base: Growth) -> Growth:
+        batch, exponent, rows = self.batch, node.args[1].data, node.rows
+        if not base:
+            return self._by_range(node)
+        if exponent.q == 1 and 0 < exponent <= 8:
+            half = self.value(power(node.args[0], int(exponent.p) // 2))
+            even = batch.square(half, rows) if half else {}
+            return batch.product(even, base, rows) if exponent.p % 2 else even
+        if (found := self._beside_lead(power(name(_ARGUMENT), exponent), base, rows)) is None:
+            return batch.product(self._exp(self.logarithm(node), node), self._sign(node), rows)
+        lead = Monomial.exponential([rate * _rate(exponent) for rate in found[0].rates])
+        return {times(monomial, lead): coefficient for monomial, coefficient in found[1].items()}
+
+    def _exp(self, exponent: Growth, node: Node) -> Growth:
+        """The size of the node, from its logarithm. Rational multiples of the depths make a monomial."""
+        batch, rows, size = self.batch, node.rows, len(self._unbounded)
+        depths = [Monomial.depth(side, size) for side in range(size)]
+        exact = {x: exponent[x].data for x in depths if x in exponent and exponent[x].op == "number"}
+        lead = Monomial.exponential([_rate(exact[x]) if x in exact else 0 for x in depths])
+        rest = {monomial: coefficient for monomial, coefficient in exponent.items() if monomial not in exact}
+        if set(rest) <= {batch.one}:
+            return {lead: exp(rest.get(batch.one, ZERO))}
+        if (found := self._taylor(exp(name(_ARGUMENT)), rest, rows)) is None:
+            self._transcendent.add(node)
+            batch.note_conflicts(list(rest))
+            known = batch.enclosure(rest, Intervals(-np.inf, np.inf))
+            # Where it grows, it lies above its tangent at the least value.
+            grows = np.isfinite(known.lo) & np.isinf(known.hi)
+            least = Intervals.point(np.where(grows, np.minimum(known.lo, 300.0), 0.0))
+            slope = batch.constant(least.exp(), rows)
+            beyond = batch.constant(Intervals(1.0, np.inf) - least, rows)
+            tangent = batch.product(slope, summed([rest, beyond]), rows)
+            found = batch.where(grows, tangent, batch.constant(known.exp(), rows), rows)
+        return {times(monomial, lead): coefficient for monomial, coefficient in found.items()}
+
+    def logarithm(self, node: Node) -> Growth:
+        """Of the size."""
+        if node not in self._logarithms:
+            self._logarithms[node] = self._logarithm(node)
+        return self._logarithms[node]
+
+    def _logarithm(self, node: Node) -> Growth:
+        op, batch, rows = node.op, self.batch, node.rows
+        if self._unbounded.isdisjoint(node.names):
+            known = batch.range(node)
+            return self.value(log(node)) if (known.lo > 0).all() else batch.constant(abs(known).log(), rows)
+        if op == "exp":
+            return self.value(node.args[0])
+        if op == "mul":
+            return summed(map(self.logarithm, node.args))
+        if op == "pow":
+            return scaled(node.args[1].data, self.logarithm(node.args[0]))
+        growth = self.value(node)
+        if node in self._transcendent and op in ("add", "total"):
+            signs = [batch.range(term) for term in node.args]
+            return log_of_sum(batch, [self.logarithm(term) for term in node.args], signs, node)
+        if node in self._transcendent and op == "softplus":
+            return self._log_softplus(node, growth)
+        if node in self._transcendent and op == "cosh":
+            return self.logarithm(_cosh(node.args[0]))
+        if growth and (found := self._beside_lead(log(name(_ARGUMENT)), growth, rows)) is not None:
+            return summed([log_of_monomial(found[0]), found[1]])
+        return log_of_terms(batch, growth, node)
+
+    def _log_softplus(self, node: Node, growth: Growth) -> Growth:
+        """softplus(z) exp(-z) falls from 1. So softplus z is at most exp z, and at least log 2 exp(min(z, 0))."""
+        batch, rows, inner, known = self.batch, node.rows, self.value(node.args[0]), self.range(node.args[0])
+        is_low = known.hi < _MODERATE
+        most = Intervals.point(np.clip(known.hi, -_MODERATE, _MODERATE))
+        unit = Intervals((elementary.softplus(most).log() - most).lo, np.float64(0.0))
+        if is_low.all():
+            return summed([inner, batch.constant(unit, rows)])
+        hull = {x: batch.unknown(part.hull(NOTHING), rows) for x, part in batch.ranges(inner).items()}
+        either = summed([hull, batch.constant(Intervals(-0.367, 0.0), rows)])
+        high = batch.where(known.lo > -_MODERATE, log_of_terms(batch, growth, node), either, rows)
+        return batch.where(is_low, summed([inner, batch.constant(unit, rows)]), high, rows)
+
+    def _softplus(self, node: Node, known: Intervals) -> Growth:
+        """softplus z = z + softplus(-z), which keeps z itself where it grows."""
+        inner, is_high = self.value(node.args[0]), known.lo > -_MODERATE
+        self.batch.note_conflicts(list(inner))
+        if (known.hi < _MODERATE).all():
+            return self._exp(self._log_softplus(node, {}), node)
+        self._transcendent.update([node] * (not is_high.all()))
+        if (is_high & np.isinf(known.hi)).any():
+            return summed([inner, self._softplus_bounds(scaled(-1, inner), -known, node.rows)])
+        return self._softplus_bounds(inner, known, node.rows)
+
+    def _softplus_bounds(self, inner: Growth, known: Intervals, rows: int) -> Growth:
+        """It lies between the positive parts of the least terms, if all are positive, and of the greatest plus log 2."""
+        batch, parts = self.batch, self.batch.ranges(inner)
+        is_rising = reduce(np.logical_and, [part.lo >= 0 for part in parts.values()])
+        positive = {
+            x: Intervals(np.where(is_rising, part.lo, 0.0), np.maximum(part.hi, 0.0)) for x, part in parts.items()
+        }
+        found = summed([{x: batch.unknown(part, rows) for x, part in positive.items()}, batch.constant(_LOG_TWO, rows)])
+        return batch.where(np.isfinite(known.hi), batch.constant(elementary.softplus(known), rows), found, rows)
+
+    def _where(self, mask: Mask, formula: Callable[[], Node], other: Callable[[], Growth], rows: int) -> Growth:
+        """The formula holds only in the mask."""
+        if mask.all() or not mask.any():
+            return self.value(formula()) if mask.all() else other()
+        return self.batch.where(mask, self.value(formula()), other(), rows)
+
+    def _loggamma(self, node: Node, known: Intervals) -> Growth:
+        """Stirling's formula, whose remainder is between 0 and 1/(12 x); or gamma(x + 1) = x gamma(x)."""
+        x, batch, rows = node.args[0], self.batch, node.rows
+        remainder = mul(batch.unknown(Intervals(0.0, 0.08334), rows), power(x, -1))
+        stirling = add(mul(subtract(x, HALF), log(x)), negate(x), mul(HALF, log(scale(2, PI))), remainder)
+        shifted = batch.unknown(elementary.loggamma(known + Intervals.point(1.0)), rows)
+
+        def bounded() -> Growth:
+            return self._where(
+                known.lo < 0.1,
+                lambda: subtract(shifted, log(x)),
+                lambda: batch.constant(elementary.loggamma(known), rows),
+                rows,
+            )
+
+        return self._where(np.isinf(known.hi), lambda: stirling, bounded, rows)
+
+    def _logerfc(self, node: Node, known: Intervals) -> Growth:
+        """For z >= 0, erfc z = exp(-z^2) / (sqrt(pi) (z + t)), with 0 < t <= (sqrt(z^2 + 2) - z)/2 (Mills' bounds)."""
+        z, batch, rows = node.args[0], self.batch, node.rows
+        excess = batch.unknown(
+            Intervals(np.float64(0.0), np.minimum(_ROOT_TWO, 1.0001 / np.maximum(known.lo, 0.1)) / 2), rows
+        )
+        tail = negate(add(power(z, 2), mul(HALF, log(PI)), log(add(z, excess))))
+        return self._where(
+            (known.lo > 0) & np.isinf(known.hi),
+            lambda: tail,
+            lambda: batch.constant(elementary.logerfc(known), rows),
+            rows,
+        )
+
+    def _asinh(self, node: Node, known: Intervals) -> Growth:
+        """It is sign(z) (log |z| + log(1 + sqrt(1 + 1/z^2)))."""
+        batch, rows = self.batch, node.rows
+        rest = batch.range(log(add(ONE, sqrt(add(ONE, power(batch.unknown(known, rows), -2))))))
+        size = summed([self.logarithm(node.args[0]), batch.constant(rest, rows)])
+        bounded = batch.constant(elementary.asinh(known), rows)
+        return batch.where(known.lo > 1, size, batch.where(known.hi < -1, scaled(-1, size), bounded, rows), rows)
+
+    def _by_exponentials(self, node: Node, _: Intervals) -> Growth:
+        x = node.args[0]
+        formula = _cosh(x) if node.op == "cosh" else scale(fmpq(1, 2), subtract(exp(x), exp(negate(x))))
+        found = self.value(formula)
+        self._transcendent.update([node] * (formula in self._transcendent))
+        return found
+
+
+def _cosh(x: Node) -> Node:
+    return scale(fmpq(1, 2), add(exp(x), exp(negate(x))))
+
+
+_AT_AN_END: dict[str, Callable[[TailExpansion, Node, Intervals], Growth]] = {
+    "softplus": TailExpansion._softplus,
+    "loggamma": TailExpansion._loggamma,
+    "logerfc": TailExpansion._logerfc,
+    "asinh": TailExpansion._asinh,
+    "cosh": TailExpansion._by_exponentials,
+    "sinh": TailExpansion._by_exponentials,
+}

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from exactev.reports.report import Report
     from exactev.symbolic import SymbolicLikelihood
 
-_NEEDING_NUMBERS = ("model", "plot", "of")
+_NEEDING_NUMBERS = ("certificate", "model", "plot", "of")
 
 
 def add_constant_options(parser: ArgumentParser) -> None:

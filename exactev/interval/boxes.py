@@ -10,7 +10,7 @@ import numpy as np
 from exactev.arithmetic.rounding import Floats, Mask
 
 _FARTHEST = 400.0  # in e-folds from the origin; floats overflow at 709
-_FAR = 8.0  # beyond which an unbounded side is cut only once in a round
+_FAR = 2.5  # beyond which an unbounded side is cut only once in a round
 _NEGLECT = 2.0**-14  # blame is a guess, so no side is left this much wider than the one that is cut
 _FULL_BATCH = 1920  # boxes times rows, below which numpy's overhead is most of the cost
 _ENOUGH_BOXES = 384
@@ -82,9 +82,9 @@ class Ruler:
         distances = self.distances(boxes)
         return np.where(self._is_logarithmic, distances, np.log1p(distances / self.units))
 
-    def split(self, boxes: Boxes) -> tuple[Boxes, Boxes]:
+    def split(self, boxes: Boxes, *, is_first: bool = True) -> tuple[Boxes, Boxes]:
         """The halves of each box, halved again while they are few; and the boxes that floats cannot halve."""
-        stuck, is_first = boxes[:0], True
+        stuck = done = boxes[:0]
         while len(boxes):
             rows, depths = np.arange(len(boxes)), self.depths(boxes)
             axis = self._telling_sides(boxes, depths)
@@ -92,9 +92,10 @@ class Ruler:
             is_stuck = widths <= 2.0**-42 * np.maximum(abs(cut), 1e-20 * self.units[axis])
             is_stuck |= np.isinf(widths) & (depths[rows, axis] > (_FARTHEST if is_first else _FAR))
             if is_stuck.any():
-                if not is_first:
-                    break
-                stuck, boxes = stuck.joined(boxes[is_stuck]), boxes[~is_stuck]
+                stuck, done = (
+                    (stuck.joined(boxes[is_stuck]), done) if is_first else (stuck, done.joined(boxes[is_stuck]))
+                )
+                boxes = boxes[~is_stuck]
                 continue
             halves, is_first = boxes.joined(boxes), False
             halves.hi[rows, axis] = halves.lo[len(boxes) + rows, axis] = cut
@@ -102,7 +103,7 @@ class Ruler:
             boxes = halves
             if len(boxes) * self._rows >= _FULL_BATCH or len(boxes) >= _ENOUGH_BOXES:
                 break
-        return boxes, stuck
+        return done.joined(boxes), stuck
 
     def _telling_sides(self, boxes: Boxes, depths: Floats) -> np.ndarray:
         """The side that adds most to each box's bound, or else the widest for its distance from the origin."""

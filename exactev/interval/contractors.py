@@ -97,8 +97,8 @@ class FirstOrder:
         """Along each line of such a box, log f is highest at one end or where the line leaves the region."""
         rises = sliding[:, None] & np.any([tilt.lo >= 0 for tilt in tilts], axis=0)
         falls = sliding[:, None] & np.any([tilt.hi <= 0 for tilt in tilts], axis=0)
-        lo = np.where(rises & np.isfinite(boxes.hi), boxes.hi, boxes.lo)
-        hi = np.where(falls & np.isfinite(lo), lo, boxes.hi)
+        lo: Floats = np.where(rises & np.isfinite(boxes.hi), boxes.hi, boxes.lo)
+        hi: Floats = np.where(falls & np.isfinite(lo), lo, boxes.hi)
         for variable in self._escapes:  # the box shrinks to its finite face, which a line of maximizers would cross
             axis = self._chart.names.index(variable)
             for direction, near, far, gains in (

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from exactev.arithmetic.intervals import Intervals
-from exactev.arithmetic.rounding import ZERO
+from exactev.arithmetic.rounding import ZERO, Floats
 from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import Node
-from exactev.formula.programs import Floats
 from exactev.formula.sums import distributed
 from exactev.interval.expansion import Expansion
 from exactev.interval.quadratic import Quadratic, ellipsoid, improved_multipliers

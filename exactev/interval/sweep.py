@@ -56,7 +56,7 @@ class Sweep:
             again, stuck = self.ruler.split(self.first_order(stuck))
             halves = halves.joined(again)
         if self._tails is not None and 0 < np.count_nonzero(~halves.bounded) * self.chart.rows < _FEW_TAIL_ELEMENTS:
-            halves = halves[halves.bounded].joined(Boxes.joined(*self.ruler.split(halves[~halves.bounded])))
+            halves = halves[halves.bounded].joined(self.ruler.split(halves[~halves.bounded], is_first=False)[0])
         self.queue = waiting.joined(halves)
         return stuck
 

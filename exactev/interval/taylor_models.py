@@ -103,9 +103,11 @@ class TaylorModel:
     def __mul__(self, other: TaylorModel) -> TaylorModel:
         """xy = ay + bx - ab + (x - a)(y - b), about the centres a and b."""
         a, b = self.centre, other.centre
-        terms = _gather(_gather({(): -a * b}, other.terms, a), self.terms, b)
+        terms: Terms = {(): -a * b}
+        _gather(_gather(terms, other.terms, a), self.terms, b)
         for j, mine in self._linear():
-            _gather(terms, {(min(j, k), max(j, k)): theirs for k, theirs in other._linear()}, mine)
+            products: Terms = {(min(j, k), max(j, k)): theirs for k, theirs in other._linear()}
+            _gather(terms, products, mine)
         a, b = np.abs(a), np.abs(b)
         rounding = a * (other.magnitude + b) + b * self.magnitude + self.linear_size * other.linear_size
         mine, theirs = self._beyond_linear * other.radius, self.linear_size * other._beyond_linear
@@ -120,11 +122,13 @@ class TaylorModel:
     ) -> TaylorModel:
         """A function of this, from three Taylor coefficients at `centre` and the next over `range` (Lagrange)."""
         (value, value_radius), (slope, slope_radius), (bend, bend_radius) = map(centred, series)
-        terms, linear = _gather({(): value - slope * self.centre}, self.terms, slope), self._linear()
+        terms: Terms = {(): value - slope * self.centre}
+        _gather(terms, self.terms, slope)
+        linear = self._linear()
         for place, (j, part) in enumerate(linear):
             weighted = part * bend
-            _gather(terms, {(j, j): part * weighted})
-            _gather(terms, {(j, k): later for k, later in linear[place + 1 :]}, weighted + weighted)
+            products: Terms = {(j, k): later + later for k, later in linear[place + 1 :]}
+            _gather(terms, products | {(j, j): part}, weighted)
         slope, bend, radius = np.abs(slope), np.abs(bend), self.radius
         rounding = np.abs(value) + slope * (self.magnitude + np.abs(self.centre)) + bend * self.linear_size**2
         error = bend * self._beyond_linear * (radius + self.linear_size)

@@ -10,7 +10,7 @@ from exactev.interval.tails.bounds import row_terms, tail_bound
 from exactev.interval.tails.monomials import Monomial
 
 _ELEMENTS = 200_000  # boxes times rows in one pass
-_FAR = 4.0  # from which a bounded side is expanded too, or a third of that if the box's bound is poor
+_FAR = 4.0  # from which a bounded side is expanded too, or half of that if the box's bound is poor
 _SHALLOW = 0.5  # the depth in e-folds from which a box is expanded
 _DEEP, _DEEPER = 2.5, 6.0  # and from which it is blown up, if its bound is infinite, or finite
 
@@ -20,38 +20,44 @@ class Tails:
         self._chart, self._findings, self._ruler, self._may_blow_up = chart, findings, ruler, may_blow_up
         self._terms = row_terms(chart.objective)
         self._is_logarithmic = np.array([x in chart.logarithmic for x in chart.names])
+        self._calls = 0
         self.handed_over: list[tuple[BlowUp, Boxes]] = []
 
     def __call__(self, boxes: Boxes) -> Boxes:
-        """A side that is far out, though bounded, is taken to reach infinity too."""
-        (first, last), origin, by_side = self._chart.sides, self._ruler.origin, self._ruler.depths(boxes)
-        is_far = by_side >= np.where(boxes.upper > self._findings.incumbent + self._chart.rows, _FAR / 3, _FAR)[:, None]
+        """A bounded box that is far out is bounded too, as if its far sides reached infinity."""
+        (first, last), origin, depths = self._chart.sides, self._ruler.origin, self._ruler.depths(boxes)
+        is_open, is_poor = ~boxes.bounded, boxes.upper > self._findings.incumbent + self._chart.rows
+        is_far = (depths >= np.where(is_poor, _FAR / 2, _FAR)[:, None]) & ~is_open[:, None]
+        self._calls += 1
+        if self._calls % 2:  # with the others as they are, since along a ridge they may not all be let go
+            is_far &= depths == np.where(is_far, depths, 0).max(axis=1, keepdims=True)
         rises = np.isinf(boxes.hi) | (np.isinf(last) & (boxes.lo > origin) & is_far)
         falls = np.isinf(boxes.lo) | (np.isinf(first) & (boxes.hi < origin) & is_far)
-        directions, depths = rises.astype(int) - falls, np.where(rises | falls, by_side, np.inf).min(axis=1)
-        is_open = (np.isinf(boxes.hi - boxes.lo) == (rises | falls)).all(axis=1)
+        directions, depth = rises.astype(int) - falls, np.where(rises | falls, depths, np.inf).min(axis=1)
         lo, hi = np.where(falls, -np.inf, boxes.lo), np.where(rises, np.inf, boxes.hi)
-        is_tail = np.isfinite(depths) & (depths >= _SHALLOW)
-        is_left, most = np.ones(len(boxes), dtype=bool), 1 + _ELEMENTS // self._chart.rows
+        reaches = np.where(self._is_logarithmic, 0.0, self._ruler.distances(boxes))
+        is_tail, is_left = np.isfinite(depth) & (depth >= _SHALLOW), np.ones(len(boxes), dtype=bool)
+        boxes.blame[is_tail & is_poor & (depth >= _FAR)] = np.nan  # Taylor models are lost so far out
+        most = 1 + _ELEMENTS // self._chart.rows
         for pattern in np.unique(directions[is_tail], axis=0):
             alike = np.flatnonzero(is_tail & (directions == pattern).all(axis=1))
-            for places in np.split(alike, range(most, len(alike), most)):
-                group = boxes[places]
-                reaches = np.where(self._is_logarithmic, 0.0, self._ruler.distances(group))
-                upper, conflicts = tail_bound(self._terms, self._chart.names, lo[places], hi[places], pattern, reaches)
-                boxes.upper[places] = np.fmin(group.upper, upper)
-                is_left[places] = boxes.upper[places] >= self._findings.incumbent
-                deep = places[
-                    is_left[places] & (depths[places] >= np.where(upper < np.inf, _DEEPER, _DEEP)) & is_open[places]
+            for group in np.split(alike, range(most, len(alike), most)):
+                upper, conflicts = tail_bound(
+                    self._terms, self._chart.names, lo[group], hi[group], pattern, reaches[group]
+                )
+                boxes.upper[group] = np.fmin(boxes.upper[group], upper)
+                is_left[group] = boxes.upper[group] >= self._findings.incumbent
+                deep = group[
+                    is_left[group] & is_open[group] & (depth[group] >= np.where(upper < np.inf, _DEEPER, _DEEP))
                 ]
                 if len(deep) and conflicts and self._may_blow_up:
-                    first, second = self._conflicting_sides(conflicts, pattern)
-                    self.handed_over += [(BlowUp(first, second), boxes[deep]), (BlowUp(second, first), boxes[deep])]
+                    one, other = self._conflicting_sides(conflicts, pattern)
+                    self.handed_over += [(BlowUp(one, other), boxes[deep]), (BlowUp(other, one), boxes[deep])]
                     is_left[deep] = False
         return boxes[is_left]
 
     def _conflicting_sides(self, conflicts: list[Monomial], pattern: np.ndarray) -> list[Side]:
-        """The innermost conflict comes first. A depth that stands against an exponential is itself taken in logarithms."""
+        """Of the innermost conflict. A depth that stands against an exponential is itself taken in logarithms."""
         quotient, axes, ruler = conflicts[0], np.flatnonzero(pattern).tolist(), self._ruler
         sides = [quotient.directions().index(way) for way in (1, -1)]
         found = []

@@ -94,7 +94,7 @@ class TailExpansion:
         )
 
     def _taylor(self, function: Node, argument: Growth, rows: int) -> Growth | None:
-        """f(c + s) = f(c) + f'(c) s + f''(between) s^2/2, where s decays and f is smooth from c to c + s in all boxes."""
+        """f(c + s) = f(c) + f'(c) s + f''(between) s^2/2, if s decays and f is smooth from c to c + s."""
         batch, one = self.batch, self.batch.one
         centre, small = argument.get(one, ZERO), {x: coefficient for x, coefficient in argument.items() if x != one}
         if not all(dominates(one, monomial) for monomial in small):
@@ -113,7 +113,7 @@ class TailExpansion:
         return summed([at_centre[0], batch.product(at_centre[1], small, rows), second])
 
     def _beside_lead(self, function: Node, growth: Growth, rows: int) -> tuple[Monomial, Growth] | None:
-        """The leading term's monomial and the function of the quotient by that, if the other terms are small beside it."""
+        """The leading monomial and the function of the quotient by that, if the other terms are small."""
         if (lead := self.batch.lead(growth)) is None:
             return None
         quotient = {times(monomial, lead, -1): coefficient for monomial, coefficient in growth.items()}
@@ -212,7 +212,7 @@ class TailExpansion:
         return self._softplus_bounds(inner, known, node.rows)
 
     def _softplus_bounds(self, inner: Growth, known: Intervals, rows: int) -> Growth:
-        """It lies between the positive parts of the least terms, if all are positive, and of the greatest plus log 2."""
+        """It is at least 0 and z, and at most the positive terms of z plus log 2."""
         batch, parts = self.batch, self.batch.ranges(inner)
         is_rising = reduce(np.logical_and, [part.lo >= 0 for part in parts.values()])
         positive = {

@@ -1,8 +1,8 @@
 """Sums of monomials in the depths, whose coefficients are formulas with enclosures on a batch of boxes.
 
-At each point of a box and in each row, a quantity equals its sum for some values of the coefficients in their enclosures.
-Coefficients are formulas so that terms which cancel do so exactly. What is only known to lie in an interval is an
-"unknown" node, which stands for that one value wherever it is used.
+At each point of a box and in each row, a quantity equals its sum for some values of the coefficients in their
+enclosures. Coefficients are formulas so that terms which cancel do so exactly. What is only known to lie in an interval
+is an "unknown" node, which stands for that one value wherever it is used.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -62,7 +62,7 @@ def _product(first: Node, second: Node) -> Node:
 
 class Batch:
     """Arithmetic on boxes with the same unbounded sides. Arrays have a row for each box, and a column for each row of
-    the data. `conflicts` lists the quotients that would settle which of two terms is the greater, if they were bounded."""
+    the data. `conflicts` lists the quotients of terms of which neither is the greater."""
 
     def __init__(self, sides: Mapping[str, Intervals], size: int) -> None:
         self._sides, self.one = sides, Monomial.one(size)
@@ -150,7 +150,7 @@ class Batch:
         )
 
     def square(self, growth: Growth, rows: int) -> Growth:
-        """Multiplied out where that leaves no negative term. Elsewhere it is the square of one term, or not negative."""
+        """Multiplied out where that leaves no negative term. Elsewhere it is one term, or just not negative."""
         expanded, parts = self.product(growth, growth, rows), self.ranges(growth).values()
         has_one_sign = reduce(np.logical_and, [x.lo >= 0 for x in parts]) | reduce(
             np.logical_and, [x.hi <= 0 for x in parts]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from flint import fmpq
@@ -20,7 +21,7 @@ from exactev.formula.sums import distributed
 from exactev.interval.boxes import Boxes
 from exactev.interval.search import Search
 from exactev.interval.squares import as_square
-from exactev.proof.candidates import contenders, raised_incumbent
+from exactev.proof.candidates import Candidate, contenders, raised_incumbent
 from exactev.proof.goals import Problem
 from exactev.proof.steps import BoxSearch
 from exactev.region.cell import Cell
@@ -30,7 +31,7 @@ from exactev.region.unsplit import read_unsplit
 from exactev.solver.bounds import outline_box
 from exactev.solver.cases import Case, best_of
 from exactev.solver.reductions.cells import sign_cells
-from exactev.solver.rules import Attempt, Declined, rule
+from exactev.solver.rules import Attempt, Declined, Working, rule
 from exactev.solver.smooth import Smooth
 from exactev.solver.terminal.attained_range import attained_range
 from exactev.solver.terminal.search import chart_of, critical_points, faces_reached, refuse_hidden_ridges, searched
@@ -65,7 +66,8 @@ def localisation(problem: Problem) -> Attempt:
         left, found = left.joined(Boxes.of(*np.array(ends).transpose(2, 0, 1))) if ends else left, []
     incumbent = raised_incumbent(found, search.findings.incumbent)
     for bounds in _neighbourhoods(left, problem.names):
-        found += yield from sign_cells.apply(problem.also(*bounds).with_incumbent(raised_incumbent(found, incumbent)))
+        near = problem.also(*bounds).with_incumbent(raised_incumbent(found, incumbent))
+        found += yield from cast(Working[list[Candidate]], sign_cells.apply(near))
     on_faces = [Case(problem.also(sign_condition(limit.margin, NULL))) for limit in faces]
     found += yield from best_of(on_faces, raised_incumbent(found, incumbent))
     refuse_hidden_ridges(smooth, search, found)

@@ -98,7 +98,7 @@ class _Extremes:
         if op == "mul":
             return self._product_reaches(args, way)
         if op == "pow":
-            return self._power_reaches(*args, way)
+            return self._power_reaches(args[0], args[1], way)
         if op == "abs":
             return (side := self._side(args[0])) != 0 and self.reaches(args[0], way * side)
         return op in FUNCTIONS and (slope := FUNCTIONS[op].slope) != 0 and self.reaches(args[0], way * slope)

@@ -1,0 +1,83 @@
+"""Each bound of the search holds the formula's values, which Arb gives at random points."""
+
+import random
+
+import numpy as np
+import pytest
+
+from exactev.budget import answering
+from exactev.formula.algebra import scale
+from exactev.interval.expansion import Expansion
+from exactev.interval.majorant import Majorant
+from exactev.interval.tails.bounds import row_terms, tail_bound
+from tests.interval.formulas import NAMES, objective, value_at
+
+SEEDS = range(8)
+
+
+def boxes(rng, count=6):
+    lo = np.array([[rng.uniform(-3, 3) for _ in NAMES] for _ in range(count)])
+    return lo, lo + np.array([[10 ** rng.uniform(-4, 0.5) for _ in NAMES] for _ in range(count)])
+
+
+def points(rng, lo, hi, count=6):
+    """Corners too, and along an unbounded side at all scales."""
+
+    def coordinate(low, high):
+        if np.isinf(high - low):
+            distance = rng.choice([0.0, 10 ** rng.uniform(-2, 0), 10 ** rng.uniform(0, 1.5)])
+            return low + distance if np.isfinite(low) else high - distance
+        return rng.choice([low, high, rng.uniform(low, high)])
+
+    return [[coordinate(*side) for side in zip(lo, hi, strict=True)] for _ in range(count)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_taylor_models_hold_the_values(seed):
+    rng, tight = random.Random(seed), 0
+    with answering():
+        for formula in [objective(rng) for _ in range(8)]:
+            lo, hi = boxes(rng)
+            (found,) = Expansion([formula], NAMES).ranges(lo, hi)
+            tight += np.count_nonzero(found.hi - found.lo < 1)
+            for place in range(len(lo)):
+                for point in points(rng, lo[place], hi[place]):
+                    value = value_at(formula, point)
+                    assert not (value < found.lo[place] or value > found.hi[place]), (formula, point)
+    assert tight
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_contraction_keeps_the_points_that_reach_the_incumbent(seed):
+    rng, shrunk = random.Random(seed), 0
+    with answering():
+        for formula in [objective(rng) for _ in range(8)]:
+            majorant = Majorant(formula, NAMES)
+            for lo, hi in zip(*boxes(rng, 3), strict=True):
+                values = [(value_at(formula, point), point) for point in points(rng, lo, hi, 8)]
+                values = sorted([(float(x.lower()), point) for x, point in values if abs(x) < 1e200])
+                level = values[len(values) // 2][0] if values else 0.0
+                upper, (low,), (high,), _ = majorant.contract(lo[None, :], hi[None, :], np.nextafter(level, -np.inf))
+                shrunk += (low > lo).any() or (high < hi).any()
+                for value, point in values[len(values) // 2 :]:
+                    assert np.nextafter(value, -np.inf) <= upper[0], (formula, point)
+                    assert (low <= point).all() and (point <= high).all(), (formula, point)
+    assert shrunk
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_tail_bounds_hold_the_values(seed):
+    rng, finite = random.Random(seed), 0
+    with answering():
+        for formula in [scale(sign, x) for x in [objective(rng) for _ in range(8)] for sign in (1, -1)]:
+            lo, hi = boxes(rng, rng.choice([1, 3]))
+            directions = np.array(rng.sample([rng.choice([1, -1]), rng.choice([1, 0, -1]), 0], 3))
+            shift = rng.choice([0, 3, 6]) * directions
+            lo, hi = np.where(directions < 0, -np.inf, lo + shift), np.where(directions > 0, np.inf, hi + shift)
+            reaches = np.tile([rng.choice([0.0, 2.0]) for _ in NAMES], (len(lo), 1))
+            upper, _ = tail_bound(row_terms(formula), NAMES, lo, hi, directions, reaches)
+            finite += np.count_nonzero(upper < np.inf)
+            for place in np.flatnonzero(upper < np.inf):
+                for point in points(rng, lo[place], hi[place], 10):
+                    assert not value_at(formula, point) > upper[place], (formula, point, directions, reaches[0])
+    assert finite

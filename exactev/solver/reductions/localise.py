@@ -91,6 +91,8 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     cuts = [
         part for part in (*positive, *nonzero) if first.cell.signs(part) == ANY and not _holds_a_kink(part, nonzero)
     ]
+    if not is_bounded:  # what a valid formula needs to be positive, the cells may see to be so
+        cuts = [cut for cut in cuts if cut in nonzero or not cut.has(*FUNCTIONS)]
     has_few_cells = len(cuts) <= _FEW_CUTS and not any(
         cut.rows or (is_bounded and not as_polynomial(cut)) for cut in cuts
     )

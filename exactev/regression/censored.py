@@ -30,8 +30,14 @@ class _Errors:
     def _z(self, key: str) -> Node:
         return stated.divide(stated.subtract(self.transform(name(key)), self.design.in_row), self.scale)
 
-    def exactly(self, rows: Rows) -> Node:
-        return stated.add(rows.total(self.law.log_density, z=self._z("y")), rows.total("-log(s)", s=self.scale))
+    def at_or_above(self, rows: Rows, is_exact: Any, is_above: Any) -> Node:
+        """A density is the hazard times the survival function. Where the hazard is simple, all rows make one sum."""
+        exact, hazard = rows.only(is_exact), self.law.log_hazard
+        return stated.add(
+            exact.total(hazard or self.law.log_density, z=self._z("y")),
+            exact.total("-log(s)", s=self.scale),
+            self.above(rows.only(is_above | is_exact if hazard else is_above), "y"),
+        )
 
     def above(self, rows: Rows, key: str) -> Node:
         return rows.total(self.law.log_sf, z=self._z(key))
@@ -68,9 +74,8 @@ def tobit(
     y.require(~(at_limit["left"] & at_limit["right"]), "it is at both limits; left= must be below right=")
     errors = _Errors(NORMAL, variables.design, name("sigma"), lambda y: y)
     log_likelihood = stated.add(
-        errors.exactly(rows.only(~(at_limit["left"] | at_limit["right"]))),
+        errors.at_or_above(rows, ~(at_limit["left"] | at_limit["right"]), at_limit["right"]),
         errors.below(rows.only(at_limit["left"]), "y"),
-        errors.above(rows.only(at_limit["right"]), "y"),
     )
     return regression_model(stated.exp(log_likelihood), [variables.design], options, others={"sigma": POSITIVE})
 
@@ -123,9 +128,8 @@ def aft(
         rows["y"] > 0,
     )
     log_likelihood = stated.add(
-        errors.exactly(exact),
+        errors.at_or_above(rows, is_bounded & (width == 0), ~is_bounded & started),
         stated.negate(exact.scaled(exact.sample.log_sum("y"))),
-        errors.above(rows.only(~is_bounded & started), "y"),
         errors.below(rows.only(is_bounded & ~started), "upper"),
         errors.between(rows.only(is_bounded & started & (width > 0)), "y", "upper"),
         stated.negate(errors.above(rows.only(rows["entry"] > 0), "entry")),

@@ -28,6 +28,7 @@ class Law(NamedTuple):
     log_sf: str
     log_density: str
     log_between: str
+    log_hazard: str | None = None
 
 
 NORMAL = Law(
@@ -50,6 +51,7 @@ LEAST_EXTREME = Law(
     "-exp(z)",
     "z - exp(z)",
     "-exp(z) + log(1 - exp(-exp(z)*(exp(gap) - 1)))",
+    "z",
 )
 GREATEST_EXTREME = Law(
     "exp(-exp(-z))",

@@ -213,3 +213,8 @@ def test_groups_of_many_sizes_have_a_global_maximum():
     f = regression.random_intercept("y ~ x + z", data, groups, reml=True)
     (best,), peak = f.supremum().maximizers, f.local_maximum().point
     assert [best[x].decimal(20) for x in f.names] == [peak[x].decimal(20) for x in f.names]
+
+
+@pytest.mark.parametrize("distribution", ["weibull", "loglogistic", "lognormal"])
+def test_censored_lifetimes_have_a_global_maximum(distribution):
+    assert "concavity" in regression.aft("t ~ x + k", D, distribution, events=D.y > 0).supremum().method

@@ -65,6 +65,9 @@ def curvature(node: Node, signs: Signs) -> int:
     if op == "log" and _is_log_concave_probability(node.args[0], signs):
         return CONCAVE
     if op == "pow":
+        root, degree = split_exponent(node.args[0])
+        if degree == 2 and 2 * node.args[1].data >= 1 and curvature(root, signs) == AFFINE:
+            return CONVEX  # |x|^p, with p at least 1
         return _composed(*_power_shape(node, signs), curvature(node.args[0], signs))
     if op in FUNCTIONS and (joint := FUNCTIONS[op].joint_curvature):
         is_affine = all(curvature(argument, signs) == AFFINE for argument in node.args)

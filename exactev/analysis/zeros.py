@@ -26,7 +26,8 @@ from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import for_intervals
-from exactev.formula.graph import Node, number, walk
+from exactev.formula.graph import ZERO, Node, number, walk
+from exactev.formula.growth import Growth
 from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import substitute
 
@@ -85,7 +86,10 @@ def search_zeros(
     """
     angles = angle_equations(formula, variable, lower, upper) if incumbent is None else None
     if angles is None:
-        return inside(_Search(formula, variable, lower, upper, incumbent).run(), lower, upper)
+        try:
+            return inside(_Search(formula, variable, lower, upper, incumbent, rescales=True).run(), lower, upper)
+        except _Overflow:
+            return inside(_rescaled_zeros(formula, variable, lower, upper, incumbent), lower, upper)
     found = []
     for equation in angles:
         exact = None if derivative(equation, variable).names else closed_form_zeros(equation, variable)  # none false
@@ -93,9 +97,51 @@ def search_zeros(
     return inside(found, lower, upper)
 
 
+class _Overflow(Exception):
+    """Floats cannot hold a sum of exponentials in a part of the interval that matters."""
+
+
+def _rescaled_zeros(formula: Node, variable: str, lower: Node, upper: Node, incumbent: Incumbent | None) -> list[Node]:
+    """Each side of zero is searched with the largest exponential there taken out of every sum."""
+    holds_zero = sign(lower) < 0 < sign(upper)
+    found = [ZERO] if holds_zero and sign(substitute(formula, {variable: ZERO})) == 0 else []
+    for ends in [(ZERO, upper), (lower, ZERO)] if holds_zero else [(lower, upper)]:
+        way = 1 if sign(ends[0]) >= 0 else -1
+        growth = Growth(variable, way)
+        if incumbent is None:
+            found += _Search(growth.rest(formula), variable, *ends, None).run()
+            continue
+        own = Incumbent(growth.whole(incumbent.objective), incumbent.value, incumbent.admit)
+        found += _Search(derivative(own.objective, variable), variable, *ends, own).run()
+        incumbent.value = own.value
+        incumbent.cleared |= own.cleared - {way} if holds_zero else own.cleared
+    return found
+
+
+def _has_exponential_sum(formula: Node, variable: str) -> bool:
+    """Whether exponentials of lines are added up, and the sum then multiplied, divided or taken the logarithm of."""
+    sums = [x for part in walk(formula) if part.op in ("mul", "pow", "log") and not part.rows for x in part.args]
+    inner = walk(
+        *[x for x in sums if x.op in ("add", "total")], into=lambda x: x.op != "log" and not _is_row_quotient(x)
+    )
+    return any(part.op == "exp" and part.names and not derivative(part.args[0], variable).names for part in inner)
+
+
+def _is_row_quotient(node: Node) -> bool:
+    return node.op == "pow" and bool(node.rows) and node.args[1].data < 0
+
+
 class _Search:
-    def __init__(self, formula: Node, variable: str, lower: Node, upper: Node, incumbent: Incumbent | None) -> None:
-        self.formula, self.variable, self.incumbent = formula, variable, incumbent
+    def __init__(
+        self,
+        formula: Node,
+        variable: str,
+        lower: Node,
+        upper: Node,
+        incumbent: Incumbent | None,
+        rescales: bool = False,
+    ) -> None:
+        self.formula, self.variable, self.incumbent, self.rescales = formula, variable, incumbent, rescales
         self.ends = {1: lower, -1: upper}
         (self.outer_lo, self.inner_lo), (self.inner_hi, self.outer_hi) = float_bounds(lower), float_bounds(upper)
         if incumbent is None:
@@ -177,6 +223,10 @@ class _Search:
             for side, touches in ((1, lo <= self.outer_lo), (-1, hi >= self.outer_hi)):
                 if (below & touches).any():
                     self.incumbent.cleared.add(side)
+        if self.rescales and (keep & usable & np.isinf(samples.hi[:, 0] - samples.lo[:, 0])).any():
+            if _has_exponential_sum(self.formula, self.variable):
+                raise _Overflow
+            self.rescales = False
         settled = keep & ranges[:, 1].excludes_zero() & (self.inner_lo < lo) & (hi < self.inner_hi)
         self.monotone += zip(lo[settled], hi[settled], ranges.lo[settled, 1] > 0, strict=True)
         return lo[keep & ~settled], hi[keep & ~settled]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from exactev.formula.algebra import add, factors_of, mul, negate, power, split_coefficient, subtract, terms_of
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import Node, kept_on_node, name, number
+from exactev.formula.graph import ONE, Node, kept_on_node, name, number
 from exactev.formula.rewrite import substitute
 
 ARGUMENT = "the argument"
@@ -27,13 +27,13 @@ class Difference(NamedTuple):
 @kept_on_node
 def differences(node: Node) -> list[Difference]:
     """The ways to write a sum of two terms so, each with more of the terms in F than the last."""
-    if node.op != "add" or len(node.args) != 2 or not all(term.args for term in node.args):
+    if node.op != "add" or len(node.args) != 2 or not any(term.args for term in node.args):
         return []
     found = [Difference(name(ARGUMENT), node.args[0], negate(node.args[1]), ())]
     while (step := _outermost(found[-1].first, found[-1].second)) is not None:
         function = substitute(found[-1].function, {ARGUMENT: step.function})
         found.append(step._replace(function=function, slope=found[-1].slope + step.slope))
-    return found[1:] if any(each.first.op not in ("add", "mul") and each.first.args for each in found[:-1]) else []
+    return found[1:] if found[-1].function.has("pow", *FUNCTIONS) else []
 
 
 def _outermost(first: Node, second: Node) -> Difference | None:
@@ -43,7 +43,7 @@ def _outermost(first: Node, second: Node) -> Difference | None:
         if first != second and (shared := [part for part in mine if part in theirs]):
             ends = [join(*[part for part in parts if part not in shared]) for parts in (mine, theirs)]
             return Difference(join(argument, *shared), ends[0], ends[1], tuple(shared) if join is mul else ())
-    first, second = _with_sign_inside(first), _with_sign_inside(second)
+    first, second = _like(second, first), _like(first, second)
     if first.op != second.op or first.data != second.data or first.args[1:] != second.args[1:] or not first.args:
         return None
     ends = [first.args[0], second.args[0]]
@@ -54,7 +54,10 @@ def _outermost(first: Node, second: Node) -> Difference | None:
     return None
 
 
-def _with_sign_inside(node: Node) -> Node:
+def _like(other: Node, node: Node) -> Node:
+    """1 as a power, and minus an odd function as that function."""
+    if node == ONE and other.op == "pow":
+        return Node("pow", (ONE, other.args[1]))
     coefficient, rest = split_coefficient(node)
     is_odd = coefficient == -1 and rest.op in FUNCTIONS and FUNCTIONS[rest.op].parity == -1
     return Node(rest.op, (negate(rest.args[0]),)) if is_odd else node

@@ -105,12 +105,12 @@ def _is_polynomial_in_rows(term: Node) -> bool:
 
 
 def _multiplied_out(term: Node) -> Node:
-    """Only the factors that mix rows and parameters, so that no denominator spreads."""
-    mixed = [factor for factor in factors_of(term) if factor.rows and factor.names]
+    """Only the factors that differ between rows, and with a denominator given to each term."""
+    mixed = [factor for factor in factors_of(term) if factor.rows]
     if not mixed:
         return term
     expanded = factors_of(cancel(mul(*mixed)))
-    top = next((factor for factor in expanded if factor.op == "add" and factor.rows and factor.names), ONE)
+    top = next((factor for factor in expanded if factor.op == "add" and factor.rows), ONE)
     others = [factor for factor in factors_of(term) if factor not in mixed] + [x for x in expanded if x is not top]
     weights, shared = [x for x in others if x.rows], [x for x in others if not x.rows]
     return mul(*shared, add(*[mul(*weights, part) for part in terms_of(top)]))
@@ -145,6 +145,10 @@ def expanded_arguments(node: Node) -> Node:
     def opened(part: Node) -> Node:
         if part.op in ("add", "mul") or not part.args:
             return part
+        if part.op == "total" and not _is_polynomial_in_rows(part.args[0]):  # a weight such as 1 - d keeps its sign
+            weights = [factor for factor in factors_of(part.args[0]) if not factor.names]
+            varying = cancel(mul(*[factor for factor in factors_of(part.args[0]) if factor.names]))
+            return total(add(*[mul(*weights, term) for term in terms_of(varying)]), part.data)
         return rebuild(part, [cancel(part.args[0]), *part.args[1:]])
 
     terms = terms_of(transform(node, opened))

@@ -26,7 +26,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, negate, primitive, scale, subtract, terms_of
 from exactev.formula.forms import linear_form, singular_parts, without_exponentials, without_logarithms
-from exactev.formula.graph import Node, name, walk
+from exactev.formula.graph import LONG, Node, name, walk
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.rational import atoms_of, factor
 from exactev.formula.rewrite import substitute
@@ -45,6 +45,7 @@ from exactev.formula.signs import (
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.knowledge import Knowledge
 from exactev.region.planes import plane_of
+from exactev.region.totals import homogeneous_signs
 
 _LARGEST_FACTORED = 200
 _MOST_CUTS = 20
@@ -192,6 +193,8 @@ class Splitter(Cell, Place):
             verdict = self._narrow(plain, mask, required)
         elif (verdict := self._narrow_along_line(node, mask)) is not None:
             return verdict
+        elif node.has("total", LONG) and (verdict := agrees(own := homogeneous_signs(node, self), mask)) is not None:
+            signs &= own
         elif (factors := self._factors(node, signs)) is None:
             verdict = self._choose(node, signs, mask, required)
         elif (expanded := _merely_expanded(node, *factors)) is not None:

@@ -2,17 +2,32 @@
 
 from contextlib import suppress
 from functools import reduce
+from itertools import permutations
 
 from exactev.analysis.places import KnownZeros, OnInterval, Split
 from exactev.constants import sign
 from exactev.errors import Unable
-from exactev.formula.algebra import NoValue, add, divide, factors_of, mul, terms_of, total
-from exactev.formula.graph import Node, name
+from exactev.formula.algebra import NoValue, add, divide, factors_of, mul, split_exponent, terms_of, total
+from exactev.formula.forms import singular_parts
+from exactev.formula.graph import INFINITY, ONE, ZERO, Node, name
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import extreme_rows
-from exactev.formula.signs import ANY, MASK_OF, NON_NEGATIVE, NON_POSITIVE, NULL, POSITIVE, SIGN_OF, product_signs
+from exactev.formula.signs import (
+    ANY,
+    MASK_OF,
+    NEGATIVE,
+    NON_NEGATIVE,
+    NON_POSITIVE,
+    NULL,
+    POSITIVE,
+    SIGN_OF,
+    product_signs,
+)
 from exactev.formula.sums import collected
 from exactev.region.knowledge import Knowledge
+from exactev.region.spans import Span
+
+_WEAK = NON_NEGATIVE, NON_POSITIVE
 
 
 def coefficient_signs(node: Node, cell: Knowledge) -> int:
@@ -29,7 +44,7 @@ def coefficient_signs(node: Node, cell: Knowledge) -> int:
         is_strict = any(cell.signs(row) == in_rows & ~NULL for row in extreme_rows(body))
         return signs & (in_rows & ~NULL if is_strict else in_rows)
     if len(node.names) == 1:
-        return signs & _signs_along_line(node, cell)
+        return signs & _signs_along_line(node, min(node.names), cell.span(*node.names))
     for variable in sorted(node.names):
         terms = collected(node, variable, cell.signs(name(variable)) == POSITIVE)
         if len(terms) == 1 and (pair := next(iter(terms.items())))[1].names:
@@ -37,7 +52,19 @@ def coefficient_signs(node: Node, cell: Knowledge) -> int:
     return signs
 
 
-_WEAK = NON_NEGATIVE, NON_POSITIVE
+def homogeneous_signs(node: Node, cell: Knowledge) -> int:
+    """Of a formula in two names that is a power of one times a formula in their ratio, where that one is positive and
+    the other is not negative."""
+    for unit, other in permutations(sorted(node.names)) if len(node.names) == 2 else ():
+        if cell.signs(name(unit)) == POSITIVE and not (signs := cell.signs(name(other))) & NEGATIVE:
+            terms = collected(substitute(node, {other: mul(name(other), name(unit))}), unit, True)
+            if len(terms) != 1 or split_exponent(factor := next(iter(terms)))[0] not in (ONE, name(unit)):
+                return ANY
+            ratios = Span(ZERO, INFINITY, not signs & NULL, True)
+            place = OnInterval(other, ZERO, INFINITY, KnownZeros())
+            is_analytic = all(place.structural_signs(x) in (POSITIVE, NEGATIVE) for x in singular_parts(terms[factor]))
+            return _signs_along_line(terms[factor], other, ratios) if is_analytic else ANY
+    return ANY
 
 
 def deciding_row(node: Node, cell: Knowledge) -> Node | None:
@@ -65,9 +92,7 @@ def _as_one_total(node: Node) -> Node | None:
     return mul(weight, add(*bodies))
 
 
-def _signs_along_line(node: Node, cell: Knowledge) -> int:
-    (variable,) = node.names
-    span = cell.span(variable)
+def _signs_along_line(node: Node, variable: str, span: Span) -> int:
     closed = [end for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open)) if not is_open]
     with suppress(Split, Unable, NoValue):
         signs = {sign(substitute(node, {variable: end})) for end in closed}

@@ -3,6 +3,7 @@
 from exactev.proof.goals import FindPoint, Parametric, Problem, StatedProblem
 from exactev.solver.line import Univariate
 from exactev.solver.reductions import (
+    bracket,
     cells,
     eliminate,
     envelopes,
@@ -39,6 +40,7 @@ STRATEGY: dict[str, Rules] = {
         envelopes.envelope_bound,
         divergence.growing_peaks,
         windows.central_window,
+        bracket.concave_bracket,
         critical_points.smooth_pieces,
         envelopes.peak_of_angle,
         windows.any_window,

@@ -14,7 +14,7 @@ from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import POSITIVE
 from exactev.proof.candidates import Move
 from exactev.proof.goals import Problem
-from exactev.region.cell import Cell
+from exactev.region.cell import Cell, RowByRow
 from exactev.region.first_cell import first_cell
 from exactev.solver.cases import Case, equivalent
 from exactev.solver.line import Univariate
@@ -86,7 +86,10 @@ def concave_forms(smooth: Smooth) -> Iterator[tuple[dict[str, Node], Problem, Ce
         except NoValue:
             continue
         problem = _in_coordinates(smooth.problem, change, formula)
-        found = first_cell(problem.formula, problem.condition, frozenset())
+        try:
+            found = first_cell(problem.formula, problem.condition, frozenset(), most_halvings=0)
+        except RowByRow:
+            continue
         if found.logarithm is not None and Smooth.of(problem, found.cell, found.logarithm[1]).concave_domain:
             yield change, problem, found.cell
 

@@ -9,7 +9,7 @@ from exactev.arithmetic.rationals import rational_sign
 from exactev.formula.algebra import add, factors_of, mul, primitive, scale, split_coefficient
 from exactev.formula.differences import differences
 from exactev.formula.functions import FUNCTIONS, with_data
-from exactev.formula.graph import Node
+from exactev.formula.graph import MINUS_ONE, Node
 from exactev.formula.rows import bounding_rows
 
 NEGATIVE, NULL, POSITIVE = 1, 2, 4
@@ -104,6 +104,8 @@ def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
         if exponent.q != 1 or exponent.p % 2 == 0:
             base = (base & NULL) | (POSITIVE if base & NON_ZERO else 0)
         return base if exponent > 0 else base & NON_ZERO
+    if op == "log":
+        return possible_signs(add(node.args[0], MINUS_ONE), known)
     if op in FUNCTIONS:
         facts = FUNCTIONS[op]
         if facts.positive:

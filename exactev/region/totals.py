@@ -2,14 +2,27 @@
 
 from contextlib import suppress
 from functools import reduce
-from itertools import permutations
+from itertools import combinations, permutations
 
 from exactev.analysis.places import KnownZeros, OnInterval, Split
 from exactev.constants import sign
 from exactev.errors import Unable
-from exactev.formula.algebra import NoValue, add, divide, factors_of, mul, split_exponent, terms_of, total
+from exactev.formula.algebra import (
+    NoValue,
+    add,
+    divide,
+    factors_of,
+    mul,
+    negate,
+    power,
+    split_exponent,
+    subtract,
+    terms_of,
+    total,
+)
 from exactev.formula.forms import singular_parts
 from exactev.formula.graph import INFINITY, ONE, ZERO, Node, name
+from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import extreme_rows
 from exactev.formula.signs import (
@@ -27,6 +40,7 @@ from exactev.formula.sums import collected
 from exactev.region.knowledge import Knowledge
 from exactev.region.spans import Span
 
+_FEW_ATOMS = 12
 _WEAK = NON_NEGATIVE, NON_POSITIVE
 
 
@@ -43,6 +57,8 @@ def coefficient_signs(node: Node, cell: Knowledge) -> int:
     if (body := _as_one_total(node)) is not None and (in_rows := cell.signs(body)) in (*_WEAK, *SIGN_OF):
         is_strict = any(cell.signs(row) == in_rows & ~NULL for row in extreme_rows(body))
         return signs & (in_rows & ~NULL if is_strict else in_rows)
+    if (signs := signs & _by_cauchy_schwarz(node, cell)) in SIGN_OF:
+        return signs
     if len(node.names) == 1:
         return signs & _signs_along_line(node, min(node.names), cell.span(*node.names))
     for variable in sorted(node.names):
@@ -50,6 +66,33 @@ def coefficient_signs(node: Node, cell: Knowledge) -> int:
         if len(terms) == 1 and (pair := next(iter(terms.items())))[1].names:
             return signs & product_signs(cell.signs(pair[0]), coefficient_signs(pair[1], cell))
     return signs
+
+
+def quotient_signs(node: Node, cell: Knowledge) -> int:
+    """Over one denominator, where totals may cancel."""
+    return coefficient_signs(factored(node), cell) if len(atoms_of(node)) <= _FEW_ATOMS else ANY
+
+
+def _by_cauchy_schwarz(node: Node, cell: Knowledge) -> int:
+    """Of k (P - Q^2 / R), for totals of p, q and r > 0 with q^2 = p r. It has the sign of k, unless q / r is the same
+    in all rows: that is the second pivot of least squares."""
+    for first, second in permutations(node.args) if node.op == "add" and len(node.args) == 2 else ():
+        powers = dict(split_exponent(part) for part in factors_of(second) if part.has("total") and part.names)
+        roots = [base for base, degree in powers.items() if degree == 2]
+        p, q = _as_one_total(first), _as_one_total(roots[0]) if len(roots) == 1 else None
+        if p is None or q is None or not q.rows:
+            continue
+        whole = negate(divide(power(roots[0], 2), second))  # R / k, with k taken into p
+        r = _as_one_total(whole) if whole.has("total") and whole.names else divide(power(q, 2), p)
+        if r is None or cancel(subtract(mul(p, r), power(q, 2))) != ZERO:
+            continue
+        if not (whole.has("total") and whole.names) and cancel(subtract(total(r, q.rows), whole)) != ZERO:
+            continue
+        if (signs := cell.signs(r)) in (POSITIVE, NEGATIVE):
+            ratios = list(extreme_rows(factored(divide(q, r))))
+            varies = any(not cell.signs(subtract(*pair)) & NULL for pair in combinations(ratios, 2))
+            return signs if varies else signs | NULL
+    return ANY
 
 
 def homogeneous_signs(node: Node, cell: Knowledge) -> int:

@@ -73,6 +73,7 @@ STRATEGY: dict[str, Rules] = {
         nested.nested_maximum,
         profiles.profiling,
         profiles.common_scale,
+        profiles.monotone_parameter,
         eliminate.exponential_elimination,
         reparametrise.concave_coordinates,
         reparametrise.recentring,
@@ -81,7 +82,12 @@ STRATEGY: dict[str, Rules] = {
         points.subdivision,
         search.box_search,
     ),
-    "smooth, parametric": (points.constant, least_squares.normal_equations, eliminate.parametric_elimination),
+    "smooth, parametric": (
+        points.constant,
+        least_squares.normal_equations,
+        profiles.profiling,
+        eliminate.parametric_elimination,
+    ),
     "on a surface": (lagrange.lagrange,),
 }
 

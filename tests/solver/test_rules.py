@@ -23,6 +23,9 @@ CHAIN = "(a-1)^2+(a-b)^2+(b-c)^2+(c-d)^2+(d-e)^2+(e-7)^2"  # least with six equa
 DECAY = "-8/9-" + "-".join(f"(3/{1 + k} - a/(1 + b*{k}))^2" for k in range(9))
 DISTANCES = "+".join(f"abs(x + {k}*y - {k * k})" for k in range(-2, 3)) + " + 5*abs(x - 1) + 4*abs(y)"
 SIZES = "+".join(f"abs(m - {k})" for k in range(9))
+EXPONENTIALS = "+".join(f"exp({k}*x*(1 + y))" for k in range(1, 10))
+POWERS = "+".join(f"abs(x - {k})^3" for k in range(15))
+UNIT_SQUARE = {"x": "[0, 1]", "y": "[0, 1]"}
 SCALE_SHAPE = {"s": "(0, oo)", "y": "[1, 3]"}
 QUADRANT = {"a": "(0, oo)", "b": "(0, oo)"}
 
@@ -89,6 +92,8 @@ SETTLED = [
     ("exponential elimination", lambda: smooth("x - exp(x)*(1+y^2)", PLANE), -1, True),
     ("profiling", lambda: smooth("2*log(s) - s^y*exp(y)", SCALE_SHAPE), "2*log(2) - 4", True),
     ("profiling", lambda: smooth("-(1 - s*y)^2 - (2 - s*y^2)^2", SCALE_SHAPE), 0, True),
+    ("monotone parameter", lambda: smooth(f"-({EXPONENTIALS})", UNIT_SQUARE), -9, True),
+    ("concave bracket", lambda: univariate(f"-({POWERS})", REALS), "-2*(1 + 8 + 27 + 64 + 125 + 216 + 343)", True),
     ("common scale", lambda: smooth("-(1 - 1/(a + b))^2 - (1 - 2/(a + 3*b))^2", QUADRANT), 0, True),
     ("nested maximum", lambda: smooth("log(s) - s*cosh(m - 1)", LOCATION_SCALE), -1, True),
     (
@@ -128,6 +133,8 @@ DECLINED = [
     ("linear equation", lambda: problem(BOWL, PLANE, "x*y == 2")),
     ("kinks last", lambda: problem(BOWL, PLANE)),
     ("profiling", lambda: smooth("x*y^2 + x^2*y", PLANE)),
+    ("monotone parameter", lambda: smooth(f"99*x - ({EXPONENTIALS})", UNIT_SQUARE)),
+    ("concave bracket", lambda: univariate(f"x^4 - ({POWERS})", REALS)),
     ("common scale", lambda: smooth("-log(a + b) - exp(a)", QUADRANT)),
     ("nested maximum", lambda: smooth("-exp(s) + log(s)*cosh(m)", LOCATION_SCALE)),
     ("nested maximum over kinks", lambda: problem(f"-({SIZES})/s - s/m^2", LOCATION_SCALE)),

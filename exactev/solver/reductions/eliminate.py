@@ -49,14 +49,19 @@ _Ends = list[tuple[Constraint, Node, Node]]
     "keeps its sign there.",
 )
 def algebraic_elimination(smooth: Smooth) -> Attempt:
-    if has_open_totals(smooth.objective) and smooth.concave_domain is None:
+    if _waits_for_signs(smooth):
         return Declined("the signs of totals over rows are to be found first")
     return _by_eliminating(smooth, algebraic_stationary, smooth.concave_domain is not None and smooth.fills_domain)
 
 
-@rule("exponential elimination", "The same where log f is a u + b exp(c u) + d in a parameter or its logarithm, u.")
+@rule(
+    "exponential elimination",
+    "The same where log f is a u + b exp(c u) + d in a parameter or its logarithm, u. Either is the last resort where "
+    "the coefficients are totals of unknown sign, as their signs then become constraints.",
+)
 def exponential_elimination(smooth: Smooth) -> Attempt:
-    return _by_eliminating(smooth, exponential_stationary)
+    found = (yield from _by_eliminating(smooth, algebraic_stationary)) if _waits_for_signs(smooth) else None
+    return found if isinstance(found, list) else (yield from _by_eliminating(smooth, exponential_stationary))
 
 
 @rule(
@@ -71,6 +76,10 @@ def parametric_elimination(smooth: Smooth) -> Attempt:
         if not isinstance(found := (yield from _by_eliminating(smooth, finder)), Declined):
             return found
     return [Candidate(smooth.objective, (), "case", where=smooth.cell.condition(), unsolved=unsolved)]
+
+
+def _waits_for_signs(smooth: Smooth) -> bool:
+    return has_open_totals(smooth.objective) and smooth.concave_domain is None
 
 
 def has_open_totals(objective: Node) -> bool:

@@ -24,22 +24,25 @@ from exactev.formula.algebra import (
     split_exponent,
     subtract,
 )
+from exactev.formula.derivative import derivative
 from exactev.formula.forms import linear_form
 from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, walk
 from exactev.formula.rewrite import restate, substitute
-from exactev.formula.signs import NEGATIVE, NON_POSITIVE, NON_ZERO, NULL, POSITIVE
+from exactev.formula.signs import NEGATIVE, NON_POSITIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
 from exactev.formula.sums import collected, summed
 from exactev.proof.candidates import Move
 from exactev.proof.goals import Problem
 from exactev.proof.steps import Profile
 from exactev.region.cell import Splitter
 from exactev.region.first_cell import first_cell
-from exactev.region.totals import coefficient_signs, deciding_row
+from exactev.region.totals import coefficient_signs, deciding_row, quotient_signs
 from exactev.solver.cases import Case, best_of, equivalent
-from exactev.solver.reductions.eliminate import Elimination, boundaries
+from exactev.solver.reductions.eliminate import Elimination, boundaries, has_open_totals
 from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.smooth import Smooth
-from exactev.solver.stationary import Stationary
+from exactev.solver.stationary import Stationary, monotone
+
+_FEW = 4  # with more parameters a score has too many totals to be factored
 
 
 class Peak(NamedTuple):
@@ -62,9 +65,11 @@ class Peak(NamedTuple):
     "is, which is a case of its own.",
 )
 def profiling(smooth: Smooth) -> Attempt:
-    conditional = []
+    conditional, problem = [], smooth.problem
+    if problem.kept and not has_open_totals(smooth.objective):
+        return Declined("elimination gives every case")
     for variable in smooth.names:
-        if variable in smooth.problem.integers or (sides := boundaries(smooth, variable)) is None:
+        if variable in problem.integers | problem.kept or (sides := boundaries(smooth, variable)) is None:
             continue
         for peak in _peaks(smooth, variable):
             signs = [coefficient_signs(part, smooth.cell) for part in peak.negative]
@@ -77,7 +82,7 @@ def profiling(smooth: Smooth) -> Attempt:
             if all(coefficient_signs(part, smooth.cell) == POSITIVE for part in (*peak.positive, *margins)):
                 return (yield from equivalent(smooth, _profiled(smooth, variable, peak)))
             conditional.append((variable, peak, sides))
-    if not conditional or len(smooth.names) > 2:  # the conditions would be curved sides of the region
+    if not conditional or problem.kept or len(smooth.names) > 2:  # the conditions would be curved sides of the region
         return Declined("no parameter has a maximum in closed form, with coefficients of known sign")
     variable, peak, sides = conditional[0]
     valid = stated.all_of(*[stated.less(ZERO, part) for part in peak.positive])
@@ -182,6 +187,19 @@ def _between_logarithms(variable: str, first: tuple[Node, Node], second: tuple[N
         point = scale(1 / slopes[0][variable], subtract(best, substitute(x, {variable: ZERO})))
         value = add(c, mul(a, log(best)), mul(b, log(divide(mul(width, b), scale(ratio, both)))))
         yield Peak(point, value, (negate(a), negate(b)), (), (x, y))
+
+
+@rule("monotone parameter", "Where the score in a parameter keeps a strict sign, the supremum is towards that end.")
+def monotone_parameter(smooth: Smooth) -> Attempt:
+    bounded = {x for side in smooth.soft if len(side.margin.names) == 1 for x in side.margin.names}
+    for variable in sorted(bounded - smooth.problem.integers) if has_open_totals(smooth.objective) else ():
+        if (sides := boundaries(smooth, variable)) is not None and len(smooth.names) <= _FEW:
+            signs = quotient_signs(derivative(smooth.objective, variable), smooth.cell)
+            if signs in (POSITIVE, NEGATIVE):
+                return (
+                    yield from Elimination(smooth, monotone(variable, SIGN_OF[signs]), sides).run(is_whole_goal=True)
+                )
+    return Declined("log f is not seen to be monotone in a parameter")
 
 
 @rule(

@@ -8,6 +8,7 @@ from flint import arb, fmpq
 from exactev.certificates.ascent import (
     Point,
     climb,
+    clipped,
     gradient_at,
     least_squares,
     live_constraints,
@@ -18,6 +19,7 @@ from exactev.certificates.leaves import (
     by_concavity,
     closes,
     follow,
+    is_bounded,
     multiplier_step,
     plainly,
     point_data,
@@ -95,10 +97,6 @@ def _scales(goal: Goal, variable: str) -> Iterator[Term]:
     yield from (power(size, -1) for size in sizes if size is not ONE and len(subterms([size])) < 30)
 
 
-def _is_bounded(goal: Goal) -> bool:
-    return all(None not in (goal.region.box[x].lower, goal.region.box[x].upper) for x in variables_of(goal))
-
-
 def to_a_face(goal: Goal) -> tuple[list[Step], Goal] | None:
     """The step `monotone`, in a variable that no constraint holds back."""
     held = {x for constraint in live_constraints(goal.region) for x in constraint.names}
@@ -145,6 +143,7 @@ class Search:
 
     def __init__(self, goal: Goal, hints: Sequence[Point], digits: int) -> None:
         self._root, self._hints, self._deepest = goal, hints, _DEEPEST + 8 * digits
+        self._peak: Point = {}  # of the last box, which is often near that of the next
         self._near = {x: exact(value) for hint in hints[:1] for x, value in hint.items() if abs(value) < 1e15}
         self._near = {x: value for x, value in self._near.items() if abs(value) > fmpq(1, 10**15)}
 
@@ -179,11 +178,11 @@ class Search:
             return face[0], [face[1]], []
         if found := self._bounded(goal, middle, centre, live):
             return found, [], []
-        is_far = not _is_bounded(goal) or (len(variables) == 1 and _is_wide(region.box[variables[0]]))
+        is_far = not is_bounded(goal) or (len(variables) == 1 and _is_wide(region.box[variables[0]]))
         if (is_singular or is_far) and (tail := _in_a_tail(goal)):
             return tail[0], [tail[1]] if tail[1] else [], []
         x = self._widest(goal, variables, splits, bool(live))
-        if x is None or splits[x] > (self._deepest if _is_bounded(goal) and not is_singular else _DEEPEST // 2):
+        if x is None or splits[x] > (self._deepest if is_bounded(goal) and not is_singular else _DEEPEST // 2):
             raise Stuck(f"no inference bounds the likelihood {_place(goal, variables)}")
         step = ["split", x, number_text(self._cut(goal, x, middle[x]))]
         return [step], take(goal, step) or [], [x]
@@ -203,7 +202,7 @@ class Search:
         """The bounds that use derivatives, on the objective and then on a Lagrangian."""
         if found := self._by_derivatives(goal, middle, centre):
             return found
-        if not live or not _is_bounded(goal):
+        if not live or not is_bounded(goal):
             return None
         variables = list(middle)
         gradients = [gradient_at(term, variables, centre) for term in (goal.objective, *live)]
@@ -222,18 +221,20 @@ class Search:
         if goal.bound is None or not variables or not slack_at(goal, centre) > 0:
             return None
         data = point_data({x: middle[x] for x in variables})
-        if _is_bounded(goal) and closes(goal, ["mean_value", data]):
+        if is_bounded(goal) and closes(goal, ["mean_value", data]):
             return [["mean_value", data]]
         if not goal.region.is_regular(g, ANALYTIC):
             return None
-        if _is_bounded(goal) and len(variables) > 1 and _has_squares(g):
+        if is_bounded(goal) and len(variables) > 1 and _has_squares(g):
             slack = slack_at(goal, centre)
-            peak = climb(g, box, centre, steps=6, enough=slack.min(arb(1)) * 1e-6)
+            starts = centre, {x: clipped(self._peak.get(x, centre[x]), span) for x, span in box.items()}
+            start = max(starts, key=lambda point: value_at(g, point))
+            peak = self._peak = climb(g, box, start, steps=5, enough=slack_at(goal, start).min(slack) * 1e-4)
             units = {x: unit_below(_width(box[x]) / 10**6) for x in variables}
             step = ["dual", point_data({x: within(peak[x], box[x], units[x]) for x in variables})]
             if closes(goal, step):
                 return [step]
-        elif (_is_bounded(goal) or len(variables) == 1) and closes(goal, ["taylor", data]):
+        elif (is_bounded(goal) or len(variables) == 1) and closes(goal, ["taylor", data]):
             return [["taylor", data]]
         if len(variables) == 1 or any(_is_near(hint, box, variables) for hint in self._hints):
             return by_concavity(goal, [centre, *self._hints])

@@ -22,16 +22,17 @@ from exactev.certificates.ascent import (
 )
 from exactev.certificates.text import number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
-from exactev.checker.curvature import is_concave
+from exactev.checker.curvature import CONCAVE, Curvature, is_concave
 from exactev.checker.document import read_step
 from exactev.checker.errors import Empty, Unproved
 from exactev.checker.functions import derivative
 from exactev.checker.goals import EMPTY, Goal
 from exactev.checker.region import NEGATIVE, NOT_NULL, NULL, Span
 from exactev.checker.steps import UPPER, infer
-from exactev.checker.terms import ZERO, Term, name, negate, number, substitute, subtract
+from exactev.checker.terms import ZERO, Term, name, negate, number, substitute, subterms, subtract, summands
 
 Step = list[Any]
+_SHORT = 150  # subterms
 
 
 def take(goal: Goal, step: Step) -> list[Goal] | None:
@@ -54,6 +55,10 @@ def follow(goal: Goal | None, steps: Sequence[Step]) -> Goal | None:
 
 def closes(goal: Goal, step: Step) -> bool:
     return take(goal, step) == []
+
+
+def is_bounded(goal: Goal) -> bool:
+    return all(None not in (goal.span(x).lower, goal.span(x).upper) for x in variables_of(goal))
 
 
 def plainly(goal: Goal) -> list[Step] | None:
@@ -115,9 +120,17 @@ def multiplier_step(weights: Mapping[Term, arb], digits: int | None = None) -> S
     return ["multipliers", [[number_text(rounded(weights[c], unit)), term_text(c)] for c, unit in units.items()]]
 
 
+def _may_be_concave(goal: Goal) -> bool:
+    """A Hessian over many rows is costly, and on an unbounded box it shows nothing."""
+    if is_bounded(goal) or len(subterms([goal.objective])) < _SHORT:
+        return True
+    rules = Curvature(goal.region)
+    return len(subterms(part for part in summands(goal.objective) if not rules.of(part) & CONCAVE)) < _SHORT
+
+
 def by_concavity(goal: Goal, hints: Sequence[Point]) -> list[Step] | None:
     """Tangents to the objective at its maximizer; or to its Lagrangian, if constraints hold that back."""
-    if goal.bound is None or not is_concave(goal.objective, goal.region):
+    if goal.bound is None or not _may_be_concave(goal) or not is_concave(goal.objective, goal.region):
         return None
     box, start = goal.region.box, start_for(goal.objective, goal.region.box, hints)
     if start is None:

@@ -186,7 +186,7 @@ def diverging_witnesses(question: Question, winners: Sequence[Candidate]) -> Ite
             for form in (_settled, lambda term: term):
                 curve = {x: term_text(form(values[x])) for x in question.parameters}
                 if curve not in seen and _grows(question, curve):
-                    for start, identities, exponent in product(_STARTS, _TAIL_IDENTITIES, ("1", "0")):
+                    for start, identities, exponent in product(_STARTS, _TAIL_IDENTITIES, ("1", "0", "-1", "-2")):
                         yield ["diverges", curve, str(start), exponent, identities]
                 seen.append(curve)
 

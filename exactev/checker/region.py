@@ -171,7 +171,10 @@ class Region:
             found = reduce(intervals.product, [self.range(each) for each in args])
             if len(term.names) > 1 or (found[0].is_finite() and found[1].is_finite()):
                 return found
-            return meet(found, self._decaying(term))
+            sizes = {each: intervals.magnitude(self.range(each)) for each in args}
+            steady = [each for each, (least, most) in sizes.items() if least > 0 and most.is_finite()]
+            rest = self._decaying(mul(*[each for each in args if each not in steady]))
+            return meet(found, reduce(intervals.product, map(self.range, steady), rest))
         if op == "name":
             return self.box[term.data].interval
         if op in ("number", "pi"):
@@ -184,7 +187,7 @@ class Region:
 
     def _decaying(self, term: Term) -> Interval:
         """A product in one variable, such as x exp(-x), whose size falls away from an end is largest there."""
-        if not term.names or not any(factor.op in ("exp", "log") for factor in term.args):
+        if term.op != "mul" or not term.names or not any(factor.op in ("exp", "log") for factor in term.args):
             return intervals.LINE
         (variable,) = term.names
         x, span, hull = name(variable), self.box[variable], self.hull

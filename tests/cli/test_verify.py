@@ -47,6 +47,11 @@ def test_the_answer_stands_without_a_certificate(exactev):
     assert not Path("proof.json").exists()
 
 
+def test_an_answer_in_symbols_has_none(exactev):
+    outcome = exactev('maximum "p^k" --space "p in [0,1]" --constants "k in 1..oo" --certificate proof.json')
+    assert outcome.code == 2 and "--certificate needs numbers" in outcome.err
+
+
 def test_certificates_beside_reference_values(exactev):
     for questions, code in ((QUESTIONS, 0), ([*QUESTIONS, {"ask": "necessity", "for": "p > 0.2"}], 1)):
         Path("fits.json").write_text(json.dumps({"version": 1, "problems": [{**PROBLEM, "questions": questions}]}))

@@ -34,7 +34,7 @@ from exactev.checker.goals import Goal
 from exactev.checker.intervals import magnitude
 from exactev.checker.reductions import slope_signs
 from exactev.checker.region import ANALYTIC, LIPSCHITZ, NEGATIVE, POSITIVE, Span
-from exactev.checker.terms import ONE, ZERO, Term, collect, factors, mul, name, negate, power, subterms, summands
+from exactev.checker.terms import ONE, ZERO, Term, collect, factors, mul, name, negate, power, split, subterms, summands
 
 _DEEPEST = 60  # splits of one variable, besides those that more digits need
 _SCALES_TRIED = 4
@@ -225,11 +225,11 @@ class Search:
             return [["mean_value", data]]
         if not goal.region.is_regular(g, ANALYTIC):
             return None
-        if is_bounded(goal) and len(variables) > 1 and _has_squares(g):
+        if is_bounded(goal) and len(variables) > 1 and _suits_dual(g):
             slack = slack_at(goal, centre)
             starts = centre, {x: clipped(self._peak.get(x, centre[x]), span) for x, span in box.items()}
             start = max(starts, key=lambda point: value_at(g, point))
-            peak = self._peak = climb(g, box, start, steps=5, enough=slack_at(goal, start).min(slack) * 1e-4)
+            peak = self._peak = climb(g, box, start, steps=4, enough=slack_at(goal, start).min(slack) * 1e-3)
             units = {x: unit_below(_width(box[x]) / 10**6) for x in variables}
             step = ["dual", point_data({x: within(peak[x], box[x], units[x]) for x in variables})]
             if closes(goal, step):
@@ -253,10 +253,12 @@ class Search:
         return max(variables, key=lambda x: smears[x])
 
 
-def _has_squares(term: Term) -> bool:
-    """Whether most summands are powers or functions of something else, whose tangents `dual` can take."""
+def _suits_dual(term: Term) -> bool:
+    """Whether most summands are powers of sums, or logarithms, whose tangents `dual` can take."""
     outers = [factors(part)[-1] for part in summands(term) if part.names]
-    return sum(outer.op == "pow" and outer.args[0].op == "add" for outer in outers) * 2 > len(outers)
+    logs = [part for part in summands(term) if split(part)[1].op == "log" and len(part.names) > 1]
+    squares = sum(outer.op == "pow" and outer.args[0].op == "add" for outer in outers)
+    return (squares + sum(value_at(split(part)[0], {}) > 0 for part in logs)) * 2 > len(outers)
 
 
 def _width(span: Span) -> fmpq:

@@ -121,7 +121,9 @@ class Writer:
             return _SPELT_OUT[op].format(*parts), _RELATION
         if op in ("polygamma", "any_polygamma"):
             op, parts = "polygamma", [str(order)] * (op == "polygamma") + parts
-        elif op not in _CALLS:
+        elif op == "zeta" and not order and parts[1:] == ["1"]:
+            parts = parts[:1]
+        elif op not in _CALLS or (op == "lambertw" and order):
             kind = "a number that has no formula" if not parts else f"the function {op}"
             raise Unable(f"the problem holds {kind}, which the checker does not know")
         return f"{op}({', '.join(parts)})", _ATOM

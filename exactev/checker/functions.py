@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from flint import arb, fmpq
+from flint import arb, arb_series, ctx, fmpq
 
 from .errors import need
 from .intervals import INFINITY, LINE, MINUS_INFINITY, NOUGHT, Interval, around, down, magnitude, meet, up
@@ -88,6 +88,10 @@ def _bell(x: Term) -> Term:
     return mul(number(2), power(PI, _ROOT), exp(negate(power(x, 2))))
 
 
+def _lambert_slope(x: Term) -> Term:
+    return power(add(x, exp(call("lambertw", x))), -1)
+
+
 _ROOT = fmpq(-1, 2)
 _ARC = _square_plus(1, -1, _ROOT)
 FUNCTIONS = {
@@ -109,6 +113,7 @@ FUNCTIONS = {
     "erf": Function(arb.erf, _bell, 1, values=lambda: _UNIT, root=0),
     "erfc": Function(arb.erfc, lambda x: negate(_bell(x)), -1, values=lambda: (NOUGHT, arb(2))),
     "erfinv": Function(arb.erfinv, lambda x: power(_bell(call("erfinv", x)), -1), 1, 0, -1, 1, root=0),
+    "lambertw": Function(arb.lambertw, _lambert_slope, 1, -1, lower=0, root=0, extends=True),
     "loggamma": Function(arb.lgamma, lambda x: call("polygamma", x, fmpq(0)), 0, 1, lower=0, image=_loggamma),
 }
 
@@ -130,6 +135,12 @@ def _binet_at(order: int, x: arb) -> arb:
 def _log1p_ratio_at(order: int, x: arb) -> arb:
     """log(1 + x) / x is the integral of 1 / (1 + x s) over s in [0, 1]. This is its derivative of that order."""
     return (-1) ** order * arb.fac_ui(order) / (order + 1) * (-x).hypgeom_2f1(order + 1, order + 1, order + 2)
+
+
+def _zeta_tail_at(order: int, x: arb) -> arb:
+    """zeta(x) - 1 is the sum of n^-x from n = 2. This is its derivative of that order."""
+    need(order < ctx.cap, "that derivative of zeta is beyond FLINT's length of series")
+    return (arb_series([x, 1], prec=order + 1).zeta() - 1)[order] * arb.fac_ui(order) if x > 1 else arb.nan()
 
 
 def _alternating(op: str, order: fmpq, at: Callable[[int, arb], arb], first: int, lower: int = 0) -> Function:
@@ -158,6 +169,7 @@ FAMILIES: dict[str, Callable[[str, fmpq], Function]] = {
     "polygamma": partial(_alternating, at=_polygamma_at, first=-1),
     "binet": partial(_alternating, at=_binet_at, first=1),
     "log1p_ratio": partial(_alternating, at=_log1p_ratio_at, first=1, lower=-1),
+    "zeta_tail": partial(_alternating, at=_zeta_tail_at, first=1, lower=1),
     "besseli": partial(_positive, at=arb.bessel_i, slope=1),
     "besselk": partial(_positive, at=arb.bessel_k, slope=-1),
     "lowergamma": partial(_positive, at=arb.gamma_lower, slope=1),

@@ -21,7 +21,7 @@ _NUMBER = re.compile(rf"(-?){_DECIMAL}(?:/([0-9]+))?")
 _TOKEN = re.compile(rf"{_DECIMAL}|[^\W\d]\w*|`[^`]+`|[<>!]=|\S")
 _RELATIONS = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">": "<=", ">=": "<"}  # each with its opposite
 _OPPOSITES = {**_RELATIONS, "and": "or", "or": "and", "integer": "fractional", "fractional": "integer"}
-_ARITIES = dict.fromkeys({*FUNCTIONS, "sqrt", "tan", "gamma", "integer", "total", "product"} - {"sign"}, 1)
+_ARITIES = dict.fromkeys({*FUNCTIONS, "sqrt", "zeta", "tan", "gamma", "integer", "total", "product"} - {"sign"}, 1)
 _ARITIES |= dict.fromkeys(FAMILIES, 2) | {"min": 0, "max": 0, "piecewise": 0}  # 0 for any number
 _LEVELS = {"or": (["or"], "and"), "and": (["and"], ""), "add": (["+", "-"], "mul"), "mul": (["*", "/"], "")}
 _CONSTANTS: dict[str, Tree] = {"pi": ("pi",), "true": TRUE, "false": ("or",)}
@@ -153,4 +153,6 @@ class Parser:
             operands.append(("rows", lengths[0]))
         self._next(")")
         operands = operands if op == "piecewise" else list(map(self._typed, operands))
+        if op == "zeta":
+            return "add", ("number", fmpq(1)), ("zeta_tail", ("number", fmpq(0)), *operands)
         return ("pow", operands[0], ("number", fmpq(1, 2))) if op == "sqrt" else (op, *operands)

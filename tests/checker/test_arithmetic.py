@@ -31,6 +31,7 @@ OWN = {
     "lowergamma": lambda a, x: mp.gammainc(a, 0, x),
     "uppergamma": mp.gammainc,
     "polygamma": mp.psi,
+    "zeta_tail": lambda n, x: mp.zeta(x, 1, int(n)),
     "binet": lambda n, x: mp.diff(
         lambda x: mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2, x, int(n)
     ),
@@ -83,7 +84,7 @@ def random_span(rng):
 
 
 def points_of(box, rng, count):
-    values = [fmpq(k, 4) for k in (-40, -12, -8, -4, -2, -1, 0, 1, 2, 4, 6, 8, 28, 40)]
+    values = [fmpq(k, 4) for k in (-40, -12, -8, -4, -2, -1, 0, 1, 2, 4, 6, 8, 12, 28, 40)]
     values += [fmpq(rng.randrange(-3000, 3000), 997) for _ in range(25)] + [fmpq(1, 9), fmpq(-2, 3), fmpq(-1, 7)]
     return [{x: rng.choice([v for v in values if span.holds(v)]) for x, span in box.items()} for _ in range(count)]
 
@@ -140,9 +141,9 @@ def test_ranges_signs_identities_derivatives_and_concavity(count=500, seed=17):
     assert sum(check(formula(rng, rng.choice([2, 3, 3])), box, rng) for box in boxes) > 3 * count
 
 
-@pytest.mark.parametrize("op", [*sorted(FUNCTIONS.keys() - {"sign"}), "tan", "gamma", *FAMILIES])
+@pytest.mark.parametrize("op", [*sorted(FUNCTIONS.keys() - {"sign"}), "tan", "gamma", "zeta", *FAMILIES])
 def test_each_function(op):
     rng = random.Random(op)
     calls = [f"{op}({order}, x)" for order in (1, 2)] if op in FAMILIES else [f"{op}(x)", f"-{op}(x)"]
-    spans = [Span(fmpq(1, 4), fmpq(2)), Span(fmpq(0), None, True), random_span(rng)]
+    spans = [Span(fmpq(1, 4), fmpq(2)), Span(fmpq(0), None, True), Span(fmpq(1), None, True), random_span(rng)]
     assert sum(check(call, {"x": span}, rng) for call in calls for span in spans) > 3

@@ -25,7 +25,7 @@ from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.functions.record import Shape
 from exactev.formula.graph import Node
 from exactev.formula.rational import cancel
-from exactev.formula.signs import NEGATIVE, POSITIVE, one_minus_exp
+from exactev.formula.signs import ANY, NEGATIVE, POSITIVE, one_minus_exp, possible_signs
 
 CONVEX, CONCAVE, AFFINE = 1, 2, 3
 Signs = Callable[[Node], int]
@@ -84,12 +84,15 @@ def curvature(node: Node, signs: Signs) -> int:
 
 def _is_log_concave_probability(node: Node, signs: Signs) -> bool:
     """The integral of a log-concave function between two limits is log-concave in them, by Prekopa's theorem."""
+
+    def anywhere(part: Node) -> int:
+        return possible_signs(part, lambda inner: ANY if inner.names else signs(inner))
+
     for function, first, second, _ in differences(node):
         if function.names == {ARGUMENT} and curvature(first, signs) == curvature(second, signs) == AFFINE:
             powers = [split_exponent(part) for part in factors_of(derivative(function, ARGUMENT)) if part.names]
-            return all(signs(base) == POSITIVE for base, _ in powers) and is_concave(
-                add(*[scale(degree, log(base)) for base, degree in powers]), signs
-            )
+            is_positive = all(anywhere(base) == POSITIVE for base, _ in powers)
+            return is_positive and is_concave(add(*[scale(degree, log(base)) for base, degree in powers]), anywhere)
     return False
 
 

@@ -31,7 +31,7 @@ OWN = {
     "lowergamma": lambda a, x: mp.gammainc(a, 0, x),
     "uppergamma": mp.gammainc,
     "polygamma": mp.psi,
-    "zeta_tail": lambda n, x: mp.zeta(x, 1, int(n)),
+    "zeta_tail": lambda n, x: mp.zeta(x, 1, int(n)) - (n == 0),
     "binet": lambda n, x: mp.diff(
         lambda x: mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2, x, int(n)
     ),

@@ -1,6 +1,7 @@
 """The sign that a formula settles to near an end, and a point from which it is proved."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -18,6 +19,7 @@ MOST_DOUBLINGS = 4096
 GOOD_DOUBLINGS = 3  # an edge this far from the end is not worth a longer series
 MOST_PROOFS = 3
 USEFUL_GAIN = 3  # doublings that a longer series must promise
+_NO_SIGN = "proved no sign near an end of {}: the formula oscillates, or too many terms cancel"
 
 
 def settled_sign(formula: Node, variable: str, end: Node, side: int, within: fmpq | None = None) -> tuple[int, fmpq]:
@@ -31,11 +33,24 @@ def settled_sign(formula: Node, variable: str, end: Node, side: int, within: fmp
     enough = max(GOOD_DOUBLINGS, 0 if within is None else _doublings_to(within, end, side))
     proofs = list(islice(_proofs(expansions(formula, variable, end, side), enough), MOST_PROOFS))
     if not proofs:
-        raise Unable(f"proved no sign near an end of {variable}: the formula oscillates, or too many terms cancel")
+        raise Unable(_NO_SIGN.format(variable))
     doublings, sign = min(proofs)
     edge = _edge(doublings, end, side)
     inward = -end.data if end.op == "infinity" else side
     return sign, within if within is not None and (edge - within) * inward > 0 else edge
+
+
+def eventual_sign(formula: Node, variable: str, end: Node, side: int, sign: Callable[[Node], int]) -> int:
+    """The sign alone, which costs less. Other names are held fixed, with `sign` as in `limit`."""
+    for series in expansions(formula, variable, end, side, sign):
+        with suppress(Lost):
+            lead = series.lead()
+            if isinstance(lead, Lead):
+                lead.require(NOUGHT)
+                return lead.sign
+            if not lead.errors:
+                return 0
+    raise Unable(_NO_SIGN.format(variable))
 
 
 def _proofs(candidates: Iterator[Series], enough: int) -> Iterator[tuple[int, int]]:

@@ -26,10 +26,10 @@ from exactev.solver.reductions import (
 )
 from exactev.solver.rules import Goal, Rules
 from exactev.solver.smooth import OnSurface, Smooth
-from exactev.solver.terminal import attained_range, critical_points, divergence, lagrange, newton, points, search
+from exactev.solver.terminal import attained_range, critical_points, divergence, lagrange, newton, paths, points, search
 
 STRATEGY: dict[str, Rules] = {
-    "as stated": (lattice.lattice_cases,),
+    "as stated": (paths.divergent_path, lattice.lattice_cases),
     "find a point": (points.feasibility,),
     "no parameter": (points.evaluation,),
     "one parameter": (

@@ -21,6 +21,7 @@ TRINOMIAL = "log(p)+2*log(q)+3*log(abs(1-p-q))", {"p": "(0, 1)", "q": "(0, 1)"}
 FIVE = dict.fromkeys("abcde", "reals")
 CHAIN = "(a-1)^2+(a-b)^2+(b-c)^2+(c-d)^2+(d-e)^2+(e-7)^2"  # least with six equal steps
 DECAY = "-8/9-" + "-".join(f"(3/{1 + k} - a/(1 + b*{k}))^2" for k in range(9))
+SPIKE = "+".join(f"((a-1)*log({k}-m) - ({k}-m)/s - a*log(s))" for k in range(30))
 DISTANCES = "+".join(f"abs(x + {k}*y - {k * k})" for k in range(-2, 3)) + " + 5*abs(x - 1) + 4*abs(y)"
 SIZES = "+".join(f"abs(m - {k})" for k in range(9))
 EXPONENTIALS = "+".join(f"exp({k}*x*(1 + y))" for k in range(1, 10))
@@ -49,6 +50,12 @@ def on_circle(goal):
 
 SETTLED = [
     ("lattice cases", lambda: as_stated(problem("-(x-1/3)^2", {"x": "integers"})), "-1/9", True),
+    (
+        "divergent path",
+        lambda: as_stated(problem(SPIKE, {"m": "(-oo, 0)", "a": "(0, 1)", "s": "(0, oo)"})),
+        "oo",
+        False,
+    ),
     ("feasibility", lambda: point_of(problem("x", PLANE, "x*y > 3")), 0, True),
     ("evaluation", lambda: replace(problem("2", REALS), names=()), 2, True),
     ("plainer oscillation", lambda: univariate("sin(x) + abs(x)/x", POSITIVE), 2, True),
@@ -120,6 +127,7 @@ EMPTY = [
     ("unreachable constraint", lambda: smooth("3", {"x": "(0, oo)", "y": "(0, oo)"}, "x*log(y) - x*y + x - x^2 > 0")),
 ]
 DECLINED = [
+    ("divergent path", lambda: as_stated(problem(SPIKE, {"m": "(-oo, 0)", "a": "[1, 2]", "s": "(0, oo)"}))),
     ("empty region", lambda: problem("x", PLANE)),
     ("plainer oscillation", lambda: univariate("sin(x) + abs(x)/x", REALS, "x != 0")),
     ("period", lambda: univariate("sin(x) + sin(sqrt(2)*x)", REALS)),

@@ -16,14 +16,14 @@ from exactev.interval.search import AT_AN_END, Search
 from exactev.proof.candidates import Candidate, contenders, raised_incumbent
 from exactev.proof.failure import with_bounds
 from exactev.proof.goals import Problem
-from exactev.proof.steps import BoxSearch
+from exactev.proof.steps import BoxSearch, Divergence
 from exactev.region.constraint import Constraint
-from exactev.solver.rays import diverging_ray
 from exactev.solver.reductions.eliminate import Elimination, boundaries
 from exactev.solver.reductions.faces import on_faces
 from exactev.solver.rules import Attempt, Working, rule
 from exactev.solver.smooth import Smooth
 from exactev.solver.stationary import monotone
+from exactev.solver.terminal.paths import path_to_infinity
 
 _ROUNDS_BEFORE_PATHS = 16
 _FLATTEST = 4  # the order of a derivative
@@ -73,10 +73,10 @@ def searched(
         try:
             search.run(_ROUNDS_BEFORE_PATHS)
         except Unable:
-            if search.upper > 1e300 and (path := (yield from diverging_ray(smooth))) is not None:
+            if search.upper > 1e300 and (path := (yield from _divergence(goal))) is not None:
                 return path
             raise
-        if search.upper > 1e300 and (path := (yield from diverging_ray(smooth))) is not None:
+        if search.upper > 1e300 and (path := (yield from _divergence(goal))) is not None:
             return path
         search.run(most_rounds)
         if not search.is_done:
@@ -84,6 +84,12 @@ def searched(
     except Undecided as error:
         raise with_bounds(error, goal, (search.findings.incumbent, search.upper)) from None
     return None
+
+
+def _divergence(goal: Smooth | Problem) -> Working[Candidate | None]:
+    if (path := path_to_infinity(goal.problem if isinstance(goal, Smooth) else goal)) is not None:
+        yield Divergence(goal.names)
+    return path
 
 
 def critical_points(smooth: Smooth, search: Search) -> list[Candidate]:

@@ -5,7 +5,7 @@ from math import factorial, prod
 from flint import arb, fmpq
 
 from exactev.asymptotics import monomials
-from exactev.asymptotics.coefficients import NOUGHT, UNITY, add_up, from_node, raised, times, to_node
+from exactev.asymptotics.coefficients import NOUGHT, UNITY, add_up, at_most, from_node, raised, times, to_node
 from exactev.asymptotics.monomials import UNIT, Terms
 from exactev.asymptotics.series import Lead, Lost, Series
 from exactev.asymptotics.tails import UNBOUNDED
@@ -103,7 +103,10 @@ def exp(argument: Series) -> Series:
         else:
             constants.append(coefficient)
     factor = from_node(algebra.exp(to_node(add_up(constants))))
-    return compose(_EXP, Series(ring, small, argument.errors)).scaled(factor, monomials.exponential(large))
+    rates = {monomial: at_most(coefficient) for monomial, coefficient in large.items()}
+    series = compose(_EXP, Series(ring, small, argument.errors)).scaled(factor, monomials.exponential(rates))
+    is_exact = all(rates[monomial] is coefficient for monomial, coefficient in large.items())
+    return series if is_exact else series.size_to(1)  # rows that grow at their own rates are bounded by the fastest
 
 
 def _decay(argument: Series) -> Series:
@@ -113,5 +116,5 @@ def _decay(argument: Series) -> Series:
         raise Lost
     share = fmpq(1, 2 if lead.steady else 64)
     lead.require(share)
-    monomial = monomials.exponential({lead.monomial: times(share, lead.coefficient)})
+    monomial = monomials.exponential({lead.monomial: times(share, at_most(lead.coefficient))})
     return argument.ring.error([(monomial, (lambda tail: arb(1) if lead.keeps(share, tail) else UNBOUNDED,))])

@@ -1,13 +1,14 @@
 """The series of a formula at an end, where the variable is X, -X or end + side / X."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from flint import fmpq
 
 from exactev import budget
 from exactev.asymptotics import elementary, special
-from exactev.asymptotics.coefficients import from_node
+from exactev.asymptotics.coefficients import RowsDiffer, from_node
 from exactev.asymptotics.monomials import RECIPROCAL, UNIT, X
 from exactev.asymptotics.order import Order
 from exactev.asymptotics.series import Lost, Ring, Series, TooLong
@@ -15,17 +16,19 @@ from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import Node, name, walk
 from exactev.formula.rational import expand
-from exactev.formula.rows import unroll
+from exactev.formula.rows import outer_rows_apart, row_count, unroll
 
 LENGTHS = (1, 2, 4, 8, 16)
 SMALL_FORMULA = 100  # nodes
+_MANY_ROWS = 24
+_OUTER_ROWS = 3
 
 
 class _Expansion:
     """`points` has the series of each name that varies."""
 
-    def __init__(self, ring: Ring, points: dict[str, Series], work: int = 1) -> None:
-        self._ring, self._points, self._work = ring, points, work
+    def __init__(self, ring: Ring, points: dict[str, Series], work: int = 1, unrolls: bool = True) -> None:
+        self._ring, self._points, self._work, self._unrolls = ring, points, work, unrolls
         self._varying = frozenset(points)
         self._known: dict[Node, Series] = {}
 
@@ -51,7 +54,7 @@ class _Expansion:
         if op == "mul":
             return self._product(node.args)
         if op == "total":
-            return self.of(unroll(node))
+            return self.of(unroll(node)) if self._unrolls else self._total(node)
         if op == "pow":
             return elementary.power(self.of(node.args[0]), node.args[1].data)
         if op == "exp":
@@ -66,6 +69,15 @@ class _Expansion:
         found = special.expanded(Node(op, args, node.data), varying, self._ring)
         return found if isinstance(found, Series) else _Expansion(self._ring, varying, 0).of(found)
 
+    def _total(self, node: Node) -> Series:
+        """One series serves all rows, but for the few whose exponentials may outgrow the others."""
+        body = node.args[0]
+        exponents = [part for part in walk(body) if part.op == "exp" and part.names and part.rows]
+        columns = [part for part in walk(*exponents, into=lambda part: part.rows) if part.op == "column"]
+        parts = outer_rows_apart(body, columns, _OUTER_ROWS)
+        counts = [1] * (len(parts) - 1) + [node.data - len(parts) + 1]
+        return self._ring.sum([self.of(part).over_rows(count) for part, count in zip(parts, counts, strict=True)])
+
     def _product(self, factors: tuple[Node, ...]) -> Series:
         """By halves, so that the bounds of a long product are not nested deeply."""
         half = len(factors) // 2
@@ -77,6 +89,9 @@ def expansions(
 ) -> Iterator[Series]:
     """Yield series of the formula, the cheapest first."""
     order = Order(sign)
+    if formula.names == {variable} and row_count(formula) > _MANY_ROWS:
+        with suppress(RowsDiffer, Unable):
+            yield from _lengthening(formula, variable, end, side, order, unrolls=False)
     yield from _lengthening(formula, variable, end, side, order)
     # No length shows what is left when rational parts cancel exactly, as in 1/(1 + 1/x) - x/(x + 1) + exp(-x).
     if len(list(islice(walk(formula), SMALL_FORMULA))) < SMALL_FORMULA and (cancelled := expand(formula)) != formula:
@@ -91,11 +106,13 @@ def _point(ring: Ring, end: Node, side: int) -> Series:
     return point
 
 
-def _lengthening(formula: Node, variable: str, end: Node, side: int, order: Order) -> Iterator[Series]:
+def _lengthening(
+    formula: Node, variable: str, end: Node, side: int, order: Order, unrolls: bool = True
+) -> Iterator[Series]:
     for length in LENGTHS:
         try:
             ring = Ring(order, length)
-            yield _Expansion(ring, {variable: _point(ring, end, side)}).of(formula)
+            yield _Expansion(ring, {variable: _point(ring, end, side)}, unrolls=unrolls).of(formula)
         except Lost:
             continue
         except TooLong:

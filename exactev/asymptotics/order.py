@@ -8,7 +8,7 @@ from heapq import nlargest
 
 from exactev import budget, constants
 from exactev.arithmetic.rationals import rational_sign
-from exactev.asymptotics.coefficients import Coefficient, add_up
+from exactev.asymptotics.coefficients import Coefficient, RowsDiffer, add_up, range_over_rows
 from exactev.asymptotics.monomials import UNIT, Monomial, Terms, logarithm, quotient
 from exactev.formula.algebra import primitive
 from exactev.formula.graph import ZERO, Node
@@ -32,6 +32,11 @@ class Order:
     def sign(self, value: Coefficient) -> int:
         if not isinstance(value, Node):
             return rational_sign(value)
+        if value.rows:
+            lower, upper = range_over_rows(value)
+            if lower <= 0 <= upper:
+                raise RowsDiffer
+            return rational_sign(lower)
         if not value.names:
             if value not in self._signs:
                 self._signs[value] = constants.sign(value)

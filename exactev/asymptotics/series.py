@@ -14,11 +14,12 @@ from flint import arb, fmpq
 
 from exactev import budget
 from exactev.asymptotics import monomials
-from exactev.asymptotics.coefficients import NOUGHT, UNITY, Coefficient, add_up, raised, times
+from exactev.asymptotics.coefficients import NOUGHT, UNITY, Coefficient, add_up, from_node, raised, times, to_node
 from exactev.asymptotics.monomials import UNIT, Monomial, Terms, product, quotient
 from exactev.asymptotics.order import Order
 from exactev.asymptotics.tails import Bound, Errors, Tail
 from exactev.errors import Unable
+from exactev.formula.forms import summed_out
 from exactev.formula.graph import Node
 
 Piece = tuple[Monomial, tuple[Bound | Coefficient, ...]]  # at most the monomial times the sizes of the factors
@@ -229,6 +230,12 @@ class Series:
             return lambda tail: (len(sizes) * tail.size(bound)) ** exponent
 
         return self.ring.error([(monomials.power(m, exponent), (raise_bound(b), factor)) for m, b in sizes.items()])
+
+    def over_rows(self, count: int) -> Series:
+        """The sum of the series that this one stands for."""
+        totals = {monomial: from_node(summed_out(to_node(value), count)) for monomial, value in self.terms.items()}
+        errors = Series(self.ring, {}, self.errors).scaled(fmpq(count)).errors
+        return Series(self.ring, {monomial: value for monomial, value in totals.items() if value}, errors)
 
     def spread(self, tail: Tail) -> tuple[arb, arb]:
         return tail.spread(self.terms, self.errors)

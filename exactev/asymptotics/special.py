@@ -2,7 +2,7 @@
 
 from flint import arb
 
-from exactev.asymptotics.coefficients import NOUGHT, from_node, to_node
+from exactev.asymptotics.coefficients import NOUGHT, RowsDiffer, from_node, to_node
 from exactev.asymptotics.monomials import UNIT
 from exactev.asymptotics.series import Lead, Lost, Ring, Series
 from exactev.asymptotics.tails import UNBOUNDED
@@ -43,6 +43,8 @@ def expanded(node: Node, varying: dict[str, Series], ring: Ring) -> Series | Nod
             return formula
         if is_finite and not all(end.sign(margin.formula) for margin in margins(node.op, points, node.data)):
             raise Unable(f"no series is known for {written(node)[0]} at this end of its domain")
+    if node.rows:
+        raise RowsDiffer
     if is_finite and len(offsets) == 1:
         ((variable, offset),) = offsets.items()
         return compose(germ_of(node, variable, from_node(limits[variable])), offset)

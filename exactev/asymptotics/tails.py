@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeAlias
 
 from flint import arb
 
 from exactev import budget
-from exactev.asymptotics.coefficients import Coefficient
+from exactev.asymptotics.coefficients import Coefficient, RowsDiffer, range_over_rows
 from exactev.asymptotics.monomials import DEPTHS, UNIT, Monomial, Terms, logarithm, power, quotient
 from exactev.asymptotics.order import DependsOnNames, Order
 from exactev.constants.enclosure import enclose, rising_bits
@@ -27,6 +28,10 @@ def _upper(value: arb) -> arb:
 
 def _sharp_ball(constant: Node) -> arb:
     """An enclosure with a few correct bits, however much cancels, unless the constant seems to be zero."""
+    if constant.rows:
+        with suppress(RowsDiffer):
+            return arb.union(*map(arb, range_over_rows(constant)))
+        return UNBOUNDED
     for bits in rising_bits(constant):
         ball = enclose(constant, bits)
         if ball.rel_accuracy_bits() >= SHARP_BITS:

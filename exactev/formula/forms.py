@@ -97,6 +97,11 @@ def with_sufficient_statistics(node: Node) -> Node:
     return transform(node, summed, within=lambda part: part.names and part.has("total"))
 
 
+def summed_out(body: Node, rows: int) -> Node:
+    """The total of a formula without parameters, multiplied out so that its rational parts are numbers."""
+    return total(add(*map(_multiplied_out, terms_of(body))), rows)
+
+
 def _is_polynomial_in_rows(term: Node) -> bool:
     """Whether its parts that differ between rows and hold parameters are only added and multiplied."""
     inside = walk(term, into=lambda part: part.rows)

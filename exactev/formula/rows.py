@@ -67,6 +67,14 @@ def by_sign(body: Node, column: Node, build: Rebuild) -> list[Node]:
     return [_slice(body, rows, build) for rows in groups.values()]
 
 
+def outer_rows_apart(body: Node, columns: list[Node], count: int) -> list[Node]:
+    """The body in each of the rows that are among so many least or greatest of some column, and on all the others."""
+    orders = [column.data.floats.argsort().tolist() for column in columns]
+    outer = {row for order in orders for row in (*order[:count], *order[-count:])}
+    groups = [[row] for row in sorted(outer)] + [[row for row in range(body.rows) if row not in outer]]
+    return [_slice(body, rows, rebuild) for rows in groups if rows] if outer else [body]
+
+
 def _slice(node: Node, rows: Sequence[int], build: Rebuild) -> Node:
     """The body on some of its rows. A single row has numbers in place of columns."""
     if not node.rows:

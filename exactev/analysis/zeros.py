@@ -109,7 +109,7 @@ def _rescaled_zeros(formula: Node, variable: str, lower: Node, upper: Node, incu
         way = 1 if sign(ends[0]) >= 0 else -1
         growth = Growth(variable, way)
         if incumbent is None:
-            found += _Search(growth.rest(formula), variable, *ends, None).run()
+            found += _Search(formula, variable, *ends, None, alike=growth.rest(formula)).run()
             continue
         own = Incumbent(growth.whole(incumbent.objective), incumbent.value, incumbent.admit)
         found += _Search(derivative(own.objective, variable), variable, *ends, own).run()
@@ -132,6 +132,8 @@ def _is_row_quotient(node: Node) -> bool:
 
 
 class _Search:
+    """Floats work on `alike`, if it is given: a formula of the same sign. One that `rescales` stops at an overflow."""
+
     def __init__(
         self,
         formula: Node,
@@ -140,12 +142,13 @@ class _Search:
         upper: Node,
         incumbent: Incumbent | None,
         rescales: bool = False,
+        alike: Node | None = None,
     ) -> None:
         self.formula, self.variable, self.incumbent, self.rescales = formula, variable, incumbent, rescales
         self.ends = {1: lower, -1: upper}
         (self.outer_lo, self.inner_lo), (self.inner_hi, self.outer_hi) = float_bounds(lower), float_bounds(upper)
         if incumbent is None:
-            self.tight = for_intervals(formula)
+            self.tight = for_intervals(alike or formula)
             objective = []
         else:
             objective = [for_intervals(incumbent.objective)]

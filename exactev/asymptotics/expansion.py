@@ -72,6 +72,7 @@ class _Expansion:
     def _total(self, node: Node) -> Series:
         """One series serves all rows, but for the few whose exponentials may outgrow the others."""
         body = node.args[0]
+        self._ring.nodes += node.data
         exponents = [part for part in walk(body) if part.op == "exp" and part.names and part.rows]
         columns = [part for part in walk(*exponents, into=lambda part: part.rows) if part.op == "column"]
         parts = outer_rows_apart(body, columns, _OUTER_ROWS)

@@ -28,10 +28,12 @@ def _upper(value: arb) -> arb:
 
 def _sharp_ball(constant: Node) -> arb:
     """An enclosure with a few correct bits, however much cancels, unless the constant seems to be zero."""
-    if constant.rows:
+    if constant.rows or constant.has("total"):  # floats are far quicker over rows
+        ball = UNBOUNDED
         with suppress(RowsDiffer):
-            return arb.union(*map(arb, range_over_rows(constant)))
-        return UNBOUNDED
+            ball = arb.union(*map(arb, range_over_rows(constant)))
+        if constant.rows or ball.rel_accuracy_bits() >= SHARP_BITS:
+            return ball
     for bits in rising_bits(constant):
         ball = enclose(constant, bits)
         if ball.rel_accuracy_bits() >= SHARP_BITS:

@@ -44,8 +44,14 @@ from exactev.proof.candidates import Candidate
 
 _T = name("t")
 _SPEEDS = [_T], [power(_T, 3**k) for k in range(6)], [_T, *[exp(power(_T, k)) for k in range(1, 6)]]
+_LONGEST_CURVE = 2000  # characters: each is put into every row
 _STARTS = 10**3, 10**20
-_TAIL_IDENTITIES: tuple[list[str], ...] = [], ["dominant"], ["denominators", "stirling", "dominant", "log1p"]
+_TAIL_IDENTITIES: tuple[list[str], ...] = (
+    [],
+    ["distribute"],
+    ["dominant"],
+    ["stirling", "dominant", "log1p", "distribute"],
+)
 
 
 def reaches(question: Question, step: Step, level: arb) -> bool:
@@ -185,7 +191,7 @@ def diverging_witnesses(question: Question, winners: Sequence[Candidate]) -> Ite
             values = _curve(candidate, speeds, _STARTS[-1])
             for form in (_settled, lambda term: term):
                 curve = {x: term_text(form(values[x])) for x in question.parameters}
-                if curve not in seen and _grows(question, curve):
+                if curve not in seen and len(str(curve)) < _LONGEST_CURVE and _grows(question, curve):
                     for start, identities, exponent in product(_STARTS, _TAIL_IDENTITIES, ("1", "0", "-1", "-2")):
                         yield ["diverges", curve, str(start), exponent, identities]
                 seen.append(curve)

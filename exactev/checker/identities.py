@@ -12,7 +12,7 @@ from .intervals import magnitude
 from .region import NEGATIVE, POSITIVE, Region
 from .terms import MINUS_ONE, ONE, Term, add, as_power, divide, factors, mul, negate, number, power, summands
 
-MAX_SUMMANDS, EXPANDED_POWER = 20_000, 12
+MAX_SHORTER, MAX_SUMMANDS, EXPANDED_POWER = 30, 20_000, 12  # summands of the shorter factor, and of the product
 
 
 def absolute(term: Term, region: Region) -> Term:
@@ -79,7 +79,8 @@ def _multiplied_out(highest: int, term: Term, args: list[Term], region: Region) 
     result = ONE
     for factor in sums:
         parts = summands(factor) if factor.names or not term.names else (factor,)
-        need(len(summands(result)) * len(parts) <= MAX_SUMMANDS, "a product is too long to multiply out")
+        fewer, more = sorted([len(summands(result)), len(parts)])
+        need(fewer <= MAX_SHORTER and fewer * more <= MAX_SUMMANDS, "a product is too long to multiply out")
         result = add(*[mul(left, right) for left in summands(result) for right in parts])
     return result
 

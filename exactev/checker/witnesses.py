@@ -12,7 +12,7 @@ from .identities import rewritten
 from .intervals import INFINITY, MINUS_INFINITY
 from .region import ANALYTIC, CONTINUOUS, NEGATIVE, NULL, POSITIVE, Region, Span, point_region
 from .syntax import Tree
-from .terms import Term, mul, name, power
+from .terms import Term, add, mul, name, power, summands
 
 Curve = Mapping[str, Tree]
 
@@ -70,6 +70,6 @@ def diverges(question: Question, curve: Curve, start: fmpq, exponent: fmpq, iden
     for identity in identities:
         height = rewritten(height, identity, region)
     need(region.is_regular(height, ANALYTIC), "log f is not seen to be smooth along the curve")
-    rate = rewritten(mul(power(name("t"), exponent), derivative(height, "t")), "distribute", region)
+    rate = add(*[mul(power(name("t"), exponent), part) for part in summands(derivative(height, "t"))])
     need(region.range(rate)[0] > 0, "log f is not seen to grow fast enough along the curve")
     return INFINITY

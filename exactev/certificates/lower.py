@@ -45,6 +45,7 @@ from exactev.proof.candidates import Candidate
 _T = name("t")
 _SPEEDS = [_T], [power(_T, 3**k) for k in range(6)], [_T, *[exp(power(_T, k)) for k in range(1, 6)]]
 _LONGEST_CURVE = 2000  # characters: each is put into every row
+_SHORT = 12  # subterms
 _STARTS = 10**3, 10**20
 _TAIL_IDENTITIES: tuple[list[str], ...] = (
     [],
@@ -176,11 +177,9 @@ def _curve(candidate: Candidate, speeds: Sequence[Term], start: int) -> dict[str
 
 
 def _settled(term: Term) -> Term:
-    """A long formula that tends to a short decimal is replaced with it."""
-    far, farther = (value_at(term, {"t": arb(10) ** k}) for k in (20, 30))
-    if len(subterms([term])) > 12 and abs(far - farther) < abs(far) * 1e-15:
-        return number(rounded(farther, unit_below(abs(farther) * 1e-14)))
-    return term
+    """A long formula is mostly the best value of an eliminated parameter. Its value far along often does as well."""
+    far = value_at(term, {"t": arb(10) ** 200}) if len(subterms([term])) > _SHORT else arb(0)
+    return number(rounded(far, unit_below(abs(far) * 1e-14))) if 1e-50 < abs(far) < 1e50 else term
 
 
 def diverging_witnesses(question: Question, winners: Sequence[Candidate]) -> Iterator[Step]:

@@ -9,7 +9,7 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rounding import Floats, Mask
 from exactev.formula.algebra import add, mul, power, terms_of
 from exactev.formula.derivative import derivative
-from exactev.formula.graph import Node
+from exactev.formula.graph import ONE, ZERO, Node
 from exactev.formula.programs import Program
 from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
@@ -121,6 +121,21 @@ def _slope_in_original(slope: Node, original: Node, variable: str) -> Node:
     return add(*[mul(term, factor) for term in terms_of(slope)])
 
 
+class Stationarity:
+    """A box shrinks to where the gradient may be zero: that is where minus its squared length reaches 0.
+
+    Near a maximum this tells more than values do, whose differences are lost in rounding. It notes no faces, so it
+    serves only a chart that lies inside the region.
+    """
+
+    def __init__(self, chart: Chart) -> None:
+        slopes = [derivative(chart.objective, x) for x in chart.names]
+        self._majorant = Majorant(ZERO, [(ONE, slope) for slope in slopes if slope.names], chart.names)
+
+    def __call__(self, boxes: Boxes) -> Boxes:
+        return self._majorant.contract(boxes, 0.0, bounds_log_f=False)
+
+
 class SecondOrder:
     """Quadratics above log f, from Taylor models. A box shrinks to where they reach the incumbent."""
 
@@ -128,19 +143,15 @@ class SecondOrder:
         self._chart, self._findings, self._ruler, self._isolation = chart, findings, ruler, isolation
 
     @cached_property
-    def _majorant(self) -> Majorant:
-        return Majorant(self._chart.objective, self._chart.names)
+    def _majorants(self) -> list[Majorant]:
+        return Majorant.all_of(self._chart.objective, self._chart.names)
 
     def __call__(self, boxes: Boxes) -> Boxes:
         findings = self._findings
         boxes = boxes[~self._chart.misses(boxes.lo, boxes.hi)]
         unbounded, boxes = boxes[~boxes.bounded], boxes[boxes.bounded]
-        if not len(boxes):
-            return unbounded
-        upper, lo, hi, blame = self._majorant.contract(boxes.lo, boxes.hi, findings.incumbent)
-        shrinking = np.nan_to_num((hi - lo) / (boxes.hi - boxes.lo))
-        boxes = Boxes(lo, hi, np.minimum(upper, boxes.upper), blame * shrinking)
-        boxes = boxes[(boxes.upper >= findings.incumbent) & (boxes.upper > -np.inf)]
+        for majorant in self._majorants if len(boxes) else ():
+            boxes = majorant.contract(boxes, findings.incumbent)
         if len(boxes) and not self._chart.equations:
             self._sample(self._ruler.centres(boxes))
         return boxes.joined(unbounded)

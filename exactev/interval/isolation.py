@@ -21,7 +21,7 @@ from exactev.interval.findings import CriticalPoint, Findings
 
 _CORRELATED = 30.0  # the ratio of a marginal to a conditional spread, beyond which boxes along the axes are too small
 _RADII = 2.0 ** -np.arange(1.0, 34.0, 1.5)
-_NEIGHBOURHOODS = (8.0, 1.0, 0.125)  # in radii of the uniqueness box of the whitened coordinates
+_NEIGHBOURHOODS = (256.0, 32.0, 4.0, 0.5)  # in radii of the uniqueness box of the whitened coordinates
 
 
 class Isolation:
@@ -93,7 +93,7 @@ class Isolation:
         if curvatures[0] <= 0 or (not always and curvatures[0] > _CORRELATED**-2):
             return False
         matrix = conditional[:, None] * axes / np.sqrt(curvatures)
-        matrix /= (np.linalg.norm(matrix, axis=1) / np.maximum(abs(point), self._units)).max()
+        matrix /= (np.linalg.norm(matrix, axis=1) / (16 * self._reach(point))).max()
         change = {
             x: linear_combination(
                 number(from_float(start)), zip(map(from_float, row), map(name, chart.names), strict=True)
@@ -117,11 +117,19 @@ class Isolation:
             return True
         return False
 
+    def _reach(self, point: Floats) -> Floats:
+        return np.asarray(np.maximum(abs(point), self._units) / 16)
+
     def _neighbourhoods(self, point: Floats, radii: Floats) -> Iterator[tuple[Floats, Floats]]:
         """Boxes that lie inside the region, the widest first."""
         for factor in _NEIGHBOURHOODS if radii.all() else ():
             lo, hi = point - factor * radii, point + factor * radii
-            if self._chart.sample(lo[None, :], hi[None, :])[1][0] and (lo < point).all() and (point < hi).all():
+            if (
+                (hi - lo < self._reach(point)).all()
+                and self._chart.sample(lo[None, :], hi[None, :])[1][0]
+                and (lo < point).all()
+                and (point < hi).all()
+            ):
                 yield lo, hi
 
 

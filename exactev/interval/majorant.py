@@ -10,9 +10,10 @@ from exactev.arithmetic.rounding import ZERO, Floats
 from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import Node
 from exactev.formula.sums import distributed
+from exactev.interval.boxes import Boxes
 from exactev.interval.expansion import Expansion
 from exactev.interval.quadratic import Quadratic, ellipsoid, improved_multipliers
-from exactev.interval.squares import Squares, as_square
+from exactev.interval.squares import Squares, as_square, without_denominators
 from exactev.interval.taylor_models import centred
 
 _PASSES = 3  # of the multipliers, each of which gives valid bounds
@@ -20,7 +21,7 @@ _ELEMENTS = 12_000  # boxes times rows in one pass, so that the arrays stay in t
 _MOST_BOXES = 1024
 
 
-class Contraction(NamedTuple):
+class _Contraction(NamedTuple):
     """For each box a bound on log f where that reaches the incumbent, the sides left, and each side's blame."""
 
     upper: Floats
@@ -46,34 +47,45 @@ class _Cube:
         self.multipliers = improved_multipliers(self.multipliers, found)
         return np.fmax(np.fmin(found.centre, 1.5), -1.5)
 
-    def contraction(self, lo: Floats, hi: Floats, blame: Floats) -> Contraction:
+    def contraction(self, lo: Floats, hi: Floats, blame: Floats) -> _Contraction:
         centre, radius = centred(Intervals(lo, hi))
         steps = Intervals(self.low.T.clip(-1, 1), np.maximum(self.low, self.high).T.clip(-1, 1))
         is_bounded = radius < 1e300
         kept = Intervals.point(centre) + Intervals.point(np.where(is_bounded, radius, 0.0)) * steps
         lo, hi = np.where(is_bounded, np.maximum(lo, kept.lo), lo), np.where(is_bounded, np.minimum(hi, kept.hi), hi)
         is_empty = (self.low > self.high).any(0) | (lo > hi).any(1)
-        return Contraction(np.where(is_empty, -np.inf, self.upper), lo, hi, np.nan_to_num(blame.T))
+        return _Contraction(np.where(is_empty, -np.inf, self.upper), lo, hi, np.nan_to_num(blame.T))
 
 
 class Majorant:
-    """Squares with negative weights are bounded one observation at a time. The rest has one Taylor model."""
+    """Of rest - sum w u^2. The squares are bounded one observation at a time, each with its least weight on the box."""
 
-    def __init__(self, objective: Node, names: Sequence[str]) -> None:
-        terms = terms_of(distributed(objective))
-        squares = {term: square for term in terms if (square := as_square(term)) is not None}
-        self._rest = add(*[term for term in terms if term not in squares])
-        outputs = [residual for _, residual in squares.values()] + [self._rest] * bool(self._rest.names)
-        self._expansion = Expansion(outputs, names)
-        self._weights = [self._expansion.constant(weight) for weight, _ in squares.values()]
+    def __init__(self, rest: Node, squares: Sequence[tuple[Node, Node]], names: Sequence[str]) -> None:
+        self._rest, self._weights = rest, [weight for weight, _ in squares]
+        self._expansion = Expansion([*[residual for _, residual in squares], *self._weights, rest], names)
         self._batch = max(1, min(_MOST_BOXES, _ELEMENTS // self._expansion.rows))
 
-    def contract(self, lo: Floats, hi: Floats, incumbent: float) -> Contraction:
-        starts = range(0, len(lo), self._batch)
-        parts = [self._contract(lo[at : at + self._batch], hi[at : at + self._batch], incumbent) for at in starts]
-        return Contraction(*map(np.concatenate, zip(*parts, strict=True)))
+    @staticmethod
+    def all_of(objective: Node, names: Sequence[str]) -> list["Majorant"]:
+        """With the residuals cleared of denominators, if they have any, and as they are."""
+        terms = terms_of(distributed(objective))
+        squares = {term: square for term in terms if (square := as_square(term)) is not None}
+        rest = add(*[term for term in terms if term not in squares])
+        forms = [without_denominators(*square) for square in squares.values()], list(squares.values())
+        return [Majorant(rest, form, names) for form in forms[forms[0] == forms[1] :]]
 
-    def _contract(self, lo: Floats, hi: Floats, incumbent: float) -> Contraction:
+    def contract(self, boxes: Boxes, level: float, *, bounds_log_f: bool = True) -> Boxes:
+        """What is left of the boxes where the formula may reach the level."""
+        if not len(boxes):
+            return boxes
+        batches = [slice(start, start + self._batch) for start in range(0, len(boxes), self._batch)]
+        parts = [self._contract(boxes.lo[batch], boxes.hi[batch], level) for batch in batches]
+        upper, lo, hi, blame = map(np.concatenate, zip(*parts, strict=True))
+        blame *= np.nan_to_num((hi - lo) / (boxes.hi - boxes.lo))
+        left = Boxes(lo, hi, np.minimum(upper, boxes.upper) if bounds_log_f else boxes.upper, blame)
+        return left[(upper >= level) & (upper > -np.inf)]
+
+    def _contract(self, lo: Floats, hi: Floats, incumbent: float) -> _Contraction:
         count, size = lo.shape
         models = self._expansion.on(lo, hi)
         blame = np.zeros((size, count))
@@ -92,7 +104,9 @@ class Majorant:
             for _ in range(_PASSES):
                 cube.under(rest)
             return cube.contraction(lo, hi, blame)
-        squares = Squares(self._weights, models, size, self._expansion.row_axis)
+        varying = iter(models[len(self._weights) :])
+        weights = [next(varying).range if x.names else self._expansion.constant(x) for x in self._weights]
+        squares = Squares(weights, models[: len(weights)], size, self._expansion.row_axis)
         cube = _Cube(Quadratic.of({(): upper}, size).raised(squares.range_bound()).constant, size, incumbent)
         sizes = squares.typical
         for _ in range(_PASSES):
@@ -107,4 +121,4 @@ class Majorant:
             multipliers = improved_multipliers(multipliers, found)
         dual = squares.dual(shares * squares.at(found.centre))
         cube.upper = np.fmin(cube.upper, rest.plus(dual).termwise_bound())
-        return cube.contraction(lo, hi, blame + squares.blame(sizes))
+        return cube.contraction(lo, hi, blame + squares.blame())

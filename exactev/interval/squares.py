@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from exactev.arithmetic.intervals import Intervals
-from exactev.arithmetic.rounding import UNIT, ZERO, Floats
-from exactev.formula.algebra import factors_of, mul, negate
+from exactev.arithmetic.rounding import TINY, UNIT, ZERO, Floats
+from exactev.formula.algebra import add, factors_of, mul, negate, power, split_exponent, terms_of
 from exactev.formula.graph import TWO, Node
 from exactev.formula.programs import Program
 from exactev.interval.quadratic import Quadratic
@@ -28,6 +28,14 @@ def as_square(term: Node) -> tuple[Node, Node] | None:
     return (weight, term.args[0]) if Program([weight], ()).row_range((), ())[0] >= 0 else None
 
 
+def without_denominators(weight: Node, residual: Node) -> tuple[Node, Node]:
+    """w (y - n/d)^2 as (w/d^2) (y d - n)^2. The new residual is far nearer to linear, and has no pole."""
+    powers = [split_exponent(factor) for term in terms_of(residual) for factor in factors_of(term)]
+    denominator = mul(*{base: None for base, exponent in powers if exponent == -1 and base.op == "add" and base.names})
+    cleared = add(*[mul(term, denominator) for term in terms_of(residual)]) if denominator.names else residual
+    return mul(weight, power(denominator, -2)), cleared
+
+
 class Squares:
     """-sum w u^2 on a batch of boxes, from Taylor models of the residuals u. Arrays end in the rows and the boxes."""
 
@@ -40,7 +48,7 @@ class Squares:
         self._terms = {key: joined([model.terms.get(key, ZERO) for model in models]) for key in sorted(keys)}
         self._blame = [joined([model.blame.get(axis, ZERO) for model in models]) for axis in range(size)]
         self._value, self._slopes = self._terms[()], np.stack([self._terms[axis,] for axis in range(size)])
-        self._weight = joined([weight.lo for weight in weights])
+        self._weight = joined([np.clip(weight.lo, 0.0, LARGE) for weight in weights])
         self._magnitude = joined([model.magnitude for model in models])
         self._least = np.minimum(joined([abs(model.range).lo for model in models]), LARGE)
         self._by_range = self._weight * self._least * self._least
@@ -88,6 +96,9 @@ class Squares:
         constant = self._above(np.where(is_used, own, -self._by_range), np.where(is_used, sizes * self._magnitude, 0.0))
         return Quadratic.of(sums, len(self._slopes)).raised(constant)
 
-    def blame(self, sizes: Floats) -> Floats:
-        force = self._weight * np.fmin(sizes + self.nonlinear, LARGE)
+    def blame(self) -> Floats:
+        """A row with a pole is left out of the bounds, so it counts for no more than a few ordinary ones."""
+        errors = np.fmin(sum(self._blame), LARGE) + TINY
+        most = 4 * np.sort(errors[:: 1 + len(errors) // 8], axis=0)[min(len(errors), 8) // 2 - 1]
+        force = self._weight * np.minimum(most / errors, 1.0)
         return np.array([np.einsum("rb,rb->b", part, force) for part in self._blame])

@@ -8,7 +8,7 @@ import numpy as np
 
 from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
-from exactev.interval.contractors import FirstOrder, SecondOrder
+from exactev.interval.contractors import FirstOrder, SecondOrder, Stationarity
 from exactev.interval.findings import Findings
 from exactev.interval.isolation import Isolation
 from exactev.interval.tails.blow_up import BlowUp
@@ -31,6 +31,7 @@ class Sweep:
         self.isolation = Isolation(chart, findings, ruler.units)
         self.first_order = FirstOrder(chart, findings, ruler, self.isolation)
         self.second_order: SecondOrder | None = None
+        self._stationarity: Stationarity | None = None
         self._tails: Tails | None = None
         self._blown_up: dict[BlowUp, Sweep] = {}
         self.queue = Boxes.of(*chart.sides)
@@ -64,6 +65,7 @@ class Sweep:
         if self.second_order is None:
             return self.first_order(batch) if len(batch) else batch
         batch = self.second_order(batch)
+        batch = batch if self._stationarity is None else self._stationarity(batch)
         if self.rounds >= self._first_order_due and len(batch):
             left = self.first_order(batch)
             self._first_order_due = self.rounds + (4 if len(left) > 0.97 * len(batch) and batch.bounded.all() else 1)
@@ -83,7 +85,7 @@ class Sweep:
         while self.isolation.whitened:
             chart, alone = self.isolation.whitened[-1]
             yield (sweep := self._child(chart, np.zeros(len(chart.names)), alone.hi[0]))
-            sweep.isolation.settled = alone
+            sweep.isolation.settled, sweep._stationarity = alone, Stationarity(chart)
             self.isolation.whitened.pop()
         while self._tails and self._tails.handed_over:
             blow_up, boxes = self._tails.handed_over[-1]

@@ -55,6 +55,9 @@ def objective(rng, depth=2):
         with suppress(NoValue):
             terms = [scale(coefficient(rng), formula(rng, depth)) for _ in range(rng.randint(0, 2))]
             squares = [scale(-1, power(formula(rng, depth), 2)) for _ in range(rng.randint(0, 2))]
+            squares += [
+                scale(-1, power(add(DATA, mul(formula(rng, 0), power(add(formula(rng, 0), ONE), -1))), 2))
+            ] * rng.randrange(2)
             if (found := total(add(*terms, *squares), 5)).names:
                 return found
 

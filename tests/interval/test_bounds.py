@@ -7,6 +7,7 @@ import pytest
 
 from exactev.budget import answering
 from exactev.formula.algebra import scale
+from exactev.interval.boxes import Boxes
 from exactev.interval.expansion import Expansion
 from exactev.interval.majorant import Majorant
 from exactev.interval.tails.bounds import row_terms, tail_bound
@@ -52,12 +53,15 @@ def test_a_contraction_keeps_the_points_that_reach_the_incumbent(seed):
     rng, shrunk = random.Random(seed), 0
     with answering():
         for formula in [objective(rng) for _ in range(8)]:
-            majorant = Majorant(formula, NAMES)
+            majorants = Majorant.all_of(formula, NAMES)
             for lo, hi in zip(*boxes(rng, 3), strict=True):
                 values = [(value_at(formula, point), point) for point in points(rng, lo, hi, 8)]
                 values = sorted([(float(x.lower()), point) for x, point in values if abs(x) < 1e200])
-                level = values[len(values) // 2][0] if values else 0.0
-                upper, (low,), (high,), _ = majorant.contract(lo[None, :], hi[None, :], np.nextafter(level, -np.inf))
+                if not values:
+                    continue
+                level = values[len(values) // 2][0]
+                left = rng.choice(majorants).contract(Boxes.of(lo, hi), np.nextafter(level, -np.inf))
+                upper, (low,), (high,) = left.upper, left.lo, left.hi
                 shrunk += (low > lo).any() or (high < hi).any()
                 for value, point in values[len(values) // 2 :]:
                     assert np.nextafter(value, -np.inf) <= upper[0], (formula, point)

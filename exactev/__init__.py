@@ -34,7 +34,7 @@ __all__ = [
     "Weight",
 ]
 
-_SUBMODULES = ("bayes", "belief", "laws", "models", "problems", "strategies", "testing")
+_SUBMODULES = ("bayes", "belief", "laws", "models", "problems", "regression", "strategies", "symbolic", "testing")
 
 
 def __getattr__(name: str) -> Any:

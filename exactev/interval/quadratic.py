@@ -21,12 +21,15 @@ class Quadratic(NamedTuple):
 
     @staticmethod
     def of(terms: Terms, size: int) -> "Quadratic":
-        count = np.size(terms[()])
+        """It lies above the polynomial, whose cubic terms are bounded by their sizes."""
+        count, cubic = np.size(terms[()]), sum(np.abs(np.ravel(part)) for key, part in terms.items() if len(key) > 2)
         gradient, curvature = np.zeros((size, count)), np.zeros((size, size, count))
         for key, part in terms.items():
-            if key:
+            if len(key) in (1, 2):
                 (gradient if len(key) == 1 else curvature)[key] = np.ravel(part)
-        return Quadratic(np.ravel(terms[()]), gradient, -(curvature + curvature.swapaxes(0, 1)))
+        return Quadratic(np.ravel(terms[()]), gradient, -(curvature + curvature.swapaxes(0, 1))).raised(
+            rounded_up(cubic)
+        )
 
     def raised(self, amount: Floats) -> "Quadratic":
         return self._replace(constant=_sum_above(self.constant, amount, np.abs(amount), 0))

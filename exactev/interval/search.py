@@ -1,6 +1,7 @@
 """Branch and bound over boxes, in batches: one loop of contractors, on each chart in turn."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from exactev.interval.chart import Chart
 from exactev.interval.coercivity import coercivity_radius
 from exactev.interval.findings import Findings
 from exactev.interval.sweep import Sweep, ruler_of
-from exactev.local.climbing import climbs
+from exactev.local.climbing import Climber
 
 MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while they are being split
 _FIRST_CLIMB = 30
@@ -52,6 +53,11 @@ class Search:
         self._whole = main.queue = whole
         if self.findings.points and not main.isolation.settled.hold(whole.lo, whole.hi)[0]:
             main.queue = Boxes.joined(*main.ruler.split(whole))  # it holds a maximum, so it cannot be dropped
+
+    @cached_property
+    def _climber(self) -> Climber:
+        chart = self.chart
+        return Climber(chart.objective, chart.names, *chart.sides, chart.region.margins)
 
     def _take(self, point: Floats, *, is_summit: bool) -> None:
         if not self.chart.equations:
@@ -100,7 +106,7 @@ class Search:
         main, chart = self._main, self.chart
         if main.second_order is None and (main.rounds >= _QUICK_ROUNDS or main.boxes * chart.rows >= _QUICK_WORK):
             main.work_harder()
-            ends = [] if chart.equations else climbs(chart.objective, chart.names, *chart.sides, chart.region.margins)
+            ends = [] if chart.equations else self._climber.explore()
             for end in ends:
                 self._take(end.point, is_summit=end.converged)
             if ends and ends[0].converged and (spreads := chart.ascent.spreads(ends[0].point)) is not None:
@@ -110,11 +116,13 @@ class Search:
             if not main.queue.bounded.all() or self.findings.faces_reached():
                 main.queue, self.findings.faces[:] = self._whole, -np.inf
         if main.second_order is not None and main.boxes >= self._next_climb and not chart.equations:
-            starts = main.ruler.centres(main.queue[:: 1 + len(main.queue) // 8])
-            for end in climbs(
-                chart.objective, chart.names, *chart.sides, chart.region.margins, starts=starts, effort=0
-            ):
-                self._take(end.point, is_summit=end.converged)
+            best = max(
+                self._climber.climb(main.ruler.centres(main.queue[:: 1 + len(main.queue) // 8]), _FIRST_CLIMB),
+                key=lambda end: end.height,
+            )
+            if not best.converged and self.findings.highest_point < self.findings.incumbent:
+                (best,) = self._climber.climb(best.point[None, :])
+            self._take(best.point, is_summit=best.converged)
             self._next_climb = 4 * main.boxes
         if main.second_order is not None:
             main.isolation.widen()

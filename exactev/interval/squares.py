@@ -53,7 +53,7 @@ class Squares:
         self._least = np.minimum(joined([abs(model.range).lo for model in models]), LARGE)
         self._by_range = self._weight * self._least * self._least
         self.remainder = joined([model.remainder for model in models])
-        self.nonlinear = joined([model.remainder + model.quadratic_size for model in models])
+        self.nonlinear = joined([model.remainder + model.higher_size for model in models])
         self.typical = np.abs(self._value) + joined([model.linear_size for model in models]) / 4
 
     def at(self, point: Floats) -> Floats:

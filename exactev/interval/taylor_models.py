@@ -1,7 +1,7 @@
-"""Taylor models of the second order, in batches: a quadratic on a box, a remainder, and a range.
+"""Taylor models of the second order, in batches: a polynomial on a box, a remainder, and a range.
 
 The box is written centre + radius * e, with each e_j in [-1, 1]. At every point where a formula has a value, that value
-is within `remainder` of the quadratic in e, and in `range`. Arrays have an axis for the boxes and one for the rows.
+is within `remainder` of the polynomial in e, and in `range`. Arrays have an axis for the boxes and one for the rows.
 """
 
 from __future__ import annotations
@@ -55,7 +55,7 @@ class TaylorModel:
     def __init__(self, terms: Terms, remainder: Floats, blame: Blame, natural: Intervals) -> None:
         """`remainder` must include the rounding of the terms. Where it is infinite or NaN, so may they be."""
         sizes = {key[0]: np.abs(part) for key, part in terms.items() if len(key) == 1}
-        linear, quadratic = _sum(sizes.values()), _sum(np.abs(part) for key, part in terms.items() if len(key) == 2)
+        linear, quadratic = _sum(sizes.values()), _sum(np.abs(part) for key, part in terms.items() if len(key) > 1)
         remainder, constant = rounded_up(remainder), terms[()]
         reach = rounded_up(linear + quadratic + remainder + 2 * UNIT * np.abs(constant))
         is_finite = reach < 1e300
@@ -75,7 +75,7 @@ class TaylorModel:
             }
             self._influence = {axis: np.where(is_useful, part, blame[axis]) for axis, part in self._influence.items()}
         self.terms, self.remainder, self.blame = terms, remainder, blame
-        self.linear_size, self.quadratic_size = linear, quadratic
+        self.linear_size, self.higher_size = linear, quadratic
 
     @staticmethod
     def coordinate(side: Intervals, axis: int) -> TaylorModel:
@@ -89,29 +89,46 @@ class TaylorModel:
 
     @cached_property
     def magnitude(self) -> Floats:
-        """Bounds the quadratic, so that a sum or product of its terms errs by at most UNIT times this."""
-        return np.abs(self.terms[()]) + self.linear_size + self.quadratic_size
+        """Bounds the polynomial, so that a sum or product of its terms errs by at most UNIT times this."""
+        return np.abs(self.terms[()]) + self.linear_size + self.higher_size
 
     @cached_property
     def _beyond_linear(self) -> Floats:
         """Bounds the value less `centre` and the linear terms."""
-        return np.abs(self.terms[()] - self.centre) + self.quadratic_size + self.remainder
+        return np.abs(self.terms[()] - self.centre) + self.higher_size + self.remainder
+
+    @property
+    def _is_linear(self) -> bool:
+        """In one coordinate, so that the cubic terms of its products are few."""
+        return len(self.terms) == 2
 
     def _linear(self) -> list[tuple[int, Floats]]:
         return sorted([(key[0], part) for key, part in self.terms.items() if len(key) == 1], key=lambda pair: pair[0])
 
     def __mul__(self, other: TaylorModel) -> TaylorModel:
-        """xy = ay + bx - ab + (x - a)(y - b), about the centres a and b."""
+        """xy = ay + bx - ab + (x - a)(y - b), about the centres a and b.
+
+        Of the last product, the linear terms of x times those of y are kept. If x is linear, as a coefficient of a
+        curve is, so are its products with the constant and quadratic terms of y: they may cancel over the rows.
+        """
+        if other._is_linear and not self._is_linear:
+            return other * self
         a, b = self.centre, other.centre
         terms: Terms = {(): -a * b}
         _gather(_gather(terms, other.terms, a), self.terms, b)
-        for j, mine in self._linear():
-            products: Terms = {(min(j, k), max(j, k)): theirs for k, theirs in other._linear()}
-            _gather(terms, products, mine)
+        kept = {key: part for key, part in other.terms.items() if len(key) == 1 or (self._is_linear and len(key) == 2)}
+        kept_size, left = other.linear_size, other._beyond_linear
+        if self._is_linear:
+            kept[()] = other.terms[()] - b
+            cubic = _sum(np.abs(part) for key, part in other.terms.items() if len(key) == 3)
+            kept_size, left = kept_size + left, other.remainder + cubic
+        for axis, slope in self._linear():
+            products: Terms = {tuple(sorted((axis, *key))): part for key, part in kept.items()}
+            _gather(terms, products, slope)
         a, b = np.abs(a), np.abs(b)
-        rounding = a * (other.magnitude + b) + b * self.magnitude + self.linear_size * other.linear_size
-        mine, theirs = self._beyond_linear * other.radius, self.linear_size * other._beyond_linear
-        remainder = a * other.remainder + b * self.remainder + mine + theirs + 5 * UNIT * rounding
+        rounding = a * (other.magnitude + b) + b * self.magnitude + self.linear_size * kept_size
+        mine, theirs = self._beyond_linear * other.radius, self.linear_size * left
+        remainder = a * other.remainder + b * self.remainder + mine + theirs + 8 * UNIT * rounding
         blame = _gather(_gather({}, other.blame, a), self.blame, b)
         _gather(blame, self.shares, np.fmin((2 * mine + theirs) / 3, LARGE))
         _gather(blame, other.shares, np.fmin((mine + 2 * theirs) / 3, LARGE))

@@ -1,0 +1,179 @@
+"""Inverting a distribution function. Only proved comparisons move the bracket, so the search itself needs no trust."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from flint import arb, ctx
+
+from exactev.arithmetic.balls import ball_sign, two_to
+from exactev.budget import WORKING_BITS, check_time, precision
+from exactev.constants import compare, enclose
+from exactev.constants.enclosure import guess_rational
+from exactev.distributions.exact import Values
+from exactev.distributions.numeric import Point, logarithm, narrowed
+from exactev.distributions.record import Family
+from exactev.distributions.values import MOST_LOST_BITS, Evaluated
+from exactev.errors import Unable
+from exactev.formula.algebra import subtract
+from exactev.formula.graph import HALF, ONE, Node, number
+from exactev.integrals.refinable import Refinable
+
+_ROUGH_BITS = 40
+_GUARD_BITS = 64
+
+
+@dataclass(frozen=True)
+class Quantile(Refinable):
+    """Where the lower tail (side 0) or the upper (side 1) has this chance, which is strictly between 0 and 1."""
+
+    family: Family
+    shapes: Values
+    ends: tuple[Node, Node]
+    side: int
+    chance: Node
+
+    def _smaller(self) -> tuple[int, Node]:
+        """The side whose tail is the smaller, and its chance."""
+        is_small = self.chance.rough <= 0.5 or enclose(self.chance).mid() <= enclose(HALF)
+        return (self.side, self.chance) if is_small else (1 - self.side, subtract(ONE, self.chance))
+
+    def _exact_order(self, x: Node) -> int:
+        """The sign of cdf(x) less its value at the quantile."""
+        tail = Evaluated(self.family.tails[self.side], (*self.shapes, ("x", x))).constant()
+        return compare(tail, self.chance) * (1 - 2 * self.side)
+
+    def as_rational(self) -> Node | None:
+        guess = guess_rational(self.enclose(WORKING_BITS))
+        with suppress(Unable):
+            if guess is not None and compare(self.ends[0], number(guess)) < 0 < compare(self.ends[1], number(guess)):
+                return number(guess) if self._exact_order(number(guess)) == 0 else None
+        return None
+
+    def whole(self) -> int:
+        """Of a discrete family: the least whole number at which the cdf reaches its value at the quantile."""
+        side, chance = self._smaller()
+        lower, upper = (None if end.op == "infinity" else int(end.data.p) for end in self.ends)
+
+        def is_reached(k: int) -> bool:
+            check_time()
+            if (lower is not None and k < lower) or (upper is not None and k >= upper):
+                return upper is not None and k >= upper
+            for bits in (_GUARD_BITS + k.bit_length(), 4 * _GUARD_BITS + 2 * k.bit_length()):
+                with precision(bits):
+                    tail = narrowed(self.family.tails[side], (*self.shapes, ("x", number(k))), bits, MOST_LOST_BITS)
+                    order = ball_sign(arb(tail - (chance.data if chance.op == "number" else enclose(chance, bits))))
+                if order is not None:
+                    return order * (1 - 2 * side) >= 0
+            return self._exact_order(number(k)) >= 0
+
+        return _least(is_reached, lower or 0)
+
+    def compute(self, bits: int) -> arb:
+        """Newton's method on log(-log tail), in a coordinate u on the whole line, where most tails are straight."""
+        if self.family.symmetric and self.chance == HALF:
+            return arb(0)
+        side, chance = self._smaller()
+        tail, density = self.family.tails[side], logarithm(self.family.density_formula)
+        with precision(bits + _GUARD_BITS):
+            bracket = _Bracket(*(None if end.op == "infinity" else enclose(end, ctx.prec) for end in self.ends))
+            target, tolerance = enclose(chance, ctx.prec), two_to(-bits - 2)
+            goal = (-target.log()).log()
+            u, sought, extra = arb(0), min(bits, _ROUGH_BITS), 16
+            while (found := bracket.narrow_ball(bits)) is None:
+                check_time()
+                x, rate = bracket.position(u)
+                if beyond := bracket.beyond(x):
+                    bracket.note(u, None, beyond)
+                    u = bracket.next(u, None)
+                    continue
+                given = (*self.shapes, ("x", x))
+                value = arb(narrowed(tail, given, sought + extra, MOST_LOST_BITS))
+                order = (ball_sign(value - target) or 0) * (1 - 2 * side)
+                least = tolerance * abs(x).max(tolerance if bracket.holds_zero else arb(0)) / rate
+                if not order:  # x is too near the quantile, or a case of the formula cannot be told there
+                    if extra > MOST_LOST_BITS + 4 * bits:
+                        raise Unable("too many digits cancel for the quantile to be enclosed")
+                    sought, extra = bits, extra if sought < bits else 2 * extra
+                    target = enclose(chance, ctx.prec + extra)
+                    u = bracket.next(u, least.min(arb(1)) / 4, is_checked=False)
+                    continue
+                bracket.note(u, x, order)
+                log_tail = value.mid().log()
+                slope = (arb(density(Point(given))).mid() - log_tail).exp() * rate / log_tail * (1 - 2 * side)
+                step = ((goal - (-log_tail).log()) / slope).mid()
+                if step.is_finite() and abs(step) < 1:
+                    gained = -sum(map(int, [step.man_exp()[1], step.bits()])) if step != 0 else bits
+                    sought = min(bits, max(sought, 4 * gained + _ROUGH_BITS))
+                if abs(step) < least:  # step over the quantile, to close the bracket
+                    step -= order * least.min(arb(1))
+                u = bracket.next(u, step)
+            return found
+
+
+class _Bracket:
+    """Bounds on the quantile, as x and as the coordinate u. An infinite end is None."""
+
+    def __init__(self, lower: arb | None, upper: arb | None) -> None:
+        self._ends = lower, upper
+        self._x: list[arb | None] = [lower, upper]
+        self._u: list[arb | None] = [None, None]
+        self._moves = [arb.pos_inf()] * 2  # the sizes of the last two
+        self.holds_zero = (lower is None or lower < 0) and (upper is None or upper > 0)
+
+    def position(self, u: arb) -> tuple[arb, arb]:
+        """A point near x(u), and dx/du."""
+        lower, upper = self._ends
+        if lower is None:
+            return (u.sinh().mid(), u.cosh()) if upper is None else ((upper - (-u).exp()).mid(), (-u).exp())
+        if upper is None:
+            return (lower + u.exp()).mid(), u.exp()
+        share = 1 / (1 + abs(u).exp())
+        gap = (upper - lower) * share
+        return (lower + gap if u < 0 else upper - gap).mid(), gap * (1 - share)
+
+    def beyond(self, x: arb) -> int:
+        """-1 or 1 if x cannot be told from that end."""
+        lower, upper = self._ends
+        return -1 if lower is not None and not lower < x else int(upper is not None and not x < upper)
+
+    def note(self, u: arb, x: arb | None, order: int) -> None:
+        self._u[order > 0] = u
+        if x is not None:
+            self._x[order > 0] = x
+
+    def next(self, u: arb, step: arb | None, is_checked: bool = True) -> arb:
+        """Take the step, unless it leaves the bracket or converges too slowly; then bisect, or look farther out."""
+        lower, upper = self._u
+        reach = 2 * abs(u) + 2
+        moved = None if step is None or not step.is_finite() else (u + step.max(-reach).min(reach)).mid()
+        if moved is not None and not is_checked:
+            return moved
+        if lower is not None and upper is not None:
+            if moved is None or not (lower < moved < upper and 2 * abs(moved - u) < self._moves[0]):
+                moved = ((lower + upper) / 2).mid()
+        elif moved is None or not (moved > u if upper is None else moved < u):
+            moved = (u + (reach if upper is None else -reach) / 2).mid()
+        self._moves = [self._moves[1], abs(moved - u)]
+        return moved
+
+    def narrow_ball(self, bits: int) -> arb | None:
+        lower, upper = self._x
+        if lower is None or upper is None:
+            return None
+        ball = lower.union(upper)
+        is_near_zero = self.holds_zero and abs(ball) < two_to(-2 * bits)
+        return ball if ball.rel_accuracy_bits() >= bits - 2 or is_near_zero else None
+
+
+def _least(is_reached: Callable[[int], bool], start: int) -> int:
+    """The least whole number with a property that all greater ones have too."""
+    way = -1 if is_reached(start) else 1
+    near, step = start, 1
+    while is_reached(far := start + way * step) == (way < 0):
+        near, step = far, 2 * step
+    below, above = sorted((near, far))
+    while above - below > 1:
+        middle = (below + above) // 2
+        below, above = (below, middle) if is_reached(middle) else (middle, above)
+    return above

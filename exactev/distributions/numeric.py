@@ -41,7 +41,7 @@ class Point(dict[str, Number]):
         self.sums: dict[Node, Number] = {}
         for key, value in given:
             self[key] = (
-                value if type(value) is arb else value.data if value.op == "number" else enclose(value, ctx.prec)  # type: ignore[union-attr]
+                value if type(value) is arb else value.data if value.op == "number" else enclose(value, ctx.prec)
             )
 
 

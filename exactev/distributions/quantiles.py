@@ -90,9 +90,9 @@ class Quantile(Refinable):
                 given = (*self.shapes, ("x", x))
                 value = arb(narrowed(tail, given, sought + extra, MOST_LOST_BITS))
                 order = (ball_sign(value - target) or 0) * (1 - 2 * side)
-                least = tolerance * abs(x).max(tolerance if bracket.holds_zero else arb(0)) / rate
+                least = tolerance * abs(x).max(bracket.resolution) / rate
                 if not order:  # x is too near the quantile, or a case of the formula cannot be told there
-                    if extra > MOST_LOST_BITS + 4 * bits:
+                    if extra > MOST_LOST_BITS:
                         raise Unable("too many digits cancel for the quantile to be enclosed")
                     sought, extra = bits, extra if sought < bits else 2 * extra
                     target = enclose(chance, ctx.prec + extra)
@@ -119,7 +119,9 @@ class _Bracket:
         self._x: list[arb | None] = [lower, upper]
         self._u: list[arb | None] = [None, None]
         self._moves = [arb.pos_inf()] * 2  # the sizes of the last two
-        self.holds_zero = (lower is None or lower < 0) and (upper is None or upper > 0)
+        # Beside a 0 inside the support the width is absolute, since the quantile may be 0.
+        holds_zero = (lower is None or lower < 0) and (upper is None or upper > 0)
+        self.resolution = two_to(-_GUARD_BITS // 2) if holds_zero else arb(0)
 
     def position(self, u: arb) -> tuple[arb, arb]:
         """A point near x(u), and dx/du."""
@@ -162,8 +164,7 @@ class _Bracket:
         if lower is None or upper is None:
             return None
         ball = lower.union(upper)
-        is_near_zero = self.holds_zero and abs(ball) < two_to(-2 * bits)
-        return ball if ball.rel_accuracy_bits() >= bits - 2 or is_near_zero else None
+        return ball if ball.rad() < two_to(1 - bits) * ball.abs_lower().max(self.resolution) else None
 
 
 def _least(is_reached: Callable[[int], bool], start: int) -> int:

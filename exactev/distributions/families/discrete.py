@@ -156,14 +156,9 @@ define(
     "a n",
     ("1", "n"),
     "x^(-a)/total",
-    cases("x < 100", "head", _powers("1", "x")) + "/total",
-    cases("n < 100", "tail", _powers("x + 1", "n")) + "/total",
+    f"{_powers('1', 'x')}/total",
+    f"{_powers('x + 1', 'n')}/total",
     ranges={"a": "a >= 0"},
     whole="n",
-    where={
-        "head": Series("j^(-a)", "1", "x"),
-        "tail": Series("j^(-a)", "x + 1", "n"),
-        "every": Series("j^(-a)", "1", "n"),
-        "total": cases("n < 100", "every", _powers("1", "n")),
-    },
+    where={"total": _powers("1", "n")},
 )

@@ -50,7 +50,7 @@ _STARTS = 10**3, 10**20
 _TAIL_IDENTITIES: tuple[list[str], ...] = (
     [],
     ["distribute"],
-    ["dominant"],
+    ["denominators", "dominant"],
     ["stirling", "dominant", "log1p", "distribute"],
 )
 
@@ -178,8 +178,10 @@ def _curve(candidate: Candidate, speeds: Sequence[Term], start: int) -> dict[str
 
 def _settled(term: Term) -> Term:
     """A long formula is mostly the best value of an eliminated parameter. Its value far along often does as well."""
-    far = value_at(term, {"t": arb(10) ** 200}) if len(subterms([term])) > _SHORT else arb(0)
-    return number(rounded(far, unit_below(abs(far) * 1e-14))) if 1e-50 < abs(far) < 1e50 else term
+    for exponent in (200, 30) if len(subterms([term])) > _SHORT else ():
+        if 1e-50 < abs(far := value_at(term, {"t": arb(10) ** exponent})) < 1e50:
+            return number(rounded(far, unit_below(abs(far) * 1e-14)))
+    return term
 
 
 def diverging_witnesses(question: Question, winners: Sequence[Candidate]) -> Iterator[Step]:

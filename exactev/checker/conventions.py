@@ -9,7 +9,7 @@ from functools import reduce
 
 from .errors import Empty, Unproved, need
 from .functions import FAMILIES, call, function
-from .identities import absolute, logarithm, raised, rewritten
+from .identities import absolute, cleared, logarithm, raised, rewritten
 from .region import NEGATIVE, NOT_NEGATIVE, NOT_NULL, NOT_POSITIVE, NULL, POSITIVE, Region, margins
 from .syntax import Tree
 from .terms import HALF, MINUS_ONE, ONE, PI, ZERO, Term, add, exp, make, mul, name, negate, number, subtract
@@ -58,7 +58,7 @@ class Meaning:
         """Whether the sign is one of these everywhere, or nowhere."""
         known = POSITIVE if term is PLUS_OO else NEGATIVE if term is MINUS_OO else self.region.signs(term)
         if known & signs and known & ~signs and (not term.names or not self.narrowing):
-            known &= self.region.signs(rewritten(term, "expand", self.region))
+            known &= self.region.signs(cleared(rewritten(term, "expand", self.region), self.region))
         if known & signs and known & ~signs:
             raise OpenSign(term)
         return bool(known & signs)

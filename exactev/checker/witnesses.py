@@ -63,12 +63,13 @@ def root(question: Question, curve: Curve, start: fmpq, stop: fmpq, equation: Tr
 
 
 def diverges(question: Question, curve: Curve, start: fmpq, exponent: fmpq, identities: Sequence[str]) -> arb:
-    """At the whole numbers t >= start, log f is g(t). If t^k g' >= c > 0 with k <= 1, g grows like c log t or more."""
+    """At the whole numbers t >= start, log f is g(t) plus bounded terms. If t^k g' >= c > 0, then g' >= c/t."""
     need(start >= 1 and exponent <= 1, "the curve must start at 1 or later, and the exponent be at most 1")
     region = Region({"t": Span(start, whole=True).checked()})
     height = question.along(question.coordinates(curve, region), region)
     for identity in identities:
         height = rewritten(height, identity, region)
+    height = add(*[part for part in summands(height) if not all(end.is_finite() for end in region.range(part))])
     need(region.is_regular(height, ANALYTIC), "log f is not seen to be smooth along the curve")
     rate = add(*[mul(power(name("t"), exponent), part) for part in summands(derivative(height, "t"))])
     need(region.range(rate)[0] > 0, "log f is not seen to grow fast enough along the curve")

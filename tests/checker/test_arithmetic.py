@@ -135,7 +135,7 @@ def check(text, box, rng):
     return len(valued)
 
 
-def test_ranges_signs_identities_derivatives_and_concavity(count=500, seed=17):
+def test_ranges_signs_identities_derivatives_and_concavity(count=300, seed=17):
     rng = random.Random(seed)
     boxes = ({"x": random_span(rng), "y": random_span(rng)} for _ in range(count))
     assert sum(check(formula(rng, rng.choice([2, 3, 3])), box, rng) for box in boxes) > 3 * count

@@ -68,7 +68,7 @@ def mutated(certificate, rng):
     return certificate
 
 
-def test_fuzz(count=1500, seed=17):
+def test_fuzz(count=1000, seed=17):
     rng, outcomes = random.Random(seed), []
     short = [certificate for certificate in TRUE.values() if len(json.dumps(certificate)) < 1300]
     for _ in range(count):

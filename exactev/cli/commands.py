@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
-from exactev.cli import batch, check, combine, interval, maximum, models, solve, verify, weigh
+from exactev.cli import batch, check, combine, design, interval, maximum, models, solve, verify, weigh
 from exactev.cli.arguments import add_output_options
 
 # A command is a module. Its docstring is its help, and it has EXAMPLE, `add_arguments(parser)` and `run(options)`,
@@ -11,6 +11,7 @@ COMMANDS = {
     "weigh": weigh,
     "maximum": maximum,
     "interval": interval,
+    "design": design,
     "models": models,
     "combine": combine,
     "check": check,

@@ -64,13 +64,18 @@ def with_working(report: Report, answer: Weight | Supremum, options: Namespace) 
 
 
 def with_plot(report: Report, likelihood: Likelihood, options: Namespace, **shown: Any) -> Report:
+    return with_picture(report, options, lambda ax: likelihood.plot(given=options.given, of=options.of, ax=ax, **shown))
+
+
+def with_picture(report: Report, options: Namespace, draw: Callable[[Any], object]) -> Report:
+    """`draw` is given the axes."""
     if options.plot is None:
         return report
     from exactev.presentation.plots import FIGURE, matplotlib_module
 
     def picture() -> bytes:
         figure, content = matplotlib_module("figure").Figure(**FIGURE), BytesIO()  # not pyplot: it may want a display
-        likelihood.plot(given=options.given, of=options.of, ax=figure.subplots(), **shown)
+        draw(figure.subplots())
         figure.savefig(content, format=Path(options.plot).suffix[1:].lower(), dpi=_DOTS_PER_INCH)
         return content.getvalue()
 

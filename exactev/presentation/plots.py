@@ -26,6 +26,17 @@ def matplotlib_module(module: str) -> Any:
         return import_module(f"matplotlib.{module}")
 
 
+def _check_axes(ax: Any) -> None:
+    if not isinstance(ax, matplotlib_module("axes").Axes | None):
+        raise InvalidInput(f"ax must be one matplotlib Axes, as from plt.subplots(), not a {type(ax).__name__}")
+
+
+def axes_for(ax: Any) -> Any:
+    """The axes that the user gave, or new ones."""
+    _check_axes(ax)
+    return matplotlib_module("pyplot").subplots(**FIGURE)[1] if ax is None else ax
+
+
 def plot(
     likelihood: Likelihood,
     hypothesis: Any = None,
@@ -41,9 +52,7 @@ def plot(
     The hypothesis and its rival (`against`, or else the complement) are shaded, and their suprema marked. For each k
     in `levels` the 1/k likelihood set is drawn.
     """
-    axes_type = matplotlib_module("axes").Axes
-    if ax is not None and not isinstance(ax, axes_type):
-        raise InvalidInput(f"ax must be one matplotlib Axes, as from plt.subplots(), not a {type(ax).__name__}")
+    _check_axes(ax)
     if against is not None and hypothesis is None:
         raise InvalidInput("against= names the rival of a hypothesis; give that hypothesis too")
     if isinstance(levels, str) or not isinstance(levels, Sequence):
@@ -52,7 +61,7 @@ def plot(
         subject = _axis_subject(likelihood, hypothesis, of)
         scene = Scene(likelihood, hypothesis, against, given, levels)
         curve = None if subject is None else CurvePlot(scene, subject)
-        ax = matplotlib_module("pyplot").subplots(**FIGURE)[1] if ax is None else ax
+        ax = axes_for(ax)
         if curve is not None:
             curve.draw(ax)
         else:

@@ -1,0 +1,205 @@
+"""The supremum of a chance over a hypothesis."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from exactev.analysis.places import KnownZeros, OnInterval, Split, at_point
+from exactev.constants import compare
+from exactev.design.cases import DecisionTree
+from exactev.design.chance import chance, check_total, is_finite, others
+from exactev.design.events import Event
+from exactev.design.experiment import Experiment, Point, Rows, first_points, put, whole_numbers
+from exactev.errors import InvalidInput, Unable
+from exactev.evidence import Likelihood, Value
+from exactev.evidence.checks import ZERO_THROUGHOUT
+from exactev.evidence.frame import Frame
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue, add, divide, factors_of, mul, negate, scale, subtract, terms_of
+from exactev.formula.derivative import derivative
+from exactev.formula.forms import singular_parts
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name
+from exactev.formula.rational import coefficients, expand
+from exactev.formula.resolve import Resolver
+from exactev.formula.rewrite import substitute
+from exactev.formula.signs import NEGATIVE, POSITIVE
+from exactev.reading import read_formula
+from exactev.region.spans import Span, whole_count
+from exactev.writing.text import to_text
+
+_FEW_POINTS = 6
+_MOST_TERMS = 20_000
+_NO_FORMULA = "the chance could not be written as a formula in the parameters; ask for it at a point"
+
+
+def supremum(event: Event, rows: Rows | None, hypothesis: Node) -> Value:
+    experiment = event.experiment
+    region = stated.all_of(experiment.frame.space, hypothesis)
+    points = first_points(region, experiment.frame.names, _FEW_POINTS + 1)
+    if not points:
+        raise InvalidInput(f"no point of the space has {to_text(hypothesis)}, so there is no chance to bound")
+    if len(points) > _FEW_POINTS:
+        if rows is None:
+            raise Unable(_NO_FORMULA)
+        try:
+            points = _extreme_points(experiment, rows, hypothesis)
+        except Unable:
+            check_total(experiment, tuple(points[-1].items()))
+            return _maximised(_formula(experiment, rows), replace(experiment.frame, space=region))
+    return max(Value(chance(event, rows, point), timeout=experiment.frame.timeout) for point in points)
+
+
+def _maximised(formula: Node, frame: Frame) -> Value:
+    try:
+        return Likelihood.from_graph(formula, frame, check_now=False).supremum().value
+    except InvalidInput as error:
+        if str(error) != ZERO_THROUGHOUT:
+            raise
+        return Value(0)
+
+
+def _throughout(experiment: Experiment) -> Node:
+    """The support, without the ends of an interval, which have no chance."""
+    (outcome,), (span,) = experiment.outcomes, experiment.box
+    if len(experiment.rows[()]) > 1:
+        raise Unable("the outcomes have a gap")
+    return experiment.support if experiment.are_counts else Span(span.lower, span.upper).condition(name(outcome))
+
+
+def _extreme_points(experiment: Experiment, rows: Rows, hypothesis: Node) -> list[Point]:
+    """A few points, at one of which the chance is its supremum.
+
+    In an exponential family with a monotone statistic, the chance of an upper tail rises with the natural parameter,
+    that of a lower tail falls, and that of both together has no interior maximum (Karlin's variation diminishing).
+    """
+    if len(experiment.outcomes) > 1:
+        raise Unable("there are several outcomes")
+    (outcome,), (whole,), frame = experiment.outcomes, experiment.box, experiment.frame
+    spans = [span for span in rows[()] if experiment.are_counts or not span.is_point]
+    if not spans:
+        return first_points(stated.all_of(frame.space, hypothesis), frame.names, 1)
+    tails = [1 if span.upper == whole.upper else -1 if span.lower == whole.lower else 0 for span in spans]
+    if 0 in tails:
+        raise Unable("the outcomes are not tails")
+    points: list[Point] = []
+    tree = DecisionTree(lambda resolver: resolver.likelihood(experiment.formula)[1])
+    for case, logarithm in tree.cases(frame.space, frame.names, outcome, _throughout(experiment)):
+        region = stated.all_of(case, hypothesis)
+        if len(few := first_points(region, frame.names, 3)) < 3:
+            points += few
+        elif logarithm is None or logarithm.op == "infinity":
+            raise Unable("the formula has cases")
+        else:
+            natural = _natural_parameter(logarithm, outcome, whole)
+            points += [_furthest(scale(side, natural), replace(frame, space=region), case) for side in tails]
+    return points
+
+
+def _natural_parameter(logarithm: Node, outcome: str, span: Span) -> Node:
+    """eta, if the log chance is eta T(x) + a(x) + b for an increasing T, where only eta and b have the parameters."""
+    parts: dict[Node, list[Node]] = {}
+    for term in terms_of(expand(derivative(logarithm, outcome))):
+        if term.names - {outcome}:
+            slope = mul(ONE, *[factor for factor in factors_of(term) if outcome in factor.names])
+            parts.setdefault(slope, []).append(divide(term, slope))
+    if len(parts) != 1 or next(iter(parts)).names - {outcome}:
+        raise Unable("the family is not exponential with one statistic")
+    ((slope, terms),) = parts.items()
+    place = OnInterval(outcome, span.lower, span.upper, KnownZeros())
+    try:
+        for part in singular_parts(slope):  # T must have no pole between two counts
+            place.sign(part)
+        return scale(place.sign(slope), add(*terms))
+    except Split:
+        raise Unable("the statistic is not monotone") from None
+
+
+def _furthest(natural: Node, frame: Frame, case: Node) -> Point:
+    """A point of the case where the natural parameter has its supremum on the frame's space.
+
+    It may lie just outside that space, since the chance is continuous in the natural parameter.
+    """
+    top = Likelihood.from_graph(stated.exp(natural), frame, check_now=False).supremum()
+    for winner in top.winners if top.logarithm != INFINITY else ():
+        point = winner.point() or {move.variable: move.target for move in winner.moves}
+        point = {x: point.get(x, INFINITY) for x in frame.names}
+        with suppress(NoValue):
+            is_inside = not any(x.names or x.op == "infinity" for x in point.values()) and at_point(point).holds(case)
+            if is_inside and compare(substitute(natural, point), winner.value) == 0:
+                return point
+    raise Unable("the natural parameter has its supremum at an end of the space")
+
+
+def _formula(experiment: Experiment, rows: Rows) -> Node:
+    """The chance as a stated formula in the parameters."""
+    frame = experiment.frame
+    if not experiment.are_counts:
+        ends = [(span.lower, span.upper) for span in rows[()] if not span.is_point]
+        return _by_cases(experiment, frame, lambda resolver: _between(experiment, resolver, ends))
+    if is_finite(rows):
+        return _written_out(experiment, rows)
+    if is_finite(rest := others(experiment, rows)):
+        return stated.subtract(ONE, _written_out(experiment, rest))
+    raise Unable(_NO_FORMULA)
+
+
+def _written_out(experiment: Experiment, rows: Rows) -> Node:
+    if sum(whole_count(span) for spans in rows.values() for span in spans) > _MOST_TERMS:
+        raise Unable(f"the chance is a sum of more than {_MOST_TERMS:,} terms; ask for it at a point")
+    outcomes = [(*start, x) for start, spans in rows.items() for span in spans for x in whole_numbers(span)]
+    return stated.add(ZERO, *[put(experiment.formula, experiment.values(outcome)) for outcome in outcomes])
+
+
+def _by_cases(experiment: Experiment, frame: Frame, task: Callable[[Resolver], Node]) -> Node:
+    found = list(DecisionTree(task).cases(frame.space, frame.names, experiment.outcomes[0], _throughout(experiment)))
+    cases = [(case, formula) for case, formula in found if formula is not None]
+    if len(cases) < len(found):
+        raise Unable(_NO_FORMULA)
+    return cases[0][1] if len(cases) == 1 else stated.piecewise(*cases)
+
+
+def _between(experiment: Experiment, resolver: Resolver, ends: Sequence[tuple[Node, Node]]) -> Node:
+    """The chance of some intervals, for a normal or a gamma density. Only its shape is read, as its total is 1."""
+    (outcome,), (whole,), place = experiment.outcomes, experiment.box, resolver.place
+    logarithm = resolver.likelihood(experiment.formula)[1]
+    slope = ZERO if logarithm.op == "infinity" else derivative(logarithm, outcome)
+    if (whole.lower, whole.upper) == (MINUS_INFINITY, INFINITY):
+        line, cumulative = coefficients(slope, outcome), "Phi((x - a/b)*sqrt(b))"
+    elif (whole.lower, whole.upper) == (ZERO, INFINITY):
+        line, cumulative = coefficients(mul(name(outcome), slope), outcome), "lowergamma(a + 1, b*x)/gamma(a + 1)"
+    else:
+        line = None
+    if line is None or len(line) != 2 or not place.decide(line[1], NEGATIVE):
+        raise Unable(_NO_FORMULA)
+    template = read_formula(cumulative, ("x", "a", "b")).node
+
+    def below(end: Node) -> Node:
+        if end in (whole.lower, whole.upper):
+            return ZERO if end == whole.lower else ONE
+        return put(template, {"x": end, "a": line[0], "b": negate(line[1])})
+
+    return stated.add(ZERO, *[stated.subtract(below(upper), below(lower)) for lower, upper in ends])
+
+
+def supremum_over_sizes(event: Event, hypothesis: Node, size: str, sizes: Node) -> Value:
+    """Of the chance of strong evidence, for a continuous statistic in which log W is linear."""
+    experiment, log_weight = event.experiment, event.log_weight()
+    if experiment.are_counts or size in experiment.support.names:
+        raise Unable('the peak is found among finitely many sizes here; give them, as in sizes="1..100"')
+    (outcome,), (whole,) = experiment.outcomes, experiment.box
+
+    def task(resolver: Resolver) -> Node:
+        logarithm, place = log_weight(resolver), resolver.place
+        line = None if logarithm.op == "infinity" else coefficients(subtract(logarithm, event.cutoff), outcome)
+        if line is None or len(line) != 2 or not (side := place.sign(line[1])):
+            raise Unable(f'log W is not linear in {outcome}; give finitely many sizes, as in sizes="1..100"')
+        edge = negate(divide(*line))
+        if whole.lower.op != "infinity" and not place.decide(subtract(edge, whole.lower), POSITIVE):
+            edge = whole.lower
+        return _between(experiment, resolver, [(edge, whole.upper) if side > 0 else (whole.lower, edge)])
+
+    space = stated.all_of(experiment.frame.space, hypothesis, sizes)
+    frame = replace(experiment.frame, names=(*experiment.frame.names, size), space=space)
+    return _maximised(_by_cases(experiment, frame, task), frame)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+from exactev.budget import check_time
 from exactev.certificates import changes
 from exactev.certificates.ascent import Point, climb, live_constraints, start_for, value_at
 from exactev.certificates.boxes import Search, Stuck, to_a_face
@@ -27,6 +28,7 @@ def cases(goal: Goal) -> Iterator[Step | Goal]:
     """The steps that interpret a stated goal, with each goal that they leave where its own steps belong."""
     stack = [(goal, "assume")]
     while stack:
+        check_time()
         goal, rule = stack.pop()
         if goal is EMPTY or goal.formula is None:
             yield goal

@@ -41,11 +41,11 @@ def _answered(f: Likelihood, question: Question, digits: int, full: bool) -> tup
     if ask == "interval":
         found = f.likelihood_set(**_set_options(f, question))
         return found, likelihood_set_report(found, digits).json
-    found = _value(f, question)
+    value: Any = _value(f, question)
     if ask == "weight" and full:
-        return found, weight_report(found, digits).json
-    figures = Figures.of(found, digits)
-    return found, {"status": figures.status, ask: figures.json}
+        return value, weight_report(value, digits).json
+    figures = Figures.of(value, digits)
+    return value, {"status": figures.status, ask: figures.json}
 
 
 def _with_certificate(entry: dict[str, Any], found: Any, digits: int) -> dict[str, Any]:

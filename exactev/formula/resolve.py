@@ -287,14 +287,15 @@ class Resolver:
     def _over_rows(
         self, body: Node, resolve: Callable[[Node], _Result], gather: Callable[[_Result, int], _Result]
     ) -> list[_Result]:
-        """Resolve all rows at once where they agree, and else by the sign of a column, or by halves."""
+        """Resolve all rows at once where they agree, and else by the sign of their data, or by halves."""
         if not body.rows:
             return [resolve(body)]
         try:
             return [gather(resolve(body), body.rows)]
         except MixedRows as mixed:
-            is_column = mixed.formula is not None and mixed.formula.op == "column" and mixed.formula.rows == body.rows
-            if mixed.formula and is_column and len(groups := by_sign(body, mixed.formula, restate)) > 1:
+            data = mixed.formula
+            is_data = data is not None and not data.names and data.rows == body.rows and as_polynomial(data)
+            if data and is_data and len(groups := by_sign(body, data, restate)) > 1:
                 return [part for group in groups for part in self._over_rows(group, resolve, gather)]
             resolve(middle_row(body, restate))  # if the place must split, let it be near the median
             return [part for half in halves(body, restate) for part in self._over_rows(half, resolve, gather)]

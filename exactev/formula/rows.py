@@ -59,11 +59,11 @@ def halves(body: Node, build: Rebuild) -> tuple[Node, Node]:
     return _slice(body, range(body.rows // 2), build), _slice(body, range(body.rows // 2, body.rows), build)
 
 
-def by_sign(body: Node, column: Node, build: Rebuild) -> list[Node]:
-    """The body on the rows where the column is negative, zero and positive, if there are any."""
+def by_sign(body: Node, polynomial: Node, build: Rebuild) -> list[Node]:
+    """The body on the rows where a rational polynomial in columns is negative, zero and positive, if there are any."""
     groups: dict[int, list[int]] = {}
-    for index, value in enumerate(column.data.values):
-        groups.setdefault(rational_sign(value), []).append(index)
+    for index, row in enumerate(rows_of(polynomial)):
+        groups.setdefault(rational_sign(row.data), []).append(index)
     return [_slice(body, rows, build) for rows in groups.values()]
 
 

@@ -43,6 +43,16 @@ def summed(terms: Collected) -> Node:
     return add(*map(mul, terms, terms.values()))
 
 
+def exponential_rate(factor: Node, u: Node, is_positive: bool) -> Node | None:
+    """r, if the factor is exp(r u), where u is a variable or its logarithm."""
+    (variable,) = u.names
+    powers = list(map(split_exponent, factors_of(factor)))
+    if not all(base.op == "exp" or (is_positive and base == name(variable)) for base, _ in powers):
+        return None
+    exponent = collected(add(*[scale(degree, log(base)) for base, degree in powers]), variable, is_positive)
+    return exponent[u] if list(exponent) == [u] else None
+
+
 def _merged(pairs: Iterable[tuple[Node, Node]]) -> Collected:
     alike: dict[Node, list[Node]] = {}
     for factor, coefficient in pairs:

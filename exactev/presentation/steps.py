@@ -69,7 +69,8 @@ def _narrate(step: Step, following: Step | None, digits: int) -> list[Block]:
             ]
         case Nesting(_, fit):
             only: Line = ["The log-likelihood depends on ", *names, " only through the following, and rises with it."]
-            return [Paragraph([*only, " So maximise this first, and put its supremum in:"]), Display([[formula(fit)]])]
+            plan = " So it is maximised first, as if it were log f, and its supremum is then put in:"
+            return [Paragraph([*only, plan]), Display([[formula(fit)]])]
         case Concavity(_, objective, where):
             reason = (
                 "So a point where its gradient is zero is the highest; if there is none here, the boundary is searched."

@@ -68,6 +68,10 @@ class Knowledge:
     def span(self, variable: str) -> Span:
         return self._spans.get(variable, LINE)
 
+    def fills_span(self, variable: str) -> bool:
+        """Whether nothing but its own bounds can keep the variable from a value."""
+        return not (self._has_slanted_sides or self._holes or any(variable in fact.names for fact in self._facts))
+
     def float_box(self, names: frozenset[str] | tuple[str, ...]) -> dict[str, tuple[float, float]]:
         spans = {variable: self.span(variable) for variable in names}
         return {

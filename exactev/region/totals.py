@@ -22,6 +22,7 @@ from exactev.formula.algebra import (
 )
 from exactev.formula.forms import singular_parts
 from exactev.formula.graph import INFINITY, ONE, ZERO, Node, name
+from exactev.formula.place import MixedRows
 from exactev.formula.rational import atoms_of, cancel, factored
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import extreme_rows
@@ -56,16 +57,29 @@ def coefficient_signs(node: Node, cell: Knowledge) -> int:
         return signs & (base if node.args[1].data.p % 2 else product_signs(base, base))
     if (body := _as_one_total(node)) is not None and (in_rows := cell.signs(body)) in (*_WEAK, *SIGN_OF):
         is_strict = any(cell.signs(row) == in_rows & ~NULL for row in extreme_rows(body))
+        is_strict = is_strict or _vanishes_in_few_rows(body, cell)
         return signs & (in_rows & ~NULL if is_strict else in_rows)
     if (signs := signs & _by_cauchy_schwarz(node, cell)) in SIGN_OF:
         return signs
     if len(node.names) == 1:
-        return signs & _signs_along_line(node, min(node.names), cell.span(*node.names))
+        (variable,) = node.names
+        return signs & _signs_along_line(node, variable, cell.span(variable), cell.fills_span(variable))
     for variable in sorted(node.names):
         terms = collected(node, variable, cell.signs(name(variable)) == POSITIVE)
         if len(terms) == 1 and (pair := next(iter(terms.items())))[1].names:
             return signs & product_signs(cell.signs(pair[0]), coefficient_signs(pair[1], cell))
     return signs
+
+
+def _vanishes_in_few_rows(body: Node, cell: Knowledge) -> bool:
+    """Whether its only factor that can be zero differs between two rows, as x - m does."""
+    bases = [split_exponent(factor)[0] for factor in factors_of(body) if cell.signs(factor) & NULL]
+    return len(bases) == 1 and _differs_between_rows(bases[0], cell)
+
+
+def _differs_between_rows(body: Node, cell: Knowledge) -> bool:
+    gaps = [subtract(*pair) for pair in combinations(extreme_rows(body), 2)]
+    return any(not cell.signs(form(gap)) & NULL for form in (lambda gap: gap, cancel) for gap in gaps)
 
 
 def quotient_signs(node: Node, cell: Knowledge) -> int:
@@ -89,9 +103,7 @@ def _by_cauchy_schwarz(node: Node, cell: Knowledge) -> int:
         if not (whole.has("total") and whole.names) and cancel(subtract(total(r, q.rows), whole)) != ZERO:
             continue
         if (signs := cell.signs(r)) in (POSITIVE, NEGATIVE):
-            ratios = list(extreme_rows(factored(divide(q, r))))
-            varies = any(not cell.signs(subtract(*pair)) & NULL for pair in combinations(ratios, 2))
-            return signs if varies else signs | NULL
+            return signs if _differs_between_rows(factored(divide(q, r)), cell) else signs | NULL
     return ANY
 
 
@@ -103,18 +115,15 @@ def homogeneous_signs(node: Node, cell: Knowledge) -> int:
             terms = collected(substitute(node, {other: mul(name(other), name(unit))}), unit, True)
             if len(terms) != 1 or split_exponent(factor := next(iter(terms)))[0] not in (ONE, name(unit)):
                 return ANY
-            ratios = Span(ZERO, INFINITY, not signs & NULL, True)
-            place = OnInterval(other, ZERO, INFINITY, KnownZeros())
-            is_analytic = all(place.structural_signs(x) in (POSITIVE, NEGATIVE) for x in singular_parts(terms[factor]))
-            return _signs_along_line(terms[factor], other, ratios) if is_analytic else ANY
+            return _signs_along_line(terms[factor], other, Span(ZERO, INFINITY, not signs & NULL, True))
     return ANY
 
 
 def deciding_row(node: Node, cell: Knowledge) -> Node | None:
-    """Of a multiple of a total whose rows have one sign or are zero: a row. The total is zero only where that is."""
+    """Of a multiple of a total whose rows have one sign or are zero: a row in one name, which is zero where it is."""
     for body in filter(None, map(_as_one_total, factors_of(node))):
         if cell.signs(body) in _WEAK:
-            return next((row for row in extreme_rows(body) if row.names), None)
+            return next((row for row in extreme_rows(body) if len(row.names) == 1), None)
     return None
 
 
@@ -135,11 +144,12 @@ def _as_one_total(node: Node) -> Node | None:
     return mul(weight, add(*bodies))
 
 
-def _signs_along_line(node: Node, variable: str, span: Span) -> int:
+def _signs_along_line(node: Node, variable: str, span: Span, is_analytic: bool = False) -> int:
     closed = [end for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open)) if not is_open]
-    with suppress(Split, Unable, NoValue):
-        signs = {sign(substitute(node, {variable: end})) for end in closed}
-        if not span.is_point:
-            signs.add(OnInterval(variable, span.lower, span.upper, KnownZeros()).sign(node))
+    with suppress(Split, Unable, NoValue, MixedRows):
+        place = OnInterval(variable, span.lower, span.upper, KnownZeros())
+        if span.is_point or not (is_analytic or all(map(place.sign, singular_parts(node)))):
+            return ANY
+        signs = {place.sign(node), *[sign(substitute(node, {variable: end})) for end in closed]}
         return sum(MASK_OF[each] for each in signs)
     return ANY

@@ -2,21 +2,19 @@
 
 from dataclasses import dataclass
 
-from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, divide, exp, log, looks_negative, mul, negate, split_coefficient, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import without_logarithms
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name, walk
-from exactev.formula.rational import atoms_of, cancel, coefficients, factor
-from exactev.formula.rewrite import replace, substitute
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name
+from exactev.formula.rational import atoms_of, cancel, factor
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
+from exactev.formula.sums import collected, exponential_rate
 from exactev.region.cell import Splitter
 from exactev.region.solutions import Solvable, solvable
 from exactev.solver.smooth import Smooth
 
 _MOST_LOGARITHMS = 3  # the score's numerator has one degree less
-_EXPONENTIAL = "the exponential"
 
 
 @dataclass(frozen=True)
@@ -94,15 +92,15 @@ def _exponentiated(score: Node) -> Node | None:
 def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
     """For log f = a u + b exp(rate u) + c, where u is the parameter or its logarithm."""
     unknown = name(variable)
-    for in_logs in (False, True) if smooth.cell.signs(unknown) == POSITIVE else (False,):
-        objective = substitute(smooth.objective, {variable: exp(unknown)}) if in_logs else smooth.objective
-        try:
-            parts = _exponential_parts(objective, variable)
-        except Unable:
-            parts = None
-        if parts is None or any(smooth.cell.signs(part) & NULL for part in parts[1:3]):
+    is_positive = smooth.cell.signs(unknown) == POSITIVE
+    terms = collected(smooth.objective, variable, is_positive)
+    for in_logs in (False, True) if is_positive else (False,):
+        u = log(unknown) if in_logs else unknown
+        others = [factor for factor in terms if factor not in (ONE, u)]
+        rate = exponential_rate(others[0], u, is_positive) if u in terms and len(others) == 1 else None
+        if rate is None or any(smooth.cell.signs(part) & NULL for part in (terms[others[0]], rate)):
             continue
-        a, b, rate, c = parts
+        a, b, c = terms[u], terms[others[0]], terms.get(ONE, ZERO)
         level = divide(negate(divide(a, rate)), b) if not looks_negative(b) else divide(divide(a, rate), negate(b))
         if not smooth.cell.signs(level) & POSITIVE:
             return Stationary(variable)
@@ -116,18 +114,3 @@ def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
             variable, maximizer=(exp(best) if in_logs else best, stated.less(ZERO, level), value), beaten_ends=ends
         )
     return None
-
-
-def _exponential_parts(objective: Node, variable: str) -> tuple[Node, Node, Node, Node] | None:
-    exponentials = [part for part in walk(objective) if part.op == "exp" and variable in part.names]
-    lines = {part: coefficients(part.args[0], variable) for part in exponentials}
-    linear = {part: line for part, line in lines.items() if line and len(line) == 2 and not line[1].rows}
-    rates = {line[1] for line in linear.values()}
-    if len(rates) != 1:
-        return None
-    split = replace(objective, {part: mul(name(_EXPONENTIAL), exp(line[0])) for part, line in linear.items()})
-    in_exponential = coefficients(split, _EXPONENTIAL)
-    if in_exponential is None or len(in_exponential) != 2 or variable in in_exponential[1].names:
-        return None
-    line = coefficients(in_exponential[0], variable)
-    return None if line is None or len(line) != 2 else (line[1], in_exponential[1], rates.pop(), line[0])

@@ -36,6 +36,7 @@ from exactev.solver.stationary import Stationary, algebraic_stationary, exponent
 
 _DEAR = 8  # a general quadratic: its square root is worth having only with one parameter to go
 _FEW = 6  # with more parameters, the first cheap plan is taken without weighing all
+_LARGE = 200  # nodes; the coefficients of such a formula are better left unfactored
 Finder = Callable[[Smooth, str], Stationary | None]
 _Stationaries = list[tuple[Node, Node, Node | None]]
 _Ends = list[tuple[Constraint, Node, Node]]
@@ -48,7 +49,7 @@ _Ends = list[tuple[Constraint, Node, Node]]
     "points are roots of polynomials, or there are none. A root of even multiplicity is passed over, as the score "
     "keeps its sign there.",
 )
-def algebraic_elimination(smooth: Smooth) -> Attempt:
+def algebraic_elimination(smooth: Smooth) -> Attempt | Declined:
     if _waits_for_signs(smooth):
         return Declined("the signs of totals over rows are to be found first")
     return _by_eliminating(smooth, algebraic_stationary, smooth.concave_domain is not None and smooth.fills_domain)
@@ -79,7 +80,8 @@ def parametric_elimination(smooth: Smooth) -> Attempt:
 
 
 def _waits_for_signs(smooth: Smooth) -> bool:
-    return has_open_totals(smooth.objective) and smooth.concave_domain is None
+    is_large = has_open_totals(smooth.objective) or (len(smooth.names) == 2 and len(walk(smooth.objective)) > _LARGE)
+    return is_large and smooth.concave_domain is None
 
 
 def has_open_totals(objective: Node) -> bool:

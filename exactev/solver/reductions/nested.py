@@ -15,7 +15,7 @@ from exactev.proof.steps import Nesting
 from exactev.region.cell import Cell
 from exactev.region.first_cell import first_cell
 from exactev.region.kinked import read_kinked
-from exactev.solver.rules import Attempt, Declined, Lemma, rule
+from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.smooth import Smooth
 
 _NOT_NESTED = Declined("no parameter only weighs a function of the others")
@@ -62,7 +62,7 @@ def _nested(problem: Problem, cell: Cell, objective: Node) -> Attempt:
         )
         yield Nesting(inner.names, fit)
         found = []
-        for best in (yield Lemma(inner)):
+        for best in (yield inner):
             if best.value.op == "infinity":
                 return Declined("the fit of the other parameters has no finite supremum")
             rest = _with_sizes(add(summed(terms), mul(weight, best.value)))

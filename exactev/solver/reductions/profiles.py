@@ -29,7 +29,7 @@ from exactev.formula.forms import linear_form
 from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NEGATIVE, NON_POSITIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
-from exactev.formula.sums import collected, summed
+from exactev.formula.sums import collected, exponential_rate, summed
 from exactev.proof.candidates import Move
 from exactev.proof.goals import Problem
 from exactev.proof.steps import Profile
@@ -79,7 +79,8 @@ def profiling(smooth: Smooth) -> Attempt:
                 continue
             soft = [side for side in sides if not (side.strict and _is_among(side.margin, peak.walls))]
             margins = [substitute(side.margin, {variable: peak.point}) for side in soft]
-            if all(coefficient_signs(part, smooth.cell) == POSITIVE for part in (*peak.positive, *margins)):
+            is_untied = all(len(side.margin.names) == 1 for side in sides)  # else they may bound the others too
+            if is_untied and all(coefficient_signs(x, smooth.cell) == POSITIVE for x in (*peak.positive, *margins)):
                 return (yield from equivalent(smooth, _profiled(smooth, variable, peak)))
             conditional.append((variable, peak, sides))
     if not conditional or problem.kept or len(smooth.names) > 2:  # the conditions would be curved sides of the region
@@ -140,12 +141,12 @@ def _peaks(smooth: Smooth, variable: str) -> list[Peak]:
             if first == unknown and second == power(unknown, 2):
                 return [_vertex(a, b, rest)]
             for u in (unknown, log(unknown)) if is_positive else (unknown,):
-                rate = _rate(second, u, is_positive)
+                rate = exponential_rate(second, u, is_positive)
                 if rate is None or smooth.cell.signs(rate) & NULL:
                     continue
                 if first == u:
                     found.append(_of_exponent(_level(divide(a, rate), b, rest), rate, u))
-                elif _rate(first, u, is_positive) == (half := scale(fmpq(1, 2), rate)):
+                elif exponential_rate(first, u, is_positive) == (half := scale(fmpq(1, 2), rate)):
                     found.append(_of_exponent(_vertex(a, b, rest)._replace(positive=(a,)), half, u))
     return found
 
@@ -154,16 +155,6 @@ def _of_exponent(peak: Peak, rate: Node, u: Node) -> Peak:
     """From the peak in exp(rate u)."""
     best = divide(log(peak.point), rate)
     return peak._replace(point=best) if u.op == "name" else peak._replace(point=exp(best), walls=u.args)
-
-
-def _rate(factor: Node, u: Node, is_positive: bool) -> Node | None:
-    """r, if the factor is exp(r u)."""
-    (variable,) = u.names
-    powers = list(map(split_exponent, factors_of(factor)))
-    if not all(base.op == "exp" or (is_positive and base == name(variable)) for base, _ in powers):
-        return None
-    exponent = collected(add(*[scale(degree, log(base)) for base, degree in powers]), variable, is_positive)
-    return exponent[u] if list(exponent) == [u] else None
 
 
 def _vertex(a: Node, b: Node, c: Node) -> Peak:

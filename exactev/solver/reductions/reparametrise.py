@@ -11,7 +11,7 @@ from exactev.formula.differences import differences
 from exactev.formula.forms import as_polynomial, expanded_arguments, linear_form, solved_for
 from exactev.formula.graph import ZERO, Node, kept_on_node, name, walk
 from exactev.formula.rewrite import restate, substitute
-from exactev.formula.signs import POSITIVE
+from exactev.formula.signs import POSITIVE, one_minus_exp
 from exactev.proof.candidates import Move
 from exactev.proof.goals import Problem
 from exactev.region.cell import Cell, RowByRow
@@ -70,7 +70,7 @@ def concave_coordinates(smooth: Smooth) -> Attempt:
     if not smooth.objective.names or smooth.problem.integers or smooth.concave_domain is not None:
         return Declined("no change of variables is needed")
     sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
-    sums = [part for part in sums if not differences(part)]
+    sums = [part for part in sums if not differences(part) and not one_minus_exp(part)]
     if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):
         return Declined("no change of variables makes a mixture or a heavy tail concave")
     for change, problem, _ in concave_forms(smooth):

@@ -55,7 +55,7 @@ class Parser:
 
     def __init__(self, text: object, place: str, names: Collection[str] | None, data: Mapping[str, Sequence[fmpq]]):
         if not isinstance(text, str) or len(text) > MAX_CHARACTERS or not text.isprintable():
-            raise Malformed(f"{place}: expected a formula, as one line of at most {MAX_CHARACTERS:,} characters")
+            raise Malformed(f"{place}: expected one line of at most {MAX_CHARACTERS:,} characters, all printable")
         self.place, self.names, self.data, self.token = place, names, data, ""
         self._matches, self._end, self._depth, self._operations = _TOKEN.finditer(text), len(text), 0, 0
         self._rows: set[int] | None = None  # the lengths of the columns met so far, inside a total or a product

@@ -5,6 +5,7 @@ They flatten and fold rational constants, and do nothing else: x/x keeps its mis
 """
 
 import operator
+from contextlib import suppress
 from functools import reduce
 
 from flint import fmpq, fmpz
@@ -106,6 +107,15 @@ def binomial(top: Node, bottom: Node) -> Node:
     # Upper negation: binomial(-m, k) = (-1)^k binomial(k + m - 1, k).
     negated = mul(power(MINUS_ONE, bottom), divide(gamma(negate(rest)), mul(factorial(bottom), gamma(negate(top)))))
     return piecewise((vanishes, ZERO), (all_of(less(top, ZERO), whole(top), whole(bottom)), negated), (TRUE, ordinary))
+
+
+def binomial_arguments(node: Node) -> tuple[Node, Node] | None:
+    """The top and the bottom, if these are the cases of a binomial coefficient."""
+    with suppress(IndexError):
+        top, bottom = node.args[2].args[0].args[0], node.args[0].args[0].args[0].args[0]
+        if node.op == "piecewise" and node == binomial(top, bottom):
+            return top, bottom
+    return None
 
 
 def piecewise(*cases: tuple[Node, Node]) -> Node:

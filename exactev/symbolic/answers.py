@@ -21,7 +21,7 @@ from exactev.formula.rewrite import restate, substitute
 from exactev.symbolic import operations
 from exactev.symbolic.case import Case
 from exactev.symbolic.claims import Claim
-from exactev.symbolic.constants import Constants, with_binomials
+from exactev.symbolic.constants import Constants
 from exactev.symbolic.merging import Outcome, Rule
 from exactev.symbolic.questions import Question
 from exactev.symbolic.substitution import substitution
@@ -94,9 +94,7 @@ class SymbolicValue(Immutable):
                 else:
                     # sympy puts in one number at a time, also in cases that will not apply, and its Max refuses 0/0.
                     guarded = stated.all_of(condition, table.guard(outcome))
-                    pieces.append(
-                        (to_sympy(with_binomials(table.without_log_zero(outcome)), symbols), to_sympy(guarded, symbols))
-                    )
+                    pieces.append((to_sympy(table.without_log_zero(outcome), symbols), to_sympy(guarded, symbols)))
         return pieces[0][0] if len(pieces) == 1 else sympy.Piecewise(*pieces, evaluate=False)
 
     def subs(self, values: Any = None, /, **keywords: Any) -> Value | SymbolicValue:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from exactev.analysis.places import has_whole_coefficients
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence.checks import check_assumptions
 from exactev.evidence.frame import Frame
 from exactev.evidence.profiles import fresh_name
 from exactev.evidence.value import Value
 from exactev.formula import stated
-from exactev.formula.forms import singular_parts
-from exactev.formula.graph import TRUE, ZERO, Node, name
+from exactev.formula.algebra import subtract
+from exactev.formula.forms import as_polynomial, singular_parts
+from exactev.formula.graph import ONE, TRUE, ZERO, Node, name
 from exactev.formula.rational import atoms_of
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, substitute, transform
@@ -91,10 +92,19 @@ class Constants:
         return symbols | {x: each.sympy(symbols) for x, each in self.derived.items()}
 
     def in_print(self, node: Node) -> Node:
-        """With each derived name as it is shown, and each binomial coefficient by its name."""
-        return substitute(
-            with_binomials(node), {key: name(label) for key, label in self._labels().items()}, build=restate
-        )
+        """With each derived name as it is shown, and the gamma function of a whole number as a factorial."""
+        gammas = ("gamma", "loggamma")
+
+        def as_factorial(part: Node) -> Node:
+            above = as_polynomial(part.args[0]) if part.op in gammas and part.names else None
+            if above is None or not has_whole_coefficients(above, whole_names(self.domain)):
+                return part
+            factorial = Node("factorial", (subtract(above, ONE),))
+            return factorial if part.op == "gamma" else stated.log(factorial)
+
+        # A binomial coefficient is known by its cases, so those stay as they are.
+        node = transform(node, as_factorial, within=lambda x: x.has(*gammas) and x.op != "piecewise", build=restate)
+        return substitute(node, {key: name(label) for key, label in self._labels().items()}, build=restate)
 
     def legend(self, *nodes: Node) -> list[str]:
         """What the statistics and derived names in some formulas stand for."""
@@ -164,8 +174,14 @@ class Constants:
         if other is self:
             return self
         for variable in self.statistics.keys() & other.statistics.keys():
-            if self.statistics[variable] != other.statistics[variable]:
+            mine, theirs = self.statistics[variable], other.statistics[variable]
+            if mine.size != theirs.size:
                 raise InvalidInput(f"{variable} is a statistic of two different samples; give them different names")
+            if mine != theirs:
+                raise InvalidInput(
+                    f"{variable} is {mine.legend()} on one side and {theirs.legend()} on the other; "
+                    "put in the sample first, or state each side by a likelihood of its own"
+                )
         supports = {x: stated.all_of(each, other.supports.get(x, TRUE)) for x, each in self.supports.items()}
         return Constants(
             tuple(dict.fromkeys(self.names + other.names)),
@@ -178,19 +194,6 @@ class Constants:
 
     def cases(self) -> list[Case]:
         return cases_of(self.domain)
-
-
-def with_binomials(node: Node) -> Node:
-    """For the writers only: the graph states a binomial coefficient by its cases."""
-
-    def named(part: Node) -> Node:
-        with suppress(IndexError):
-            top, bottom = part.args[2].args[0].args[0], part.args[0].args[0].args[0].args[0]
-            if part.op == "piecewise" and part == stated.binomial(top, bottom):
-                return Node("binomial", (top, bottom))
-        return part
-
-    return transform(node, named, within=lambda part: part.has("piecewise"), build=restate)
 
 
 def cases_of(domain: Node) -> list[Case]:

@@ -16,7 +16,7 @@ from operator import methodcaller
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, divide, negate, primitive, scale, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.forms import singular_parts, without_logarithms
+from exactev.formula.forms import singular_parts, without_exponentials, without_logarithms
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node, name
 from exactev.formula.rational import cancel, coefficients, factor
 from exactev.formula.rewrite import replace
@@ -213,7 +213,7 @@ def _limit(case: Case, node: Node, variable: str, end: _End) -> Node:
 def _turns(slope: Node, variable: str) -> Iterator[Node]:
     """Where the slope may change its sign, as far as that is the root of a linear factor."""
     for base, exponent in factor(slope)[1]:
-        plain = without_logarithms(base)
+        plain = without_logarithms(base) or without_exponentials(base)
         for part, count in factor(plain)[1] if plain is not None else [(base, exponent)]:
             line = coefficients(part, variable) if count > 0 and count.p % 2 else None
             if line is not None and len(line) == 2:

@@ -35,11 +35,15 @@ class Question:
     def supremum(self, hypothesis: Node) -> list[Rule]:
         def ratio(case: Case) -> Ratio:
             top = self._highest(case, self.given, hypothesis)
-            if top == [MINUS_INFINITY] and self._highest(case) == top:
-                raise Undefined("the likelihood is nowhere positive")
+            self.check_somewhere_positive(case, top)
             return top, _UNIT
 
         return self._rules(ratio)
+
+    def check_somewhere_positive(self, case: Case, found: Sequence[Node]) -> None:
+        """`found` has the highest values of log f on a part of the space."""
+        if set(found) <= {MINUS_INFINITY} and self._highest(case) == [MINUS_INFINITY]:
+            raise Undefined("the likelihood is nowhere positive")
 
     def weight(self, first: Node, second: Node) -> list[Rule]:
         def ratio(case: Case) -> Ratio:

@@ -103,9 +103,9 @@ def _check_sample(variable: str, sample: Sequence[Node], size: Node, support: No
 
 
 def _untied(constants: Constants, values: Values) -> Constants:
-    """Statistics are plain constants once one of them, or what it is made of, is set to something else."""
+    """Statistics are plain constants once one of them is set, or the size of a sample is changed by a formula."""
     changed = {x for x, value in values.items() if value.names or x in constants.statistics}
-    depended = constants.statistics.keys() | {x for each in constants.statistics.values() for x in each.names}
+    depended = constants.statistics.keys() | {x for each in constants.statistics.values() for x in each.size.names}
     return replace(constants, statistics={}, supports={}) if changed & depended else constants
 
 
@@ -115,7 +115,10 @@ def _without(constants: Constants, values: Values) -> tuple[Values, Constants]:
     names = tuple(x for x in constants.names if x not in values or x in mentioned)
     # A relation holds only where its sides have a value.
     conditions = [stated.equal(value, value) for value in values.values() if value.names and not as_polynomial(value)]
-    conditions += [part for part in conjuncts(constants.domain) if part.names <= set(names)]
+    statistics = {x: each.substituted(values) for x, each in constants.statistics.items() if x in names}
+    # The bounds on a sum of x^c do not hold for that of x^(2c), which takes over its name.
+    unchanged = set(names) - {x for x, each in statistics.items() if each != constants.statistics[x]}
+    conditions += [part for part in conjuncts(constants.domain) if part.names <= unchanged]
     changed = {key: each.substituted(values) for key, each in constants.derived.items()}
     numbers = {x: value for x, value in values.items() if not value.names}
     for condition in conjuncts(constants.domain):
@@ -123,7 +126,6 @@ def _without(constants: Constants, values: Values) -> tuple[Values, Constants]:
             raise _outside({x: value for x, value in values.items() if x in condition.names}, condition)
     every = values | {key: name(each.key) if each.names else each.value() for key, each in changed.items()}
     conditions += [x for part in conjuncts(constants.domain) if (x := substitute(part, every, build=restate)).names]
-    statistics = {x: each.substituted(numbers) for x, each in constants.statistics.items() if x in names}
     observed = frozenset().union(*[each.names for each in statistics.values()])
     left = replace(
         constants,

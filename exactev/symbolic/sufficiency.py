@@ -32,7 +32,7 @@ from exactev.region.first_cell import conjuncts
 from exactev.region.line import solve_condition
 from exactev.region.spans import hull
 from exactev.symbolic.case import Case, Fork, explore
-from exactev.symbolic.constants import Constants, cases_of, over_reals
+from exactev.symbolic.constants import Constants, cases_of, over_reals, whole_names
 from exactev.symbolic.definitions import Statistic, is_observation, sample_of, text_with_observations
 from exactev.symbolic.intervals import Interval
 from exactev.symbolic.logarithms import limit_in, normal_form, same
@@ -110,7 +110,7 @@ def _placeholder(statistic: Statistic) -> Node:
 
 
 def _label(statistic: Statistic) -> str:
-    """xbar, S_xy, x_max, sum_log_x."""
+    """xbar, S_xy, x_max, sum_log_x, max_abs_x."""
     texts = [text_with_observations(term).replace("[i]", "") for term in statistic.terms]
     for sign, word in (("^2", "2"), ("-", " minus "), ("+", " plus "), ("/", " over "), ("^", " to ")):
         texts = [text.replace(sign, word) for text in texts]
@@ -118,7 +118,7 @@ def _label(statistic: Statistic) -> str:
     is_plain = all(term.op == "name" for term in statistic.terms)
     if statistic.kind == "products":
         return "S_" + ("" if is_plain else "_").join(words if is_plain else dict.fromkeys(words))
-    if statistic.kind in ("min", "max"):
+    if is_plain and statistic.kind in ("min", "max"):
         return f"{words[0]}_{statistic.kind}"
     return f"{words[0]}bar" if is_plain and statistic.kind == "mean" else f"{statistic.kind}_{words[0]}"
 
@@ -175,11 +175,16 @@ class _Reduction:
         if condition.op == "and":
             return stated.all_of(*[self._for_all(part, size) for part in condition.args])
         variable, *others = filter(is_observation, condition.names)
-        if condition.op in ("<", "<=") and not others:
+        if (is_bound := condition.op in ("<", "<=")) and not others:
             slope = self._smooth(stated.subtract(*condition.args[::-1]), TRUE)
             if slope is not None and (rate := derivative(slope, variable)).op == "number" and rate != ZERO:
                 extreme = self._statistic("min" if rate.data > 0 else "max", size, name(variable))
                 return substitute(condition, {variable: extreme}, build=restate)
+        for kind, sides in (("max", condition.args), ("min", condition.args[::-1])) if is_bound else ():
+            term, bound = sides
+            if not _has_observations(bound) and not term.names & self._parameters:
+                self._values(term)
+                return Node(condition.op, (self._statistic(kind, size, term), bound)[:: 1 if kind == "max" else -1])
         raise _no_statistic(condition)
 
     def _sum(self, term: Node, size: Node, given: Node) -> Node:
@@ -297,6 +302,8 @@ class _Reduction:
         """The term's sign, and if it is monotone its values at the ends of the support and at the extremes."""
         (term,), own = statistic.terms, _placeholder(statistic)
         weight = statistic.size if statistic.kind == "sum" else ONE
+        if statistic.kind in ("min", "max") and term.op == "name":
+            yield from (stated.whole(own) for x in whole_names(self._constants.supports[term.data]) & term.names)
         try:
             found = self._values(term)
         except _NoFiniteValue:  # it is read only under a condition

@@ -66,7 +66,9 @@ class SymbolicSupremum(SymbolicValue):
         return [(shown(where), examples.get(str(x), str(x))) for where, x in question.table.column(found, kind)]
 
     def _winners(self, case: Case) -> list[Peak]:
-        return self.question.winners(case, self.given, self.hypothesis)
+        peaks = self.question.winners(case, self.given, self.hypothesis)
+        self.question.check_somewhere_positive(case, [peak.value for peak in peaks])
+        return peaks
 
     def _points(self, case: Case) -> list[Point]:
         """Ascending. A profile is attained as soon as its own parameters are at rest."""

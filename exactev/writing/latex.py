@@ -103,6 +103,10 @@ class _Latex(Layout):
         match function, arguments:
             case "sqrt", (x,):
                 return Piece(rf"\sqrt{{{x}}}", Binding.POWER)
+            case "binomial", (top, bottom):
+                return Piece(rf"\binom{{{top}}}{{{bottom}}}")
+            case "factorial", (x,):
+                return Piece((x if x.isalnum() else self.forms["brackets"] % x) + "!", Binding.POWER)
             case "abs", (x,):
                 return Piece(rf"\left|{x}\right|")
             case "exp", (x,) if len(x) <= SHORT_EXPONENT:

@@ -7,7 +7,7 @@ from exactev.formula import algebra, stated
 from exactev.formula.algebra import factors_of, split_coefficient, terms_of
 from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.graph import ONE, Node, number, walk
-from exactev.formula.rewrite import transform
+from exactev.formula.rewrite import restate, transform
 
 Power = tuple[Node, Node]
 Relation = tuple[Node, str, Node]
@@ -19,9 +19,16 @@ _ALWAYS_DEFINED = ("number", "name", "add", "mul")  # 1^y is left out only where
 def spelled_out(node: Node) -> Node:
     """With the operations that only the engine knows written in common ones."""
     common = transform(node, _spelled, within=lambda part: part.has("share", *_ENGINES_OWN))
+    common = transform(common, _named_binomial, within=lambda part: part.has("piecewise"), build=restate)
     if node.names or not node.has("log_besseli"):
         return common
     return transform(transform(common, tidy), written_out)  # its power of x has been tidied, and is now to cancel
+
+
+def _named_binomial(node: Node) -> Node:
+    """The graph states a binomial coefficient by its cases."""
+    arguments = stated.binomial_arguments(node)
+    return node if arguments is None else Node("binomial", arguments)
 
 
 def _spelled(node: Node) -> Node:

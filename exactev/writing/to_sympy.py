@@ -98,6 +98,8 @@ def _operation(node: Node, arguments: list[Any]) -> Any:
             return sympy.Contains(*arguments, sympy.S.Integers, evaluate=False)
         case "piecewise":
             return sympy.Piecewise(*zip(arguments[1::2], arguments[::2], strict=True), evaluate=False)
+        case "binomial":
+            return sympy.binomial(*arguments, evaluate=False)
         case "lookup":
             index, *values = arguments
             cases = [(value, sympy.Eq(index, place, evaluate=False)) for place, value in enumerate(values)]

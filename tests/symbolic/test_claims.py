@@ -9,6 +9,7 @@ import sympy
 
 from exactev import InvalidInput, Likelihood, Undecided, Undefined, Value, laws
 from exactev.laws import Verdict
+from exactev.symbolic import iid
 
 
 @pytest.fixture(scope="module")
@@ -132,3 +133,20 @@ def test_coherence_holds_for_all_the_constants():
     f = Likelihood.from_log("-n*(x - m)^2/2", {"m": "reals"}, constants={"n": "1..oo", "x": "reals", "c": "reals"})
     assert laws.check_coherence(f, "m > c", "m > c + 1").verdict is Verdict.PROVED
     assert str(f.is_empty("x < m < c")) == "c <= x"
+
+
+def test_a_statistic_follows_a_formula_for_a_constant_in_it():
+    weibull = iid("exp(-x^c/t)/t", {"t": "(0, oo)"}, sample={"x": "(2, oo)"}, constants={"c": "(0, oo)"})
+    estimate = weibull.supremum().maximizers[0]["t"]
+    halved = estimate.subs(c="c/2")
+    assert halved.subs(x=[4, 16], c=1) == 3
+    assert estimate > "2^c"
+    assert not halved > "2^c"
+    with pytest.raises(InvalidInput, match="on one side and the sum of"):
+        bool(halved == estimate)
+
+
+def test_a_slope_turns_where_an_exponential_crosses_a_level():
+    growth = formula("exp(a)", a="reals")
+    assert growth >= "1 + a"
+    assert laws.prove(growth > "exp(1)*a").counterexample == {"a": 1}

@@ -208,3 +208,11 @@ def test_no_closed_form_is_undecided():
 def test_bad_declarations(formula, options, message):
     with pytest.raises(InvalidInput, match=message):
         Likelihood(formula, {"p": "[0, 1]"}, **options)
+
+
+def test_factorials_of_whole_numbers_are_written_as_such():
+    counts = {"k": "0..oo", "a": "(0, oo)"}
+    top = Likelihood("l^k*exp(-l)/(factorial(k)*gamma(a))", {"l": "[0, oo)"}, constants=counts).supremum()
+    assert "factorial(k)" in str(top)
+    assert "gamma(a)" in str(top)
+    assert "k!" in top.latex()

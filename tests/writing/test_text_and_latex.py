@@ -160,3 +160,9 @@ def test_deep_nesting_needs_no_deep_recursion():
 def test_neither_writer_imports_sympy():
     program = "import sys, exactev.writing.text, exactev.writing.latex; sys.exit('sympy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+def test_a_binomial_coefficient_is_written_by_its_name():
+    node = stated.binomial(stated.add(n, ONE), p)
+    assert to_text(node) == "binomial(n + 1, p)"
+    assert to_latex(node) == r"\binom{n + 1}{p}"

@@ -13,12 +13,14 @@ from exactev.errors import OutOfTime, Unable
 
 DEFAULT_TIMEOUT = 30.0
 WORKING_BITS = 128
+_GRACE_SECONDS = 0.5  # once a shared timeout is used up, so that what has been proved can still be written out
 MORE_TIME = "; a longer timeout may help"
 
 
 class _Clock(threading.local):
     deadline = math.inf
     timeout = math.inf
+    allowance = math.inf  # the seconds that are left of a shared timeout
 
 
 _clock = _Clock()
@@ -33,7 +35,8 @@ def answering(timeout: float = DEFAULT_TIMEOUT, *, spent: float = 0.0) -> Iterat
     """
     with _flint_lock, np.errstate(all="ignore"):
         saved = _clock.deadline, _clock.timeout, ctx.prec, ctx.cap
-        deadline = time.monotonic() + timeout - spent
+        start, is_outermost = time.monotonic(), timeout < _clock.deadline == math.inf
+        deadline = start + min(timeout - spent, max(_clock.allowance, _GRACE_SECONDS) if is_outermost else math.inf)
         try:
             if deadline < _clock.deadline:
                 _clock.deadline, _clock.timeout = deadline, timeout
@@ -43,6 +46,18 @@ def answering(timeout: float = DEFAULT_TIMEOUT, *, spent: float = 0.0) -> Iterat
             raise Unable("the working is nested too deeply for Python's stack; a flatter formula may help") from None
         finally:
             _clock.deadline, _clock.timeout, ctx.prec, ctx.cap = saved
+            if is_outermost:
+                _clock.allowance -= time.monotonic() - start
+
+
+@contextmanager
+def sharing(timeout: float) -> Iterator[None]:
+    """Let all the work under deadlines draw on one timeout. Waiting between them, as for input, does not count."""
+    saved, _clock.allowance = _clock.allowance, timeout
+    try:
+        yield
+    finally:
+        _clock.allowance = saved
 
 
 @contextmanager

@@ -8,8 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from exactev.common.asking import preparing
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
+from exactev.evidence.checks import checked_timeout
 from exactev.models.binding import find_model
 from exactev.problems.data import read_table
 from exactev.problems.parsing import at
@@ -21,7 +23,8 @@ _signature = cache(inspect.signature)
 
 def likelihood_of(problem: Mapping[str, Any], timeout: float | None, folder: Path) -> Likelihood:
     if "model" in problem:
-        return _model(problem, timeout, folder)
+        with preparing("the model was not built", checked_timeout(timeout)):
+            return _model(problem, timeout, folder)
     if "table" in problem:
         with at("table"):
             return Likelihood.from_table(problem["table"], timeout=timeout)

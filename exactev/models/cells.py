@@ -25,9 +25,10 @@ _TRUTH_LETTERS = ({"y": "1", "n": "0"}, {"t": "1", "f": "0"})  # a column has on
 
 GROUP_SPACES = " \u00a0\u202f\u2009'’"
 NUMBER = re.compile(rf"[-+−]?[.,]?[0-9][0-9.,/{GROUP_SPACES}]*(?:[eE][-+]?[0-9]+)?")  # in any spelling
-NUMBER_LIKE = re.compile(r"\s*[-+−<>≤≥~$€£(']*\s*(?:[.,]?\d|inf\b)|#[A-Z/0]+[!?]")  # a number, if perhaps a spoilt one
+NUMBER_LIKE = re.compile(r"\s*[-+−<>≤≥~$€£(']*\s*(?:[.,]?\d|(?i:inf)\b)|#[A-Z/0]+[!?]")  # perhaps a spoilt number
 _DATE_OR_TIME = re.compile(r"\d+([-/.])\w+\1\d|\d+:\d\d")
 _DECIMAL_LABEL = re.compile(r"[-+]?[0-9]*[.,]?[0-9]+(?:e[-+]?[0-9]{1,4})?")
+_GENOTYPE = re.compile(r"(?:([a-z])\1){1,3}", re.IGNORECASE)
 BLOCK = 1 << 13  # rows between looks at the clock
 
 
@@ -91,6 +92,10 @@ class Cells:
             return False
         units = {NUMBER.sub("", text, count=1).strip("<>≤≥~ ") for text in spoilt}
         return len(spoilt) < len(texts) or (len(units) > 1 and all(re.search(r"\w", unit) for unit in units))
+
+    def has_texts(self) -> bool:
+        is_numeric = isinstance(self.entries, np.ndarray) and self.entries.dtype.kind in "biuf"
+        return not is_numeric and any(isinstance(entry, str) for entry in self)
 
     def are_flags(self) -> bool:
         return all(isinstance(entry, str) for entry in self) and _folded(self) <= truth_words(self).keys()
@@ -169,7 +174,8 @@ def named_columns(name: str, data: Any) -> dict[Any, Any]:
         raise InvalidInput(f'{name} must map names to columns, as in {{"dose": [1, 2, 4]}}; got {kind_of(data)}')
     if not isinstance(data, Mapping):
         every = [as_cells(str(key), column) for key, column in columns.items()]
-        labels = [found for cells in every if isinstance(cells[0], str) and (found := marked_rows(cells))]
+        worded = [cells for cells in every if cells.has_texts() or (cells is every[0] and cells[-1] is None)]
+        labels = list(filter(None, map(marked_rows, worded)))
         for cells in every if labels else ():
             cells.refuse_summaries(labels)
     return columns
@@ -201,10 +207,17 @@ def rows_by_label(cells: Cells) -> dict[Any, list[int]]:
     seen: dict[str, Any] = {}
     for label, (first, *_) in rows.items():
         check_time()
-        cells.refuse_missing(first)
-        if (other := seen.setdefault(loosely(label), label)) is not label:
+        if str(label) != "-" or "+" not in rows:
+            cells.refuse_missing(first)
+        if (other := seen.setdefault(loosely(label), label)) is not label and not _are_genotypes(label, rows):
             raise cells.fault(first, f"{label!r} and {other!r} may be one label or two; spell them alike, or apart")
     return rows
+
+
+def _are_genotypes(label: Any, labels: Iterable[Any]) -> bool:
+    """Whether letter case has a meaning here, as in AA, Aa and aa."""
+    alike = [str(each) for each in labels if loosely(each) == loosely(label)] if _GENOTYPE.fullmatch(str(label)) else []
+    return all(map(_GENOTYPE.fullmatch, alike)) and any(each[::2] != each[1::2] for each in alike)
 
 
 def loosely(label: Any) -> str:

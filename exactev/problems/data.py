@@ -13,7 +13,7 @@ import numpy as np
 from exactev.common.asking import preparing
 from exactev.errors import InvalidInput
 from exactev.evidence.checks import checked_timeout
-from exactev.models.cells import Cells, loosely, rows_by_label
+from exactev.models.cells import NUMBER_LIKE, Cells, loosely, rows_by_label
 from exactev.models.decimals import Array
 from exactev.models.margins import Marked, marked_rows
 from exactev.problems.data_layout import Hints, find_delimiter, rows_naming, table_in, text_table_rows
@@ -48,9 +48,9 @@ class Table:
 
     @cached_property
     def _marked(self) -> list[Marked]:
-        """The rows are labelled by the columns with words, and by the first if it leaves the last row blank."""
-        first = self.columns[0]
-        return [marked_rows(each) for each in self.columns if (each is first and not each[-1]) or having(_WORD, each)]
+        """The rows are labelled by the columns with words, and by the first if its last cell is no number."""
+        first = self.columns[0] if not NUMBER_LIKE.match(self.columns[0][-1]) else None
+        return [marked_rows(each) for each in self.columns if each is first or having(_WORD, each)]
 
     def _cells(self, name: str) -> Cells:
         places = [i for i, other in enumerate(self.names) if other == name]
@@ -69,7 +69,9 @@ class Table:
     def select(self, name: str, label: object) -> Table:
         """The rows in which a column has this text."""
         cells = self._cells(name)
-        kept = next((rows for text, rows in rows_by_label(cells).items() if loosely(text) == loosely(label)), None)
+        groups = rows_by_label(cells)
+        alike = [rows for text, rows in groups.items() if loosely(text) == loosely(label)]
+        kept = groups.get(str(label)) or (alike[0] if len(alike) == 1 else None)
         if not kept:
             raise InvalidInput(f"no row has {label!r} in {cells.name}, which holds {listed(dict.fromkeys(cells))}")
         return replace(self, rows=self.rows[kept], columns=[column[kept] for column in self.columns])
@@ -111,9 +113,8 @@ def read_table(
                 delimiter = delimiter or find_delimiter(content, hints)
                 # In a single column, a last line of "" is how pandas writes a missing value.
                 rows = text_table_rows(content.rstrip(whitespace + (delimiter or "")), delimiter, hints)
-            names, numbers, cells = table_in(
-                rows, hints, object if isinstance(content, bytes) else np.dtypes.StringDType()
-            )
+            kind = object if isinstance(content, bytes) else np.dtypes.StringDType()
+            names, numbers, cells = table_in(rows, hints, kind, is_spaced=delimiter == " " and kind is not object)
     except InvalidInput as error:
         raise InvalidInput(f"{name}: {error}") from None
     return Table(name, names, numbers, cells, Spelling(decimal, delimiter == ";", cells))

@@ -134,7 +134,9 @@ def _refuse_doubtful_header(rows: Sequence[Row], header: Row | None, hints: Hint
         )
 
 
-def table_in(rows: Iterable[Row], hints: Hints, dtype: Any) -> tuple[tuple[str, ...], Array, list[Array]]:
+def table_in(
+    rows: Iterable[Row], hints: Hints, dtype: Any, *, is_spaced: bool
+) -> tuple[tuple[str, ...], Array, list[Array]]:
     """The names, the numbers of the rows, and the columns. Without a header the columns are named 1, 2, ..."""
     ahead, rows = tee(rows)
     leading = _leading(ahead)
@@ -150,7 +152,7 @@ def table_in(rows: Iterable[Row], hints: Hints, dtype: Any) -> tuple[tuple[str, 
     numbers, blocks, count = [], [], 0
     while block := list(islice(below, 1 + BLOCK * 8 // (len(names) + 8))):
         check_time()
-        body = _filled_rows(block, len(names))
+        body = _filled_rows(block, len(names), is_spaced)
         if (count := count + len(body)) * len(names) > MAX_CELLS:
             raise InvalidInput(f"it has more than {MAX_CELLS:,} cells; leave out the columns not needed")
         if body:
@@ -158,15 +160,30 @@ def table_in(rows: Iterable[Row], hints: Hints, dtype: Any) -> tuple[tuple[str, 
             blocks.append(np.array([cells + ("",) * (len(names) - len(cells)) for _, cells in body], dtype=dtype))
     if not count:
         raise InvalidInput("it has no data below its header")
-    return names, np.concatenate(numbers), list(np.concatenate(blocks).T)
+    places, columns = np.concatenate(numbers), list(np.concatenate(blocks).T)
+    _refuse_repeated_header(titles, places, columns)
+    return names, places, columns
 
 
-def _filled_rows(rows: Sequence[Row], width: int) -> list[Row]:
+def _refuse_repeated_header(titles: Sequence[str], numbers: Array, columns: list[Array]) -> None:
+    """As in files that were joined. A heading may be a label too, but then not in just the same rows as the others."""
+    if len(titles) < 2 or all(map(_is_value, titles)) or not (repeats := columns[0] == titles[0]).any():
+        return
+    if all(np.array_equal(column == title, repeats) for column, title in zip(columns, titles, strict=True)):
+        raise InvalidInput(f"row {numbers[repeats][0]} repeats the header; remove it")
+
+
+def _filled_rows(rows: Sequence[Row], width: int, is_spaced: bool) -> list[Row]:
     for number, cells in rows:
         if len(cells) > width:
             raise InvalidInput(
                 f"row {number} has {len(cells)} cells, but the table has {width} columns; name every column, "
                 "and put quotation marks around a cell that holds the delimiter, as a decimal comma may be"
+            )
+        if is_spaced and 0 < len(cells) < width:
+            raise InvalidInput(
+                f"row {number} has {len(cells)} of {width} cells, and spaces do not show which is missing; "
+                "write NA in its place"
             )
         if width == 1 and not cells:
             raise InvalidInput(

@@ -23,7 +23,8 @@ MAX_ROWS = 5_000_000
 _SPARE_LINES = 1_000  # for titles and the header
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _FORMULA, _UNCALCULATED = re.compile(rb"<(?:\w+:)?f[ >/]"), re.compile(rb'fullCalcOnLoad="(?:1|true)"')
-_AGGREGATE = re.compile(r"=[\w.(]+\((?:\d+,)?\$?(?P<column>[A-Z]+)\$?\d+:\$?(?P=column)\$?\d+\)[^A-Z]*")
+_RANGE_IN_A_COLUMN = re.compile(r"(?<![!\w$])\$?([A-Z]+)\$?\d+:\$?\1\$?\d")  # of the same sheet
+_TABLE_TOTAL = re.compile(r"=SUBTOTAL\(\d+,[^!\[]*\[[^@\[\]]+\]\)")  # as Excel writes in the total row of a table
 _WORKBOOK, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -154,8 +155,8 @@ def _cell_text(saved: Any, typed: Any, is_uncalculated: bool) -> str:
         # A program that cannot calculate saves no value, or else 0 with a request to calculate on opening.
         if (value is None and saved.data_type != "str") or (value == 0 and is_uncalculated):
             return UNSAVED
-        if (over := _AGGREGATE.fullmatch(str(typed.value))) and over["column"] == typed.column_letter:
-            return f"{typed.value} (a summary of its column)"
+        if typed.column_letter in _RANGE_IN_A_COLUMN.findall(text := str(typed.value)) or _TABLE_TOTAL.fullmatch(text):
+            return f"{text} (a summary of its column)"
     if isinstance(value, int | float) and not isinstance(value, bool):
         return StoredNumber(value)
     return "" if value is None else str(value).strip()

@@ -243,3 +243,88 @@ def test_a_formula_counts_as_its_saved_value_unless_it_sums_up_its_column():
 def test_too_many_rows_are_refused_before_they_are_read():
     with pytest.raises(InvalidInput, match="limit of 5,000,000 rows"):
         column("extra\n" + "1\n" * 6_000_000)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "Std. Error,0.882",
+        "Average,2\nRange,3",
+        ",7\n,2.33",
+        ",2.33\n,1.53",
+        "NA,7",
+        "-,7",
+        "Tot.,7",
+        "Итого,7",
+        "grand_total,7",
+        "GrandTotal,7",
+        "mean_extra,2.33",
+    ],
+)
+@pytest.mark.parametrize("ids", ["123", "abc"])
+def test_summaries_under_other_labels_are_refused(ids, rows):
+    with pytest.raises(InvalidInput, match=r"row 5 .* may be no observation"):
+        column("id,extra\n{},1\n{},2\n{},4\n".format(*ids) + rows)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("id,extra\n1,1\n2,2\n3,4\nRazem,7\n", {}, "row 5 is labelled 'Razem'"),
+        ("id,extra\na,1\nb,2\nc,3\nd,9\nN,4\n", {}, "row 6 is labelled 'N'"),
+        ("g,extra\na,1\na,2\n,3\nb,4\nb,5\n,9\n", {}, "row 4 has no label"),
+        ("Inf\n1\n2\n", {"name": "1"}, "row 1: 'Inf' is not a finite number"),
+        ("a extra c\n1 2 3\n4  6\n", {"delimiter": " "}, "row 3 has 2 of 3 cells"),
+        ("extra b\n" + "1 2\n" * 250 + "3\n", {}, "row 252 has 1 of 2 cells"),
+        ("sex,smoke,extra\nm,yes,1\nsex,smoke,extra\nf,no,2\n", {"name": "sex"}, "row 3 repeats the header"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_rows_that_are_no_data_are_refused(content, options, message):
+    with pytest.raises(InvalidInput, match=message):
+        column(content, **options)
+
+
+@pytest.mark.parametrize(
+    ("labels", "values"),
+    [
+        ("Ann,Max,Bo,Cy", [1, 1, 0, 1]),
+        ("part,total,part,part,total,part,part", [3, 5, 6, 4, 1, 2, 8]),
+        ("a,b,c,", [10, 10, 10, 10]),
+        ("M,MN,N", [5, 7, 2]),
+        ("0,1,2,3,more", [9, 5, 3, 1, 2]),
+    ],
+)
+def test_real_rows_are_not_taken_for_summaries(labels, values):
+    rows = [f"{label},{value}" for label, value in zip(labels.split(","), values, strict=True)]
+    assert column("\n".join(["id,extra", *rows])) == values
+
+
+def test_headings_may_be_labels_too():
+    table = read_table(io.StringIO("smoker,ill\nsmoker,ill\nsmoker,well\nnever,well\n"), header=True)
+    assert len(table) == 3
+
+
+def test_signs_and_genotypes_are_labels():
+    table = read_table(io.StringIO("gene,test,k\nAA,+,1\nAa,-,2\naa,+,3\n"))
+    assert [list(table.select("gene", each)["k"]) for each in ("AA", "Aa", "aa")] == [["1"], ["2"], ["3"]]
+    assert list(table.select("test", "-")["k"]) == ["2"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "is_summary"),
+    [("SUM(A2:A3)/COUNT(A2:A3)", True), ("SUBTOTAL(109,Table1[extra])", True), ("SUM(Other!A2:A3)", False)],
+)
+def test_a_formula_over_its_own_column_is_a_summary(formula, is_summary):
+    saved = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook(a=[["extra"], [1], [2], [77]]))) as old,
+        zipfile.ZipFile(saved, "w") as new,
+    ):
+        for member in old.namelist():
+            new.writestr(member, old.read(member).replace(b"<v>77</v>", f"<f>{formula}</f><v>77</v>".encode()))
+    if is_summary:
+        with pytest.raises(InvalidInput, match="row 4"):
+            column(saved.getvalue())
+    else:
+        assert column(saved.getvalue()) == [1, 2, 77]

@@ -129,3 +129,19 @@ def test_an_array_of_samples_could_lie_either_way():
 
 def test_a_category_may_have_the_name_of_a_margin():
     assert m.multinomial({"none": 3, "some": 5, "all": 9}).names == ("p_none", "p_some", "p_all")
+
+
+@pytest.mark.parametrize("labels", [["a", "b", "c", None], [None, "b", "c", "Total"], [1, 2, 3, None]])
+def test_a_total_is_refused_beside_null_labels(frame, labels):
+    with pytest.raises(InvalidInput, match=r"row 4 .* may be no observation"):
+        m.iid("exp(-(x - mu)^2)", frame(id=labels, x=[1, 2, 5, 8]), {"mu": "reals"})
+
+
+def test_a_total_is_refused_below_numbered_rows():
+    with pytest.raises(InvalidInput, match="row 4 is labelled 'Total'"):
+        m.iid("exp(-(x - mu)^2)", pd.DataFrame({"id": [1, 2, 3, "Total"], "x": [1, 2, 5, 8]}), {"mu": "reals"})
+
+
+def test_a_column_of_sizes_is_a_margin(frame):
+    with pytest.raises(InvalidInput, match="'n' in the table may be a margin"):
+        m.contingency(frame(group=["a", "b"], yes=[3, 4], no=[5, 9], n=[8, 13]))

@@ -34,7 +34,19 @@ __all__ = [
     "Weight",
 ]
 
-_SUBMODULES = ("bayes", "belief", "laws", "models", "problems", "regression", "strategies", "symbolic", "testing")
+_SUBMODULES = (
+    "bayes",
+    "belief",
+    "design",
+    "distributions",
+    "laws",
+    "models",
+    "problems",
+    "regression",
+    "strategies",
+    "symbolic",
+    "testing",
+)
 
 
 def __getattr__(name: str) -> Any:

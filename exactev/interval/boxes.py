@@ -10,7 +10,7 @@ import numpy as np
 from exactev.arithmetic.rounding import Floats, Mask
 
 _FARTHEST = 400.0  # in e-folds from the origin; floats overflow at 709
-_FAR = 2.5  # beyond which an unbounded side is cut only once in a round
+_FAR = 2.0  # beyond which an unbounded side is cut only once in a round
 _NEGLECT = 2.0**-14  # blame is a guess, so no side is left this much wider than the one that is cut
 _FULL_BATCH = 1920  # boxes times rows, below which numpy's overhead is most of the cost
 _ENOUGH_BOXES = 384

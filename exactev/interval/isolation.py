@@ -19,7 +19,7 @@ from exactev.interval.chart import Chart
 from exactev.interval.expansion import Expansion
 from exactev.interval.findings import CriticalPoint, Findings
 
-_CORRELATED = 30.0  # the ratio of a marginal to a conditional spread, beyond which boxes along the axes are too small
+_NARROW = 1 / 1024  # of a uniqueness box, for the distance in which log f falls by about 1
 _RADII = 2.0 ** -np.arange(1.0, 34.0, 1.5)
 _NEIGHBOURHOODS = (256.0, 32.0, 4.0, 0.5)  # in radii of the uniqueness box of the whitened coordinates
 
@@ -67,8 +67,10 @@ class Isolation:
         alone = _uniqueness_box(chart, point, self._units / 4 if spreads is None else spreads, *inner)
         if len(alone):
             self.settled = self.settled.joined(alone)
-            self._to_whiten += [(point, root)] if spreads is not None else []
-        elif chart.equations or not self._whiten(point, root, always=True):
+            self._to_whiten += (
+                [(point, root)] if spreads is not None and (alone.hi - alone.lo < _NARROW * spreads).any() else []
+            )
+        elif chart.equations or not self._whiten(point, root):
             return
         originals = {x: substitute(original, root.point) for x, original in chart.originals.items()}
         self._findings.points.append(CriticalPoint(originals, substitute(chart.objective, root.point)))
@@ -77,20 +79,20 @@ class Isolation:
         self._findings.highest_point = max(float(value.hi[0]), self._findings.highest_point)
 
     def widen(self) -> None:
-        """Give the maxima whose parameters are correlated neighbourhoods of their own. A quick search needs none."""
+        """Give the maxima whose uniqueness boxes are narrow neighbourhoods of their own. A quick search needs none."""
         while self._to_whiten:
             point, root = self._to_whiten.pop()
             if self.may_reach_the_incumbent(point):
-                self._whiten(point, root, always=False)
+                self._whiten(point, root)
 
-    def _whiten(self, point: Floats, root: Root, *, always: bool) -> bool:
+    def _whiten(self, point: Floats, root: Root) -> bool:
         """In coordinates z with x = point + T z, where T makes the Hessian a multiple of the identity."""
         chart, information = self._chart, -self._chart.ascent.at(point)[1]
         conditional = 1 / np.sqrt(information.diagonal())
         if not np.isfinite(scaled := information * np.outer(conditional, conditional)).all():
             return False
         curvatures, axes = np.linalg.eigh(scaled)
-        if curvatures[0] <= 0 or (not always and curvatures[0] > _CORRELATED**-2):
+        if curvatures[0] <= 0:
             return False
         matrix = conditional[:, None] * axes / np.sqrt(curvatures)
         matrix /= (np.linalg.norm(matrix, axis=1) / (16 * self._reach(point))).max()

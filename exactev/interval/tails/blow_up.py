@@ -11,6 +11,8 @@ from exactev.formula.graph import Node, name, number
 from exactev.interval.boxes import Boxes
 from exactev.interval.chart import Chart
 
+LEAST_DEPTH = 0.5  # so that a chart does not reach back to the maximum at the origin
+
 
 class Side(NamedTuple):
     """An unbounded side is origin + way * depth, or, with a unit, origin + way * unit * exp(depth)."""
@@ -40,11 +42,11 @@ class BlowUp(NamedTuple):
         u, v = old.names[self.deeper.axis], old.names[self.other.axis]
         change = {u: self.deeper.at(add(name(u), name(v))), v: self.other.at(name(v))}
         return old.changed(
-            change, old.region.box | {u: (0.0, np.inf), v: (-np.inf, np.inf)}, logarithmic=old.logarithmic | {u, v}
+            change, old.region.box | {u: (0.0, np.inf), v: (LEAST_DEPTH, np.inf)}, logarithmic=old.logarithmic | {u, v}
         )
 
     def boxes(self, old: Boxes) -> Boxes:
-        """They hold this part of the old ones, which must be unbounded on both sides and away from the origins."""
+        """They hold this part of the old ones, which must be unbounded on both sides and at least `LEAST_DEPTH` deep."""
         lo, hi, deeper, other = old.lo.copy(), old.hi.copy(), self.deeper.axis, self.other.axis
         lo[:, deeper], lo[:, other] = 0.0, self.other.least_depths(old)
         hi[:, [deeper, other]] = np.inf

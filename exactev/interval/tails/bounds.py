@@ -14,6 +14,7 @@ from exactev.interval.tails.expansion import TailExpansion
 from exactev.interval.tails.growth import Batch, Growth, summed
 from exactev.interval.tails.monomials import Monomial, values
 
+_MOST_TRIES = 5
 _SLACK = 30.0  # by which a term's expansion may be looser than its range, for the sake of what it may cancel
 
 
@@ -35,11 +36,34 @@ def tail_bound(
     hi: Floats,
     directions: Sequence[int],
     reaches: Floats,
+    level: float = -np.inf,
 ) -> tuple[Floats, list[Monomial]]:
     """A bound on each box, and the conflicts met. All the boxes are unbounded in the `directions`: 1, -1 or 0 by side.
 
     Such a side is its finite end plus or minus the depth L, or, where its reach r is positive, r (exp L - 1).
+    Terms cancel exactly only if all boxes are in one regime, so those that reach the level are tried again by regimes.
     """
+    upper, pending, conflicts = np.full(len(lo), np.inf), [np.arange(len(lo))], []
+    for _ in range(_MOST_TRIES):
+        if not pending:
+            break
+        group = pending.pop()
+        found, batch = _bound(terms, names, lo[group], hi[group], directions, reaches[group])
+        upper[group], conflicts = np.fmin(upper[group], found), conflicts + batch.conflicts
+        kinds = np.unique(np.array(batch.regimes, dtype=float), axis=1, return_inverse=True)[1].ravel()
+        parts = [group[(kinds == kind) & (upper[group] >= level)] for kind in range(kinds.max() + 1)]
+        pending = sorted(pending + [part for part in parts if len(part) and len(parts) > 1], key=len)
+    return upper, conflicts
+
+
+def _bound(
+    terms: Sequence[tuple[Node, int]],
+    names: Sequence[str],
+    lo: Floats,
+    hi: Floats,
+    directions: Sequence[int],
+    reaches: Floats,
+) -> tuple[Floats, Batch]:
     axes = np.flatnonzero(directions).tolist()
     batch = Batch({x: Intervals(lo[:, [axis]], hi[:, [axis]]) for axis, x in enumerate(names)}, len(axes))
     given: dict[str, Growth] = {}
@@ -52,15 +76,25 @@ def tail_bound(
         else:
             given[names[axis]] = {batch.one: batch.unknown(ends, 0), Monomial.depth(side, len(axes)): number(way)}
     expansion = TailExpansion(batch, given)
-    parts = []
-    for term, rows in terms:
-        growth = expansion.value(term)
-        if any(values(monomial).hi == np.inf for monomial in growth):
-            natural = batch.range(term)
-            is_worse = batch.supremum(growth) > natural.hi + _SLACK + abs(natural.hi)
-            growth = batch.where(is_worse, batch.constant(natural, term.rows), growth, term.rows)
-        parts.append({monomial: total(part, rows) for monomial, part in growth.items()} if rows else growth)
-    whole = summed(parts)
-    batch.note_conflicts(list(whole))
-    batch.sharpen([part for part in whole.values() if part.names], lo, hi)
-    return np.broadcast_to(np.ravel(batch.supremum(whole)), len(lo)), batch.conflicts
+    expanded = [expansion.value(term) for term, _ in terms]
+    cautious = [
+        _no_worse_than_its_range(batch, term, growth) for (term, _), growth in zip(terms, expanded, strict=True)
+    ]
+    upper = np.full(len(lo), np.inf)
+    for growths in [expanded, cautious][: 1 + (cautious != expanded)]:
+        pairs = zip(growths, terms, strict=True)
+        whole = summed(
+            {x: total(c, rows) for x, c in growth.items()} if rows else growth for growth, (_, rows) in pairs
+        )
+        batch.note_conflicts(list(whole))
+        batch.sharpen([part for part in whole.values() if part.names], lo, hi)
+        upper = np.fmin(upper, np.ravel(batch.supremum(whole)))
+    return upper, batch
+
+
+def _no_worse_than_its_range(batch: Batch, term: Node, growth: Growth) -> Growth:
+    if all(values(monomial).hi < np.inf for monomial in growth):
+        return growth
+    natural = batch.range(term)
+    is_worse = batch.supremum(growth) > natural.hi + _SLACK + abs(natural.hi)
+    return batch.where(is_worse, batch.constant(natural, term.rows), growth, term.rows)

@@ -5,14 +5,14 @@ import numpy as np
 from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
 from exactev.interval.findings import Findings
-from exactev.interval.tails.blow_up import BlowUp, Side
+from exactev.interval.tails.blow_up import LEAST_DEPTH, BlowUp, Side
 from exactev.interval.tails.bounds import row_terms, tail_bound
 from exactev.interval.tails.monomials import Monomial
 
 _ELEMENTS = 200_000  # boxes times rows in one pass
-_FAR = 4.0  # from which a bounded side is expanded too, or half of that if the box's bound is poor
+_FAR = 1.0  # from which a bounded side is expanded too
 _SHALLOW = 0.5  # the depth in e-folds from which a box is expanded
-_DEEP, _DEEPER = 2.5, 6.0  # and from which it is blown up, if its bound is infinite, or finite
+_DEEP, _DEEPER = 2.0, 6.0  # and from which it is blown up, or if its bound is finite and a depth itself is in conflict
 
 
 class Tails:
@@ -27,7 +27,7 @@ class Tails:
         """A bounded box that is far out is bounded too, as if its far sides reached infinity."""
         (first, last), origin, depths = self._chart.sides, self._ruler.origin, self._ruler.depths(boxes)
         is_open, is_poor = ~boxes.bounded, boxes.upper > self._findings.incumbent + self._chart.rows
-        is_far = (depths >= np.where(is_poor, _FAR / 2, _FAR)[:, None]) & ~is_open[:, None]
+        is_far = (depths >= _FAR) & ~is_open[:, None]
         self._calls += 1
         if self._calls % 2:  # with the others as they are, since along a ridge they may not all be let go
             is_far &= depths == np.where(is_far, depths, 0).max(axis=1, keepdims=True)
@@ -37,21 +37,31 @@ class Tails:
         lo, hi = np.where(falls, -np.inf, boxes.lo), np.where(rises, np.inf, boxes.hi)
         reaches = np.where(self._is_logarithmic, 0.0, self._ruler.distances(boxes))
         is_tail, is_left = np.isfinite(depth) & (depth >= _SHALLOW), np.ones(len(boxes), dtype=bool)
-        boxes.blame[is_tail & is_poor & (depth >= _FAR)] = np.nan  # Taylor models are lost so far out
+        boxes.blame[is_tail & is_poor & (depth >= _DEEP)] = np.nan  # Taylor models are lost so far out
         most = 1 + _ELEMENTS // self._chart.rows
         for pattern in np.unique(directions[is_tail], axis=0):
             alike = np.flatnonzero(is_tail & (directions == pattern).all(axis=1))
             for group in np.split(alike, range(most, len(alike), most)):
                 upper, conflicts = tail_bound(
-                    self._terms, self._chart.names, lo[group], hi[group], pattern, reaches[group]
+                    self._terms,
+                    self._chart.names,
+                    lo[group],
+                    hi[group],
+                    pattern,
+                    reaches[group],
+                    self._findings.incumbent,
                 )
                 boxes.upper[group] = np.fmin(boxes.upper[group], upper)
                 is_left[group] = boxes.upper[group] >= self._findings.incumbent
+                is_early = bool(conflicts) and any(conflicts[0].powers)
                 deep = group[
-                    is_left[group] & is_open[group] & (depth[group] >= np.where(upper < np.inf, _DEEPER, _DEEP))
+                    is_left[group]
+                    & is_open[group]
+                    & (depth[group] >= np.where(is_early & (upper < np.inf), _DEEPER, _DEEP))
                 ]
                 if len(deep) and conflicts and self._may_blow_up:
                     one, other = self._conflicting_sides(conflicts, pattern)
+                    deep = deep[np.minimum(*[side.least_depths(boxes[deep]) for side in (one, other)]) >= LEAST_DEPTH]
                     self.handed_over += [(BlowUp(one, other), boxes[deep]), (BlowUp(other, one), boxes[deep])]
                     is_left[deep] = False
         return boxes[is_left]

@@ -11,14 +11,14 @@ from exactev.arithmetic import elementary
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rounding import Mask
 from exactev.budget import check_time
-from exactev.formula.algebra import add, exp, log, mul, negate, power, scale, sqrt, subtract, total
+from exactev.formula.algebra import add, exp, factors_of, log, mul, negate, power, scale, sqrt, subtract, total
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import singular_parts
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import HALF, ONE, PI, ZERO, Node, name
 from exactev.formula.rewrite import substitute
 from exactev.interval.tails.growth import NOTHING, Batch, Growth, scaled, summed
-from exactev.interval.tails.logarithms import log_of_monomial, log_of_sum, log_of_terms
+from exactev.interval.tails.logarithms import log_of_monomial, log_of_sum, log_of_terms, pivot_of, row_at, rows_like
 from exactev.interval.tails.monomials import Monomial, Rate, dominates, times
 
 _ARGUMENT = "the argument"
@@ -101,12 +101,12 @@ class TailExpansion:
             return None
         between = {_ARGUMENT: batch.unknown(batch.range(centre) + batch.relative_to(small, one).hull(NOTHING), rows)}
         if between[_ARGUMENT] == ZERO or not all(
-            batch.range(substitute(x, between)).excludes_zero().all() for x in singular_parts(function)
+            batch.always(batch.range(substitute(x, between)).excludes_zero()) for x in singular_parts(function)
         ):
             return None
         slope = derivative(function, _ARGUMENT)
         bend = batch.range(substitute(scale(fmpq(1, 2), derivative(slope, _ARGUMENT)), between))
-        if not np.isfinite(bend.magnitude()).all():
+        if not batch.always(np.isfinite(bend.magnitude())):
             return None
         at_centre = [{one: substitute(part, {_ARGUMENT: centre})} for part in (function, slope)]
         second = batch.product(batch.constant(bend, rows), batch.product(small, small, rows), rows)
@@ -118,7 +118,7 @@ class TailExpansion:
             return None
         quotient = {times(monomial, lead, -1): coefficient for monomial, coefficient in growth.items()}
         rest = self.batch.relative_to({x: c for x, c in growth.items() if x != lead}, lead)
-        if not (2 * rest.magnitude() < self.batch.range(growth[lead]).lo).all():
+        if not self.batch.always(2 * rest.magnitude() < self.batch.range(growth[lead]).lo):
             return None
         series = self._taylor(function, quotient, rows)
         return None if series is None else (lead, series)
@@ -137,16 +137,22 @@ class TailExpansion:
         return {times(monomial, lead): coefficient for monomial, coefficient in found[1].items()}
 
     def _exp(self, exponent: Growth, node: Node) -> Growth:
-        """The size of the node, from its logarithm. Rational multiples of the depths make a monomial."""
-        batch, rows, size = self.batch, node.rows, len(self._unbounded)
+        """The size of the node, from its logarithm."""
+        found, is_transcendent = self._exponential(exponent, node.rows)
+        self._transcendent.update([node] * is_transcendent)
+        return found
+
+    def _exponential(self, exponent: Growth, rows: int) -> tuple[Growth, bool]:
+        """Rational multiples of the depths make a monomial. Also whether anything else grows in the exponent."""
+        batch, size = self.batch, len(self._unbounded)
         depths = [Monomial.depth(side, size) for side in range(size)]
         exact = {x: exponent[x].data for x in depths if x in exponent and exponent[x].op == "number"}
         lead = Monomial.exponential([_rate(exact[x]) if x in exact else 0 for x in depths])
         rest = {monomial: coefficient for monomial, coefficient in exponent.items() if monomial not in exact}
         if set(rest) <= {batch.one}:
-            return {lead: exp(rest.get(batch.one, ZERO))}
-        if (found := self._taylor(exp(name(_ARGUMENT)), rest, rows)) is None:
-            self._transcendent.add(node)
+            return {lead: exp(rest.get(batch.one, ZERO))}, False
+        found = series = self._taylor(exp(name(_ARGUMENT)), rest, rows)
+        if found is None:
             batch.note_conflicts(list(rest))
             known = batch.enclosure(rest, Intervals(-np.inf, np.inf))
             # Where it grows, it lies above its tangent at the least value.
@@ -156,7 +162,7 @@ class TailExpansion:
             beyond = batch.constant(Intervals(1.0, np.inf) - least, rows)
             tangent = batch.product(slope, summed([rest, beyond]), rows)
             found = batch.where(grows, tangent, batch.constant(known.exp(), rows), rows)
-        return {times(monomial, lead): coefficient for monomial, coefficient in found.items()}
+        return {times(monomial, lead): coefficient for monomial, coefficient in found.items()}, series is None
 
     def logarithm(self, node: Node) -> Growth:
         """Of the size."""
@@ -176,16 +182,53 @@ class TailExpansion:
         if op == "pow":
             return scaled(node.args[1].data, self.logarithm(node.args[0]))
         growth = self.value(node)
-        if node in self._transcendent and op in ("add", "total"):
+        if node in self._transcendent and op in ("add", "total") and not self._has_the_size_of_its_lead(growth):
+            if (found := self._log_by_pivot(node)) is not None:
+                return found
             signs = [batch.range(term) for term in node.args]
             return log_of_sum(batch, [self.logarithm(term) for term in node.args], signs, node)
         if node in self._transcendent and op == "softplus":
             return self._log_softplus(node, growth)
         if node in self._transcendent and op == "cosh":
             return self.logarithm(_cosh(node.args[0]))
+        return self._log_of(growth, batch.range(node), rows)
+
+    def _has_the_size_of_its_lead(self, growth: Growth) -> bool:
+        if not growth or (lead := self.batch.lead(growth)) is None:
+            return False
+        quotient = abs(self.batch.relative_to(growth, lead))
+        return self.batch.always(quotient.hi < 4 * quotient.lo)
+
+    def _log_of(self, growth: Growth, natural: Intervals, rows: int) -> Growth:
         if growth and (found := self._beside_lead(log(name(_ARGUMENT)), growth, rows)) is not None:
             return summed([log_of_monomial(found[0]), found[1]])
-        return log_of_terms(batch, growth, node)
+        return log_of_terms(self.batch, growth, natural, rows)
+
+    def _log_by_pivot(self, node: Node) -> Growth | None:
+        """With the leading term or row taken out as a formula, so that it may cancel. The rest must then be bounded."""
+        batch, terms = self.batch, node.args
+        if node.op == "total":
+            weight = mul(*[factor for factor in factors_of(terms[0]) if not factor.names])
+            terms = (mul(*[factor for factor in factors_of(terms[0]) if factor.names]),)
+        logarithms = [self.logarithm(term) for term in terms]
+        if (place := pivot_of(batch, logarithms, node.op == "total")) is None:
+            return None
+        base = self.logarithm(row_at(terms[0], place)) if node.op == "total" else logarithms[place]
+        quotients = []
+        for term, logarithm in zip(terms, logarithms, strict=True):
+            gap, rows = summed([logarithm, scaled(-1, base)]), max(term.rows, node.rows)
+            if node.op == "total":
+                growing = {monomial: part for monomial, part in gap.items() if not dominates(batch.one, monomial)}
+                if growing:  # where the data are the same, so are these terms, though rounding hides it
+                    gap |= batch.where(rows_like(term, place), dict.fromkeys(growing, ZERO), growing, rows)
+            quotients.append(batch.product(self._exponential(gap, rows)[0], self._sign(term), rows))
+        whole = summed(quotients)
+        if node.op == "total":
+            whole = {monomial: total(mul(weight, part), node.data) for monomial, part in whole.items()}
+        known = batch.enclosure(whole, Intervals(-np.inf, np.inf))
+        if not batch.always(known.excludes_zero() & np.isfinite(known.magnitude())):
+            return None
+        return summed([base, self._log_of(whole, known, node.rows)])
 
     def _log_softplus(self, node: Node, growth: Growth) -> Growth:
         """softplus(z) exp(-z) falls from 1. So softplus z is at most exp z, and at least log 2 exp(min(z, 0))."""
@@ -193,20 +236,20 @@ class TailExpansion:
         is_low = known.hi < _MODERATE
         most = Intervals.point(np.clip(known.hi, -_MODERATE, _MODERATE))
         unit = Intervals((elementary.softplus(most).log() - most).lo, np.float64(0.0))
-        if is_low.all():
+        if batch.always(is_low):
             return summed([inner, batch.constant(unit, rows)])
         hull = {x: batch.unknown(part.hull(NOTHING), rows) for x, part in batch.ranges(inner).items()}
         either = summed([hull, batch.constant(Intervals(-0.367, 0.0), rows)])
-        high = batch.where(known.lo > -_MODERATE, log_of_terms(batch, growth, node), either, rows)
+        high = batch.where(known.lo > -_MODERATE, log_of_terms(batch, growth, batch.range(node), rows), either, rows)
         return batch.where(is_low, summed([inner, batch.constant(unit, rows)]), high, rows)
 
     def _softplus(self, node: Node, known: Intervals) -> Growth:
         """softplus z = z + softplus(-z), which keeps z itself where it grows."""
         inner, is_high = self.value(node.args[0]), known.lo > -_MODERATE
         self.batch.note_conflicts(list(inner))
-        if (known.hi < _MODERATE).all():
+        if self.batch.always(known.hi < _MODERATE):
             return self._exp(self._log_softplus(node, {}), node)
-        self._transcendent.update([node] * (not is_high.all()))
+        self._transcendent.update([node] * (not self.batch.always(is_high)))
         if (is_high & np.isinf(known.hi)).any():
             return summed([inner, self._softplus_bounds(scaled(-1, inner), -known, node.rows)])
         return self._softplus_bounds(inner, known, node.rows)
@@ -223,7 +266,7 @@ class TailExpansion:
 
     def _where(self, mask: Mask, formula: Callable[[], Node], other: Callable[[], Growth], rows: int) -> Growth:
         """The formula holds only in the mask."""
-        if mask.all() or not mask.any():
+        if self.batch.always(mask) or self.batch.always(~mask):
             return self.value(formula()) if mask.all() else other()
         return self.batch.where(mask, self.value(formula()), other(), rows)
 

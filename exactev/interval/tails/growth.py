@@ -70,6 +70,7 @@ class Batch:
         self._ranges: dict[Node, Intervals] = {}
         self._columns: dict[int, Node] = {}
         self.conflicts: list[Monomial] = []
+        self.regimes: list[np.ndarray] = [np.zeros(self._count)]  # what tells the boxes apart
 
     def range(self, node: Node) -> Intervals:
         if (found := self._ranges.get(node)) is None:
@@ -86,7 +87,11 @@ class Batch:
 
     def sharpen(self, nodes: Sequence[Node], lo: Floats, hi: Floats) -> None:
         """Enclose these formulas in the bounded sides by Taylor models too, as their terms may nearly cancel."""
-        for node, found in zip(nodes, Expansion(nodes, list(self._sides), self.range).ranges(lo, hi), strict=True):
+        for node, found in zip(
+            nodes,
+            Expansion(list(map(exponentials_out, nodes)), list(self._sides), self.range).ranges(lo, hi),
+            strict=True,
+        ):
             self._ranges[node] = found[:, None]
 
     def unknown(self, enclosure: Intervals, rows: int) -> Node:
@@ -133,8 +138,13 @@ class Batch:
         hi = np.minimum(self.supremum(growth), natural.hi)
         return Intervals(np.minimum(np.maximum(-self.supremum(scaled(-1, growth)), natural.lo), hi), hi)
 
+    def always(self, mask: Mask) -> bool:
+        """Whether it holds in all boxes and rows. The boxes in which it does are noted, as they may do better alone."""
+        self.regimes.append(np.broadcast_to(np.atleast_2d(mask).all(axis=-1), self._count))
+        return bool(self.regimes[-1].all())
+
     def where(self, mask: Mask, first: Growth, second: Growth, rows: int) -> Growth:
-        if np.all(mask) or not np.any(mask):
+        if self.always(mask) or self.always(~mask):
             return first if np.all(mask) else second
         mine, theirs = self.ranges(first), self.ranges(second)
         return {

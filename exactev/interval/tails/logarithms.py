@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from functools import reduce
 from operator import add as plus
+from operator import attrgetter
 
 import numpy as np
 from flint import fmpq
 
 from exactev.arithmetic.intervals import Intervals, stack
-from exactev.formula.graph import ZERO, Node, number
+from exactev.formula.graph import ZERO, Node, number, walk
+from exactev.formula.rewrite import transform
 from exactev.interval.tails.growth import NOTHING, Batch, Growth, at_most
 from exactev.interval.tails.monomials import Monomial, Rate, above_all, dominates, values
 
+_FAR = 1e6
 _DEPTH = 4.0  # at which two bounds are compared, to choose between them
 
 
@@ -24,29 +27,56 @@ def log_of_monomial(monomial: Monomial) -> Growth:
     return {Monomial.depth(side, size): number(_rational(rate)) for side, rate in enumerate(monomial.rates) if rate}
 
 
-def log_of_terms(batch: Batch, growth: Growth, node: Node) -> Growth:
+def log_of_terms(batch: Batch, growth: Growth, natural: Intervals, rows: int) -> Growth:
     """The size lies between multiples of two exponentials, so its logarithm lies between two linear forms."""
     if not growth:
-        return batch.constant(Intervals(-np.inf, -1e300), node.rows)
+        return batch.constant(Intervals(-np.inf, -1e300), rows)
     leads = list(dict.fromkeys([batch.one, *[x for x in growth if not any(x.powers)], above_all(list(growth))]))
     quotients = [batch.relative_to(growth, lead) for lead in leads]
-    quotients[0] = batch.enclosure(growth, batch.range(node))
+    quotients[0] = batch.enclosure(growth, natural)
     logs = stack([abs(quotient).log() for quotient in quotients], 0)
     heights = _DEPTH * np.array([lead.weight for lead in leads]).reshape(-1, *[1] * (logs.lo.ndim - 1))
     lower, upper = (logs.lo + heights).argmax(axis=0), (logs.hi + heights).argmin(axis=0)
     least, most = np.take_along_axis(logs.lo, lower[None], 0)[0], np.take_along_axis(logs.hi, upper[None], 0)[0]
-    found = batch.constant(Intervals(np.minimum(least, most), np.maximum(least, most)), node.rows)
+    found = batch.constant(Intervals(np.minimum(least, most), np.maximum(least, most)), rows)
     used = set(lower.flat) | set(upper.flat)
     for side in range(len(batch.one.rates)):
         rates = {leads[place].rates[side] for place in used}
         slopes = stack([Intervals.of_rational(_rational(lead.rates[side])) for lead in leads], 0)
         slope = (
-            number(_rational(min(rates)))
-            if len(rates) == 1
-            else batch.unknown(slopes[lower].hull(slopes[upper]), node.rows)
+            number(_rational(min(rates))) if len(rates) == 1 else batch.unknown(slopes[lower].hull(slopes[upper]), rows)
         )
         found |= {} if slope == ZERO else {Monomial.depth(side, len(batch.one.rates)): slope}
     return found
+
+
+def pivot_of(batch: Batch, logarithms: Sequence[Growth], is_total: bool) -> int | None:
+    """The term, or the row of a total's one term, that looks the greatest far out, if it is the same in all boxes."""
+    promises = np.broadcast_arrays(*[_promise(batch, logarithm) for logarithm in logarithms])
+    places = promises[0].argmax(axis=-1, keepdims=True) if is_total else np.argmax(promises, axis=0)
+    batch.regimes.append(
+        np.broadcast_to(np.where((places == places[:, :1]).all(axis=1), places[:, 0], -1), batch.regimes[0].shape)
+    )
+    return int(places.flat[0]) if (places == places.flat[0]).all() else None
+
+
+def _promise(batch: Batch, logarithm: Growth) -> np.ndarray:
+    weights = {x: 1.0 if dominates(batch.one, x) else _FAR * (1 + x.weight) for x in logarithm}
+    parts = [
+        weights[x] * (np.maximum(part.lo, -1e100) + np.minimum(part.hi, 1e100))
+        for x, part in batch.ranges(logarithm).items()
+    ]
+    return np.atleast_2d(sum(parts, np.float64(0.0)))
+
+
+def row_at(body: Node, row: int) -> Node:
+    return transform(body, lambda x: number(x.data.values[row]) if x.op == "column" else x, within=attrgetter("rows"))
+
+
+def rows_like(body: Node, row: int) -> np.ndarray:
+    """The rows in which all the formula's columns are exactly as in this one."""
+    columns = [part.data.values for part in walk(body, into=attrgetter("rows")) if part.op == "column"]
+    return np.all([[value == column[row] for value in column] for column in columns], axis=0)
 
 
 def log_of_sum(batch: Batch, logarithms: Sequence[Growth], signs: Sequence[Intervals], node: Node) -> Growth:

@@ -46,7 +46,7 @@ class BlowUp(NamedTuple):
         )
 
     def boxes(self, old: Boxes) -> Boxes:
-        """They hold this part of the old ones, which must be unbounded on both sides and at least `LEAST_DEPTH` deep."""
+        """They hold this part of the old ones, whose two sides must be unbounded and `LEAST_DEPTH` deep."""
         lo, hi, deeper, other = old.lo.copy(), old.hi.copy(), self.deeper.axis, self.other.axis
         lo[:, deeper], lo[:, other] = 0.0, self.other.least_depths(old)
         hi[:, [deeper, other]] = np.inf

@@ -45,6 +45,7 @@ def goal(f):
 UNBOUNDED = [
     (WEIBULL, {"m": BELOW}),
     (STUDENT, {}),
+    (STUDENT, {"m": "(1.5, 2)"}),  # no extreme or middle row is in reach
     (LOGNORMAL, {"m": BELOW}),
     (POWER_TAILS, {}),
     (MIXTURE, {}),
@@ -80,6 +81,14 @@ def test_the_likelihood_grows_along_the_path_that_is_reported(density, space):
 @pytest.mark.parametrize("density", [STUDENT, POWER_TAILS, MIXTURE])
 def test_many_rows_are_taken_together(density):
     assert math.isinf(float(fit(density, 2000).supremum().value))
+
+
+def test_a_spike_is_found_in_a_regression_and_in_a_sum_written_out():
+    space = {"k": POSITIVE, "m": "reals", "s": POSITIVE}
+    data = {"x": sample(12), "y": [row**3 % 13 for row in range(12)]}
+    regression = models.iid(STUDENT.replace("x-m", "x-m-b*y"), data, space | {"b": "reals"}, log=True)
+    written = Likelihood.from_log("+".join(f"({POWER_TAILS})".replace("x", str(x)) for x in (1, 2, 4, 7)), space)
+    assert [f.supremum().proof.rule for f in (regression, written)] == ["divergent path"] * 2
 
 
 def test_the_simplest_path_is_reported():

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 from flint import fmpq
 
 from exactev.analysis.places import at_point
@@ -25,12 +27,12 @@ from exactev.formula.graph import (
     number,
     walk,
 )
-from exactev.formula.rewrite import restate, transform
 from exactev.formula.rows import row_count
 from exactev.proof.goals import Problem
 from exactev.region.spans import LINE, Span
 from exactev.solver.bounds import float_span, outline
-from exactev.solver.paths.screen import extreme_rows, special_rows
+from exactev.solver.paths.rows import extreme_rows, on_rows, parted, special_rows
+from exactev.solver.paths.screen import Screen
 
 TIME = "path time"  # no parameter can have this name
 _T = name(TIME)
@@ -45,6 +47,25 @@ class Choice(NamedTuple):
     anchor: Node
     gap: Node
     cost: int  # the cheaper a path, the simpler it is
+
+
+def with_rows_in_reach(problem: Problem) -> Problem:
+    """Where a parameter's range lets it meet some rows but no special one, one of them is set apart."""
+    formula = problem.formula
+    for total in [part for part in walk(formula) if part.op in ROW_OPS]:
+        apart = set()
+        for part in [x for x in _plain_parts(total.args[0]) if len(x.names) == 1 and x.rows == total.data]:
+            (variable,) = part.names
+            lowest, highest = float_span(outline(problem, variable) or LINE)
+            if (zero := _solved(part, variable, ZERO)) is not None and zero.rows:
+                with np.errstate(all="ignore"):
+                    zeros = Screen({}, np.arange(total.data)).value(zero).floats().ravel()
+                    is_met = np.abs(np.clip(zeros, lowest, highest) - zeros) <= 1e-14 * np.abs(zeros)
+                if is_met.any() and not is_met[special_rows(total)].any():
+                    apart.add(int(np.flatnonzero(is_met)[is_met.sum() // 2]))
+        if apart:
+            formula = parted(formula, [*[[row] for row in apart], [x for x in range(total.data) if x not in apart]])
+    return replace(problem, formula=formula)
 
 
 def choices(problem: Problem) -> list[list[Choice]]:
@@ -75,11 +96,11 @@ def _in_range(span: Span, shares: int, small: Node, large: Node) -> Iterator[Cho
     width = ONE if span.is_unbounded else algebra.subtract(span.upper, span.lower)
     plain = span.sample() if span.is_unbounded else algebra.add(span.lower, algebra.scale(fmpq(1, shares), width))
     yield Choice(plain, ZERO, 0)
-    gaps = [(algebra.mul(small, width), 2), (CLOSING, 3), (_CLOSING_SLOWLY, 5)]
+    gaps = [(algebra.mul(small, width), 2), (CLOSING, 3), (_CLOSING_SLOWLY, 4)]
     if span == LINE:
-        gaps = [(ONE, 1), (TWO, 2), (large, 3), (OPENING, 3), (CLOSING, 4), (_T, 6)]
+        gaps = [(ONE, 2), (TWO, 2), (large, 4), (OPENING, 4), (CLOSING, 5), (_T, 6)]
     elif span.is_unbounded:
-        gaps += [(ONE, 1), (HALF, 1), (TWO, 1), (large, 3), (OPENING, 3), (_T, 5), (_CLOSING_FAST, 6)]
+        gaps += [(ONE, 1), (HALF, 1), (TWO, 1), (large, 3), (OPENING, 3), (_T, 4), (_CLOSING_FAST, 5)]
     for end, side, is_open in ((span.lower, 1, span.lower_open), (span.upper, -1, span.upper_open)):
         if span == LINE or end.op != "infinity":
             for gap, cost in gaps if is_open else [(ZERO, 1), *gaps]:
@@ -101,9 +122,11 @@ def _at_anchors(problem: Problem, variable: str, span: Span) -> Iterator[Choice]
                 value = at_point({}).value(zero)
                 if lowest < float_bounds(value)[0] and float_bounds(value)[1] < highest:
                     points[value] = None
-    for anchor in (*points, *surfaces):
-        yield Choice(anchor, ZERO, 1 + (anchor in surfaces))
-        for gap, cost in [(CLOSING, 4), *[(ONE, 2)] * (anchor in surfaces)]:
+    for anchor in points:
+        yield from (Choice(anchor, algebra.scale(side, CLOSING), 4 if side else 1) for side in (0, 1, -1))
+    for rank, anchor in enumerate(surfaces):
+        yield Choice(anchor, ZERO, 2 + rank)
+        for gap, cost in ((ONE, 1 + 2 * rank), (CLOSING, 4 + rank)):
             yield from (Choice(anchor, algebra.scale(side, gap), cost) for side in (1, -1))
 
 
@@ -114,7 +137,7 @@ def vanishing_parts(node: Node) -> list[Node]:
     for total in [part for part in walk(node) if part.op in ROW_OPS]:
         for part in _plain_parts(total.args[0]):
             rows = special_rows(total) if len(part.names) == 1 else extreme_rows(part)[:2]
-            found += [_in_row(part, row) for row in rows] if part.rows == total.data else []
+            found += [on_rows(part, [row]) for row in rows] if part.rows == total.data else []
     return [*dict.fromkeys(found), *[part for part in _plain_parts(node) if not part.rows]]
 
 
@@ -135,13 +158,6 @@ def _is_plain(node: Node) -> bool:
         return node.args[0].op == "name"
     is_rational = node.op in ("add", "mul", "name") or node.op == "pow" and node.args[1] == MINUS_ONE
     return not node.names or is_rational and all(map(_is_plain, node.args))
-
-
-def _in_row(node: Node, row: int) -> Node:
-    def entry(part: Node) -> Node:
-        return number(part.data.values[row]) if part.op == "column" else part
-
-    return transform(node, entry, within=lambda part: part.rows, build=restate)
 
 
 def _solved(node: Node, variable: str, value: Node) -> Node | None:

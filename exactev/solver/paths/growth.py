@@ -15,22 +15,22 @@ from exactev.analysis.places import AtPoint, constant_signs
 from exactev.asymptotics import limit
 from exactev.asymptotics.signs import eventual_sign
 from exactev.errors import Unable
-from exactev.formula import algebra, stated
+from exactev.formula import algebra
 from exactev.formula.algebra import factors_of, terms_of
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ROW_OPS, Node, column, name, number
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, Node, name
 from exactev.formula.place import Place
 from exactev.formula.programs import Program
 from exactev.formula.resolve import Resolver
-from exactev.formula.rewrite import restate, substitute, transform
+from exactev.formula.rewrite import substitute, transform
 from exactev.formula.rows import row_count
 from exactev.formula.signs import MASK_OF, POSITIVE, SIGN_OF, possible_signs
 from exactev.solver.paths.anchors import TIME
-from exactev.solver.paths.screen import columns_of
+from exactev.solver.paths.rows import columns_of, parted
 
 _MOST_PARTINGS = 12
 _MOST_PARTS = 40
 _MOST_UNROLLED = 300  # rows
-_FEW_ROWS = 60
+_FEW_ROWS = 12
 _T = name(TIME)
 _RATES = (algebra.log(_T), _T, algebra.mul(_T, algebra.log(_T)))
 
@@ -57,28 +57,6 @@ def _sign_in_rows(columns: Mapping[str, Node], coefficient: Node) -> int:
     if len(alike) > _MOST_PARTS:
         raise Unable("a sign along a path is unknown in many rows")
     raise _RowsDiffer([*[np.flatnonzero(x).tolist() for x in (positive, negative) if x.any()], *alike.values()])
-
-
-def _parted(node: Node, parts: Sequence[Sequence[int]]) -> Node:
-    """The stated formula, with each total or product of so many rows written as one for each part."""
-
-    def entries(rows: Sequence[int], part: Node) -> Node:
-        if part.op != "column":
-            return part
-        values = [part.data.values[row] for row in rows]
-        return number(values[0]) if values.count(values[0]) == len(values) else column(values)
-
-    def split(total: Node) -> Node:
-        if total.op not in ROW_OPS or total.data != sum(map(len, parts)):
-            return total
-        bodies = [transform(total.args[0], partial(entries, x), within=lambda y: y.rows, build=restate) for x in parts]
-        pieces = [
-            Node(total.op, (body,)) if body.rows else restate(Node(total.op, (body,), len(rows)), [body])
-            for body, rows in zip(bodies, parts, strict=True)
-        ]
-        return (stated.add if total.op == "total" else stated.mul)(*pieces)
-
-    return transform(node, split, within=lambda part: part.has(*ROW_OPS), build=restate)
 
 
 def _with_names(node: Node) -> tuple[Node, dict[str, Node], Callable[[Node], int]]:
@@ -124,7 +102,7 @@ def diverges(formula: Node, condition: Node, path: Mapping[str, Node]) -> bool:
             sign, logarithm = along.likelihood(formula)
             return sign > 0 and TIME in logarithm.names and _tends_to_infinity(logarithm)
         except _RowsDiffer as differ:
-            formula, condition = (_parted(node, differ.parts) for node in (formula, condition))
+            formula, condition = (parted(node, differ.parts) for node in (formula, condition))
     return False
 
 

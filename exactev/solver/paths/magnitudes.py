@@ -8,6 +8,7 @@ import numpy as np
 
 _LOG_OF_ZERO = -1e200
 _NEGLIGIBLE = 1e-11  # the share of a sum below which a part is kept aside, and what is left of it counts as zero
+_ROUNDING = 1e-14
 _LOG_OF_CEILING = 230.0
 
 
@@ -62,7 +63,11 @@ class Magnitude(NamedTuple):
 
     def log(self) -> Magnitude:
         main = Magnitude.of(np.where((self.sign > 0) & (np.abs(self.size) < 1e99), self.size, np.nan))
-        return main if self.excess is None else choose(main.sign == 0, self.excess, main)
+        return (
+            main
+            if self.excess is None
+            else choose(np.abs(self.size) < _ROUNDING, self.excess.only(self.sign > 0), main)
+        )
 
     def exp(self, keeps_excess: bool = False) -> Magnitude:
         is_tiny = self.size < np.log(_NEGLIGIBLE)

@@ -12,34 +12,18 @@ from exactev.budget import check_time, precision
 from exactev.errors import Unable
 from exactev.formula.evaluate import ball, ball_function
 from exactev.formula.functions import FUNCTIONS, defined, with_data
-from exactev.formula.graph import ENCLOSED_LEAVES, ROW_OPS, Node, kept_on_node, walk
+from exactev.formula.graph import ENCLOSED_LEAVES, ROW_OPS, Node, kept_on_node
 from exactev.solver.paths.magnitudes import UNKNOWN, ZERO, Magnitude, choose
+from exactev.solver.paths.rows import MOST_SPECIAL_ROWS, special_rows
 
-_MOST_SPECIAL_ROWS = 5
 _ORDINARY_ROWS = 3
-MOST_ROWS = _MOST_SPECIAL_ROWS + _ORDINARY_ROWS
-_MOST_CALLS = 2000  # of one function in Arb, for a batch
+MOST_ROWS = MOST_SPECIAL_ROWS + _ORDINARY_ROWS
+_MOST_CALLS, _MOST_COST = 500, 16_000  # of one function in Arb, for a batch
 _LARGEST_SIZE = 12  # of an argument of a function of several, for which Arb may take very long
+_SHORTFALL = Magnitude.of(-1e-19)  # a probability that rounds to 1 is still below it
 _SIGNS = {"<": (1,), "<=": (0, 1), "==": (0,), "!=": (-1, 1)}
 
 Rows = NDArray[np.intp]
-
-
-def columns_of(node: Node) -> list[Node]:
-    """Those that are not yet summed over."""
-    return [part for part in walk(node, into=lambda part: part.rows) if part.op == "column"]
-
-
-def extreme_rows(node: Node) -> list[int]:
-    """The rows at which some column is least or greatest. Columns of few values, as counts are, come last."""
-    columns = sorted([part.data.floats for part in columns_of(node)], key=lambda x: -len(np.unique(x[:100])))
-    lowest, highest = ([int(pick(values)) for values in columns] for pick in (np.argmin, np.argmax))
-    return list(dict.fromkeys([*lowest[:1], *highest, *lowest]))
-
-
-@kept_on_node
-def special_rows(total: Node) -> list[int]:
-    return list(dict.fromkeys([*extreme_rows(total.args[0]), total.data // 2]))[:_MOST_SPECIAL_ROWS]
 
 
 @kept_on_node
@@ -125,7 +109,7 @@ class Screen:
             return _by_balls(Node("loggamma", node.args), args).exp()
         if op not in FUNCTIONS:
             raise Unable(f"a path cannot be tried on {op}")
-        return _by_balls(node, args)
+        return _by_balls(node, args)._replace(excess=_SHORTFALL if is_inner else None)
 
     def _over_rows(self, node: Node) -> Magnitude:
         rows, weights = _sample(node)
@@ -148,7 +132,9 @@ def _by_balls(node: Node, args: list[Magnitude]) -> Magnitude:
         _, firsts, labels = np.unique(labels * len(distinct) + places, return_index=True, return_inverse=True)
     points = np.array([key.T.ravel()[firsts] for key in keys]).T
     is_tried = (points.imag != 2).all(axis=1) & ((points.real < _LARGEST_SIZE).all(axis=1) | (len(args) == 1))
-    tried = [place for place in np.argsort(firsts) if is_tried[place]][: _MOST_CALLS // FUNCTIONS[node.op].cost]
+    tried = [place for place in np.argsort(firsts) if is_tried[place]][
+        : min(_MOST_CALLS, _MOST_COST // FUNCTIONS[node.op].cost)
+    ]
     function, results = ball_function(node), np.full((2, len(points)), np.nan)
     with precision(64):
         for place in tried:

@@ -1,5 +1,6 @@
 """A likelihood that is unbounded along a path, as at a spike on an observation or at an edge of the support."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count, islice
@@ -12,13 +13,15 @@ from exactev.formula import algebra, stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.forms import as_polynomial
 from exactev.formula.functions import FUNCTIONS, WAVES
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ROW_OPS, Node, is_integer, name, walk
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, Node, is_integer, name, notes_on, walk
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
 from exactev.proof.candidates import Candidate, Move
 from exactev.proof.goals import Problem, StatedProblem
 from exactev.proof.steps import Divergence
-from exactev.solver.paths.anchors import CLOSING, OPENING, TIME, Choice, choices, vanishing_parts
+from exactev.region.first_cell import conjuncts
+from exactev.solver.bounds import outline
+from exactev.solver.paths.anchors import CLOSING, OPENING, TIME, Choice, choices, vanishing_parts, with_rows_in_reach
 from exactev.solver.paths.growth import Eventually, diverges
 from exactev.solver.paths.magnitudes import Magnitude, choose
 from exactev.solver.paths.screen import MOST_ROWS, Screen
@@ -31,6 +34,7 @@ _MOST_PATHS = 12_000
 _FIRST_BATCH, _LARGEST_BATCH = 300, 1500
 _MOST_PROOFS = 4
 _MOST_NAMES = 40
+_MOST_REMEMBERED = 4
 
 Picks = NDArray[np.intp]  # for each path, the place of each parameter's choice
 
@@ -42,30 +46,42 @@ Picks = NDArray[np.intp]  # for each path, the place of each parameter's choice
 )
 def divergent_path(question: StatedProblem) -> Attempt:
     problem = Problem(question.formula, question.condition, question.names)
-    if not _may_spike(problem) or (found := path_to_infinity(problem)) is None:
+    parts = frozenset(conjuncts(question.condition))
+    searched: list[frozenset[Node]] = notes_on(question.formula).setdefault(path_to_infinity, [])
+    if any(wider <= parts for wider in searched) or not _may_spike(problem):
+        return Declined("a path is left to the box search")
+    if (found := path_to_infinity(problem, "t")) is None:
+        searched[_MOST_REMEMBERED:] = [parts]  # a profile asks about many parts of one region
         return Declined("f was not seen to grow along a path")
     yield Divergence(question.names)
     return [found]
 
 
 def _may_spike(problem: Problem) -> bool:
-    """Whether to look before any other rule: a parameter can meet the data inside a function, with others to help."""
-    if len(problem.names) < 2 or not problem.formula.has(*ROW_OPS):
-        return False
+    """Whether to look before any other rule. A spike mostly needs a location, a scale and a shape, or a curved edge;
+    normal errors and linear predictors with one more parameter are mostly concave, and quickly settled."""
     is_coupled = any(len(part.names) > 1 for part in walk(problem.condition) if part.op in ("<", "<="))
-    if len(problem.names) < 3 and not is_coupled and not problem.formula.has(*WAVES):
+    if len(problem.names) < (2 if is_coupled or problem.formula.has(*WAVES) else 3):
         return False
-    in_rows = [part for part in walk(problem.formula) if part.rows and part.names]
-    if not any(x.op in FUNCTIONS or x.op == "abs" or x.op == "pow" and not is_integer(x.args[1]) for x in in_rows):
+    parts = [part for part in walk(problem.formula) if part.names]
+    sums = [x for x in parts if x.op == "add" and x.rows and sum(bool(term.names) for term in x.args) > 1]
+    predictors = {x for part in sums if as_polynomial(part) for x in part.names}
+    if predictors and len(problem.names) - len(predictors) < 2:
         return False
-    if any(x.op == "add" and sum(bool(term.names) for term in x.args) > 1 and as_polynomial(x) for x in in_rows):
-        return False  # a linear predictor: such models are mostly concave
-    general = set(walk(problem.formula))
-    return any(x not in general and (is_coupled or len(x.names) == 1) for x in vanishing_parts(problem.formula))
+    counts = Counter(part.names for part in vanishing_parts(problem.formula))
+    meeting = [
+        x for x, rows in counts.items() if (rows > 2 if len(x) == 1 else rows > 1 and (is_coupled or predictors))
+    ]
+    curved = {
+        x.names for x in parts if x.op in FUNCTIONS or x.op == "abs" or x.op == "pow" and not is_integer(x.args[1])
+    }
+    if not any(names <= inside for names in meeting for inside in curved):
+        return False
+    return any(span and (span.lower_open or span.upper_open) for span in (outline(problem, x) for x in problem.names))
 
 
-def path_to_infinity(problem: Problem) -> Candidate | None:
-    """The simplest of the paths that pass the screen and are then proved."""
+def path_to_infinity(problem: Problem, time: str = "path_time") -> Candidate | None:
+    """The simplest path that passes the screen and is then proved. No eliminated parameter may be named `time`."""
     if len(problem.names) > _MOST_NAMES:
         return None
     condition = stated.all_of(problem.condition, *[stated.whole(name(x)) for x in sorted(problem.integers)])
@@ -74,11 +90,12 @@ def path_to_infinity(problem: Problem) -> Candidate | None:
             with suppress(Unable, NoValue):
                 path = _coordinates(chosen)
                 if diverges(problem.formula, condition, path):
-                    return _candidate(chosen, path)
+                    return _candidate(chosen, path, time)
     return None
 
 
 def _promising(problem: Problem, condition: Node) -> Iterator[dict[str, Choice]]:
+    problem = with_rows_in_reach(problem)
     options = choices(problem)
     work = sum(len(part.args) * (MOST_ROWS if part.rows else 1) for part in walk(problem.formula, condition))
     picks, size = _cheapest(options, min(_MOST_PATHS, _WORK // (work + 1))), _FIRST_BATCH
@@ -142,7 +159,7 @@ def _coordinates(chosen: dict[str, Choice]) -> dict[str, Node]:
     return {x: algebra.add(anchors[x], gaps[x]) if x in anchors else path[x] for x in chosen}
 
 
-def _candidate(chosen: dict[str, Choice], path: dict[str, Node]) -> Candidate:
+def _candidate(chosen: dict[str, Choice], path: dict[str, Node], label: str) -> Candidate:
     """If only one gap changes, its parameter serves as the time."""
     moving = [x for x, choice in chosen.items() if choice.gap.names]
     side, gap = algebra.primitive(chosen[moving[0]].gap)
@@ -156,6 +173,6 @@ def _candidate(chosen: dict[str, Choice], path: dict[str, Node]) -> Candidate:
             else Move(now.data, INFINITY if way > 0 else MINUS_INFINITY, -way)
         )
     else:
-        time = name(next(x for x in ("t" + "'" * primes for primes in count()) if x not in path))
+        time = name(next(x for x in (label + "'" * primes for primes in count()) if x not in path))
         end = Move(time.data, INFINITY, -1)
     return Candidate.along({x: substitute(value, {TIME: time}) for x, value in path.items()}, end, INFINITY)

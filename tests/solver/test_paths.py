@@ -87,7 +87,7 @@ def test_a_spike_is_found_in_a_regression_and_in_a_sum_written_out():
     space = {"k": POSITIVE, "m": "reals", "s": POSITIVE}
     data = {"x": sample(12), "y": [row**3 % 13 for row in range(12)]}
     regression = models.iid(STUDENT.replace("x-m", "x-m-b*y"), data, space | {"b": "reals"}, log=True)
-    written = Likelihood.from_log("+".join(f"({POWER_TAILS})".replace("x", str(x)) for x in (1, 2, 4, 7)), space)
+    written = Likelihood.from_log("+".join(f"({STUDENT})".replace("x", str(x)) for x in (1, 2, 4, 7, 11)), space)
     assert [f.supremum().proof.rule for f in (regression, written)] == ["divergent path"] * 2
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 _LOG_OF_ZERO = -1e200
 _NEGLIGIBLE = 1e-11  # the share of a sum below which a part is kept aside, and what is left of it counts as zero
+_COARSE = 1e6  # a size that leaves a float few digits for the number, so that a difference may be all noise
 _ROUNDING = 1e-14
 _LOG_OF_CEILING = 230.0
 
@@ -42,7 +43,8 @@ class Magnitude(NamedTuple):
         size = np.maximum(self.size, other.size)
         first, second = (x.sign * np.exp(np.maximum(x.size - size, -50)) for x in (self, other))
         both = first + second
-        is_left = ~(np.abs(both) <= _NEGLIGIBLE)
+        is_coarse = size > _COARSE
+        is_left = ~(np.abs(both) <= np.where(is_coarse, 0.05, _NEGLIGIBLE))
         total = Magnitude(np.sign(both) * is_left, np.maximum(size + np.log(np.abs(both) * is_left), _LOG_OF_ZERO))
         if not keeps_excess and is_left.all():
             return total
@@ -50,6 +52,8 @@ class Magnitude(NamedTuple):
         if keeps_excess:
             smaller = Magnitude(self.sign * other.sign * total.sign, np.minimum(self.size, other.size))
             aside = aside.plus(smaller.only(np.abs(first * second) < _NEGLIGIBLE))
+        else:
+            aside = choose(is_coarse & (aside.sign == 0), UNKNOWN, aside)
         excess = Magnitude(aside.sign * total.sign, aside.size - total.size).only(is_left) if keeps_excess else None
         return choose(is_left, total, aside)._replace(excess=excess)
 

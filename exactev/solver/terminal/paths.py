@@ -32,7 +32,7 @@ _LEAST_SLOPE = 1e-4  # of log f in the time
 _WORK = 3_000_000  # paths times operations times rows
 _MOST_PATHS = 12_000
 _FIRST_BATCH, _LARGEST_BATCH = 300, 1500
-_MOST_PROOFS = 4
+_MOST_PROOFS, _MOST_ALIKE = 6, 2
 _MOST_NAMES = 40
 _MOST_REMEMBERED = 4
 
@@ -86,12 +86,22 @@ def path_to_infinity(problem: Problem, time: str = "path_time") -> Candidate | N
         return None
     condition = stated.all_of(problem.condition, *[stated.whole(name(x)) for x in sorted(problem.integers)])
     with suppress(Unable):
-        for chosen in islice(_promising(problem, condition), _MOST_PROOFS):
+        for chosen in islice(_varied(_promising(problem, condition)), _MOST_PROOFS):
             with suppress(Unable, NoValue):
                 path = _coordinates(chosen)
                 if diverges(problem.formula, condition, path):
                     return _candidate(chosen, path, time)
     return None
+
+
+def _varied(paths: Iterator[dict[str, Choice]]) -> Iterator[dict[str, Choice]]:
+    """Where the screen is misled by some moving gaps, it mostly is whatever the constants are."""
+    seen: Counter[frozenset[tuple[str, Node]]] = Counter()
+    for chosen in paths:
+        moving = frozenset((x, choice.gap) for x, choice in chosen.items() if choice.gap.names)
+        seen[moving] += 1
+        if seen[moving] <= _MOST_ALIKE:
+            yield chosen
 
 
 def _promising(problem: Problem, condition: Node) -> Iterator[dict[str, Choice]]:

@@ -35,8 +35,9 @@ _T = name(TIME)
 _RATES = (algebra.log(_T), _T, algebra.mul(_T, algebra.log(_T)))
 
 
-class _RowsDiffer(Exception):
+class _RowsDiffer(Unable):
     def __init__(self, parts: Sequence[Sequence[int]]) -> None:
+        super().__init__("a sign along a path differs between rows")
         self.parts = parts
 
 

@@ -28,7 +28,7 @@ from exactev.solver.paths.screen import MOST_ROWS, Screen
 from exactev.solver.rules import Attempt, Declined, rule
 
 _FAR = 1e13  # the time at which paths are screened
-_LEAST_SLOPE = 1e-4  # of log f in the time
+_LEAST_SLOPE = 1e-4  # of log f in the time, for a path to pass
 _WORK = 3_000_000  # paths times operations times rows
 _MOST_PATHS = 12_000
 _FIRST_BATCH, _LARGEST_BATCH = 300, 1500

@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from exactev.errors import InvalidInput
-from exactev.evidence.checks import check_assumptions, check_hypothesis, check_likelihood
+from exactev.evidence.checks import check_assumptions, check_hypothesis, check_likelihood, check_subject
 from exactev.evidence.frame import Frame
 from exactev.evidence.immutable import Sealed
 from exactev.evidence.profiles import in_own_names, profile_frame
-from exactev.formula import stated
-from exactev.formula.graph import ONE, Node
+from exactev.formula.graph import Node
 from exactev.reading import Assumption, read_formula, read_hypothesis
 from exactev.solver.engine import Engine
 
@@ -80,7 +79,7 @@ class BaseLikelihood(Sealed):
         if reading.node.names.isdisjoint(self.frame.variables):
             raise InvalidInput(f"{of} is a constant; name a parameter ({', '.join(self.names)}) or a function of them")
         self._check_assumptions(reading.assumptions)
-        self._checked(stated.at_most(reading.node, ONE))
+        check_subject(self._engine, reading.node, self._grouped, self._whole_frame)
         return in_own_names(reading.node, self.frame)
 
     def _profile_frame(self, of: Any) -> Frame:

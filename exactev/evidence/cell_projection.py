@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, cmp_to_key
 
 import numpy as np
 from flint import fmpq
@@ -22,6 +22,7 @@ from exactev.errors import Unable
 from exactev.evidence.contours import Contour, on_line, rough
 from exactev.evidence.images import Point, extreme, image, infinity, is_continuous_at, value_at
 from exactev.evidence.levels import level_set
+from exactev.evidence.local_ends import LocalEnd, local_end
 from exactev.evidence.threshold import Threshold
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, subtract
@@ -29,8 +30,10 @@ from exactev.formula.forms import as_polynomial, linear_form
 from exactev.formula.graph import ONE, ZERO, Node, name, number
 from exactev.formula.programs import Floats
 from exactev.formula.rewrite import restate, substitute
+from exactev.local.optimality import decimals_around
 from exactev.proof.candidates import Candidate, Move
 from exactev.proof.goals import Problem
+from exactev.region.constraint import Constraint
 from exactev.region.first_cell import all_cells, first_cell, interior
 from exactev.region.line import decompose
 from exactev.region.spans import LINE, Span, complement, intersection, union
@@ -39,7 +42,8 @@ from exactev.solver.reductions.reparametrise import concave_forms
 from exactev.solver.smooth import Smooth
 
 _DEEPEST = 12
-_MOST_RESTARTS = 3
+_MOST_RESTARTS, _MOST_LOCAL_ENDS = 3, 5
+_DIGITS_SHORT = 12
 _FAR = 1000
 _REACHES = (4, 64, 4096)
 _SHARES = 4.0 ** -np.arange(1, 16)
@@ -58,8 +62,9 @@ class Member:
 class CellProjection:
     """`found` holds only values that are in the set."""
 
-    def __init__(self, threshold: Threshold, contour: Contour, subject: Node) -> None:
-        self.threshold, self.contour, self.subject = threshold, contour, subject
+    def __init__(self, threshold: Threshold, objective: Node, sides: list[Constraint], subject: Node) -> None:
+        self.threshold, self._sides, self.subject = threshold, sides, subject
+        self.contour = Contour(objective, threshold.level, [side.margin for side in sides], threshold.problem.names)
         self.engine, self.problem, self.names = threshold.engine, threshold.problem, threshold.problem.names
         self.found: list[Span] = []
 
@@ -126,10 +131,10 @@ class CellProjection:
         lower, upper = (first, second) if compare(first, second) <= 0 else (second, first)
         return [Span(lower, upper, False, False).condition(self.subject)]
 
-    def _rivals_between(self, first: Node, second: Node) -> list[Candidate]:
+    def _rivals_between(self, first: Node, second: Node, *conditions: Node) -> list[Candidate]:
         """A search beside a curved side does far better within bounds."""
         is_linear = (plain := as_polynomial(self.subject)) is not None and linear_form(plain) is not None
-        return self.threshold.rivals(*self._between(first, second), *[] if is_linear else [self._region])
+        return self.threshold.rivals(*conditions, *self._between(first, second), *[] if is_linear else [self._region])
 
     def _outward(self, start: Member, limit: Node, side: int, depth: int) -> None:
         """Settle every value from the start's to the limit, which is infinite or not in the set."""
@@ -150,10 +155,11 @@ class CellProjection:
         if depth > _DEEPEST:
             raise Unable("the profile has no closed form, and no path was found through its joint set")
         value = gaps[0].sample()
-        middle = self._member(stated.equal(self.subject, value))
+        middle = self._member(stated.equal(self.subject, value), within=gaps[0])
         if middle is None:
             for member, side in ((low, 1), (high, -1)):
-                start = member if member is inner else self._inside(member.point)
+                its_side = Span(infinity(-1), value) if side > 0 else Span(value, infinity(1))
+                start = member if member is inner else self._inside(member.point, its_side)
                 if side * compare(start.value, value) >= 0:
                     raise Unable(_NO_END)
                 self._join(start, member, depth + 1)
@@ -175,7 +181,7 @@ class CellProjection:
             for part, smooth in decompose(lambda at: at.value(along), variable, Span(ZERO, ONE, False, False))
         )
 
-    def _member(self, *conditions: Node) -> Member | None:
+    def _member(self, *conditions: Node, within: Span = LINE) -> Member | None:
         """A point inside the joint set, at or beside one where the conditions hold; None if f stays below the level."""
         rivals = self.threshold.reaching(*conditions)
         if not rivals:
@@ -184,20 +190,27 @@ class CellProjection:
             for rival in self.threshold.reaching(*conditions, *box):
                 if (point := rival.limit_point()) is not None:
                     with suppress(Unable):
-                        return self._inside(point)
+                        return self._inside(point, within)
         raise Unable("the profile has no closed form, and no point was found inside its joint set")
 
     def _box(self, reach: int) -> list[Node]:
         return [Span(number(-reach), number(reach), False, False).condition(name(x)) for x in self.names]
 
-    def _inside(self, near: Point) -> Member:
-        """A rational point inside the joint set: this one rounded, or else one beside it."""
+    def _inside(self, near: Point, within: Span = LINE) -> Member:
+        """A rational point inside the joint set: this one rounded, or else one beside it. If it can be, its value is
+        within the span."""
+        members = []
         for floats in self._points_beside(rough(near, self.names)):
             point = {x: number(from_float(value)) for x, value in zip(self.names, floats.tolist(), strict=True)}
             if (value := value_at(self.subject, point)) is not None:
-                self._add(Span.point(value))
-                return Member(point, value)
-        raise Unable("the profile has no closed form, and no point was found inside its joint set")
+                if within.holds(value):
+                    members = [Member(point, value)]
+                    break
+                members.append(Member(point, value))
+        if not members:
+            raise Unable("the profile has no closed form, and no point was found inside its joint set")
+        self._add(Span.point(members[0].value))
+        return members[0]
 
     def _points_beside(self, centre: Floats) -> Iterator[Floats]:
         spreads = self.contour.spreads(centre)
@@ -237,7 +250,7 @@ class CellProjection:
         """A member such that every value from its own to the limit is settled."""
         if limit.op == "infinity" and (member := self._in_endless_span(start, side)) is not None:
             return member
-        for way in (self._by_tangency, self._by_lines, self._by_the_region):
+        for way in (self._by_tangency, self._by_local_ends, self._by_lines, self._by_the_region):
             with suppress(Unable):
                 if (member := way(start, limit, side)) is not None:
                     return member
@@ -278,6 +291,25 @@ class CellProjection:
             if others[0] is None:
                 return None
             origin = self._inside(others[0]).point
+        return None
+
+    def _by_local_ends(self, start: Member, limit: Node, side: int) -> Member | None:
+        """Outside the boxes of some local extremes, f is below the level from just short of the farthest one on."""
+        ends: list[LocalEnd] = []
+        origin = start.point
+        for _ in range(_MOST_LOCAL_ENDS):
+            ends.append(local_end(self.contour.excess, self._sides, self.subject, origin, side))
+            last = (max if side > 0 else min)(ends, key=lambda end: cmp_to_key(compare)(end.value))
+            if side * compare(last.value, start.value) <= 0 or side * compare(limit, last.value) <= 0:
+                return None
+            short = number(decimals_around(last.value, _DIGITS_SHORT, 1e-3)[side < 0])
+            rivals = self._rivals_between(short, limit, *[end.elsewhere for end in ends])
+            if not (points := [x.limit_point() for x in rivals if compare(x.value, self.threshold.level) >= 0]):
+                self._add(*[Span.point(end.value) for end in ends if end.is_member])
+                return Member(last.point, last.value)
+            if points[0] is None:
+                return None
+            origin = self._inside(points[0]).point
         return None
 
     def _is_short_of(self, point: Point, limit: Node, side: int) -> bool:

@@ -67,14 +67,25 @@ def check_assumptions(engine: Engine, assumptions: Iterable[Assumption], frame: 
 
 
 def check_hypothesis(engine: Engine, condition: Node, formula: Node, frame: Frame) -> None:
+    if lack := _lack_of_value(engine, condition, formula, frame):
+        raise InvalidInput(
+            f"the hypothesis {to_text(condition)} {lack}; "
+            "say with a further condition on which side such points belong, or narrow the space"
+        )
+
+
+def check_subject(engine: Engine, subject: Node, formula: Node, frame: Frame) -> None:
+    if lack := _lack_of_value(engine, stated.at_most(subject, ONE), formula, frame):
+        raise InvalidInput(f"the function {to_text(subject)} {lack}; narrow the space, or add a piecewise case")
+
+
+def _lack_of_value(engine: Engine, condition: Node, formula: Node, frame: Frame) -> str | None:
     with suppress(Unable):
         flaw = find_valueless_relation(engine, condition, formula, frame.space, frame.variables)
         if flaw is not None:
             at = f" at {frame.point_text(flaw.point)}" if flaw.point else ""
-            raise InvalidInput(
-                f"the hypothesis {to_text(condition)} has no value{at}: {flaw.reason}; "
-                "say with a further condition on which side such points belong, or narrow the space"
-            )
+            return f"has no value{at}: {flaw.reason}"
+    return None
 
 
 def checked_logarithm(formula: Node, point: Mapping[str, Node], frame: Frame) -> Node:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,12 @@ from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence.building import read_point
 from exactev.evidence.cutoff import log_cutoff
 from exactev.evidence.frame import Frame
+from exactev.evidence.profiles import profiled_functions
 from exactev.evidence.value import Value
 from exactev.formula import stated
 from exactev.formula.algebra import add, mul, scale, sqrt
-from exactev.formula.graph import TWO, Node
-from exactev.formula.rewrite import substitute
+from exactev.formula.graph import TWO, Node, name
+from exactev.formula.rewrite import restate, substitute
 from exactev.local.covariance import Inverse, symmetric
 from exactev.local.derivatives import gauss_newton_matrix, information_of, is_interior, score_of, smooth_at
 from exactev.local.pieces import Point
@@ -92,6 +93,10 @@ def _at(rows: list[list[Node]], point: Point) -> list[list[Node]]:
     return symmetric(len(rows), lambda row, place: substitute(rows[row][place], point))
 
 
+def _entry_of(rows: list[list[Node]], row: int, place: int) -> Node:
+    return rows[row][place]
+
+
 def score(formula: Node, frame: Frame, point: Any) -> dict[str, Value]:
     values = _point_of_space(point, frame)
     slopes = score_of(smooth_at(formula, values, 1), frame.names)
@@ -123,12 +128,21 @@ class Estimate(ABC):
     @cached_property
     def _interior_point(self) -> tuple[Node, Point]:
         formula, region, point = self.sole_maximizer()
+        functions, region = profiled_functions(self.frame, region)
         if not is_interior(region, point):
             raise Undefined(
                 "the maximizer lies on a boundary or a constraint, or has a whole-number parameter, so the information "
                 "gives no standard errors; use a likelihood set"
             )
-        return formula, point
+        return substitute(formula, functions, build=restate) if functions else formula, point
+
+    @cached_property
+    def _functions(self) -> Point:
+        return profiled_functions(self.frame, self.frame.space)[0]
+
+    @cached_property
+    def _free(self) -> list[str]:
+        return [x for x in self.frame.variables if x not in self._functions]
 
     @cached_property
     def _smooth(self) -> Node:
@@ -136,8 +150,32 @@ class Estimate(ABC):
 
     @cached_property
     def _inverse(self) -> Inverse:
-        names = self.frame.variables
+        names = self._free
         return Inverse(information_of(self._smooth, names), self._interior_point[1], score_of(self._smooth, names))
+
+    @cached_property
+    def _covariance(self) -> Callable[[int, int], Node]:
+        """That of functions with the Jacobian J is J C J', which is the inverse of their profile's information."""
+        inverse, point = self._inverse, self._interior_point[1]
+        if not self._functions:
+            return inverse.entry
+        try:
+            subjects = [smooth_at(stated.exp(self._functions.get(x, name(x))), point, 1) for x in self.frame.names]
+        except Undefined:
+            raise Undefined("the profiled function has no derivative at the maximizer; use a likelihood set") from None
+        slopes = [[substitute(slope, point) for slope in score_of(subject, self._free)] for subject in subjects]
+        pairs = list(np.ndindex((len(self._free),) * 2))
+        entries = symmetric(
+            len(slopes), lambda i, j: add(*[mul(slopes[i][a], inverse.entry(a, b), slopes[j][b]) for a, b in pairs])
+        )
+        try:
+            Inverse(entries, {})
+        except Undefined:
+            raise Undefined(
+                "the profiled functions are stationary or dependent at the maximizer, so they have no standard errors; "
+                "use a likelihood set"
+            ) from None
+        return partial(_entry_of, entries)
 
     def _matrix(self, entry: Callable[[int, int], Node]) -> Matrix:
         return Matrix(self.frame.names, symmetric(len(self.frame.names), entry), self.frame.timeout)
@@ -147,7 +185,7 @@ class Estimate(ABC):
         """The observed information: minus the Hessian of log f."""
         with self._deriving():
             if self.frame.hidden:
-                return self._matrix(Inverse(symmetric(len(self.frame.names), self._inverse.entry), {}).entry)
+                return self._matrix(Inverse(symmetric(len(self.frame.names), self._covariance), {}).entry)
             entries = _at(information_of(self._smooth, self.frame.names), self._interior_point[1])
             return Matrix(self.frame.names, entries, self.frame.timeout)
 
@@ -155,7 +193,7 @@ class Estimate(ABC):
     def covariance(self) -> Matrix:
         """The inverse of the observed information."""
         with self._deriving():
-            return self._matrix(self._inverse.entry)
+            return self._matrix(self._covariance)
 
     def _roots(self, names: Sequence[str], variance: Callable[[int], Node]) -> dict[str, Value]:
         return {x: Value(sqrt(variance(place)), timeout=self.frame.timeout) for place, x in enumerate(names)}
@@ -164,7 +202,7 @@ class Estimate(ABC):
     def standard_errors(self) -> dict[str, Value]:
         """The square roots of the covariance's diagonal."""
         with self._deriving():
-            return self._roots(self.frame.names, lambda place: self._inverse.entry(place, place))
+            return self._roots(self.frame.names, lambda place: self._covariance(place, place))
 
     def wald_intervals(self, confidence: Any = "0.95") -> dict[str, tuple[Value, Value]]:
         """Each estimate less and plus a normal quantile times its standard error. They may reach outside the space."""

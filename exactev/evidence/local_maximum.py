@@ -10,6 +10,7 @@ from exactev.errors import Undefined
 from exactev.evidence.frame import Frame
 from exactev.evidence.immutable import Sealed
 from exactev.evidence.information import Estimate
+from exactev.evidence.profiles import profiled_functions
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
 from exactev.formula import stated
@@ -77,7 +78,7 @@ class LocalMaximum(Sealed, Estimate):
             return "boundary" if kinds - {KINK} else "kink" if kinds else "interior"
         with answering(self.frame.timeout):
             formula, region, point = self.sole_maximizer()
-            if not is_interior(region, point):
+            if not is_interior(profiled_functions(self.frame, region)[1], point):
                 return "boundary"
             try:
                 smooth_at(formula, point, 1)

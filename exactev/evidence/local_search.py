@@ -169,7 +169,7 @@ class LocalSearch:
                 return f"ended beside a supremum that is not attained, as {top.approach}"
             centre = {x: value.node for x, value in top.maximizers[0].items()}
             if not top.isolated:
-                return f"ended on a ridge or a plateau, through {self._frame.point_text(centre)}"
+                return f"ended on what may be a ridge or a plateau, through {self._frame.point_text(centre)}"
             if len(top.maximizers) > 1:
                 digits += _FIRST_BOX_DIGITS
             elif all(compare(lower, centre[x.data]) < 0 < compare(upper, centre[x.data]) for lower, x, upper in sides):

@@ -9,6 +9,7 @@ from exactev.errors import Unable
 from exactev.evidence.frame import Frame
 from exactev.evidence.images import Point, value_at
 from exactev.formula import stated
+from exactev.formula.functions import WAVES
 from exactev.formula.graph import ONE, Node, name
 from exactev.proof.candidates import Candidate, contenders
 from exactev.proof.goals import Problem
@@ -64,11 +65,10 @@ def profile_maxima(formula: Node, frame: Frame, region: Node, top: Node, winners
 def _are_all_paths(winners: Sequence[Candidate], frame: Frame, region: Node) -> bool:
     """A limit hides other paths only where a parameter was maximised out before it was taken."""
     has_limits = any(move.side for winner in winners for move in winner.moves)
+    # A function that oscillates may take many values again and again along one path.
+    equations = [part for part in conjuncts(region) if part.op == "==" and not part.has(*WAVES)]
     is_a_line = len(frame.hidden) == 1 and all(
-        any(
-            part.op == "==" and part.args[0] == name(x) and part.args[1].names == set(frame.hidden)
-            for part in conjuncts(region)
-        )
+        any(part.args[0] == name(x) and part.args[1].names == set(frame.hidden) for part in equations)
         for x in frame.names
     )
     return (is_a_line or not has_limits) and not any(winner.non_isolated for winner in winners)

@@ -10,7 +10,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import by_digest, scale, split_coefficient, subtract, terms_of
 from exactev.formula.graph import RELATIONS, ZERO, Node, is_integer, name, number, walk
 from exactev.formula.rational import cancel
-from exactev.formula.rewrite import rebuild, restate, transform
+from exactev.formula.rewrite import rebuild, restate, substitute, transform
 from exactev.region.first_cell import conjuncts
 from exactev.writing.text import to_text
 
@@ -33,16 +33,30 @@ def profile_frame(frame: Frame, subjects: Sequence[Node], constants: Sequence[st
     return replace(frame, names=tuple(names), space=stated.all_of(frame.space, *definitions), hidden=hidden)
 
 
+def _definitions(frame: Frame) -> list[Node]:
+    equations = [part for part in conjuncts(frame.space) if part.op == "==" and part.args[0].op == "name"]
+    return [part for part in equations if not part.args[1].names.isdisjoint(frame.hidden)]
+
+
+def profiled_functions(frame: Frame, region: Node) -> tuple[dict[str, Node], Node]:
+    """Each name that stands for a function of hidden parameters, and the region, both in the other names alone."""
+    functions: dict[str, Node] = {}
+    parts = list(conjuncts(region))
+    for equation in _definitions(frame):
+        variable, subject = equation.args[0].data, substitute(equation.args[1], functions, build=restate)
+        if variable not in functions and variable not in subject.names:
+            functions = {x: substitute(each, {variable: subject}, build=restate) for x, each in functions.items()}
+            functions[variable] = subject
+            parts = [part for part in parts if part != equation]
+    return functions, substitute(stated.all_of(*parts), functions, build=restate) if functions else region
+
+
 def in_own_names(node: Node, frame: Frame) -> Node:
     """The formula or condition with each profiled function replaced by its name. No hidden parameter may remain."""
     hidden = frozenset(frame.hidden)
     if hidden.isdisjoint(node.names):
         return node
-    definitions = {
-        part.args[0]: part.args[1]
-        for part in conjuncts(frame.space)
-        if part.op == "==" and part.args[0].op == "name" and part.args[1].names & hidden
-    }
+    definitions = {part.args[0]: part.args[1] for part in _definitions(frame)}
     renamed = node
     own = [pair for pair in definitions.items() if pair[0].data not in hidden]
     for variable, subject in (*own, *definitions.items(), *own):  # a hidden name may be a step towards one of its own

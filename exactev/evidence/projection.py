@@ -5,6 +5,7 @@ The region is cut into finitely many cases, and the set is the union of theirs. 
 - g is h(u), for one parameter or a simpler function u. Then the set is the image of the set of u, but for values
   that h takes infinitely often, over which f may only tend to the level.
 - A parameter enters only through a sum of distances: see `distance_sets`.
+- g is piecewise, and each of its branches is taken in turn.
 - Several real parameters remain: see `cell_projection`.
 """
 
@@ -15,7 +16,6 @@ from dataclasses import replace
 from exactev.constants import compare, enclose
 from exactev.errors import Unable
 from exactev.evidence.cell_projection import CellProjection
-from exactev.evidence.contours import Contour
 from exactev.evidence.distance_sets import InDistances
 from exactev.evidence.images import Point, image, images, is_continuous_at, smooth_parts, value_at
 from exactev.evidence.levels import level_set
@@ -25,14 +25,14 @@ from exactev.formula.algebra import subtract
 from exactev.formula.distances import SUM
 from exactev.formula.forms import as_polynomial, for_intervals
 from exactev.formula.functions import WAVES
-from exactev.formula.graph import INFINITY, ONE, Node, is_integer, name, walk
+from exactev.formula.graph import INFINITY, ONE, RELATIONS, Node, is_integer, name, walk
 from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate, substitute
 from exactev.proof.candidates import UNREACHED, Candidate, contenders
 from exactev.proof.goals import Problem
 from exactev.region.first_cell import all_cells, conjuncts
 from exactev.region.line import solve_condition
-from exactev.region.spans import LINE, Span, complement, union, whole_count, whole_parts, whole_points
+from exactev.region.spans import LINE, Span, complement, intersection, union, whole_count, whole_parts, whole_points
 from exactev.solver.bounds import outline
 from exactev.solver.engine import Engine
 
@@ -68,8 +68,33 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
                 if (spans := _in_closed_form(threshold, subject)) is not None:
                     return spans
                 raise
+    if not problem.integers and (choice := next(filter(_is_a_choice, walk(subject)), None)) is not None:
+        return union(_by_branch(threshold, subject, choice))
     spans = _in_closed_form(threshold, subject)
     return _without_closed_form(threshold, subject) if spans is None else spans
+
+
+def _is_a_choice(part: Node) -> bool:
+    """A piecewise formula whose conditions have a value everywhere."""
+    conditions = part.args[::2] if part.op == "piecewise" and part.names else ()
+    relations = [x for x in walk(*conditions, into=lambda x: x.op in ("and", "or")) if x.op not in ("and", "or")]
+    return bool(relations) and all(x.op in RELATIONS and as_polynomial(x) is not None for x in relations)
+
+
+def _by_branch(threshold: Threshold, subject: Node, choice: Node) -> Iterator[Span]:
+    """No path crosses a jump of the subject, so each of its cases is a problem of its own."""
+    conditions = choice.args[::2]
+    for place, branch in enumerate(choice.args[1::2]):
+        problem = threshold.problem.also(conditions[place], *map(stated.opposite, conditions[:place]))
+        yield from _of_part(
+            replace(threshold, problem=problem), replace_parts(subject, {choice: branch}, build=restate)
+        )
+
+
+def _of_part(part: Threshold, subject: Node) -> list[Span]:
+    if subject.names:
+        return projection(part.engine, part.problem, subject, part.level)
+    return images(subject, [{}]) if part.reaching() else []
 
 
 def _in_closed_form(threshold: Threshold, subject: Node) -> list[Span] | None:
@@ -115,8 +140,10 @@ def _is_rational(node: Node) -> bool:
 def _as_an_image(threshold: Threshold, inner: Node, outer: Node) -> list[Span]:
     spans = projection(threshold.engine, threshold.problem, inner, threshold.level)
     found = image(threshold.engine, outer, _INNER, spans)
+    possible = outline(threshold.problem, inner.data) if inner.op == "name" else None
+    gaps = intersection([complement(spans), [possible or LINE]])
     if outer.has(*WAVES):
-        for rival in [rival for gap in complement(spans) for rival in threshold.rivals(gap.condition(inner))]:
+        for rival in [rival for gap in gaps for rival in threshold.rivals(gap.condition(inner))]:
             point = None if rival.non_isolated else rival.limit_point()
             value = value_at(inner, point) if point else None
             if not (value and any(span.holds(value) for span in spans) and is_continuous_at(outer, {_INNER: value})):
@@ -124,7 +151,7 @@ def _as_an_image(threshold: Threshold, inner: Node, outer: Node) -> list[Span]:
         return found
     # Without waves, an analytic part takes a value only finitely often, unless it is constant.
     subject = substitute(outer, {_INNER: inner}, build=restate)
-    for part, smooth in smooth_parts(outer, _INNER, complement(spans)):
+    for part, smooth in smooth_parts(outer, _INNER, gaps):
         if not part.is_point:
             places = part.sample(), Span(part.sample(), part.upper).sample()
             first, second = (substitute(smooth, {_INNER: place}) for place in places)
@@ -182,11 +209,7 @@ def _for_each_whole_number(threshold: Threshold, subject: Node, variable: str) -
             substitute(node, {variable: point.lower}, build=restate)
             for node in (problem.formula, problem.condition, subject)
         )
-        part = Threshold(engine, problem.without(variable, formula, condition), level)
-        if moved.names:
-            yield from projection(engine, part.problem, moved, level)
-        elif part.reaching():
-            yield from images(moved, [{}])
+        yield from _of_part(Threshold(engine, problem.without(variable, formula, condition), level), moved)
 
 
 def _on_cell(threshold: Threshold, objective: Node, subject: Node) -> list[Span]:
@@ -201,10 +224,8 @@ def _on_cell(threshold: Threshold, objective: Node, subject: Node) -> list[Span]
         if first.equation is not None or (len(problem.names) < 2 or objective.op == "infinity"):
             raise Unable(_UNSEARCHABLE)
         if first.logarithm is not None:
-            margins = [side.margin for side in first.cell.constraints()]
-            contour = Contour(for_intervals(objective), threshold.level, margins, problem.names)
             part = replace(threshold, problem=replace(problem, condition=first.cell.condition()))
-            found += CellProjection(part, contour, subject).spans()
+            found += CellProjection(part, for_intervals(objective), first.cell.constraints(), subject).spans()
     return found
 
 

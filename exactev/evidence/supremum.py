@@ -138,6 +138,7 @@ class Supremum(Sealed, Estimate):
         return [{x: Value(value, timeout=self.frame.timeout) for x, value in point.items()} for point in self._points]
 
     def sole_maximizer(self) -> tuple[Node, Node, dict[str, Node]]:
+        self._refuse_doubt()
         points = [winner.point() for winner in self.winners if winner.attained and winner.value != INFINITY]
         names, first = self.frame.variables, next(iter(points), None)
         if self.frame.labels is not None or first is None or not self.isolated:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
+import numpy as np
 from flint import fmpq
 
 from exactev.analysis.places import AtPoint, at_point
@@ -13,7 +14,8 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract
 from exactev.formula.forms import linear_form, solved_for
-from exactev.formula.graph import ONE, ROW_OPS, ZERO, Node, number, walk
+from exactev.formula.functions import FUNCTIONS, margins
+from exactev.formula.graph import ONE, ROW_OPS, ZERO, Node, is_integer, number, walk
 from exactev.formula.rewrite import restate, substitute, transform
 from exactev.formula.rows import row_count
 from exactev.formula.signs import ANY, NON_ZERO, NULL
@@ -25,7 +27,7 @@ from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior,
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, samples
-from exactev.solver.bounds import outline
+from exactev.solver.bounds import least_by_row, outline, outline_box
 from exactev.solver.engine import Engine
 from exactev.solver.reductions.periodic import one_period
 
@@ -73,9 +75,7 @@ def _by_extreme_rows(engine: Engine, problem: Problem) -> Flaw | None:
     def thinned(part: Node) -> Node:
         if part.op not in ROW_OPS:
             return part
-        columns = [each.data.floats for each in walk(part) if each.op == "column"]
-        widest = max(columns, key=lambda values: len(set(values.tolist())))
-        rows = [row_of(part.args[0], int(row), restate) for row in (widest.argmin(), widest.argmax())]
+        rows = [row_of(part.args[0], row, restate) for row in _suspect_rows(problem, part)]
         return stated.add(*rows) if part.op == "total" else stated.mul(*rows)
 
     formula = transform(problem.formula, thinned, within=lambda part: part.has(*ROW_OPS), build=restate)
@@ -86,6 +86,30 @@ def _by_extreme_rows(engine: Engine, problem: Problem) -> Flaw | None:
         if (flaw := _flaw_at(engine, problem, suspect.point) if suspect.point else None) is not None:
             return flaw
     return _flaw_of(engine, problem, math.inf)
+
+
+def _suspect_rows(problem: Problem, over_rows: Node) -> list[int]:
+    """The extremes of the column with most values, and the rows where what must not be negative may fall lowest."""
+    body = over_rows.args[0]
+    parts = [part for part in walk(body) if part.rows]
+    columns = [part.data.floats for part in parts if part.op == "column"]
+    widest = max(columns, key=lambda values: len(set(values.tolist())), default=np.zeros(1))
+    rows = [widest.argmin(), widest.argmax()]
+    needed = [body] * (over_rows.op == "product") + [margin for part in parts for margin in _domain_of(part)]
+    for margin in [margin for margin in needed if margin.rows and margin.names]:
+        with suppress(Unable):
+            least = least_by_row(margin, problem.names, outline_box(problem))
+            if least.min() < min(0, least[rows].min()):
+                rows.append(least.argmin())
+    return list(dict.fromkeys(map(int, rows)))[:_FEW_ROWS]
+
+
+def _domain_of(part: Node) -> list[Node]:
+    """Formulas that must not be negative, if this one is to have a value."""
+    if part.op == "pow":
+        return [] if is_integer(part.args[1]) else [part.args[0]]
+    found = margins(part.op, part.args, part.data) if part.op in FUNCTIONS else ()
+    return [margin.formula for margin in found if margin.relation != "!="]
 
 
 def _on_line(engine: Engine, problem: Problem) -> Flaw | None:

@@ -10,12 +10,14 @@ from flint import fmpq
 
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
+from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract
 from exactev.formula.forms import as_polynomial, linear_form, zero_of
 from exactev.formula.graph import RELATIONS, Node, number
 from exactev.formula.programs import Floats
 from exactev.formula.resolve import Resolver
 from exactev.local.pieces import Near, Point
+from exactev.region.lattice import lattice_cases
 
 _MOST_BRANCHES = 16
 
@@ -64,6 +66,11 @@ def grids(branch: tuple[Node, ...]) -> dict[str, Grid]:
         polynomial = as_polynomial(part.args[0]) if part.op == "integer" and len(part.names) == 1 else None
         if polynomial is not None and (line := linear_form(polynomial)) is not None:
             found |= {x: Grid(slope, line[1]) for x, slope in line[0].items()}
+    for x in found:  # several conditions may leave a coarser grid, such as the odd numbers
+        own = [part for part in branch if part.names == {x} and part.has("integer")]
+        if len(own) > 1 and len(cases := lattice_cases(stated.all_of(*own))) == 1:
+            for _, step, start in cases[0].scales:
+                found[x] = Grid(1 / step, number(-start / step))
     return found
 
 

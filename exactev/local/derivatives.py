@@ -8,6 +8,7 @@ from exactev.constants import compare
 from exactev.errors import Unable, Undefined
 from exactev.formula.algebra import NoValue, add, mul, negate, total
 from exactev.formula.derivative import derivative
+from exactev.formula.forms import linear_form, solved_for
 from exactev.formula.graph import Node
 from exactev.formula.place import MixedRows
 from exactev.formula.resolve import Resolver
@@ -33,7 +34,7 @@ def smooth_at(formula: Node, point: Point, order: int) -> Node:
 
     Raises `Undefined` if log f has none.
     """
-    names, ahead, behind = list(point), Near(point), Near(point, -1)
+    ahead, behind = Near(point), Near(point, -1)
     first = _piece(formula, ahead)
     if not ahead.walls:
         return first
@@ -46,19 +47,32 @@ def smooth_at(formula: Node, point: Point, order: int) -> Node:
     second, walls = _piece(formula, behind), ahead.walls | behind.walls
     if all(walls.values()):
         # Each piece is then log f on an open cone, so log f can have no derivatives but those of both.
-        def jet(piece: Node) -> list[Node]:
-            entries = [piece, *score_of(piece, names), *chain(*information_of(piece, names) if order > 1 else ())]
-            return [substitute(entry, point) for entry in entries]
+        def differ(piece: Node, along: Point) -> bool:
+            try:
+                return any(map(compare, *[_jet(substitute(each, along), point, order) for each in (first, piece)]))
+            except NoValue:
+                raise Unable("a formula is singular at the point, though log f may not be") from None
 
-        try:
-            jets = jet(first), jet(second)
-        except NoValue:
-            raise Unable("a formula is singular at the point, though log f may not be") from None
-        if any(map(compare, *jets)) or compare(jets[0][0], height):
-            raise Undefined(f"log f has a kink or a jump there, and no {'second ' * (order > 1)}derivative")
-        if len(walls) == 1:  # those two pieces are all there are
-            return first
+        no_derivative = Undefined(f"log f has a kink or a jump there, and no {'second ' * (order > 1)}derivative")
+        if differ(second, {}) or compare(substitute(first, point), height):
+            raise no_derivative
+        if len(walls) == 1:  # the one other piece is the wall itself, which may have a case of its own
+            (wall,) = walls
+            if len(point) == 1 or (third := _piece(formula, Near(point, 0))) in (first, second):
+                return first
+            along = {min(wall.names): solved_for(wall, min(wall.names))} if linear_form(wall) else {}
+            if not differ(third, along):
+                return first
+            if along:
+                raise no_derivative
     raise Unable("several pieces of log f meet at the point")
+
+
+def _jet(piece: Node, point: Point, order: int) -> list[Node]:
+    """Its value and its derivatives at the point."""
+    names = list(point)
+    entries = [piece, *score_of(piece, names), *chain(*information_of(piece, names) if order > 1 else ())]
+    return [substitute(entry, point) for entry in entries]
 
 
 def _piece(formula: Node, place: Near) -> Node:

@@ -52,7 +52,7 @@ class Near(Place):
     """Answers as at a point. The answers hold wherever all `margins` are positive.
 
     Formulas that are zero at the point are kept in `walls`. They are given the sign that they take on a short step in
-    one fixed direction, or in its opposite if `way` is -1.
+    one fixed direction, or in its opposite if `way` is -1. If it is 0 they stay zero.
     """
 
     def __init__(self, point: Mapping[str, Node], way: int = 1) -> None:
@@ -82,7 +82,7 @@ class Near(Place):
         steps = {x: fmpq(1009, 1013 + 37 * place**2) for place, x in enumerate(self.point)}
         slope = sign(substitute(add(*[scale(steps[x], derivative(node, x)) for x in node.names]), self.point))
         self.walls[primitive(node)[1]] = bool(slope)
-        return self._way * slope or 1
+        return self._way * slope or abs(self._way)
 
     def is_whole(self, node: Node) -> bool:
         if not node.names:

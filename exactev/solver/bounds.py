@@ -75,6 +75,11 @@ def value_range(formula: Node, names: Sequence[str], box: Sequence[tuple[float, 
     return Program([_value(formula)], names).row_range(*zip(*box, strict=True))
 
 
+def least_by_row(formula: Node, names: Sequence[str], box: Sequence[tuple[float, float]]) -> Floats:
+    """The same lower bound, for each row."""
+    return np.ravel(Program([_value(formula)], names).on_intervals([Intervals(*side) for side in box])[0].lo)
+
+
 def halved(lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
     """Each box cut across the side that is widest for its distance from zero."""
     centres = Intervals(lo, hi).midpoint()

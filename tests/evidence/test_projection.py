@@ -145,3 +145,44 @@ def test_a_level_that_whole_numbers_only_approach_gives_no_empty_set(of):
     f = Likelihood("n/(n+1)*exp(-x^2)", {"n": "1..oo", "x": "reals"})
     with pytest.raises(Undecided, match="tends to the level"):
         f.likelihood_set(1, of=of)
+
+
+def test_an_end_at_a_corner_of_a_curved_condition():
+    f = Likelihood.from_log("-2*abs(x-1)-(y-1/2)^2", PLANE)
+    (piece,) = f.likelihood_set(2, of="x*y", given="y >= x^2").pieces
+
+    def height(x):  # on the parabola
+        return -2 * abs(x - 1) - (x**2 - 0.5) ** 2
+
+    level = height(mp.one) - mp.log(2)
+    assert_certified(piece.lower, mp.findroot(lambda x: height(x) - level, 0.55) ** 3)
+    y = mp.findroot(lambda y: -2 * (y * (y - 0.5) - 1) - (y - 0.5) ** 2 - level, 1.3)  # a tangency, at x = y (y - 1/2)
+    assert_certified(piece.upper, y**2 * (y - 0.5))
+    assert not piece.lower_open and not piece.upper_open
+
+
+def test_an_end_on_an_open_side_above_the_level_is_left_out():
+    f = Likelihood.from_log("-4*log(y)-(3+4*(x-1/2)^2)/(2*y^2)", {"x": "reals", "y": "(0, oo)"})
+    (piece,) = f.likelihood_set(8, of="x^3-y", given="x > y").pieces
+    assert_certified(piece.lower, "-2*sqrt(3)/9")
+    assert piece.lower_open and not piece.upper_open
+
+
+def test_a_gap_beside_the_corner_of_a_second_mode():
+    f = Likelihood.from_log("-(x^2-2)^2-(y-x/2)^2", PLANE)
+    left, right = f.likelihood_set(8, of="y", given="x <= y").pieces
+    assert_certified(left.lower, "-sqrt((15 + sqrt(64*log(8) - 31))/8)")
+    assert_certified(right.lower, "sqrt((15 - sqrt(64*log(8) - 31))/8)")
+
+
+def test_a_function_that_jumps_across_a_line():
+    f = Likelihood.from_log("-(x-1)^2-(y-1/2)^2", PLANE)
+    left, right = f.likelihood_set(8, of="Piecewise((10-x-y^2, x > 0), (x+y, True))").pieces
+    assert_certified(left.upper, "1/2 + sqrt(log(8) - 1)")
+    assert right.upper == 10 and right.upper_open
+
+
+def test_a_function_needs_no_value_outside_the_space():
+    assert_certified(coin().likelihood_set(8, of="p^p").pieces[0].lower, "exp(-exp(-1))")
+    with pytest.raises(InvalidInput, match=r"^the function log\(x\) has no value at"):
+        Likelihood("exp(-x^2)", REALS).likelihood_set(8, of="log(x)")

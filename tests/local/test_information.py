@@ -6,7 +6,7 @@ from fractions import Fraction as F
 import numpy as np
 import pytest
 
-from exactev import InvalidInput, Likelihood, Undefined, Value, models
+from exactev import InvalidInput, Likelihood, Undecided, Undefined, Value, models
 
 log_f = Likelihood.from_log
 PLANE = {"x": "reals", "y": "reals"}
@@ -95,3 +95,35 @@ def test_gauss_newton_errors_count_repeated_rows():
     assert list(map(float, found.gauss_newton_errors.values())) == pytest.approx(expected)
     with pytest.raises(InvalidInput, match="models.curve"):
         _ = models.binomial(8, 10).local_maximum().gauss_newton_errors
+
+
+def test_a_case_on_a_line_counts_in_the_derivatives():
+    origin = {"x": 0, "y": 0}
+    with pytest.raises(Undefined, match="no derivative"):
+        log_f("Piecewise((y, x == 0), (-y, True))", PLANE).score(origin)
+    with pytest.raises(Undefined, match="no second derivative"):
+        _ = log_f("Piecewise((-y^2, x == 0), (-x^2 - 2*y^2, True))", PLANE).supremum().standard_errors
+    assert log_f("Piecewise((y + 7*x, x == 0), (y, True))", PLANE).score(origin) == {"x": 0, "y": 1}
+
+
+def test_the_profile_of_a_function_has_its_own_information():
+    f = log_f("-x^2 - y^2", PLANE)
+    difference = f.profile("x - y")  # its logarithm is -psi^2 / 2
+    assert difference.supremum().information[0, 0] == difference.supremum("psi < 1").standard_errors["psi"] == 1
+    assert difference.local_maximum().kind == "interior"
+    assert (difference * log_f("-psi^2", {"psi": "reals"})).supremum().covariance[0, 0] == F(1, 3)
+    assert f.profile(["x", "x + y"]).supremum().covariance.tolist() == [[F(1, 2), F(1, 2)], [F(1, 2), 1]]
+    logit = models.binomial(8, 10).profile("log(p/(1 - p))").supremum()
+    assert logit.covariance[0, 0] == F(1, 8) + F(1, 2)
+    for of, hypothesis, cause in (
+        ("x^2", None, "stationary"),
+        ("abs(x)", None, "no deriv"),
+        ("x-y", "psi>=1", "bound"),
+    ):
+        with pytest.raises(Undefined, match=cause):
+            _ = f.profile(of).supremum(hypothesis).standard_errors
+
+
+def test_a_maximizer_that_may_not_be_alone_is_not_said_to_be_missing():
+    with pytest.raises(Undecided, match="there may be other"):
+        _ = log_f("-sqrt(x^2 + y^2)", PLANE).supremum().standard_errors

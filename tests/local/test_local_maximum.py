@@ -195,3 +195,12 @@ def test_validity_is_judged_quickly_where_each_row_cuts_the_space():
         models.iid("-(1 + 1/c)*log(1 + c*x/s) - log(s)", data, space, log=True, where="s + 19*c > 0")
     f = models.iid("-(1 + 1/c)*log(1 + c*x/s) - log(s)", data, space, log=True, where="s + 19.9*c > 0")
     assert f.score({"c": 1, "s": 1})["s"] > 0
+
+
+@pytest.mark.parametrize(
+    ("grid", "start", "best"),
+    [("x/2 in integers and x in integers", 2, 20), ("x/3 in integers and x/2 in integers", 6, 18)]
+    + [("x in integers and x/2 not in integers", 7, 21)],
+)
+def test_a_step_is_one_of_the_grid_that_all_conditions_leave(grid, start, best):
+    assert log_f("-(x - 20.4)^2", LINE).local_maximum({"x": start}, grid).point["x"] == best

@@ -116,7 +116,9 @@ class TaylorModel:
         a, b = self.centre, other.centre
         terms: Terms = {(): -a * b}
         _gather(_gather(terms, other.terms, a), self.terms, b)
-        kept = {key: part for key, part in other.terms.items() if len(key) == 1 or (self._is_linear and len(key) == 2)}
+        kept: Terms = {
+            key: part for key, part in other.terms.items() if len(key) == 1 or (self._is_linear and len(key) == 2)
+        }
         kept_size, left = other.linear_size, other._beyond_linear
         if self._is_linear:
             kept[()] = other.terms[()] - b

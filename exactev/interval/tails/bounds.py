@@ -43,7 +43,8 @@ def tail_bound(
     Such a side is its finite end plus or minus the depth L, or, where its reach r is positive, r (exp L - 1).
     Terms cancel exactly only if all boxes are in one regime, so those that reach the level are tried again by regimes.
     """
-    upper, pending, conflicts = np.full(len(lo), np.inf), [np.arange(len(lo))], []
+    upper, pending = np.full(len(lo), np.inf), [np.arange(len(lo))]
+    conflicts: list[Monomial] = []
     for _ in range(_MOST_TRIES):
         if not pending:
             break

@@ -76,7 +76,7 @@ def row_at(body: Node, row: int) -> Node:
 def rows_like(body: Node, row: int) -> np.ndarray:
     """The rows in which all the formula's columns are exactly as in this one."""
     columns = [part.data.values for part in walk(body, into=attrgetter("rows")) if part.op == "column"]
-    return np.all([[value == column[row] for value in column] for column in columns], axis=0)
+    return np.array([all(column[other] == column[row] for column in columns) for other in range(body.rows)])
 
 
 def log_of_sum(batch: Batch, logarithms: Sequence[Growth], signs: Sequence[Intervals], node: Node) -> Growth:

@@ -22,31 +22,41 @@ class ResultsFile:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._end = 0  # of the last whole record
+        self._is_open = False  # whether that lacks its line break
 
     def earlier(self) -> Iterator[Record]:
+        """An editor may have added blank lines, or taken away the last line break."""
         self._file.seek(0)
-        for row, line in enumerate(self._file, 1):
-            opening = b'{"row": %d,' % row
-            if not line.endswith(b"\n") and opening.startswith(line[: len(opening)]):
-                return
+        row = end = 0
+        for place, line in enumerate(self._file, 1):
+            end += len(line)
+            if not line.strip():
+                continue
+            opening = b'{"row": %d,' % (row := row + 1)
             try:
                 record = json.loads(line) if line.startswith(opening) else {}
             except (ValueError, RecursionError):
                 record = {}
             if not {"status", "fingerprint"} <= record.keys():
+                if b"\n" not in line and b"\r" not in line and opening.startswith(line[: len(opening)]):
+                    return
                 raise InvalidInput(
-                    f"{self._file.name}: line {row} is not row {row} of a batch's results; name another output file"
+                    f"{self._file.name}: line {place} is not row {row} of a batch's results; name another output file"
                 )
-            self._end += len(line)
+            self._end, self._is_open = end, not line.endswith(b"\n")
             yield record
 
     def drop_torn_line(self) -> None:
         """Call this once all the earlier records have been read and accepted."""
         self._file.truncate(self._end)
+        self._write(b"\n" * self._is_open)
 
     def append(self, record: Record) -> None:
+        self._write(json.dumps(record).encode() + b"\n")
+
+    def _write(self, content: bytes) -> None:
         try:
-            self._file.write(json.dumps(record).encode() + b"\n")
+            self._file.write(content)
             self._file.flush()
         except OSError as error:
             raise InvalidInput(f"cannot write {self._file.name}: {error.strerror}; run again to resume") from None

@@ -47,7 +47,7 @@ def add_output_options(parser: ArgumentParser) -> None:
         type=_seconds,
         default=DEFAULT_TIMEOUT,
         metavar="SECONDS",
-        help="time for the answer, and again for each costly part of it (default: %(default)g)",
+        help="time for the whole command, or for each question if it has many (default: %(default)g)",
     )
     group.add_argument("--format", choices=("text", "json", "latex"), default="text", help="(default: %(default)s)")
 

@@ -1,5 +1,6 @@
 """Run a command: print its report, and turn every way of ending into an exit code."""
 
+import math
 import os
 import sys
 from argparse import Namespace
@@ -16,6 +17,7 @@ from exactev.errors import ExactevError
 ANSWERED, FAILED, INVALID, UNDECIDED, UNDEFINED = 0, 1, 2, 3, 4
 INTERNAL_ERROR, OUTPUT_ERROR = 70, 74  # as in sysexits.h
 INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals
+_ONE_QUESTION = ("weigh", "maximum", "interval", "design")  # the others have a timeout for each of many
 _CODE_OF_STATUS = {  # a command that answers many questions reports the worst status
     "failed": FAILED,
     "invalid": INVALID,
@@ -61,12 +63,14 @@ def _answer(arguments: Sequence[str]) -> tuple[int, str]:
 
 
 def _run(options: Namespace) -> tuple[int, str]:
+    from exactev.budget import sharing
     from exactev.reports.failures import failure_report
     from exactev.reports.report import render
 
     try:
         check_outputs(options)
-        with showing_progress() if _wants_progress(options) else nullcontext():
+        timeout = options.timeout if options.command in _ONE_QUESTION else math.inf
+        with showing_progress() if _wants_progress(options) else nullcontext(), sharing(timeout):
             report = COMMANDS[options.command].run(options)
         code = _CODE_OF_STATUS.get(report.json.get("status", ""), ANSWERED)
         for file in report.json.get("files", []):

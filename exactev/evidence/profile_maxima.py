@@ -28,11 +28,14 @@ def hides_a_limit(winner: Candidate, frame: Frame) -> bool:
     """Whether the profile may attain, here or elsewhere, what this candidate only approaches."""
     if winner.attained or not frame.hidden:
         return False
-    return (
-        winner.outside
-        or winner.non_isolated
-        or any(move.side and move.variable not in frame.names for move in winner.moves)
-    )
+    # An open side that moves with a hidden parameter may also be approached by moving that one instead.
+    is_tied = any(move.variable in frame.names and not move.target.names <= set(frame.names) for move in winner.moves)
+    nears_a_side = is_tied and any(move.side and move.target.op != "infinity" for move in winner.moves)
+    return winner.outside or winner.non_isolated or nears_a_side or _has_hidden_limit(winner, frame)
+
+
+def _has_hidden_limit(winner: Candidate, frame: Frame) -> bool:
+    return any(move.side and move.variable not in frame.names for move in winner.moves)
 
 
 def profile_maxima(formula: Node, frame: Frame, region: Node, top: Node, winners: Sequence[Candidate]) -> Maxima:
@@ -64,7 +67,7 @@ def profile_maxima(formula: Node, frame: Frame, region: Node, top: Node, winners
 
 def _are_all_paths(winners: Sequence[Candidate], frame: Frame, region: Node) -> bool:
     """A limit hides other paths only where a parameter was maximised out before it was taken."""
-    has_limits = any(move.side for winner in winners for move in winner.moves)
+    has_limits = any(_has_hidden_limit(winner, frame) for winner in winners)
     # A function that oscillates may take many values again and again along one path.
     equations = [part for part in conjuncts(region) if part.op == "==" and not part.has(*WAVES)]
     is_a_line = len(frame.hidden) == 1 and all(

@@ -34,3 +34,19 @@ def test_an_equation_of_the_space_does_not_hide_the_profiled_function():
     assert_exact(f.profile("r").weight("p - q > 1"), "exp(-3/2)")
     with pytest.raises(InvalidInput, match="maximised over"):
         f.profile("p").weight("p - q > 1")
+
+
+@pytest.mark.parametrize(
+    ("log_f", "space", "where", "of", "maximizers"),
+    [
+        ("-1/y - x^2", {"x": "reals", "y": "(0, oo)"}, None, "x + 1/y", [0]),
+        ("-y - x^2", {"x": "reals", "y": "(0, oo)"}, None, "x + y", [0]),
+        ("x - y - y^2", {"x": "reals", "y": "reals"}, "x < y", "x", [0]),
+        ("-x/y - (y - 1)^2", {"y": "(0, oo)", "x": "(0, oo)"}, None, "x - y", [-1]),
+        ("-x - y", {"x": "(0, 1)", "y": "(0, 1)"}, None, "x + y", []),
+    ],
+)
+def test_an_open_side_that_moves_with_a_hidden_parameter(log_f, space, where, of, maximizers):
+    top = Likelihood.from_log(log_f, space, where=where).profile(of).supremum()
+    assert [value for point in top.maximizers for value in point.values()] == maximizers
+    assert top.attained == bool(maximizers)

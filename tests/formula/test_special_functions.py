@@ -4,9 +4,13 @@ import pytest
 import sympy
 from mpmath import mp, mpf
 
-from exactev import InvalidInput, Likelihood, Value
+from exactev import InvalidInput, Likelihood, Value, budget
+from exactev.asymptotics.limits import limit
 from exactev.bayes import Posterior, Prior
+from exactev.errors import Unable
+from exactev.formula.algebra import mul
 from exactev.formula.evaluate import ball
+from exactev.formula.graph import HALF, MINUS_ONE, ZERO, Node, name
 from exactev.reading import read_formula
 from exactev.writing.latex import to_latex
 from exactev.writing.text import to_text
@@ -137,3 +141,16 @@ def test_an_even_function_has_both_its_maximizers():
 
 def test_a_bessel_function_is_printed_as_it_was_written():
     assert str(Value("besseli(5/2, 3)")).startswith("besseli(5/2, 3) ")
+
+
+def test_the_exponential_integral_has_its_value_at_zero():
+    top = Likelihood("expint(3, x)", {"x": "[0, oo)"}).supremum()
+    assert (top.value.exact, top.attained, top.maximizers[0]["x"]) == (sympy.Rational(1, 2), True, 0)
+
+
+@pytest.mark.parametrize("upper", [(), (HALF,)])
+def test_a_lower_parameter_that_tends_to_zero_is_a_pole(upper):
+    """x 1F1(-1/2; x; 1/2) tends to -0.285, and Taylor's series about the pole would give 0."""
+    args = (mul(MINUS_ONE, HALF), *upper, name("x"), HALF)
+    with budget.answering(), pytest.raises(Unable, match="end of its domain"):
+        limit(mul(name("x"), Node("general_hyper", args, (0,) * len(args))), "x", ZERO, 1)

@@ -203,7 +203,8 @@ define(
         _general_slopes,
         complex=lambda orders, *args: UNKNOWN if any(orders) else _complex(*args),
         cost=64,
-        domain=lambda _, *args: [*[Margin(args[-2])] * bool(args[-2].names), *_below_one(args)],
+        # A free lower parameter is positive, so 0 is the one pole that it can tend to.
+        domain=lambda _, *args: [Margin(args[-2], ">" if args[-2].names else "!="), *_below_one(args)],
         simplify=lambda orders, *args: ONE if args[-1] == ZERO and not any(orders) else None,
         spelled=_general_spelled,
     ),

@@ -22,7 +22,7 @@ from exactev.formula.algebra import add, divide, exp, log, mul, negate, power, s
 from exactev.formula.functions.ends import End, at_most, rising, series
 from exactev.formula.functions.gamma import EULER, loggamma, polygamma
 from exactev.formula.functions.moments import define_family, moment
-from exactev.formula.functions.record import FUNCTIONS, READABLE, Function, Margin, Readable, Shape, apply, define
+from exactev.formula.functions.record import FUNCTIONS, Function, Margin, Shape, apply, define
 from exactev.formula.graph import HALF, MINUS_ONE, ONE, TRUE, ZERO, Node, is_integer, number
 
 _LONGEST_SUM = 40
@@ -232,6 +232,13 @@ def _uppergamma(a: Node, x: Node) -> Node:
     return stated.piecewise((has_shape, stated.mul(stated.gamma(a), tail)), (is_inside, by_expint))
 
 
+def _expint(n: Node, x: Node) -> Node:
+    excess = stated.subtract(n, ONE)
+    is_finite_at_zero = stated.all_of(stated.at_most(x, ZERO), stated.less(ZERO, excess))
+    by_gamma = stated.mul(stated.power(x, excess), _uppergamma(stated.negate(excess), x))
+    return stated.piecewise((is_finite_at_zero, stated.divide(ONE, excess)), (TRUE, by_gamma))
+
+
 def _regularized_betainc(a: Node, b: Node, start: Node, stop: Node) -> Node:
     def up_to(first: Node, second: Node, x: Node) -> Node:
         inside = stated.exp(Node("log_beta_i", (first, second, x)))
@@ -339,10 +346,13 @@ define(
         latex=lambda a, b, start, stop: (f"I_{{({start}, {stop})}}", [a, b]),
     ),
 )
-# sympy writes uppergamma with this where the shape is whole and not positive.
-READABLE["expint"] = Readable(
-    lambda n, x: stated.mul(stated.power(x, stated.subtract(n, ONE)), Node("uppergamma", (stated.subtract(ONE, n), x))),
-    2,
-    2,
-    "exponential",
+define(
+    "expint",
+    _user(
+        lambda n, x: special("expint", x, n),
+        arity=2,
+        domain=lambda n, x: [Margin(x, ">=")],
+        definition=_expint,
+        latex=lambda n, x: (f"E_{{{n}}}", [x]),
+    ),
 )

@@ -7,7 +7,7 @@ is carried out. Sums, products and whole powers are exact; any other function is
 import ast
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import reduce
 from typing import Any, NamedTuple
 
@@ -119,6 +119,8 @@ def _of_labels(call: ast.Call, table: Table) -> Factor:
     if name is None or len(call.args) > 2 or not given.keys() <= {"data", "contrasts", "levels"}:
         raise InvalidInput(f"{shorten(ast.unparse(call))}: C takes a column's name, then contrasts, and levels=")
     order = _literal(given["levels"]) if "levels" in given else table.declared_levels(name)
+    if order is not None and not (isinstance(order, list | tuple) and all(isinstance(x, Hashable) for x in order)):
+        raise InvalidInput(f"{shorten(ast.unparse(call))}: levels= is a list of labels, such as ['a', 'b']")
     return _contrasted(name, table.cells(name), order, given.get("contrasts"))
 
 
@@ -148,7 +150,7 @@ def _contrasts(scheme: ast.expr | None) -> Any:
         return TRANSFORMS["Treatment"]()
     spelt = _called(scheme) or ast.unparse(scheme)
     kind = spelt.removeprefix("contr.")
-    if kind.capitalize() not in _CONTRASTS or (kind == spelt) != kind[0].isupper():
+    if kind not in (_CONTRASTS if kind == spelt else map(str.lower, _CONTRASTS)):
         raise InvalidInput(f"{shorten(spelt)} is unknown; use {listed(_CONTRASTS)}, or the like of contr.sum")
     arguments, options = _settings(scheme, 0) if isinstance(scheme, ast.Call) else ([], {})
     return (TRANSFORMS[kind] if kind == spelt else getattr(TRANSFORMS["contr"], kind))(*arguments, **options)

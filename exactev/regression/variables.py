@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import product
+from math import prod
 from typing import Any
 
 from exactev.common.extras import needing_extra
@@ -15,6 +16,8 @@ from exactev.reading.names import kind_of, shorten
 from exactev.regression.columns import times
 from exactev.regression.factors import Factor, read_factor, read_numeric
 from exactev.regression.table import Table
+
+_MOST_PRODUCTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -82,12 +85,30 @@ def _parsed(formula: Any, columns: list[str]) -> Any:
     with needing_extra("formula", "a regression from a formula"):
         from formulaic import Formula
         from formulaic.errors import FormulaicError
+        from formulaic.parser import DefaultFormulaParser
 
+    context = {"__formulaic_variables_available__": columns}
     try:
-        return Formula.from_spec(formula, context={"__formulaic_variables_available__": columns})
+        _products_in(DefaultFormulaParser().get_ast(formula, context=context), len(columns))
+        return Formula.from_spec(formula, context=context)
     except (FormulaicError, SyntaxError, ValueError, RecursionError) as error:
         reason = str(error).partition("\n")[0]
         raise InvalidInput(f"the formula {shorten(formula)!r} cannot be read: {reason}") from None
+
+
+def _products_in(tree: Any, columns: int) -> int:
+    """A bound on how many formulaic writes out, which it does before it drops repeats, and with no deadline."""
+    if not hasattr(tree, "operator"):
+        return 1
+    symbol, sizes = tree.operator.symbol, [_products_in(each, columns) for each in tree.args]
+    count = columns if symbol == "." else sum(sizes)
+    if symbol in (":", "*"):
+        count = prod(sizes) + count * (symbol == "*")
+    elif symbol in ("**", "^") and (exponent := getattr(tree.args[1], "token", "")).isdecimal():
+        count = max(sizes[0], 2) ** min(int(exponent), _MOST_PRODUCTS.bit_length())
+    if count > _MOST_PRODUCTS:
+        raise InvalidInput(f"it multiplies out into over {_MOST_PRODUCTS:,} terms; use fewer factors, or a lower power")
+    return count
 
 
 def _is_plain(side: Any) -> bool:
@@ -100,10 +121,10 @@ def _is_name(factor: Any) -> bool:
 
 def _design(side: Any, table: Table, has_intercept: bool) -> Design:
     check_parameter_count(len(side))
-    written = dict.fromkeys(factor for term in side if str(term) != "1" for factor in term.factors)
+    written = dict.fromkeys(factor for term in side for factor in term.factors if factor.expr != "1")
     factors = {f"f{place}": read_factor(each.expr, _is_name(each), table) for place, each in enumerate(written)}
     keys = dict(zip(written, factors, strict=True))
-    terms = [":".join(keys.get(factor, "1") for factor in term.factors) for term in side]
+    terms = [":".join(keys[factor] for factor in term.factors if factor in keys) or "1" for term in side]
     labels, columns = [], []
     for parts in _codings(terms if has_intercept else ["1", *terms], factors):
         choices = [factors[key].columns(reduced).items() for key, reduced in reversed(parts)]

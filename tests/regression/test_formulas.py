@@ -103,6 +103,10 @@ def test_a_formula_is_never_run(factor, tmp_path):
         ("y ~ log(x - 0.3)", r"log\(x - 0.3\), row 1: it has no finite value"),
         ("y ~ I(x**9**9**9)", "no finite value|too large"),
         ("y ~ (x", "cannot be read"),
+        ("y ~ (x + y + g)**30", "multiplies out into over"),
+        ("y ~ " + "*".join(f"x{place}" for place in range(30)), "multiplies out into over"),
+        ("y ~ C(g, TREATMENT)", "TREATMENT is unknown"),
+        ("y ~ C(g, levels=3)", "levels= is a list of labels"),
         ("x + g", "one response"),
         ("y + x ~ g", "one response"),
         ("y ~ x | g", "one response"),
@@ -117,3 +121,7 @@ def test_a_formula_is_never_run(factor, tmp_path):
 def test_a_bad_formula_is_named(formula, words):
     with pytest.raises(InvalidInput, match=words):
         regression.glm(formula, DATA)
+
+
+def test_a_factor_of_one_leaves_the_intercept_alone():
+    assert regression.glm("y ~ 1:x", DATA).names == ("intercept", "x", "sigma")

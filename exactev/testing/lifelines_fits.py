@@ -50,6 +50,8 @@ def _lifetimes(fitter: Any, columns: Mapping[str, Any], distribution: str, **opt
         times, options["upper"] = np.where(events, fitter.durations, 0), np.asarray(fitter.durations)
     else:
         times, options["events"] = np.asarray(fitter.durations), events
+    if np.any(times < np.asarray(fitter.entry)):  # lifelines then counts the chance of an event before entry
+        raise refusal("entry= later than the start of a row's censoring interval")
     options |= {"entry": np.asarray(fitter.entry), "weights": np.asarray(fitter.weights)}
     return regression.aft(variables_of(times, columns), {}, distribution, **options)
 
@@ -95,6 +97,13 @@ def _covariates(fitter: Any, data: Any) -> Any:
     if len(covariates) != len(fitter.weights) or not np.allclose(np.where(spread < 1e-8, kept, spread), kept, 1e-9, 0):
         raise _other_data()
     return covariates
+
+
+def _has_same_centre(fitter: Any, data: Any) -> bool:
+    """A covariate that was shifted or reversed has its old spread, but another median."""
+    kept = fitter._central_values
+    used = [key for key in fitter.params_.index.unique("covariate") if key in kept and kept[key].dtype.kind in "iuf"]
+    return all(np.allclose(kept[key].dtype.type(data[key].quantile(0.5)), kept[key], 1e-6, 0) for key in used)
 
 
 def _other_data() -> InvalidInput:
@@ -153,7 +162,7 @@ def _accelerated(fitter: Any, data: Any, distribution: str) -> Fit:
         column, times = (
             (fitter.lower_bound_col, fitter.lower_bound) if is_interval else (fitter.duration_col, fitter.durations)
         )
-        if not np.array_equal(data.get(column), times):
+        if not np.array_equal(data.get(column), times) or not _has_same_centre(fitter, data):
             raise _other_data()
         scale = None if is_constant else design_of(named_matrix(covariates[second], ancillary))
         return _lifetimes(

@@ -18,7 +18,7 @@ from exactev.models.design import INTERCEPT, coefficient_names
 from exactev.models.model import formula
 from exactev.regression.variables import Variables
 from exactev.testing.fitted import Fit, design_of, named_matrix, prefixed, refusal, robust_refusal, variables_of
-from exactev.testing.statsmodels_glm import glm_fit, link_of, link_of_distribution, offset_of
+from exactev.testing.statsmodels_glm import glm_fit, is_observed, link_of, link_of_distribution, offset_of
 
 _OTHER_PARAMETERS = {
     "OLS": ["sigma"],
@@ -28,6 +28,15 @@ _OTHER_PARAMETERS = {
     "NegativeBinomialP": ["alpha"],
     "ZeroInflatedNegativeBinomialP": ["alpha"],
     "MixedLM": ["sigma", "ratio"],
+}
+_COUNTS = ("Poisson", "NegativeBinomial", "NegativeBinomialP", "ZeroInflatedPoisson", "ZeroInflatedNegativeBinomialP")
+# A model keeps any keyword that it is given, but only these use it. A GLM's `weights` are those of its last iteration.
+_USED_BY = {
+    "offset": ("GLM", *_COUNTS, "Logit", "Probit", "OrderedModel", "PHReg"),
+    "exposure": ("GLM", *_COUNTS),
+    "weights": ("GLM", "WLS"),
+    "freq_weights": ("GLM",),
+    "var_weights": ("GLM",),
 }
 
 
@@ -81,13 +90,17 @@ def _height(result: Any, names: list[str], point: dict[str, float]) -> float:
 
 
 def _unknown_option(result: Any) -> str | None:
-    kind = type(result).__name__
-    if kind.startswith(("L1", "Regularized")) or getattr(result, "regularized", False):
+    model = result.model
+    if type(result).__name__.startswith(("L1", "Regularized")) or getattr(result, "regularized", False):
         return "a penalty (fit_regularized)"
+    for key, kinds in _USED_BY.items():
+        value, neutral = vars(model).get(key), int(key != "offset")
+        if type(model).__name__ not in kinds and value is not None and np.any(np.asarray(value) != neutral):
+            return f"{key}=, which its fit ignores"
     if getattr(result, "constraints", None) is not None:
         return "constraints (fit_constrained)"
-    given = {key: getattr(result.model, key, None) for key in ("fe_pen", "cov_pen")}
-    given |= {"free": getattr(result, "freepat", None), "fixed_params": getattr(result.model, "fixed_params", None)}
+    given = {key: getattr(model, key, None) for key in ("fe_pen", "fixed_params")}
+    given |= {"free": getattr(result, "freepat", None), "cov_pen": getattr(result, "cov_pen", None)}
     return next((f"{key}=" for key, value in given.items() if value is not None), None)
 
 
@@ -96,12 +109,13 @@ def _errors(result: Any, labels: list[str]) -> dict[str, Any]:
         raise robust_refusal(f"cov_type={kind!r}")
     if type(result.model).__name__ == "PHReg" and result.groups is not None:
         raise robust_refusal("groups=")
-    if getattr(result.model, "hess_type", "oim") != "oim":
-        raise robust_refusal("cov_type='eim'")
     try:
-        return _by_name(labels, result.bse)
+        errors = _by_name(labels, result.bse)
     except ValueError:  # the fit found no covariance
         return dict.fromkeys(labels, math.nan)
+    if type(result.model).__name__ == "BetaModel" and not is_observed(result):
+        raise robust_refusal("cov_type='eim'")
+    return errors
 
 
 def _with(result: Any, fit: Fit, build: Callable[..., Any], *arguments: Any, **options: Any) -> Fit:
@@ -215,6 +229,8 @@ def _mixed(result: Any, fit: Fit) -> Fit:
     model = result.model
     if model.k_vc or model.k_re != 1 or (model.exog_re != 1).any():
         raise refusal("a MixedLM with random slopes or variance components")
+    if not hasattr(result, "reml"):  # nothing else marks a result of fit_regularized
+        raise refusal("MixedLM with a penalty (fit_regularized)")
     fit = _renamed(result, fit, [*fit.columns["mean"], "ratio"])
     fit.estimates["sigma"] = math.sqrt(result.scale)
     return _with(result, fit, regression.random_intercept, np.asarray(model.groups), reml=result.reml)

@@ -13,7 +13,7 @@ from exactev.analysis.places import at_point
 from exactev.errors import InvalidInput
 from exactev.formula import algebra, stated
 from exactev.formula.derivative import derivative
-from exactev.formula.graph import ONE, ZERO, Node, name, number
+from exactev.formula.graph import ZERO, Node, name, number
 from exactev.formula.rewrite import restate, substitute
 from exactev.local.covariance import Inverse
 from exactev.local.derivatives import information_of, smooth_at
@@ -35,7 +35,7 @@ _FAMILIES = {
     "InverseGaussian": "inverse_gaussian",
     "NegativeBinomial": "negative_binomial",
 }
-_LINKS = {name: name for name in ("logit", "probit", "cloglog", "loglog", "log", "logc")} | {"cauchy": "cauchit"}
+_LINKS = ("logit", "cloglog", "loglog", "log", "logc")
 _POWER_LINKS = ("power", "identity", "sqrt", "inversepower", "inversesquared")
 _CDF_LINKS = {"norm": "probit", "logistic": "logit", "gumbel_l": "cloglog", "gumbel_r": "loglog", "cauchy": "cauchit"}
 
@@ -43,10 +43,10 @@ _CDF_LINKS = {"norm": "probit", "logistic": "logit", "gumbel_l": "cloglog", "gum
 def link_of(link: Any) -> Any:
     kind = type(link).__name__.lower().replace("_", "")
     if type(link).__module__.startswith("statsmodels."):
-        if kind == "cdflink":
+        if hasattr(link, "dbn"):  # Probit takes any distribution too
             return link_of_distribution(link.dbn)
         if kind in _POWER_LINKS or kind in _LINKS:
-            return _LINKS.get(kind) or link.power
+            return kind if kind in _LINKS else link.power
     raise refusal(f"the link {type(link).__name__}")
 
 
@@ -62,6 +62,22 @@ def offset_of(model: Any) -> Numbers | None:
     given = {key: vars(model).get(key) for key in ("offset", "exposure")}
     parts = [read_numbers(key, np.asarray(each, dtype=float)) for key, each in given.items() if each is not None]
     return reduce(plus, parts) if parts else None
+
+
+def is_observed(result: Any, **options: Any) -> bool:
+    """Whether the covariance is from the observed information or the expected, which a result does not record."""
+    if result.normalized_cov_params is None:
+        return True
+    own, params = np.asarray(result.cov_params()), np.asarray(result.params)
+    hessians = [result.model.hessian(params, observed=each, **options) for each in (True, False)]
+    from_observed, from_expected = (abs(own @ hessian + np.eye(len(own))).max() for hessian in hessians)
+    return not from_expected < from_observed
+
+
+def _has_own_variance(family: Any) -> bool:
+    """A quasi-likelihood is fitted by replacing a family's variance function."""
+    own, means = type(family)(**{"alpha": family.alpha} if hasattr(family, "alpha") else {}), np.array([0.1, 0.3, 0.8])
+    return bool(np.array_equal(family.variance(means), own.variance(means)))
 
 
 @dataclass(frozen=True)
@@ -130,22 +146,23 @@ class _Glm:
         return lambda a, b: algebra.mul(scale, inverse.entry(places.index(a), places.index(b)))
 
     def _is_observed(self) -> bool:
-        """IRLS gives the expected information. Other methods give the observed, unless asked, which is not recorded."""
+        """IRLS gives the expected information. Other methods give the observed, unless asked."""
         result = self.result
         if getattr(result, "method", "IRLS") == "IRLS" or not hasattr(result.model, "family"):
             return False
-        own, params = np.asarray(result.cov_params()), np.asarray(result.params)
-        gaps = [abs(own @ result.model.hessian(params, observed=each) + np.eye(len(own))).max() for each in (1, 0)]
-        return bool(gaps[0] <= gaps[1])
+        return is_observed(result, scale=result.scale)
 
     def _scale(self, pearson: Any) -> Node:
-        kind = getattr(self.result.model, "scaletype", None)
-        if isinstance(kind, float):
-            return number(read_rational(kind))
-        if kind is None and self.dispersion is None:
-            return ONE
-        if kind == "dev" or (self.trials != 1).any():
-            raise robust_refusal(f"scale={kind!r}")
+        """The model has only the scale= of its latest fit, so this goes by the result: a fixed scale is an array."""
+        result = self.result
+        if isinstance(result.scale, np.ndarray) or (self.dispersion is None and result.scale == 1):
+            return number(read_rational(float(result.scale)))
+        if (self.trials != 1).any():
+            raise robust_refusal("scale=")
+        if self.family != "gaussian" and math.isclose(result.scale * result.df_resid, result.deviance, rel_tol=1e-12):
+            raise robust_refusal("scale='dev'")
+        if not math.isclose(result.df_resid, self.counts.sum() - np.linalg.matrix_rank(result.model.exog)):
+            raise robust_refusal("df_resid set by hand")
         freedom = sum(map(read_rational, self.counts.tolist()), fmpq(-len(self.columns)))
         if freedom <= 0:
             raise InvalidInput("there are no more rows than coefficients, so the fit has no standard errors")
@@ -156,10 +173,10 @@ def glm_fit(result: Any, fit: Fit) -> Fit:
     model, columns = result.model, dict(fit.columns["mean"])
     ones = np.ones(len(model.endog))
     if not hasattr(model, "family"):
-        if offset_of(model) is not None:
-            raise refusal("least squares with offset=, which its fit ignores")
         glm = _Glm(result, columns, "gaussian", 1, ones * model.weights, ones, ones, None)
     elif type(model.family).__name__ in _FAMILIES and type(model.family).__module__.startswith("statsmodels."):
+        if not _has_own_variance(model.family):
+            raise refusal(f"the family {type(model.family).__name__} with another variance function")
         weights, counts, trials = (ones * each for each in (model.var_weights, model.freq_weights, model.n_trials))
         family, link = _FAMILIES[type(model.family).__name__], link_of(model.family.link)
         glm = _Glm(result, columns, family, link, np.asarray(weights), np.asarray(counts), trials, offset_of(model))

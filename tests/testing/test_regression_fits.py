@@ -4,6 +4,7 @@ import lifelines
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.stats
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from statsmodels.miscmodels.ordinal_model import OrderedModel
@@ -42,6 +43,18 @@ def glm(formula, family, fit=None, **options):
     return smf.glm(formula, D, family=family, **options).fit(**fit or {"tol": 1e-14})
 
 
+def fitted_again(model, first, second):
+    """The model keeps only the options of its latest fit."""
+    result = model.fit(**first)
+    model.fit(**second)
+    return result
+
+
+def with_attribute(holder, key, value):
+    setattr(holder, key, value)
+    return holder
+
+
 STATSMODELS = {
     "ols": lambda: smf.ols("y ~ x*g", D).fit(),
     "wls": lambda: smf.wls("y ~ x + g", D, weights=D.z).fit(),
@@ -53,6 +66,10 @@ STATSMODELS = {
     "inverse gaussian": lambda: glm("t ~ x", F.InverseGaussian(LINKS.Log()), freq_weights=D.w),
     "cloglog": lambda: glm("b ~ x", F.Binomial(LINKS.CLogLog())),
     "loglog, expected": lambda: glm("b ~ x", F.Binomial(LINKS.LogLog()), NEWTON | {"cov_type": "eim"}),
+    "probit of another law": lambda: glm("b ~ x", F.Binomial(LINKS.Probit(dbn=scipy.stats.logistic))),
+    "then a fixed scale": lambda: fitted_again(sm.GLM(D.t, X, F.Gamma(LINKS.Log())), NEWTON, {"scale": 1}),
+    "a fixed scale first": lambda: fitted_again(sm.GLM(D.t, X, F.Gamma(LINKS.Log())), NEWTON | {"scale": 2}, {}),
+    "then a quasi-likelihood": lambda: fitted_again(sm.GLM(D.k, X, F.Poisson()), {"tol": 1e-14}, {"scale": "X2"}),
     "cauchit": lambda: glm("b ~ x", F.Binomial(LINKS.Cauchy())),
     "proportions": lambda: glm("p ~ x", F.Binomial(), var_weights=D.w),
     "trials": lambda: glm("k + w ~ x", F.Binomial()),
@@ -147,6 +164,18 @@ def test_a_fit_against_a_likelihood_in_other_terms():
         (lambda: smf.phreg("week ~ x", D).fit(groups=D.id), "groups="),
         (lambda: glm("k ~ x", F.Poisson(), {"scale": "X2"}), "scale="),
         (lambda: glm("t ~ x", F.Tweedie(var_power=1.5)), "Tweedie"),
+        (lambda: glm("k ~ x", with_attribute(F.Poisson(), "variance", F.varfuncs.mu_squared)), "variance function"),
+        (lambda: with_attribute(sm.OLS(D.y, X), "df_resid", 50).fit(), "df_resid"),
+        (lambda: fitted_again(sm.GLM(D.t, X, F.Gamma(LINKS.Log())), {"scale": "dev"}, {}), "scale='dev'"),
+        (lambda: fitted_again(BetaModel(D.p, X), BFGS | {"cov_type": "eim"}, BFGS), "cov_type='eim'"),
+        (lambda: sm.MixedLM(D.y, X, D.id).fit_regularized(alpha=1), "penalty"),
+        (lambda: sm.OLS(D.y, X, weights=D.z).fit(), "weights=, which its fit ignores"),
+        (lambda: sm.OLS(D.y, X, offset=D.z).fit(), "offset=, which its fit ignores"),
+        (lambda: sm.Logit(D.b, X, exposure=D.z).fit(disp=0), "exposure=, which its fit ignores"),
+        (lambda: sm.Poisson(D.k, X, freq_weights=D.w).fit(disp=0), "freq_weights=, which its fit ignores"),
+        (lambda: BetaModel(D.p, X, offset=D.z).fit(disp=0), "offset=, which its fit ignores"),
+        (lambda: lifelines.WeibullFitter().fit_left_censoring(D.week, D.e, entry=D.entry), "entry= later"),
+        (lambda: (lifelines.WeibullAFTFitter().fit(TIMES, "week", "e"), TIMES.assign(z=D.z - 2)), "not the frame"),
         (lambda: smf.rlm("y ~ x", D).fit(), "RLM"),
         (lambda: smf.mixedlm("y ~ x", D, groups="id", re_formula="x").fit(), "random slopes"),
         (lambda: smf.ols("y ~ x", D), "pass what its fit"),

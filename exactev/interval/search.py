@@ -16,8 +16,8 @@ from exactev.local.climbing import Climber
 
 MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while they are being split
 _FIRST_CLIMB = 30
-_QUICK_ROUNDS = 10  # after which the dearer contractors are used
-_QUICK_WORK = 40_000  # boxes times rows, likewise
+_QUICK_ROUNDS = 10  # after which the dearer contractors are used; four times as many once all boxes are bounded
+_QUICK_WORK = 120_000  # boxes times rows, likewise
 _BOXES_BEFORE_A_CLIMB = 4000
 # The sides of a box that is set aside, for its distance from the origin, and the same once a smooth maximum leads.
 _SMALL, _TINY = 2.0**-6, 2.0**-20
@@ -104,9 +104,16 @@ class Search:
     def _escalate(self) -> None:
         """A search that is not quick gets dearer contractors, and more climbs whenever its work has grown fourfold."""
         main, chart = self._main, self.chart
-        if main.second_order is None and (main.rounds >= _QUICK_ROUNDS or main.boxes * chart.rows >= _QUICK_WORK):
+        if main.second_order is None and (
+            main.rounds >= _QUICK_ROUNDS * (1 if not main.queue.bounded.all() else 4)
+            or main.boxes * (8 + chart.rows) >= _QUICK_WORK
+        ):
             main.work_harder()
-            ends = [] if chart.equations else self._climber.explore()
+            ends = (
+                []
+                if chart.equations or self.findings.highest_point >= self.findings.incumbent
+                else self._climber.explore()
+            )
             for end in ends:
                 self._take(end.point, is_summit=end.converged)
             if ends and ends[0].converged and (spreads := chart.ascent.spreads(ends[0].point)) is not None:
@@ -129,7 +136,7 @@ class Search:
 
     def _put_aside(self, sweep: Sweep, stuck: Boxes) -> None:
         if len(stuck) and sweep.second_order is None:
-            sweep.queue, sweep.rounds = sweep.queue.joined(stuck), _QUICK_ROUNDS
+            sweep.queue, sweep.rounds = sweep.queue.joined(stuck), 4 * _QUICK_ROUNDS
         elif len(stuck):
             self.set_aside = self.set_aside.joined(stuck)
             is_at_a_point = stuck.bounded.all()

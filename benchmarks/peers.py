@@ -36,12 +36,12 @@ class Peer:
     suits: Callable[[Problem], bool]
     is_installed: Callable[[], bool]
 
-    def measure(self, problem: Problem) -> Measurement:
+    def measure(self, problem: Problem, cutoff: float = PEER_CUTOFF) -> Measurement:
         if not self.suits(problem):
             return Measurement(Status.UNSUITED)
         if not self.is_installed():
             return Measurement(Status.MISSING)
-        return measure(self.prepare(problem), PEER_CUTOFF)
+        return measure(self.prepare(problem), cutoff)
 
 
 def _floored_log(log: Callable[[Any], Any], larger: Callable[[Any, float], Any]) -> Callable[[Any], Any]:
@@ -52,9 +52,9 @@ def _maingo(problem: Problem) -> Work:
     maingo = import_module("maingopy")
     log = _floored_log(maingo.log, maingo.max) if problem.floor_logs else maingo.log
     formula = problem.log_likelihood.replace(lambda part: part.is_number and not part.is_Atom, sympy.N)
-    functions = sympy.lambdify(
-        [list(problem.space)], [-formula, *problem.constraints()], [{"log": log, "exp": maingo.exp}]
-    )
+    known = {op: getattr(maingo, op) for op in ("exp", "sqrt", "sin", "cos", "tan", "atan")}
+    known |= {"log": log, "abs": maingo.fabs, "Abs": maingo.fabs}
+    functions = sympy.lambdify([list(problem.space)], [-formula, *problem.constraints()], [known])
 
     class Model(maingo.MAiNGOmodel):  # type: ignore[misc, name-defined]
         def get_variables(self) -> list[Any]:

@@ -52,11 +52,11 @@ class GaveUp(Exception):
     """A contestant says that it has no answer."""
 
 
-def measure(work: Work, cutoff: float = OWN_CUTOFF, *, memory: bool = False) -> Measurement:
+def measure(work: Work, cutoff: float = OWN_CUTOFF, *, memory: bool = False, most_runs: int = 0) -> Measurement:
     """Time the work in a fork, so that a hang or an abort costs one cell of a table."""
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_report, args=(sender, work, cutoff, memory))
+    child = context.Process(target=_report, args=(sender, work, cutoff, memory, most_runs))
     child.start()
     sender.close()
     try:
@@ -84,10 +84,10 @@ def run_program(command: Sequence[str], text: str = "") -> str:
     return done.stdout
 
 
-def _report(sender: Connection, work: Work, cutoff: float, memory: bool) -> None:
+def _report(sender: Connection, work: Work, cutoff: float, memory: bool, most_runs: int) -> None:
     gc.freeze()  # collections then pass over the harness's own objects
     try:
-        seconds, answer = _best_run(work, cutoff)
+        seconds, answer = _best_run(work, cutoff, most_runs)
         sender.send(Measurement(Status.ANSWERED, seconds, answer, _peak_bytes(work, cutoff) if memory else 0))
     except (GaveUp, Undecided) as error:
         sender.send(Measurement(Status.GAVE_UP, reason=str(error)))
@@ -95,9 +95,9 @@ def _report(sender: Connection, work: Work, cutoff: float, memory: bool) -> None
         sender.send(Measurement(Status.FAILED, reason=f"{error!r} {getattr(error, 'stderr', '')}".strip()))
 
 
-def _best_run(work: Work, cutoff: float) -> tuple[float, Answer]:
+def _best_run(work: Work, cutoff: float, most_runs: int) -> tuple[float, Answer]:
     times: list[float] = []
-    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
+    while len(times) < (most_runs or MOST_RUNS) and sum(times) < ENOUGH_SECONDS:
         _forget()
         _stop_after(cutoff)
         start = _cpu_seconds()

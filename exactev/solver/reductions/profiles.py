@@ -55,6 +55,7 @@ class Peak(NamedTuple):
     negative: tuple[Node, ...]
     positive: tuple[Node, ...] = ()
     walls: tuple[Node, ...] = ()
+    is_vertex: bool = False
 
 
 @rule(
@@ -72,6 +73,8 @@ def profiling(smooth: Smooth) -> Attempt:
         if variable in problem.integers | problem.kept or (sides := boundaries(smooth, variable)) is None:
             continue
         for peak in _peaks(smooth, variable):
+            if peak.is_vertex and has_open_totals(smooth.objective) and _leaves_too_many(smooth):
+                continue
             signs = [coefficient_signs(part, smooth.cell) for part in peak.negative]
             if signs == [NON_POSITIVE] and (cases := _beside_zeros(smooth, peak.negative[0])):
                 return (yield from best_of(cases, smooth.incumbent, covering=smooth))
@@ -89,6 +92,11 @@ def profiling(smooth: Smooth) -> Attempt:
     valid = stated.all_of(*[stated.less(ZERO, part) for part in peak.positive])
     stationary = Stationary(variable, maximizer=(peak.point, valid, peak.value))
     return (yield from Elimination(smooth, stationary, sides).run(is_whole_goal=True))
+
+
+def _leaves_too_many(smooth: Smooth) -> bool:
+    """With more than two parameters to search, the bounds on squared residuals are worth more than one fewer."""
+    return sum(not _peaks(smooth, variable) for variable in smooth.names) > 2
 
 
 def _is_among(margin: Node, walls: tuple[Node, ...]) -> bool:
@@ -160,7 +168,7 @@ def _of_exponent(peak: Peak, rate: Node, u: Node) -> Peak:
 def _vertex(a: Node, b: Node, c: Node) -> Peak:
     """Of a w + b w^2 + c."""
     point = scale(fmpq(1, 2), divide(a, negate(b)))
-    return Peak(point, add(c, scale(fmpq(1, 2), mul(a, point))), (b,))
+    return Peak(point, add(c, scale(fmpq(1, 2), mul(a, point))), (b,), is_vertex=True)
 
 
 def _level(a: Node, b: Node, c: Node) -> Peak:

@@ -73,7 +73,7 @@ def profiling(smooth: Smooth) -> Attempt:
         if variable in problem.integers | problem.kept or (sides := boundaries(smooth, variable)) is None:
             continue
         for peak in _peaks(smooth, variable):
-            if peak.is_vertex and has_open_totals(smooth.objective) and _leaves_too_many(smooth):
+            if peak.is_vertex and has_open_totals(smooth.objective) and _leaves_too_many(smooth, peak):
                 continue
             signs = [coefficient_signs(part, smooth.cell) for part in peak.negative]
             if signs == [NON_POSITIVE] and (cases := _beside_zeros(smooth, peak.negative[0])):
@@ -94,9 +94,10 @@ def profiling(smooth: Smooth) -> Attempt:
     return (yield from Elimination(smooth, stationary, sides).run(is_whole_goal=True))
 
 
-def _leaves_too_many(smooth: Smooth) -> bool:
+def _leaves_too_many(smooth: Smooth, peak: Peak) -> bool:
     """With more than two parameters to search, the bounds on squared residuals are worth more than one fewer."""
-    return sum(not _peaks(smooth, variable) for variable in smooth.names) > 2
+    profile = replace(smooth, objective=peak.value)
+    return sum(not _peaks(profile, variable) for variable in peak.value.names) > 2
 
 
 def _is_among(margin: Node, walls: tuple[Node, ...]) -> bool:
@@ -214,7 +215,7 @@ def common_scale(smooth: Smooth) -> Attempt:
         partners = sorted({other for part in sums for other in part.names} - {variable})
         change = {other: mul(name(other + "'"), name(variable)) for other in partners}
         if not change or any(
-            side.margin.names & {variable, *partners} and side.margin.op != "name" for side in smooth.constraints
+            side.margin.names & change.keys() and side.margin.op != "name" for side in smooth.constraints
         ):
             continue
         terms = collected(substitute(smooth.objective, change), variable, True)

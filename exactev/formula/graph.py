@@ -85,9 +85,6 @@ class Column:
         is_plausible = (abs(self.floats) < 2**53).all() and (self.floats == np.rint(self.floats)).all()
         return bool(is_plausible) and all(value.q == 1 for value in self.values)
 
-    def part(self, start: int, stop: int) -> Column:
-        return Column(self.values[start:stop], self.floats[start:stop])
-
     def balls(self) -> NDArray[Any]:
         """The values as an array of Arb balls, at the current precision or better."""
         if self._balls[0] < ctx.prec:

@@ -45,7 +45,7 @@ from exactev.formula.signs import (
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.knowledge import Knowledge
 from exactev.region.planes import plane_of
-from exactev.region.totals import homogeneous_signs
+from exactev.region.totals import signs_of_totals
 
 _LARGEST_FACTORED = 200
 _MOST_CUTS = 20
@@ -193,7 +193,7 @@ class Splitter(Cell, Place):
             verdict = self._narrow(plain, mask, required)
         elif (verdict := self._narrow_along_line(node, mask)) is not None:
             return verdict
-        elif node.has("total", LONG) and (verdict := agrees(own := homogeneous_signs(node, self), mask)) is not None:
+        elif node.has("total", LONG) and (verdict := agrees(own := signs_of_totals(node, self), mask)) is not None:
             signs &= own
         elif (factors := self._factors(node, signs)) is None:
             verdict = self._choose(node, signs, mask, required)

@@ -45,6 +45,12 @@ _FEW_ATOMS = 12
 _WEAK = NON_NEGATIVE, NON_POSITIVE
 
 
+def signs_of_totals(node: Node, cell: Knowledge) -> int:
+    """All that is seen of a formula in several names without cutting the cell."""
+    signs = coefficient_signs(node, cell) if len(node.names) > 1 and node.has("total") else ANY
+    return signs if signs in SIGN_OF else signs & _homogeneous_signs(node, cell)
+
+
 def coefficient_signs(node: Node, cell: Knowledge) -> int:
     """What `Knowledge.signs` tells, and more at a greater cost."""
     signs = cell.signs(node)
@@ -94,20 +100,21 @@ def _by_cauchy_schwarz(node: Node, cell: Knowledge) -> int:
         powers = dict(split_exponent(part) for part in factors_of(second) if part.has("total") and part.names)
         roots = [base for base, degree in powers.items() if degree == 2]
         p, q = _as_one_total(first), _as_one_total(roots[0]) if len(roots) == 1 else None
-        if p is None or q is None or not q.rows:
+        if p is None or q is None or not 0 < p.rows == q.rows:
             continue
         whole = negate(divide(power(roots[0], 2), second))  # R / k, with k taken into p
-        r = _as_one_total(whole) if whole.has("total") and whole.names else divide(power(q, 2), p)
-        if r is None or cancel(subtract(mul(p, r), power(q, 2))) != ZERO:
+        is_open = bool(whole.has("total") and whole.names)
+        r = _as_one_total(whole) if is_open else divide(power(q, 2), p)
+        if r is None or (is_open and r.rows != q.rows):
             continue
-        if not (whole.has("total") and whole.names) and cancel(subtract(total(r, q.rows), whole)) != ZERO:
+        if cancel(subtract(mul(p, r), power(q, 2)) if is_open else subtract(total(r, q.rows), whole)) != ZERO:
             continue
         if (signs := cell.signs(r)) in (POSITIVE, NEGATIVE):
             return signs if _differs_between_rows(factored(divide(q, r)), cell) else signs | NULL
     return ANY
 
 
-def homogeneous_signs(node: Node, cell: Knowledge) -> int:
+def _homogeneous_signs(node: Node, cell: Knowledge) -> int:
     """Of a formula in two names that is a power of one times a formula in their ratio, where that one is positive and
     the other is not negative."""
     for unit, other in permutations(sorted(node.names)) if len(node.names) == 2 else ():

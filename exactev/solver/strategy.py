@@ -58,7 +58,13 @@ STRATEGY: dict[str, Rules] = {
         integers.enumeration,
         attained_range.attained_range,
     ),
-    "parametric": (points.empty_region, cells.linear_equation, cells.sign_cells, integers.enumeration),
+    "parametric": (
+        points.empty_region,
+        cells.linear_equation,
+        nested.nested_maximum_over_kinks,
+        cells.sign_cells,
+        integers.enumeration,
+    ),
     "smooth, in one parameter": (critical_points.one_piece, cells.restatement),
     "smooth, in several": (
         points.constant,
@@ -86,6 +92,7 @@ STRATEGY: dict[str, Rules] = {
         points.constant,
         least_squares.normal_equations,
         profiles.profiling,
+        profiles.monotone_parameter,
         eliminate.parametric_elimination,
     ),
     "on a surface": (lagrange.lagrange,),

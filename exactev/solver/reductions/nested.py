@@ -43,7 +43,7 @@ def _nested(problem: Problem, cell: Cell, objective: Node) -> Attempt:
     sides = cell.constraints()
     for variable in problem.names:
         own = [side for side in sides if variable in side.margin.names]
-        if not own or any(len(side.margin.names) > 1 for side in own):
+        if not own or not problem.kept <= {variable} or any(len(side.margin.names) > 1 for side in own):
             continue
         terms = dict(collected(objective, variable, cell.signs(name(variable)) == POSITIVE))
         weights = [factor for factor, coefficient in terms.items() if coefficient.names]

@@ -192,7 +192,9 @@ def _between_logarithms(variable: str, first: tuple[Node, Node], second: tuple[N
 @rule("monotone parameter", "Where the score in a parameter keeps a strict sign, the supremum is towards that end.")
 def monotone_parameter(smooth: Smooth) -> Attempt:
     bounded = {x for side in smooth.soft if len(side.margin.names) == 1 for x in side.margin.names}
-    for variable in sorted(bounded - smooth.problem.integers) if has_open_totals(smooth.objective) else ():
+    for variable in (
+        sorted(bounded - smooth.problem.integers - smooth.problem.kept) if has_open_totals(smooth.objective) else ()
+    ):
         if (sides := boundaries(smooth, variable)) is not None and len(smooth.names) <= _FEW:
             signs = quotient_signs(derivative(smooth.objective, variable), smooth.cell)
             if signs in (POSITIVE, NEGATIVE):

@@ -28,6 +28,7 @@ def add_presenting_options(parser: ArgumentParser, *, explains: bool) -> None:
     if explains:
         group.add_argument("--explain", action="store_true", help="show the working after the answer")
         add_text_option(group, "--handout", "FILE", f"write the working as a document: {', '.join(_HANDOUTS)}")
+        add_text_option(group, "--title", "TEXT", "the title of the handout")
     add_text_option(group, "--plot", "FILE", f"draw the likelihood: {', '.join(_PICTURES)}")
     if explains:
         add_text_option(group, "--of", "FORMULA", "plot the profile of this parameter, or function of them")
@@ -38,6 +39,8 @@ def check_presenting_options(options: Namespace) -> None:
     """Refuse a file that cannot be made before any time goes into the answer."""
     if options.plot is None and "explain" in options and options.of is not None:
         raise InvalidInput("--of chooses what a plot shows; add --plot FILE")
+    if options.handout is None and getattr(options, "title", None) is not None:
+        raise InvalidInput("--title is that of a handout; add --handout FILE")
     for flag, given, suffixes in (("--plot", options.plot, _PICTURES), ("--handout", options.handout, _HANDOUTS)):
         if given is not None and Path(given).suffix.lower() not in suffixes:
             raise InvalidInput(f"the name after {flag} must end in one of {', '.join(suffixes)}, not {given!r}")
@@ -57,9 +60,8 @@ def with_working(report: Report, answer: Weight | Supremum, options: Namespace) 
         report = replace(report, json={**report.json, "explanation": working}, appendix=working)
     if options.handout is not None:
         kind = _HANDOUTS[Path(options.handout).suffix.lower()]
-        report = with_file(
-            report, "handout", options.handout, lambda: f"{explain(answer, kind, digits=options.digits)}\n".encode()
-        )
+        shown = {"digits": options.digits, "handout": True, "title": options.title}
+        report = with_file(report, "handout", options.handout, lambda: f"{explain(answer, kind, **shown)}\n".encode())
     return report
 
 

@@ -31,7 +31,9 @@ def run(options: Namespace) -> Report:
     except checker.Malformed as error:
         raise InvalidInput(f"{options.file}: {error}") from None
     status = "verified" if all(verdict["status"] == "verified" for verdict in verdicts) else "failed"
-    rows = [row for place, each in enumerate(verdicts, 1) for row in [("Answer", [str(place)]), *_rows(each)]]
+    rows: list[Any] = [
+        row for place, each in enumerate(verdicts, 1) for row in [("Answer", [str(place)]), *_rows(each)]
+    ]
     return Report({"status": status, "answers": verdicts}, rows)
 
 

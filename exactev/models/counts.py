@@ -5,6 +5,7 @@ from typing import Any
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
+from exactev.models.data_read import note_statistics
 from exactev.models.model import NOT_NEGATIVE, POSITIVE, PROBABILITY, Model, build, formula, ready
 from exactev.models.numbers import Numbers, read_count, read_numbers
 from exactev.models.sample import Sample
@@ -29,6 +30,7 @@ def log_binomials(sample: Sample) -> Node:
 
 def _binomial(k: Any, n: Any, frequencies: Any, suffix: str = "") -> Node:
     sample = trial_sample(read_numbers(f"k{suffix}", k, truths=True), read_numbers(f"n{suffix}", n), frequencies)
+    note_statistics({"successes": sample.sum("k"), "trials": sample.sum("n")}, suffix and f" in group {suffix}")
     is_single = sample.size == 1
     ways = stated.binomial(*map(number, map(sample.sum, "nk"))) if is_single else stated.exp(log_binomials(sample))
     return formula(
@@ -53,6 +55,7 @@ def two_binomials(k1: Any, n1: Any, k2: Any, n2: Any, **options: Any) -> Model:
 def geometric(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """The number of trials up to and including the first success."""
     sample = Sample.of(counts, x=read_numbers("x", x).whole(1))
+    note_statistics({"successes": sample.size, "trials": sample.sum("x")})
     return build(formula("p^n * (1 - p)^(s - n)", n=sample.size, s=sample.sum("x")), {"p": PROBABILITY}, options)
 
 
@@ -88,6 +91,8 @@ def event_sample(x: Numbers, exposure: Numbers, frequencies: Any, /, **others: N
 
 def _poisson(x: Numbers, exposure: Numbers, frequencies: Any, rate: str) -> Node:
     sample, constant = event_sample(x, exposure, frequencies)
+    group = rate.removeprefix("rate")
+    note_statistics({"events": sample.sum("x"), "exposure": sample.sum("t")}, group and f" in group {group}")
     return formula("rate^s * exp(c - t*rate)", rate=name(rate), c=constant, s=sample.sum("x"), t=sample.sum("t"))
 
 

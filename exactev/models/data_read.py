@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from typing import Any
 
@@ -13,9 +13,11 @@ from flint import fmpq
 
 from exactev.reading.names import listed, shorten
 
+LISTED_ROWS = 32
+Statistic = tuple[str, fmpq]
 _SHOWN_COLUMNS = 12
 _SHOWN_DIGITS = 17
-_noted: ContextVar[list[ColumnRead] | None] = ContextVar("noted", default=None)
+_noted: ContextVar[list[ColumnRead | Statistic] | None] = ContextVar("noted", default=None)
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class ColumnRead:
     greatest: fmpq | None = None
     labels: tuple[str, ...] = ()
     source: str | None = None
+    entries: tuple[fmpq, ...] = field(default=(), compare=False)  # of a column of at most `LISTED_ROWS` numbers
+
+    @property
+    def texts(self) -> list[str]:
+        """The entries, each exactly."""
+        shown = [(entry, _text(entry, ROUND_FLOOR)) for entry in self.entries]
+        return [text if text == _text(entry, ROUND_CEILING) else str(entry) for entry, text in shown]
 
     @property
     def range(self) -> tuple[str, str] | None:
@@ -51,7 +60,10 @@ class ColumnRead:
 
 @dataclass(frozen=True, repr=False)
 class DataRead:
+    """`statistics` are the sufficient statistics that the model has formed, by their usual names."""
+
     columns: tuple[ColumnRead, ...]
+    statistics: tuple[Statistic, ...] = ()
 
     @property
     def rows(self) -> int:
@@ -67,7 +79,7 @@ class DataRead:
         return {"summary": str(self), "rows": self.rows, "columns": [column.json for column in self.columns]}
 
     def __add__(self, other: DataRead | None) -> DataRead:
-        return self if other is None else DataRead(self.columns + other.columns)
+        return self if other is None else DataRead(self.columns + other.columns, self.statistics + other.statistics)
 
     def __repr__(self) -> str:
         is_ragged = len({column.rows for column in self.columns} - {1}) > 1
@@ -110,6 +122,12 @@ def note(column: ColumnRead) -> None:
         columns.append(column)
 
 
+def note_statistics(statistics: Mapping[str, fmpq | int], suffix: str = "") -> None:
+    if (found := _noted.get()) is not None:
+        found += [(label + suffix, fmpq(value)) for label, value in statistics.items()]
+
+
 def noted() -> DataRead | None:
-    columns = _noted.get()
-    return DataRead(tuple(columns)) if columns else None
+    found = _noted.get() or []
+    columns = tuple(each for each in found if isinstance(each, ColumnRead))
+    return DataRead(columns, tuple(each for each in found if isinstance(each, tuple))) if columns else None

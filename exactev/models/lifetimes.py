@@ -6,6 +6,7 @@ from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import TRUE, ZERO, name, number
 from exactev.models.continuous import require_within, supported
+from exactev.models.data_read import note_statistics
 from exactev.models.decimals import Array
 from exactev.models.model import POSITIVE, REAL, Model, build, formula, ready
 from exactev.models.normals import normal_density
@@ -42,6 +43,7 @@ def _times(x: Numbers, censored: Any, events: Any, counts: Any, *, may_fail_at_o
 def exponential(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
     """Exponential times, whose mean is scale."""
     times = _times(read_numbers("x", x), censored, events, counts, may_fail_at_once=True)
+    note_statistics({"events": times.failed.size, "total time": times.every.sum("x")})
     likelihood = formula("scale^(-d) * exp(-t/scale)", d=times.failed.size, t=times.every.sum("x"))
     return build(likelihood, {"scale": POSITIVE}, options)
 

@@ -19,6 +19,7 @@ from exactev.models.cells import (
     refuse_summary_names,
     suffixes,
 )
+from exactev.models.data_read import note_statistics
 from exactev.models.margins import marked_rows
 from exactev.models.model import (
     POSITIVE,
@@ -83,6 +84,9 @@ def _from_summaries(data: Sequence[Any], n: Any, mean: Any, sd: Any, groups: int
 
 def _groups(groups: Mapping[str, Summary], equal_variances: bool, options: Mapping[str, Any], **details: Any) -> Model:
     """The keys are the names of the means."""
+    for mu, group in groups.items():
+        named = {"sample size": group.size, "sample mean": group.mean, "sum of squares about the mean": group.scatter}
+        note_statistics(named, f" in group {mu.removeprefix('mu').lstrip('_')}" * (len(groups) > 1))
     if equal_variances:
         squares = stated.add(*[group.squares(mu) for mu, group in groups.items()])
         sigmas, likelihood = ["sigma"], normal_density(sum(group.size for group in groups.values()), squares)

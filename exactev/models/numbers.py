@@ -16,7 +16,7 @@ from exactev.errors import InvalidInput
 from exactev.formula.graph import number
 from exactev.models import decimals
 from exactev.models.cells import Cells, as_cells, blocks_of, truth_words
-from exactev.models.data_read import ColumnRead, note
+from exactev.models.data_read import LISTED_ROWS, ColumnRead, note
 from exactev.models.decimals import UNREAD, Array
 from exactev.reading import read_rational
 from exactev.reading.limits import MAX_CONSTANT_BITS
@@ -88,7 +88,8 @@ def read_numbers(name: str, data: Any, *, truths: bool = False) -> Numbers:
     blocks = [_read_block(cells, entries[rows], rows.start) for rows in blocks_of(len(entries))]
     numbers = _joined(cells, blocks)
     ends = (numbers[int(numbers.numerators.argmin())], numbers[int(numbers.numerators.argmax())])
-    note(ColumnRead(cells.title or cells.name, len(numbers), *ends, source=cells.source))
+    listed = tuple(numbers[row] for row in range(len(numbers))) if 1 < len(numbers) <= LISTED_ROWS else ()
+    note(ColumnRead(cells.title or cells.name, len(numbers), *ends, source=cells.source, entries=listed))
     return numbers
 
 

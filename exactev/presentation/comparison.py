@@ -10,25 +10,29 @@ from exactev.evidence.frame import Frame
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
 from exactev.formula import stated
-from exactev.formula.algebra import log
-from exactev.formula.graph import ZERO, Node, name, walk
+from exactev.formula.algebra import log, subtract
+from exactev.formula.distances import SUM
+from exactev.formula.graph import INFINITY, ZERO, Node, name, walk
 from exactev.formula.rewrite import substitute
 from exactev.presentation import notation
 from exactev.presentation.document import Block, Bullets, Display, Paragraph
 from exactev.presentation.notation import LOG_F, MOST_LISTED, F
 from exactev.presentation.numbers import brief, equation, figures, fits, formula, readable_form
-from exactev.proof.candidates import Candidate, Move
+from exactev.proof.candidates import Candidate, Move, contenders
+from exactev.proof.steps import SmoothPiece
 from exactev.reports.report import ABOUT, EQUALS, Line, Math, Span, decimal, joined
 
 _TENDS = Math(" -> ", r" \to ")
-_MOST_EQUATIONS = 4
+_MOST_EQUATIONS, _LONGEST_REPEATED = 4, 40
 _KINDS = {"end": "end of the range", "plateau": "f is constant along here", "point": "", "zero": "", "limit": ""}
 
 
 def changes_of_variable(supremum: Supremum) -> list[Block]:
     """Steps are written in the variables that the solver used, which its candidates lead back from."""
     variables = set(supremum.frame.variables)
-    moves = dict.fromkeys(move for candidate in supremum.candidates for move in candidate.moves)
+    # A path to infinity has a variable of its own too, but no step is written in that.
+    candidates = [candidate for candidate in supremum.candidates if candidate.value != INFINITY]
+    moves = dict.fromkeys(move for candidate in candidates for move in candidate.moves if SUM not in move.target.names)
     changes = [move for move in moves if move.variable in move.target.names or move.target.names - variables]
     lines: list[Line] = [
         [formula(name(m.variable)), " becomes " if m.variable in m.target.names else EQUALS, formula(m.target)]
@@ -37,7 +41,13 @@ def changes_of_variable(supremum: Supremum) -> list[Block]:
     return [Paragraph(["A change of variable is used below: ", *notation.listed(lines, "; "), "."])] if lines else []
 
 
-def comparison(supremum: Supremum, digits: int) -> list[Block]:
+def lowered(logarithm: Node, offset: Node) -> Node:
+    """A value of log f, without the constant that was left out."""
+    with answering():
+        return logarithm if logarithm.op == "infinity" else subtract(logarithm, offset)
+
+
+def comparison(supremum: Supremum, digits: int, offset: Node) -> list[Block]:
     if not supremum.candidates:
         return [Paragraph(["No point of the space is in this hypothesis, and the supremum of an empty set is 0."])]
     winners, doubt = [], []
@@ -46,9 +56,12 @@ def comparison(supremum: Supremum, digits: int) -> list[Block]:
     except Undecided:
         doubt = [Paragraph(["Which of the highest is the largest is undecided; the digits below hold either way."])]
     candidates = _without_repeats(supremum.candidates)
+    if supremum.proof and any(node.rule == "localisation" for node in supremum.proof.nodes()):
+        with answering():  # the others are corners of the search's small boxes, and no ends of the hypothesis
+            candidates = contenders(candidates)
     shown = _highest(candidates, winners)
     lines = [
-        _candidate(candidate, supremum.frame, digits, candidate in winners and len(candidates) > 1)
+        _candidate(candidate, supremum.frame, digits, offset, candidate in winners and len(candidates) > 1)
         for candidate in shown
     ]
     count = len(candidates)
@@ -57,7 +70,12 @@ def comparison(supremum: Supremum, digits: int) -> list[Block]:
     if count > len(shown):
         lines.append([f"and {count - len(shown):,} more, none of them higher"])
     opening = "Compare the points where the supremum can be:" if len(candidates) > 1 else "One candidate is left:"
-    return [Paragraph([opening]), Bullets(lines), *doubt, *_equations(supremum, shown, digits)]
+    return [
+        Paragraph([opening]),
+        Bullets([line for place, line in enumerate(lines) if line not in lines[:place]]),
+        *doubt,
+        *_equations(supremum, shown, digits),
+    ]
 
 
 def _without_repeats(candidates: tuple[Candidate, ...]) -> list[Candidate]:
@@ -98,7 +116,7 @@ def path(candidate: Candidate, frame: Frame, digits: int) -> Line:
     return joined(", ", [_move(move, digits) for move in candidate.moves]) or [f"the {candidate.kind}"]
 
 
-def _candidate(candidate: Candidate, frame: Frame, digits: int, is_highest: bool) -> Line:
+def _candidate(candidate: Candidate, frame: Frame, digits: int, offset: Node, is_highest: bool) -> Line:
     remarks = [
         _KINDS.get(candidate.kind, candidate.kind) if candidate.moves else "",
         "other points may have this value too"
@@ -108,7 +126,7 @@ def _candidate(candidate: Candidate, frame: Frame, digits: int, is_highest: bool
         "only an upper bound" * (not candidate.proved),
     ]
     remark = f" ({'; '.join(filter(None, remarks))})" if any(remarks) else ""
-    height = _height(candidate.value, frame, digits, not candidate.attained)
+    height = _height(lowered(candidate.value, offset), frame, digits, not candidate.attained)
     return [*path(candidate, frame, digits), f"{remark}: ", *height, *[", the highest"] * is_highest]
 
 
@@ -144,7 +162,8 @@ def _equations(supremum: Supremum, shown: list[Candidate], digits: int) -> list[
                 x for root in dict.fromkeys(leaf.data.root for leaf in leaves) for x in _solved_by(candidate, root)
             ]
     equations = [x for x in dict.fromkeys(found) if x is not None and fits(x)]
-    if not found:
+    is_score_shown = any(isinstance(step, SmoothPiece) for step in supremum.steps)
+    if not found or (is_score_shown and not all(fits(x, _LONGEST_REPEATED) for x in equations)):
         return []
     if len(equations) < len(set(found)) or len(equations) > _MOST_EQUATIONS:
         return [Paragraph(["The decimals stand for proved solutions of the equations for a critical point."])]

@@ -50,14 +50,14 @@ class CurvePlot:
         self.landmarks = [x for side in (scene.whole, *scene.sides) for x, _, _ in self._marks(side)]
         space = scene.shadow(subject)
         self.view = window(scene, subject, space, self.landmarks)
-        self.space = self._shadow(TRUE) if space is None else clipped(space, self.view)
+        self.space = self.shadow(TRUE) if space is None else clipped(space, self.view)
         self.landmarks += [end for likely in self.sets for part in likely or () for end in part[:2]]
 
     def _marks(self, side: Side) -> list[tuple[float, float, bool]]:
         samples = [({x: np.float64(point.get(x, np.nan)) for x in self.subject.names}, a) for point, a in side.places]
         return [(float(Sample(point).value(self.subject)), math.exp(side.height), a) for point, a in samples]
 
-    def _shadow(self, condition: Node) -> list[Stretch] | None:
+    def shadow(self, condition: Node) -> list[Stretch] | None:
         parts = self.scene.shadow(self.subject, condition)
         if parts is None:  # there may be infinitely many
             parts = self.scene.shadow(self.subject, between(self.subject, *self.view[:2]), condition)
@@ -80,19 +80,25 @@ class CurvePlot:
             self.ax.locator_params(axis="x", integer=True)
         style.label_axes(self.ax, to_text(self.subject), f"normalised {'profile ' * self.is_profile}likelihood")
 
-    def _curve(self, part: Stretch) -> None:
+    def curve(self, part: Stretch) -> tuple[Floats, Floats, bool]:
+        """Points of the axis, the normalised likelihood at them, and whether they are isolated."""
         if part.lower == part.upper or (part.integers and part.upper - part.lower < _MOST_STEMS):
             points = part.lower + np.arange(part.upper - part.lower + 1)
-            heights = np.exp(self._heights(part, points))
-            self.ax.vlines(points, 0, heights, color=style.CURVE, lw=0.8)
-            self.ax.plot(points, heights, ".", color=style.CURVE, ms=4)
-            return
+            return points, np.exp(self._heights(part, points)), True
         # Each gap between landmarks gets points of its own, so that no narrow peak falls between two.
         inner = sorted({part.lower, part.upper, *[x for x in self.landmarks if part.lower < x < part.upper]})
         fine = np.interp(np.linspace(0, len(inner) - 1, 40 * (len(inner) - 1) + 1), range(len(inner)), inner)
         points = np.concatenate([np.linspace(part.lower, part.upper, _CURVE_POINTS), fine])
         points = np.unique(np.rint(points) if part.integers else points)
-        self.ax.plot(points, np.exp(self._heights(part, points)), color=style.CURVE, lw=1.6, zorder=3)
+        return points, np.exp(self._heights(part, points)), False
+
+    def _curve(self, part: Stretch) -> None:
+        points, heights, are_stems = self.curve(part)
+        if are_stems:
+            self.ax.vlines(points, 0, heights, color=style.CURVE, lw=0.8)
+            self.ax.plot(points, heights, ".", color=style.CURVE, ms=4)
+        else:
+            self.ax.plot(points, heights, color=style.CURVE, lw=1.6, zorder=3)
 
     def _heights(self, part: Stretch, points: Floats) -> Floats:
         scene = self.scene
@@ -103,7 +109,7 @@ class CurvePlot:
         return trace(lambda value: scene.profile_height(self.subject, value), part, self.landmarks, points)
 
     def _shade(self, side: Side) -> None:
-        parts = self._shadow(side.supremum.hypothesis)
+        parts = self.shadow(side.supremum.hypothesis)
         style.name_hypothesis(self.ax, self.scene, side, " (not shaded)" * (parts is None))
         for lower, upper, integers, _ in parts or ():
             if lower == upper and not integers:

@@ -2,18 +2,37 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from exactev.errors import InvalidInput
-from exactev.reports.report import Line, in_math_mode, mixed, plain
-from exactev.writing.latex import escape_latex, for_pdflatex
+from exactev.formula.graph import Node
+from exactev.presentation.line_breaks import breakable
+from exactev.reports.report import Line, Math, Span, in_math_mode, mixed, plain
+from exactev.writing.latex import escape_latex, for_pdflatex, to_latex
+from exactev.writing.layout import Legend
+from exactev.writing.text import to_text
 
 _PREAMBLE = r"""\documentclass{article}
-\usepackage{amsmath,amssymb}
+\usepackage{amsmath,amssymb,color}
 \usepackage[margin=2.5cm]{geometry}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{1ex}
-\begin{document}"""
+\makeatletter\@beginparpenalty=10000\makeatother
+\begin{document}
+\raggedright"""
+
+
+@dataclass(frozen=True)
+class Title:
+    line: Line
+
+
+@dataclass(frozen=True)
+class Picture:
+    """It is drawn only in LaTeX."""
+
+    latex: str
+    line: Line
 
 
 @dataclass(frozen=True)
@@ -38,7 +57,7 @@ class Bullets:
     lines: list[Line]
 
 
-Block = Heading | Paragraph | Display | Bullets
+Block = Title | Picture | Heading | Paragraph | Display | Bullets
 
 
 def _escape_markdown(text: str) -> str:
@@ -49,7 +68,9 @@ def _text(block: Block) -> str:
     match block:
         case Heading(title):
             return f"{plain(title)}\n{'-' * len(plain(title))}"
-        case Paragraph(line):
+        case Title(line):
+            return f"{plain(line)}\n{'=' * len(plain(line))}"
+        case Paragraph(line) | Picture(_, line):
             return plain(line)
     return "\n".join(("    " if isinstance(block, Display) else "  - ") + plain(line) for line in block.lines)
 
@@ -58,23 +79,33 @@ def _markdown(block: Block) -> str:
     match block:
         case Heading(title):
             return f"### {mixed(title, _escape_markdown)}"
-        case Paragraph(line):
+        case Title(line):
+            return f"# {mixed(line, _escape_markdown)}"
+        case Paragraph(line) | Picture(_, line):
             return mixed(line, _escape_markdown)
         case Display(lines):
             return "\n\n".join(f"$${in_math_mode(line)}$$" for line in lines)
     return "\n".join(f"- {mixed(line, _escape_markdown)}" for line in block.lines)
 
 
+def _prose(line: Line, style: str = "") -> str:
+    return mixed(line, escape_latex, lambda latex: style + breakable(latex))
+
+
 def _latex(block: Block) -> str:
     match block:
         case Heading(title):
-            return rf"\subsection*{{{mixed(title, escape_latex)}}}"
+            return rf"\subsection*{{{_prose(title)}}}"
+        case Title(line):
+            return rf"\begin{{center}}\LARGE {_prose(line)}\end{{center}}"
+        case Picture(drawing, line):
+            return rf"\begin{{center}}{drawing}\par\nopagebreak {_prose(line)}\end{{center}}"
         case Paragraph(line):
-            return mixed(line, escape_latex)
+            return _prose(line)
         case Display(lines):  # set in line, since TeX never breaks a displayed formula that is wider than the page
-            rows = [mixed(line, escape_latex, r"\displaystyle ") + r"\par" for line in lines]
+            rows = [_prose(line, r"\displaystyle ") + r"\par" for line in lines]
             return "\n".join([r"\begin{quote}\raggedright\lineskip=1ex", *rows, r"\end{quote}"])
-    items = [r"\item{} " + mixed(line, escape_latex) for line in block.lines]
+    items = [r"\item{} " + _prose(line) for line in block.lines]
     return "\n".join([r"\begin{itemize}\raggedright", *items, r"\end{itemize}"])
 
 
@@ -86,8 +117,29 @@ def check_format(format: str) -> None:
         raise InvalidInput(f"format must be one of {', '.join(map(repr, _WRITERS))}, not {format!r}")
 
 
+def _with_one_legend(blocks: Sequence[Block]) -> list[Block]:
+    """Each column of data keeps one letter throughout, and is listed where it first appears."""
+    lines = [line for block in blocks if isinstance(block, Display) for line in block.lines]
+    taken = frozenset[str]().union(*[span.names for line in lines for span in line if isinstance(span, Node)])
+    in_text, in_latex = Legend(taken), Legend(taken)
+
+    def written(span: Span) -> Span:
+        if not isinstance(span, Node) or not span.has("column"):
+            return span
+        return Math(to_text(span, legend=in_text), to_latex(span, legend=in_latex))
+
+    return [
+        replace(block, lines=[list(map(written, line)) for line in block.lines])
+        if isinstance(block, Display | Bullets)
+        else replace(block, line=list(map(written, block.line)))
+        if isinstance(block, Paragraph)
+        else block
+        for block in blocks
+    ]
+
+
 def write(blocks: Sequence[Block], format: str) -> str:
-    body = "\n\n".join(map(_WRITERS[format], blocks))
+    body = "\n\n".join(map(_WRITERS[format], _with_one_legend(blocks)))
     if format == "latex-document":
         body = "\n\n".join([_PREAMBLE, body, r"\end{document}"])
     return for_pdflatex(body) if format.startswith("latex") else body

@@ -2,28 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 
+from exactev.analysis.places import at_point
 from exactev.budget import answering
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence.supremum import Supremum
+from exactev.evidence.value import Value
 from exactev.evidence.weight import Grade, Weight
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, walk
+from exactev.formula import stated
+from exactev.formula.algebra import NoValue
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, number, walk
+from exactev.models.data_read import DataRead, printable
 from exactev.presentation import notation, symbols
-from exactev.presentation.comparison import changes_of_variable, comparison
-from exactev.presentation.document import Block, Display, Heading, Paragraph, check_format, write
-from exactev.presentation.numbers import DIGITS, equation, figures
+from exactev.presentation.coefficient import split
+from exactev.presentation.comparison import changes_of_variable, comparison, lowered
+from exactev.presentation.document import Block, Bullets, Display, Heading, Paragraph, check_format, write
+from exactev.presentation.numbers import DIGITS, equation, figures, fits
+from exactev.presentation.outline import Median, told_steps
 from exactev.presentation.sampling import as_float
 from exactev.presentation.steps import narrate
 from exactev.proof.steps import SmoothPiece, Step
 from exactev.region.line import solve_condition
+from exactev.region.spans import Span, hull
 from exactev.reports.report import ABOUT, SUPREMUM, Line, Math, W
 from exactev.symbolic import SymbolicSupremum, SymbolicWeight
 from exactev.writing.latex import decimal_latex
 
 Explained = Weight | Supremum | SymbolicWeight | SymbolicSupremum
 _SECONDS_FOR_AN_ANSWER = 2.0
+_STATISTIC_DIGITS, _LONGEST_RIVAL = 6, 150
 _SIDES = Math("H1", "H_1"), Math("H2", "H_2")
 _SUPREMA = [Math(f"sup f on {side.text}", rf"\sup_{{{side.latex}}} f") for side in _SIDES]
 _RATIO = Math("W = (sup f on H1)/(sup f on H2)", rf"W = \frac{{{_SUPREMA[0].latex}}}{{{_SUPREMA[1].latex}}}")
@@ -48,10 +59,21 @@ class Explanation(str):
         return self.markdown
 
 
-def explain(answer: Explained, format: str = "text", *, digits: int = DIGITS) -> Explanation:
-    """The working as "text", "markdown", "latex" (to paste into a document) or "latex-document" (to compile)."""
+def explain(
+    answer: Explained, format: str = "text", *, digits: int = DIGITS, handout: bool = False, title: str | None = None
+) -> Explanation:
+    """The working as "text", "markdown", "latex" (to paste into a document) or "latex-document" (to compile).
+
+    A `handout` has a title and the likelihood interval too. A LaTeX document is always one, and has the plot.
+    """
     check_format(format)
     blocks = working(answer, digits)
+    if (is_document := format == "latex-document") or handout or title is not None:
+        from exactev.presentation import handout as extras
+
+        blocks.insert(0, extras.title(answer, title))
+        if isinstance(answer, Weight | Supremum):
+            blocks += extras.likelihood_interval(answer, is_drawn=is_document)
     explanation = Explanation(write(blocks, format))
     explanation.markdown = None if format.startswith("latex") else write(blocks, "markdown")
     return explanation
@@ -69,50 +91,74 @@ def working(answer: Explained, digits: int) -> list[Block]:
         *_problem(answer),
         Paragraph(["Find the supremum of ", notation.F, " on ", *hypothesis, "."]),
         Heading(["The supremum"]),
-        *_supremum(answer, SUPREMUM, [], digits),
+        *_supremum(answer, SUPREMUM, told_steps(answer), digits, ZERO, set()),
     ]
 
 
 def _weight(weight: Weight, digits: int) -> list[Block]:
     sides = weight.numerator, weight.denominator
-    shared = _shared_steps(*sides)
-    hypotheses = [notation.condition(side.hypothesis, side.frame) for side in sides]
+    frame, parts, shown = sides[0].frame, split(sides[0].formula), set[Node]()
+    steps = [told_steps(side) for side in sides]
+    shared = _shared_steps(sides, steps)
+    hypotheses = [notation.condition(side.hypothesis, frame) for side in sides]
+    is_long = frame.labels is None and not fits(sides[1].hypothesis, _LONGEST_RIVAL)
+    if sides[1].hypothesis == stated.opposite(sides[0].hypothesis) and is_long:
+        hypotheses[1] = ["its complement"]
     blocks = [
         *_problem(weight.numerator),
         Paragraph(["Weigh ", _SIDES[0], ": ", *hypotheses[0], " against ", _SIDES[1], ": ", *hypotheses[1], "."]),
-        *([Heading(["The score"]), *narrate(shared, digits)] if shared else []),
     ]
-    repeated = [] if shared else _common_start(*sides)
+    if parts.offset != ZERO:
+        cancels: Line = ["A constant factor of ", notation.F, " cancels in ", W, ", so it is left out from here on"]
+        kernel = notation.likelihood(parts.kernel, frame)
+        blocks += (
+            [Paragraph([*cancels, ":"]), Display([kernel])] if fits(parts.kernel, 60) else [Paragraph([*cancels, "."])]
+        )
+    if shared:
+        heading = "The median" if isinstance(shared[0], Median) else "The score"
+        blocks += [Heading([heading]), *narrate(_joined(shared, sides[0].formula), digits, shown)]
+    repeated = [] if shared else [first for first, _ in takewhile(lambda x: x[0] == x[1], zip(*steps, strict=False))]
     blocks += [
         Heading(["The supremum on ", _SIDES[0]]),
-        *_supremum(sides[0], _SUPREMA[0], shared, digits),
+        *_supremum(sides[0], _SUPREMA[0], [x for x in steps[0] if x not in shared], digits, parts.offset, shown),
         Heading(["The supremum on ", _SIDES[1]]),
         *([Paragraph(["The working begins as on ", _SIDES[0], "."])] if repeated else []),
-        *_supremum(sides[1], _SUPREMA[1], shared + repeated, digits),
+        *_supremum(
+            sides[1], _SUPREMA[1], [x for x in steps[1] if x not in shared + repeated], digits, parts.offset, shown
+        ),
     ]
-    return [*blocks, Heading(["The weight of evidence"]), *_ratio(weight, digits)]
+    return [*blocks, Heading(["The weight of evidence"]), *_ratio(weight, digits, parts.offset)]
 
 
-def _shared_steps(first: Supremum, second: Supremum) -> list[Step]:
+def _shared_steps(sides: Sequence[Supremum], steps: list[list[Step]]) -> list[Step]:
     """In one parameter, the pieces of f are worked once for both sides. In more, the order of steps matters."""
-    if len(first.frame.variables) > 1 or changes_of_variable(first) or changes_of_variable(second):
+    if len(sides[0].frame.variables) > 1 or any(map(changes_of_variable, sides)):
         return []
-    pieces = [step for step in dict.fromkeys(first.steps + second.steps) if isinstance(step, SmoothPiece)]
+    distinct = dict.fromkeys(steps[0] + steps[1])
+    pieces = [step for step in distinct if isinstance(step, SmoothPiece)]
     with answering():
-        pieces.sort(key=lambda step: as_float(solve_condition(step.where, step.variables[0])[0].lower))
-    return [*pieces]
+        pieces.sort(key=lambda step: as_float(_span(step).lower))
+    return [*[step for step in distinct if isinstance(step, Median)], *pieces]
 
 
-def _own_steps(supremum: Supremum) -> list[Step]:
-    """In several parameters the solver also maximises the constant 1, merely to find a point of a region."""
-    if len(supremum.frame.variables) == 1:
-        return list(supremum.steps)
-    return [step for step in supremum.steps if getattr(step, "objective", None) != ZERO]
+def _span(piece: SmoothPiece) -> Span:
+    return solve_condition(piece.where, piece.variables[0])[0]
 
 
-def _common_start(first: Supremum, second: Supremum) -> list[Step]:
-    pairs = zip(_own_steps(first), _own_steps(second), strict=False)
-    return [step for step, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+def _joined(steps: list[Step], formula: Node) -> list[Step]:
+    """Pieces that only the hypotheses have cut apart, as one."""
+    joined: list[Step] = []
+    for step in steps:
+        last = joined[-1] if joined else None
+        if isinstance(last, SmoothPiece) and isinstance(step, SmoothPiece) and last.objective == step.objective:
+            with suppress(Undecided, NoValue), answering():
+                left, right = _span(last), _span(step)
+                is_plain = not formula.has("piecewise") and left.upper == right.lower and last.method == step.method
+                if is_plain and at_point({step.variables[0]: right.lower}).value(step.score).op != "infinity":
+                    joined[-1] = replace(last, where=hull([left, right]).condition(name(step.variables[0])))
+                    continue
+        joined.append(step)
+    return joined
 
 
 def _problem(supremum: Supremum) -> list[Block]:
@@ -125,7 +171,7 @@ def _problem(supremum: Supremum) -> list[Block]:
     if frame.labels is None:
         blocks.append(Paragraph(["for ", *notation.space(frame), "."]))
     if frame.data is not None:
-        blocks.append(Paragraph([f"It is built from {frame.data}."]))
+        blocks += _data(frame.data)
     if frame.hidden:
         blocks.append(Paragraph(["It is profiled: every supremum is also over ", *notation.names(frame.hidden), "."]))
     if supremum.given != TRUE:
@@ -133,22 +179,47 @@ def _problem(supremum: Supremum) -> list[Block]:
     return blocks
 
 
-def _supremum(supremum: Supremum, subject: Math, told: list[Step], digits: int) -> list[Block]:
-    known = set(told)
+def _data(data: DataRead) -> Iterator[Block]:
+    yield Paragraph([f"It is built from {data}."])
+    columns = [column for column in data.columns if column.rows > 1]
+    if 0 < len(columns) <= notation.MOST_LISTED and all(column.entries for column in columns):
+        yield Bullets([[f"{printable(column.name)}: {', '.join(column.texts)}"] for column in columns])
+    if data.statistics:
+        yield Paragraph(["The data enter through these statistics:"])
+        yield Bullets(
+            [
+                [f"{printable(label)}: ", *equation("", figures(Value(number(value)), _STATISTIC_DIGITS))[2:]]
+                for label, value in data.statistics[: 2 * notation.MOST_LISTED]
+            ]
+        )
+
+
+def _supremum(
+    supremum: Supremum, subject: Math, steps: list[Step], digits: int, offset: Node, shown: set[Node]
+) -> list[Block]:
     return [
         *changes_of_variable(supremum),
-        *narrate([step for step in _own_steps(supremum) if step not in known], digits),
+        *narrate(steps, digits, shown),
         *_no_critical_point(supremum),
-        *comparison(supremum, digits),
-        Display([equation(subject, figures(supremum.value, digits, _SECONDS_FOR_AN_ANSWER))]),
+        *comparison(supremum, digits, offset),
+        Display([equation(subject, figures(_height(supremum, offset), digits, _SECONDS_FOR_AN_ANSWER))]),
         *_not_attained(supremum),
     ]
+
+
+def _height(supremum: Supremum, offset: Node) -> Value:
+    return Value.from_log(lowered(supremum.logarithm, offset), supremum.frame.timeout)
 
 
 def _no_critical_point(supremum: Supremum) -> list[Block]:
     """Where the score of one real parameter was solved in full, every zero inside the hypothesis is a candidate."""
     frame, steps = supremum.frame, supremum.steps
-    if len(frame.variables) > 1 or not steps or any(step.method != "critical points" for step in steps):
+    if (
+        len(frame.variables) > 1
+        or supremum.formula.has("abs")
+        or not steps
+        or any(step.method != "critical points" for step in steps)
+    ):
         return []
     if any(candidate.kind not in ("end", "limit", "zero", "point") for candidate in supremum.candidates):
         return []
@@ -166,12 +237,12 @@ def _not_attained(supremum: Supremum) -> list[Block]:
     return []
 
 
-def _ratio(weight: Weight, digits: int) -> list[Block]:
+def _ratio(weight: Weight, digits: int, offset: Node) -> list[Block]:
     known = figures(weight, digits, _SECONDS_FOR_AN_ANSWER)
     first: Line = [_RATIO]
     convention = _convention(weight)
     if convention is None:
-        above, below = (side.value.decimal(digits) for side in (weight.numerator, weight.denominator))
+        above, below = (_height(side, offset).decimal(digits) for side in (weight.numerator, weight.denominator))
         first += [ABOUT, Math(f"{above}/{below}", rf"\frac{{{decimal_latex(above)}}}{{{decimal_latex(below)}}}")]
     blocks: list[Block] = [Display([first, equation(W, known)])]
     remarks: Line = [convention] if convention else []

@@ -4,11 +4,10 @@ from contextlib import suppress
 
 from exactev.budget import answering
 from exactev.errors import Undecided
-from exactev.evidence import Hypothesis, Likelihood, LikelihoodSet, SetPiece, Supremum, Value, Weight
+from exactev.evidence import Hypothesis, Likelihood, LikelihoodSet, Supremum, Value, Weight
 from exactev.presentation import notation
 from exactev.presentation.comparison import path
 from exactev.presentation.numbers import DIGITS, brief, equation, figures, formula
-from exactev.reports.answers import piece_line
 from exactev.reports.report import EQUALS, SUPREMUM, Line, Math, W, in_math_mode
 
 _GLANCE_SECONDS = 1.0
@@ -87,9 +86,5 @@ def _likelihood_set(likely: LikelihoodSet) -> Line:
         return [*notation.condition(likely.hypothesis.condition, frame), _GAP, "where ", *level]
     if likely.subject is None:
         return [Math("{(", r"\{("), *notation.names(frame.names), Math(") : ", ") : "), *level, Math("}", r"\}")]
-    union = notation.listed(map(_piece, likely.pieces), Math(" ∪ ", r" \cup ")) or [Math("{}", r"\emptyset")]
+    union = notation.union(notation.piece(piece, seconds=_GLANCE_SECONDS / 20) for piece in likely.pieces)
     return [formula(likely.subject), Math(" in ", r" \in "), *union, _GAP, "where ", *level]
-
-
-def _piece(piece: SetPiece) -> Line:
-    return piece_line(piece, *(figures(end, seconds=_GLANCE_SECONDS / 20) for end in (piece.lower, piece.upper)))

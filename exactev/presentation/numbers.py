@@ -11,18 +11,19 @@ from exactev.constants.algebraic import in_radicals
 from exactev.errors import Undecided
 from exactev.evidence.value import Value
 from exactev.formula import stated
+from exactev.formula.distances import SUM
 from exactev.formula.graph import ENCLOSED_LEAVES, ZERO, Node, name, walk
 from exactev.formula.rational import from_univariate
 from exactev.formula.rewrite import restate, transform
-from exactev.reports.report import ABOUT, EQUALS, Line, Span, decimal
+from exactev.reports.report import ABOUT, Line, Span, decimal
 from exactev.reports.values import Figures
-from exactev.writing.factoring import factored
+from exactev.writing.factoring import as_one_power, factored
 from exactev.writing.text import to_text
 
 DIGITS = 10
+DISTANCES = name("D_abs")
 SECONDS_FOR_A_FORM = 0.3
-_LONGEST_NUMBER, _LONGEST_FORMULA = 160, 1000  # characters
-_LONGEST_EXPANDED = 50  # up to this length, a rational that is shown factored is shown whole too
+_LONGEST_NUMBER, _LONGEST_FORMULA = 100, 1000  # characters
 
 
 def fits(node: Node, characters: int = _LONGEST_FORMULA) -> bool:
@@ -45,6 +46,8 @@ def formula(node: Node) -> Span:
 
 
 def _familiar(node: Node) -> Node:
+    if node == name(SUM):
+        return DISTANCES
     if node.op == "name" and node.data.endswith("'"):  # the engine's new variables; a prime would read as a derivative
         return name(node.data.rstrip("'") + "_new" * node.data.count("'"))
     with suppress(Undecided):
@@ -62,7 +65,9 @@ def figures(value: Value, digits: int = DIGITS, seconds: float = SECONDS_FOR_A_F
 def readable_form(known: Figures) -> Node | None:
     if known.form is None or any(part.op in ENCLOSED_LEAVES for part in walk(known.form)):
         return None
-    form = factored(known.form)
+    form, power = factored(known.form), as_one_power(known.form)
+    if power is not None and (not fits(form, _LONGEST_NUMBER) or fits(power, len(to_text(form)) + 2)):
+        form = power
     return form if fits(form, _LONGEST_NUMBER) else None
 
 
@@ -71,8 +76,6 @@ def equation(subject: Span, known: Figures) -> Line:
     form = readable_form(known)
     if form is None or known.form is None:
         return [subject, ABOUT, decimal(known.decimal)]
-    if form != known.form and fits(known.form, _LONGEST_EXPANDED):
-        return [subject, EQUALS, *known.equation(form)]
     return replace(known, form=form, exact=to_text(form)).equation(subject)
 
 

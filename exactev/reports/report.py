@@ -58,11 +58,11 @@ def in_math_mode(line: Line) -> str:
     )
 
 
-def mixed(line: Line, escape: Callable[[str], str], style: str = "") -> str:
+def mixed(line: Line, escape: Callable[[str], str], restyle: Callable[[str], str] = str) -> str:
     """Prose, with each run of mathematics between dollar signs."""
     runs = [(is_prose, list(run)) for is_prose, run in groupby(line, key=lambda span: isinstance(span, str))]
     return "".join(
-        escape(plain(run)) if is_prose else f"${style}{in_math_mode(run).strip()}$" for is_prose, run in runs
+        escape(plain(run)) if is_prose else f"${restyle(in_math_mode(run).strip())}$" for is_prose, run in runs
     )
 
 

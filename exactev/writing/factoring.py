@@ -1,13 +1,17 @@
 """Long rationals as products of powers."""
 
+from functools import reduce
+from math import prod
+
 from flint import fmpq, fmpz
 
 from exactev.arithmetic.rationals import bit_size
-from exactev.formula.algebra import factors_of
+from exactev.formula.algebra import factors_of, split_exponent
 from exactev.formula.graph import Node, number
 
 _SHORT_RATIONAL = 20  # characters
 _SEARCHED_BITS, _TRIED_BITS = 4096, 1 << 18
+_SHORT_BITS = 100
 _SMOOTH_BITS, _TRIAL_PRIMES = 20, 3000
 
 
@@ -16,6 +20,23 @@ def factored(form: Node) -> Node:
     parts = [_as_powers(factor.data) if factor.op == "number" else [factor] for factor in factors_of(form)]
     factors = tuple(factor for part in parts for factor in part)
     return factors[0] if len(factors) == 1 else Node("mul", factors)
+
+
+def as_one_power(form: Node) -> Node | None:
+    """A product of powers of positive rationals as one power, such as (6886/5761)^5, if its base is short."""
+    exponents: dict[fmpz, fmpq] = {}
+    for base, exponent in map(split_exponent, factors_of(form)):
+        if base.op != "number" or base.data <= 0 or bit_size(base.data) > _TRIED_BITS:
+            return None
+        for whole, side in ((base.data.p, 1), (base.data.q, -1)):
+            for prime, count in _factors(whole):
+                exponents[prime] = exponents.get(prime, 0) + side * count * exponent
+    common = reduce(fmpq.gcd, exponents.values(), fmpq(0))
+    if common <= 1 or sum(abs(count) * prime.bit_length() for prime, count in exponents.items()) > _SHORT_BITS * common:
+        return None
+    ratio = prod((fmpq(prime) ** int((count / common).p) for prime, count in exponents.items()), start=fmpq(1))
+    is_short = form.op == "number" and len(str(form.data)) <= _SHORT_RATIONAL // 2
+    return None if is_short else Node("pow", (number(ratio), number(common)))
 
 
 def _as_powers(value: fmpq) -> list[Node]:

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 from exactev.formula.functions.record import Function
 from exactev.formula.graph import Node
-from exactev.writing.layout import SHOWN_ROWS, Binding, Layout, Piece
+from exactev.writing.layout import SHOWN_ROWS, Binding, Layout, Legend, Piece
 
 _GREEK = re.compile(
     "alpha|beta|(var)?epsilon|zeta|eta|vartheta|iota|kappa|mu|nu|rho|tau|varphi|chi"
     "|[Gg]amma|[Dd]elta|[Tt]heta|[Ll]ambda|[Xx]i|[Pp]i|[Ss]igma|[Uu]psilon|[Pp]hi|[Pp]si|[Oo]mega"
 )
 _SUBSCRIPTED = re.compile(r"([^\W\d_]+)(?:_?([0-9]+)|_([^\W_]+))")
+_INDEXED_TWICE = re.compile(r"[A-Za-z](?:_[^\W_]{2,}|_[0-9]){2}")  # a cell of a table
 _ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},
     "\\": r"\textbackslash{}",
@@ -28,9 +29,9 @@ _HEADS = {"min": r"\min", "max": r"\max", "exp": r"\exp", "gamma": r"\Gamma"}
 SHORT_EXPONENT = 24  # characters; a longer argument of exp is too small to read as a superscript
 
 
-def to_latex(node: Node, *, rows: int | None = SHOWN_ROWS) -> str:
+def to_latex(node: Node, *, rows: int | None = SHOWN_ROWS, legend: Legend | None = None) -> str:
     """Write a node as LaTeX. Each data column is listed after it, cut to `rows` entries unless that is None."""
-    return _Latex(node, rows).write()
+    return _Latex(node, rows, legend).write()
 
 
 def escape_latex(text: str) -> str:
@@ -91,6 +92,9 @@ class _Latex(Layout):
     }
 
     def symbol(self, text: str) -> str:
+        if _INDEXED_TWICE.fullmatch(text):
+            head, *indices = map(_word, text.split("_"))
+            return f"{head}_{{{','.join(indices)}}}"
         match = _SUBSCRIPTED.fullmatch(text)
         return f"{_word(match[1])}_{{{match[2] or _word(match[3])}}}" if match else _word(text)
 

@@ -41,18 +41,28 @@ class Piece(NamedTuple):
     binding: Binding = Binding.ATOM
 
 
+class Legend:
+    """The letters of the data columns that have been listed. Formulas that share one list each column once."""
+
+    def __init__(self, taken: frozenset[str]) -> None:
+        self.letters: dict[Node, str] = {}
+        self.unused = _unused_names("xyzuvw", taken)
+
+
 class Layout(ABC):
     """Writes one node. A subclass supplies the notation: the templates in `forms` and the abstract methods."""
 
     forms: dict[str, str]
 
-    def __init__(self, node: Node, rows: int | None) -> None:
+    def __init__(self, node: Node, rows: int | None, legend: Legend | None = None) -> None:
         node = textbook.spelled_out(node)
         self._node, self._shown_rows = node, rows
         self._pieces: dict[Node, Piece] = {}
         self._index = self.symbol(next(_unused_names("ijk", node.names)))
-        columns = [part for part in walk(node) if part.op == "column"]
-        self._columns = dict(zip(columns, map(self.symbol, _unused_names("xyzuvw", node.names)), strict=False))
+        legend = legend or Legend(node.names)
+        self._unlisted = [part for part in walk(node) if part.op == "column" and part not in legend.letters]
+        legend.letters |= dict(zip(self._unlisted, map(self.symbol, legend.unused), strict=False))
+        self._columns = legend.letters
 
     @abstractmethod
     def symbol(self, text: str) -> str: ...
@@ -90,7 +100,9 @@ class Layout(ABC):
         for part in walk(self._node):  # from the leaves up, so that deep nesting needs no deep recursion
             self._piece(part)
         text = self._text(self._node)
-        data = [self._form("data", label, self._listing(column.data.values)) for column, label in self._columns.items()]
+        data = [
+            self._form("data", self._columns[column], self._listing(column.data.values)) for column in self._unlisted
+        ]
         return self._form("where", text, ", ".join(data)) if data else text
 
     def bracketed(self, piece: Piece, needed: Binding) -> str:

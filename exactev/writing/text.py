@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from exactev.formula.functions.record import Function
 from exactev.formula.graph import Node
-from exactev.writing.layout import SHOWN_ROWS, Binding, Layout, Piece
+from exactev.writing.layout import SHOWN_ROWS, Binding, Layout, Legend, Piece
 
 
-def to_text(node: Node, *, rows: int | None = SHOWN_ROWS) -> str:
+def to_text(node: Node, *, rows: int | None = SHOWN_ROWS, legend: Legend | None = None) -> str:
     """Write a node as text. Each data column is listed after it, cut to `rows` entries unless that is None."""
-    return _Text(node, rows).write()
+    return _Text(node, rows, legend).write()
 
 
 def _tuple(parts: Sequence[str]) -> str:

@@ -34,7 +34,7 @@ def test_the_working_follows_the_answer_in_each_format(command, capsys):
         (["maximum", *COIN, "--of", "p/(1-p)", "--given", "p < 0.9", "--plot", "a.pdf"], b"%PDF"),
         (["interval", *COIN, "--confidence", "0.95", "--plot", "a.svg"], b"<?xml"),
         ([*WEIGH, "--handout", "a.tex"], b"\\documentclass"),
-        ([*WEIGH, "--handout", "a.md"], b"### The problem"),
+        ([*WEIGH, "--title", "Sheet 3", "--handout", "a.md"], b"# Sheet 3\n\n### The problem"),
     ],
 )
 def test_files_are_written_by_their_ending(arguments, start, tmp_path):

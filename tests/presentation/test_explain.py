@@ -13,6 +13,7 @@ from exactev import InvalidInput, Likelihood, Value, models
 from exactev.formula.graph import number
 from exactev.presentation.notebook import latex_of
 from exactev.presentation.numbers import factored
+from exactev.writing.factoring import as_one_power
 from exactev.writing.text import to_text
 
 
@@ -31,10 +32,11 @@ def test_the_working_runs_from_the_log_likelihood_to_the_grade(coin):
         "log f = 8*log(1 - p) + 9*log(p)",
         "(9 - 17*p)/(p*(1 - p))",
         "zero at p = 9/17",
+        "so the point is a maximum",
         f"(critical point): log f ≈ {9 * math.log(9 / 17) + 8 * math.log(8 / 17):.8f}, the highest",
         "no zero between",
         f"(end of the range): log f ≈ {9 * math.log(0.2) + 8 * math.log(0.8):.8f}, the highest",
-        f"W = 2^8*3^18*5^17/17^17 = {Fraction(2**8 * 3**18 * 5**17, 17**17)} ≈ 91.47048052",
+        "W = 2^8*3^18*5^17/17^17 ≈ 91.47048052",
         "for H1 over H2 is very strong",
     )
 
@@ -89,9 +91,10 @@ def test_the_equations_shown_hold_at_the_point_shown():
     """The search runs over log s, which must not leak into the equations."""
     f = Likelihood("s^3/((s^2 + (m+1)^2)*(s^2 + (m-3)^2)*(s^2 + (m-4)^2))*exp(-s)", {"m": "reals", "s": "(0, oo)"})
     top = f.supremum()
-    equations = re.findall(r"^    (.*) = 0(?: where x = \((.*)\))?$", top.explain(), re.MULTILINE)
+    equations = re.findall(r"^    (.*) = 0(?: where .*)?$", top.explain(), re.MULTILINE)
+    (data,) = re.findall(r"where x = \((.*)\)", top.explain())
     assert len(equations) == 2
-    for left, data in equations:
+    for left in equations:
         rows = data.split(", ")
         left = re.sub(
             r"sum\((.*), i = 1\.\.3\)",
@@ -163,3 +166,41 @@ def test_what_holds_of_a_factor_is_not_said_of_the_likelihood(formula):
     working = Likelihood(formula, {"x": "(0, oo)"}).supremum().explain()
     assert "has the period" not in working and "the score" not in working
     assert "envelope" in working or "tends to infinity" in working
+
+
+def test_the_data_their_statistics_and_the_weight_as_one_power():
+    text = models.normal([1, 2, 6, 7.2]).weight("mu > 0").explain()
+    in_order(text, "4 rows", "x: 1, 2, 6, 7.2", "mean: 81/20", "cancels in W", "W = (9284/2723)^2")
+    assert "pi" not in text.partition("cancels in W")[2]
+
+
+def test_coefficients_stay_as_binomials_and_nothing_is_derived_twice():
+    text = models.binomial(9, 17).weight("p > 0.2").explain()
+    assert "f(p) = binomial(17, 9)*p^9*(1 - p)^8" in text and text.count("d log f/d p") == 1
+    genotypes = "binomial(1029,342)*binomial(687,500)*(t^2)^342*(2*t*(1-t))^500*((1-t)^2)^187"
+    text = Likelihood(genotypes, {"t": "[0, 1]"}).weight("t > 1/2").explain()
+    assert "1029!/(342!*500!*187!)" in text and not re.search(r"\d{20}", text)
+    assert "binomial" not in Likelihood("24311*p^9*(1-p)^8", {"p": "[0, 1]"}).supremum().explain()
+
+
+def test_the_laplace_working_says_median():
+    in_order(models.laplace([1, 2.5, 4, 7, 9]).weight("loc > 2").explain(), "median, loc = 4", "W = (31/25)^5")
+    typed = Likelihood("exp(-abs(1-m) - abs(m-2) - abs(4-m) - abs(9-m))", {"m": "reals"})
+    assert "median, from 2 to 4" in typed.weight("m > 5").explain()
+    assert "median" not in Likelihood("exp(abs(1-m) + abs(m-2))", {"m": "[0, 5]"}).supremum().explain()
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.fractions(Fraction(1, 999), 999, max_denominator=999), st.integers(2, 60))
+def test_one_power_keeps_the_value(base, count):
+    value = fmpq(*base.as_integer_ratio()) ** count
+    assert Value(to_text(as_one_power(number(value)) or number(value))) == value
+
+
+def test_rules_without_a_score_give_their_reason():
+    cone = Likelihood("exp(-sqrt(x^2 + y^2))*cos(x*y)^2", {"x": "[-1, 1]", "y": "[-1, 1]"})
+    assert "end of its own range" in cone.supremum().explain()
+    misfits = " + ".join(f"abs(a + {x}*b - {y})" for x, y in enumerate([1, 3, 2, 6, 5, 9], 1))
+    text = Likelihood.from_log(f"-a^2 - ({misfits})", {"a": "[-5, 5]", "b": "[-5, 5]"}).supremum().explain()
+    in_order(text, "few small boxes", "a = -1/4")
+    assert "end of the range" not in text

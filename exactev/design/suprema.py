@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,6 +26,7 @@ from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NEGATIVE, POSITIVE
 from exactev.reading import read_formula
+from exactev.region.line import solve_condition
 from exactev.region.spans import Span, whole_count
 from exactev.writing.text import to_text
 
@@ -44,7 +45,7 @@ def supremum(event: Event, rows: Rows | None, hypothesis: Node) -> Value:
         if rows is None:
             raise Unable(_NO_FORMULA)
         try:
-            points = _extreme_points(experiment, rows, hypothesis)
+            points = _extreme_points(event, rows, hypothesis)
         except Unable:
             check_total(experiment, tuple(points[-1].items()))
             return _maximised(_formula(experiment, rows), replace(experiment.frame, space=region))
@@ -68,12 +69,14 @@ def _throughout(experiment: Experiment) -> Node:
     return experiment.support if experiment.are_counts else Span(span.lower, span.upper).condition(name(outcome))
 
 
-def _extreme_points(experiment: Experiment, rows: Rows, hypothesis: Node) -> list[Point]:
+def _extreme_points(event: Event, rows: Rows, hypothesis: Node) -> list[Point]:
     """A few points, at one of which the chance is its supremum.
 
     In an exponential family with a monotone statistic, the chance of an upper tail rises with the natural parameter,
     that of a lower tail falls, and that of both together has no interior maximum (Karlin's variation diminishing).
+    The chance of one inner interval rises and then falls.
     """
+    experiment = event.experiment
     if len(experiment.outcomes) > 1:
         raise Unable("there are several outcomes")
     (outcome,), (whole,), frame = experiment.outcomes, experiment.box, experiment.frame
@@ -81,8 +84,8 @@ def _extreme_points(experiment: Experiment, rows: Rows, hypothesis: Node) -> lis
     if not spans:
         return first_points(stated.all_of(frame.space, hypothesis), frame.names, 1)
     tails = [1 if span.upper == whole.upper else -1 if span.lower == whole.lower else 0 for span in spans]
-    if 0 in tails:
-        raise Unable("the outcomes are not tails")
+    if 0 in tails and (len(tails) > 1 or len(frame.names) > 1 or frame.space.has("integer")):
+        raise Unable("the outcomes are neither tails nor one interval")
     points: list[Point] = []
     tree = DecisionTree(lambda resolver: resolver.likelihood(experiment.formula)[1])
     for case, logarithm in tree.cases(frame.space, frame.names, outcome, _throughout(experiment)):
@@ -93,8 +96,36 @@ def _extreme_points(experiment: Experiment, rows: Rows, hypothesis: Node) -> lis
             raise Unable("the formula has cases")
         else:
             natural = _natural_parameter(logarithm, outcome, whole)
-            points += [_furthest(scale(side, natural), replace(frame, space=region), case) for side in tails]
+            if tails == [0]:
+                points += _nearest_the_peak(event, rows, natural, case, region)
+            else:
+                points += [_furthest(scale(side, natural), replace(frame, space=region), case) for side in tails]
     return points
+
+
+def _nearest_the_peak(event: Event, rows: Rows, natural: Node, case: Node, region: Node) -> Iterator[Point]:
+    """For each piece of the region, its end towards a point outside it where the chance is higher still.
+
+    A chance that rises and then falls, and is higher beyond that end, has been rising up to it.
+    """
+    frame = event.experiment.frame
+    (variable,) = frame.names
+    gaps = solve_condition(stated.all_of(case, stated.opposite(region)), variable)
+    witnesses = [{variable: gap.sample()} for gap in gaps]
+
+    def rises_beyond(end: Point, side: int) -> bool:
+        beyond = [x for x in witnesses if compare(substitute(natural, x), substitute(natural, end)) == side]
+        return any(compare(chance(event, rows, x), chance(event, rows, end)) > 0 for x in beyond)
+
+    for span in solve_condition(region, variable):
+        for side in (1, -1):
+            with suppress(Unable):
+                end = _furthest(scale(side, natural), replace(frame, space=span.condition(name(variable))), case)
+                if rises_beyond(end, side):
+                    yield end
+                    break
+        else:
+            raise Unable("the chance may have its peak in the hypothesis")
 
 
 def _natural_parameter(logarithm: Node, outcome: str, span: Span) -> Node:

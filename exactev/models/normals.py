@@ -82,11 +82,13 @@ def _from_summaries(data: Sequence[Any], n: Any, mean: Any, sd: Any, groups: int
     return [Summary(int(size.p), centre, (size - 1) * spread**2) for size, centre, spread in rows]
 
 
-def _groups(groups: Mapping[str, Summary], equal_variances: bool, options: Mapping[str, Any], **details: Any) -> Model:
-    """The keys are the names of the means."""
+def _groups(
+    groups: Mapping[str, Summary], equal_variances: bool, options: Mapping[str, Any], of: str = "", **details: Any
+) -> Model:
+    """The keys are the names of the means. `of` follows the names of the statistics of a single sample."""
     for mu, group in groups.items():
         named = {"sample size": group.size, "sample mean": group.mean, "sum of squares about the mean": group.scatter}
-        note_statistics(named, f" in group {mu.removeprefix('mu').lstrip('_')}" * (len(groups) > 1))
+        note_statistics(named, f" in group {mu.removeprefix('mu').lstrip('_')}" if len(groups) > 1 else of)
     if equal_variances:
         squares = stated.add(*[group.squares(mu) for mu, group in groups.items()])
         sigmas, likelihood = ["sigma"], normal_density(sum(group.size for group in groups.values()), squares)
@@ -117,7 +119,12 @@ def paired(x: Any, y: Any, *, counts: Any = None, **options: Any) -> Model:
     """Pairs whose differences x - y are normal."""
     pairs = Sample.of(counts, x=read_numbers("x", x), y=read_numbers("y", y))
     scatter = pairs.scatter("x", "x") - 2 * pairs.scatter("x", "y") + pairs.scatter("y", "y")
-    return _groups({"mu": Summary(pairs.size, pairs.mean("x") - pairs.mean("y"), scatter)}, True, options)
+    return _groups(
+        {"mu": Summary(pairs.size, pairs.mean("x") - pairs.mean("y"), scatter)},
+        True,
+        options,
+        of=" (of the differences)",
+    )
 
 
 def _by_label(x: Any, group: Any, counts: Any) -> dict[str, Summary]:

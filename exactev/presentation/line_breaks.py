@@ -27,7 +27,7 @@ def _end(tokens: list[str], start: int) -> int:
 
 
 def _bracketed(tokens: list[str]) -> str:
-    return rf"\Bigl({_rewritten(tokens)}\Bigr)"
+    return tokens[0] if len(tokens) == 1 else rf"\Bigl({_rewritten(tokens)}\Bigr)"
 
 
 def _rewritten(tokens: list[str]) -> str:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from exactev.design import Design
 
 _SHOWN_LINES = 40
+_LABELS = {"strong": "Strong for", "weak": "Weak", "against": "Strong against"}
 _CHANCE = Math("P", "P")
 
 
@@ -36,7 +37,7 @@ def design_report(
     values = {} if at is None else design.chances(**asked, at=at, **size)._asdict()
     chances = {kind: Figures.of(value, digits) for kind, value in values.items()}
     for kind, figures in chances.items():
-        rows.append((kind.capitalize(), [*figures.equation(_CHANCE), " at ", ", ".join(map(" = ".join, at.items()))]))
+        rows.append((_LABELS[kind], [*figures.equation(_CHANCE), " at ", ", ".join(map(" = ".join, at.items()))]))
     if chances:
         record["chances"] = {kind: figures.json for kind, figures in chances.items()}
     statuses = {figures.status for figures in chances.values()}

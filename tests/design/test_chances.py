@@ -59,6 +59,8 @@ def test_a_long_tail_is_exact(binomial):
         ("p < 0.3 or p > 0.6", "strong", "0.3 <= p < 0.6", (0.3, 0.6)),
         ("p < 0.3 or p > 0.6", "strong", "p < 0.5", (0, 0.5)),
         ("p > 1/2", "weak", "p > 0.2", (0.2, 1)),
+        ("p > 1/2", "weak", "p > 0.7", (0.7, 1)),
+        ("p > 1/2", "weak", "0.1 < p < 0.45", (0.1, 0.45)),
     ],
 )
 def test_extremes_agree_with_a_grid(binomial, first, evidence, over, ends):
@@ -66,6 +68,11 @@ def test_extremes_agree_with_a_grid(binomial, first, evidence, over, ends):
     curve = stats.binom.pmf(np.array(list(region))[:, None], 18, np.linspace(*ends, 4001)).sum(0)
     assert float(region.supremum(over)) == pytest.approx(curve.max(), abs=1e-6)
     assert float(region.infimum(over)) == pytest.approx(curve.min(), abs=1e-6)
+
+
+def test_an_inner_region_of_many_trials(binomial):
+    region = binomial.region("0.4 <= p <= 0.6", n=1000)
+    assert binomial.misleading("0.4 <= p <= 0.6", n=1000) == region.probability(0.4) > 0.01
 
 
 def test_a_count_without_end(poisson):

@@ -37,7 +37,7 @@ def random_intercept(
     A group of n rows has the covariance sigma^2 (I + ratio J). So its residuals count only by their squares about their
     mean, and by n mean^2 / (1 + n ratio), and all groups of one size add up to one quadratic form.
     """
-    table = Table(data)
+    table, kind = Table(data), _kind(reml)
     variables = read_variables(formula, table, offset=offset, taken=(groups,))
     design, labels = variables.design, table.given("groups", groups)
     sample, factors = Sample.of(y=variables.numbers, **design.keyed), residual_factors(design, "y")
@@ -65,7 +65,7 @@ def random_intercept(
         squares=stated.add(_form(within, factors), *squares),
     )
     others = {"sigma": POSITIVE, "ratio": NOT_NEGATIVE}
-    return regression_model(likelihood, [design], options, others=others, kind=RESTRICTED if reml else FULL)
+    return regression_model(likelihood, [design], options, others=others, kind=kind)
 
 
 @ready
@@ -82,7 +82,7 @@ def meta_analysis(
     """Each study's estimate is normal about the predictor, with its known variance plus tau2. "y ~ 1" pools them."""
     if (variances is None) == (standard_errors is None):
         raise InvalidInput("give the studies' variances= or their standard_errors=, and not both")
-    table = Table(data)
+    table, kind = Table(data), _kind(reml)
     variables = read_variables(formula, table, offset=offset, taken=(variances, standard_errors))
     if variances is None:
         errors = table.numbers("standard_errors", standard_errors).positive()
@@ -93,9 +93,13 @@ def meta_analysis(
     if reml and design.columns:
         terms += [_studies_determinant(design, rows), model.formula("-p*log(2*pi)", p=len(design.columns))]
     likelihood = model.formula("exp(-total/2)", total=stated.add(*terms))
-    return regression_model(
-        likelihood, [design], options, others={"tau2": NOT_NEGATIVE}, kind=RESTRICTED if reml else FULL
-    )
+    return regression_model(likelihood, [design], options, others={"tau2": NOT_NEGATIVE}, kind=kind)
+
+
+def _kind(reml: Any) -> str:
+    if reml not in (True, False):
+        raise InvalidInput(f"reml is True or False, not {reml!r}")
+    return RESTRICTED if reml else FULL
 
 
 def _studies_determinant(design: Design, rows: Rows) -> Node:

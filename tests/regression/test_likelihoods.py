@@ -190,6 +190,8 @@ def test_cox_is_solved_by_concavity_and_shows_when_there_is_no_maximum():
         (lambda: regression.cox("t ~ x", D, events=0), "no event"),
         (lambda: regression.random_intercept("t ~ x + I(2*x)", D, "g", reml=True), "collinear"),
         (lambda: regression.meta_analysis("t ~ 1", D), "variances="),
+        (lambda: regression.meta_analysis("t ~ 1", D, variances="w", reml="no"), "reml is True or False"),
+        (lambda: regression.random_intercept("t ~ x", D, "g", reml=2), "reml is True or False"),
     ],
 )
 def test_bad_input_is_named(build, words):

@@ -93,11 +93,6 @@ def _own_peak(search: Search, claim: ClaimedPoint, *, briefly: bool = False) -> 
     return None if peak is None else Comparison(claim, peak)
 
 
-def _is_at(own: Comparison) -> bool:
-    """Whether the claim is that local maximum, if to fewer digits than were asked."""
-    return own.loses_little and (own.is_near or own.digits >= 1)
-
-
 def _local_text(own: Comparison) -> str:
     return f"local maximum to {'all' if own.digits == math.inf else floored(own.digits)} digits"
 
@@ -116,7 +111,7 @@ def _before_a_proof(search: Search, claim: ClaimedPoint) -> Verdict:
     except Undecided as reason:
         if (refuted := _refuted(search, claim, own)) is not None:
             return refuted
-        if own is None or not _is_at(own):
+        if own is None or not own.is_at:
             raise Undecided(f"{reason}; {_outside(claim)}" if claim.log_height is None else str(reason)) from None
         message = f"{_local_text(own)}, global undecided: {own.verdict().message}; {reason}"
         return Verdict(Diagnosis.UNDECIDED, message, own.digits)
@@ -125,7 +120,7 @@ def _before_a_proof(search: Search, claim: ClaimedPoint) -> Verdict:
 
 def _refuted(search: Search, claim: ClaimedPoint, own: Comparison | None) -> Verdict | None:
     """A point that is higher by more than max_loss refutes the claim, wherever the MLE is."""
-    peak = own if own is not None and _is_at(own) else None
+    peak = own if own is not None and own.is_at else None
     height = claim.log_height if peak is None else peak.top.value.log()
     if height is None or is_infinite(height):  # it may yet be a maximizer, rounded over an edge
         return None
@@ -176,7 +171,7 @@ def no_mle(best: Supremum, search: Search | None = None, claim: ClaimedPoint | N
     else:
         message = f"the log-likelihood only approaches its supremum, {shown(best.value.log())}, as {best.approach}"
     with suppress(Undecided):
-        if search and claim and (own := _own_peak(search, claim, briefly=True)) and _is_at(own):
+        if search and claim and (own := _own_peak(search, claim, briefly=True)) and own.is_at:
             message += f"; so no MLE exists, but this is a {_local_text(own)}"
             return Verdict(Diagnosis.NO_MLE, message, own.digits)
     return Verdict(Diagnosis.NO_MLE, message)

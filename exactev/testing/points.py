@@ -127,6 +127,11 @@ class Comparison:
             return False
         return mirrored is None or is_infinite(mirrored) or mirrored <= most_loss
 
+    @property
+    def is_at(self) -> bool:
+        """Whether the claim is that maximum, if to fewer digits than were asked."""
+        return self.loses_little and (self.is_near or self.digits >= 1)
+
     def verdict(self) -> Verdict:
         is_right, digits = self.is_near and self.loses_little, self.digits
         message = f"{self.title} is {point_text(self.truth)}; the claim {point_text(self.point)} has "

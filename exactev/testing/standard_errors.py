@@ -15,10 +15,11 @@ from exactev.formula.derivative import derivative
 from exactev.formula.graph import ZERO, Node, name
 from exactev.formula.rewrite import substitute
 from exactev.reading.names import listed
-from exactev.testing.closeness import DEFAULT_RTOL, Tolerance
+from exactev.testing.closeness import DEFAULT_RTOL, Tolerance, is_infinite
 from exactev.testing.fits import claimed_errors, claimed_point, is_minuit, read_fit, searched_region
 from exactev.testing.fitted import Fit
 from exactev.testing.mle import no_mle, read_point
+from exactev.testing.points import ClaimedPoint, Comparison
 from exactev.testing.searching import Search
 from exactev.testing.values import compare
 from exactev.testing.verdicts import Diagnosis, Verdict, judging
@@ -54,16 +55,26 @@ def check_standard_errors(
             return Verdict(
                 Diagnosis.OUTSIDE_SPACE, "the estimates are not finite, so they have no standard errors", 0.0
             )
-        top: Supremum | LocalMaximum | None = search.peak(claim.point)
+        top = _by(search, claim)
     else:
-        top = None
-    if top is None:
         top = _best(search)
     if isinstance(top, Supremum) and not top.attained:
         return no_mle(top)
     if fit is not None:
         return compare_errors(errors, library_errors(fit, f, top, list(errors)), tolerance)
     return compare_errors(errors, top.standard_errors if is_observed else top.gauss_newton_errors, tolerance)
+
+
+def _by(search: Search, claim: ClaimedPoint) -> Supremum | LocalMaximum:
+    """Where the climb fails, the best maximum stands in only if the claim is at it, or is no start."""
+    if (peak := search.peak(claim.point)) is not None:
+        return peak
+    reason, top, height = search.reason, _best(search), claim.log_height
+    if height is None or is_infinite(height) or (isinstance(top, Supremum) and not top.attained):
+        return top
+    if not Comparison(claim, top).is_at:
+        raise Undecided(reason)
+    return top
 
 
 def _best(search: Search) -> Supremum | LocalMaximum:

@@ -119,3 +119,13 @@ def test_the_errors_of_minuit_and_of_curve_fit():
     claimed = dict(zip("ab", np.sqrt(np.diag(covariance)), strict=True))
     assert check_standard_errors(f, claimed, information="gauss-newton")
     assert not check_standard_errors(f, claimed)
+
+
+def test_errors_are_not_held_against_another_peak_when_the_climb_fails():
+    class Slow(Likelihood):
+        def local_maximum(self, near=None, hypothesis=None):
+            raise Undecided("no proof within the timeout")
+
+    f = Slow("max(exp(-(x - 5)^2), 2*exp(-4*(x + 5)^2))", {"x": "reals"})
+    assert check_standard_errors(f, math.sqrt(1 / 2), near=5).kind is Diagnosis.UNDECIDED
+    assert check_standard_errors(f, math.sqrt(1 / 8), near=-5)

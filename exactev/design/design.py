@@ -23,7 +23,6 @@ from exactev.errors import InvalidInput, Unable, Undecided, Undefined
 from exactev.evidence import Hypothesis, Value
 from exactev.evidence.building import read_point
 from exactev.evidence.checks import checked_timeout
-from exactev.evidence.immutable import presentation
 from exactev.formula import stated
 from exactev.formula.graph import INFINITY, TRUE, Node, name, number
 from exactev.reading import canonical_name, read_hypothesis, read_space
@@ -323,7 +322,8 @@ class Design:
         Given the size, they are drawn against the parameter, over the pair `between`. Given `at` and a range of
         `sizes`, they are drawn against the size.
         """
-        plots = presentation("design_plots")
+        from exactev.presentation import design_plots as plots
+
         if (at is None) != (sizes is None):
             raise InvalidInput("a plot against the size needs both a point and sizes, as in at=0.8, sizes=range(1, 60)")
 

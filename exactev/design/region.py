@@ -17,7 +17,6 @@ from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood, Value
 from exactev.evidence.building import read_point
 from exactev.evidence.frame import Frame
-from exactev.evidence.immutable import presentation
 from exactev.evidence.likelihood_set import SetPiece
 from exactev.formula.graph import ONE, Node
 
@@ -118,7 +117,9 @@ class Region:
 
     def plot(self, *, between: Sequence[Any] | None = None, ax: Any = None) -> Any:
         """Draw its chance against the one parameter, which for a test is the power curve, and return the axes."""
-        return presentation("design_plots").plot_by_parameter({self.event.wording: self}, between, ax)
+        from exactev.presentation.design_plots import plot_by_parameter
+
+        return plot_by_parameter({self.event.wording: self}, between, ax)
 
     def lines(self) -> Iterator[str]:
         """The region in words: a line for each value of the outcomes before the last."""

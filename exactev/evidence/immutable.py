@@ -1,19 +1,15 @@
 """What likelihoods and results share: they never change, and they display in a notebook."""
 
 from functools import cache
-from importlib import import_module
 from inspect import get_annotations
 from typing import Any
 
 
-def presentation(module: str) -> Any:
-    """A module of the layer above, which loads only when something is shown."""
-    return import_module(f"exactev.presentation.{module}")
-
-
 class Displayed:
     def _repr_latex_(self) -> str | None:
-        return presentation("notebook").latex_of(self)  # type: ignore[no-any-return]
+        from exactev.presentation.notebook import latex_of
+
+        return latex_of(self)
 
 
 class Immutable(Displayed):

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from exactev.analysis.places import at_point
@@ -26,7 +25,6 @@ from exactev.evidence.edges import Edge
 from exactev.evidence.frame import Frame
 from exactev.evidence.guards import GuardFailure
 from exactev.evidence.hypothesis import Hypothesis
-from exactev.evidence.immutable import presentation
 from exactev.evidence.information import Matrix
 from exactev.evidence.level_sets import real_parameters
 from exactev.evidence.likelihood_set import LikelihoodSet
@@ -347,7 +345,9 @@ class Likelihood(BaseLikelihood):
         ax: Any = None,
     ) -> Any:
         """Draw the normalised or profile likelihood on matplotlib axes, and return them."""
-        return presentation("plots").plot(self, hypothesis, against=against, given=given, of=of, levels=levels, ax=ax)
+        from exactev.presentation.plots import plot
+
+        return plot(self, hypothesis, against=against, given=given, of=of, levels=levels, ax=ax)
 
     def __repr__(self) -> str:
         if self.labels is not None:
@@ -362,7 +362,9 @@ class Likelihood(BaseLikelihood):
 
 
 def _symbolic(*arguments: Any, **options: Any) -> Any:
-    return import_module("exactev.symbolic").SymbolicLikelihood(*arguments, **options)
+    from exactev.symbolic import SymbolicLikelihood
+
+    return SymbolicLikelihood(*arguments, **options)
 
 
 def _check_possible(whole: Supremum) -> None:

@@ -12,7 +12,7 @@ from exactev.constants import compare
 from exactev.constants.ties import by_own_equations
 from exactev.errors import Undecided, Undefined
 from exactev.evidence.frame import Frame
-from exactev.evidence.immutable import Sealed, presentation
+from exactev.evidence.immutable import Sealed
 from exactev.evidence.information import Estimate
 from exactev.evidence.profile_maxima import Maxima, hides_a_limit, profile_maxima
 from exactev.evidence.table import table_candidates
@@ -197,7 +197,9 @@ class Supremum(Sealed, Estimate):
 
     def explain(self, format: str = "text") -> str:
         """The working, as "text", "markdown" or "latex"."""
-        return presentation("explain").explain(self, format)  # type: ignore[no-any-return]
+        from exactev.presentation.explain import explain
+
+        return explain(self, format)
 
     def certificate(self, digits: int = 20) -> dict[str, Any]:
         """A proof of the value to that many digits, as JSON data that `exactev verify` checks."""

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from exactev.errors import Undefined
-from exactev.evidence.immutable import presentation
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
 from exactev.formula.algebra import subtract
@@ -70,7 +69,9 @@ class Weight(Value):
 
     def explain(self, format: str = "text") -> str:
         """The working, as "text", "markdown" or "latex"."""
-        return presentation("explain").explain(self, format)  # type: ignore[no-any-return]
+        from exactev.presentation.explain import explain
+
+        return explain(self, format)
 
     @cached_property
     def grade(self) -> Grade:

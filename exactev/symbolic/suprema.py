@@ -10,7 +10,6 @@ from typing import Any
 from exactev.common.asking import asking
 from exactev.errors import Undefined
 from exactev.evidence.cutoff import log_cutoff
-from exactev.evidence.immutable import presentation
 from exactev.formula import stated
 from exactev.formula.algebra import add, mul, scale, sqrt, subtract
 from exactev.formula.graph import MINUS_INFINITY, ONE, ZERO, Node
@@ -41,7 +40,9 @@ class SymbolicSupremum(SymbolicValue):
 
     def explain(self, format: str = "text") -> str:
         """The working, as "text", "markdown" or "latex"."""
-        return presentation("explain").explain(self, format)  # type: ignore[no-any-return]
+        from exactev.presentation.explain import explain
+
+        return explain(self, format)
 
     def working(self) -> list[tuple[Node, tuple[Peak, ...] | str]]:
         """Conditions, of which the first that holds counts, each with its peaks as they are best written."""
@@ -189,4 +190,6 @@ class SymbolicWeight(SymbolicValue):
 
     def explain(self, format: str = "text") -> str:
         """The working, as "text", "markdown" or "latex"."""
-        return presentation("explain").explain(self, format)  # type: ignore[no-any-return]
+        from exactev.presentation.explain import explain
+
+        return explain(self, format)

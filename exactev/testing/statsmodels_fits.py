@@ -49,6 +49,8 @@ def statsmodels_fit(result: Any) -> Fit:
     model, kind = result.model, type(result.model).__name__
     if model.endog is None:
         raise InvalidInput("this result has had its data removed; check it before remove_data()")
+    if np.ndim(model.endog) > 1:
+        raise InvalidInput(f"this {kind} has several responses; fit and check one at a time")
     labels = list(model.exog_names or ())[getattr(model, "k_inflate", 0) :]
     columns = named_matrix(model.exog, labels, _OTHER_PARAMETERS.get(kind, ()))
     names = [*columns, *coefficient_names(labels)[len(columns) :]]
@@ -196,6 +198,8 @@ def _ordered(result: Any, fit: Fit) -> Fit:
 
 def _multinomial(result: Any, fit: Fit) -> Fit:
     model, mean = result.model, fit.columns["mean"]
+    if not np.array_equal(model.wendog, np.eye(model.J)[model.endog]):  # `endog` has only each row's largest
+        raise refusal("an MNLogit of shares or counts")
     spelt = [str(model._ynames_map[place]) for place in range(model.J)]
     labels = suffixes([each.removesuffix("]").rpartition("[")[2].removesuffix(".0") for each in spelt])
     stem = coefficient_names([str(model.endog_names)])[0]

@@ -176,6 +176,8 @@ def test_a_fit_against_a_likelihood_in_other_terms():
         (lambda: BetaModel(D.p, X, offset=D.z).fit(disp=0), "offset=, which its fit ignores"),
         (lambda: lifelines.WeibullFitter().fit_left_censoring(D.week, D.e, entry=D.entry), "entry= later"),
         (lambda: (lifelines.WeibullAFTFitter().fit(TIMES, "week", "e"), TIMES.assign(z=D.z - 2)), "not the frame"),
+        (lambda: sm.MNLogit(np.column_stack([D.p, 1 - D.p]), X).fit(disp=0), "shares"),
+        (lambda: sm.OLS(D[["y", "t"]], X).fit(), "several responses"),
         (lambda: smf.rlm("y ~ x", D).fit(), "RLM"),
         (lambda: smf.mixedlm("y ~ x", D, groups="id", re_formula="x").fit(), "random slopes"),
         (lambda: smf.ols("y ~ x", D), "pass what its fit"),

@@ -2,11 +2,12 @@
 
     pip install 'exactev[audit]' && python examples/audit.py
 
-It prints two Markdown tables. Each fit is judged by `exactev.testing`.
+It prints Markdown: two tables of fits, and then the audit of every family in scipy.stats (audit_distributions.py).
 """
 
 import csv
 import math
+import runpy
 import sys
 import warnings
 from functools import partial
@@ -274,6 +275,7 @@ def main():
     print("|---" * 8 + "|")
     for model, data, run in REGRESSIONS:
         print("|", " | ".join([model, data, *audited_regression(run)]), "|", flush=True)
+    runpy.run_path(str(Path(__file__).with_name("audit_distributions.py")), run_name="__main__")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from exactev.models.counts import (
     two_rates,
 )
 from exactev.models.curves import curve
+from exactev.models.families import distribution
 from exactev.models.general import iid
 from exactev.models.lifetimes import exponential, gamma, lognormal, pareto, weibull
 from exactev.models.model import Model
@@ -61,8 +62,11 @@ __all__ = [
     "poisson_regression",
     "curve",
     "iid",
+    "distribution",
 ]
 
 MODELS: Mapping[str, Callable[..., Model]] = MappingProxyType(
-    {name: globals()[name] for name in __all__ if name.islower()}
+    {
+        name: globals()[name] for name in __all__ if name.islower() and name != "distribution"
+    }  # it takes no columns by name
 )

@@ -1,14 +1,20 @@
 """The likelihood that a fit of scipy.stats maximised, so that a fit is checked in one call."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactev import models
-from exactev.budget import DEFAULT_TIMEOUT
-from exactev.errors import InvalidInput
-from exactev.evidence import Likelihood
+import numpy as np
+
+from exactev import distributions, models
+from exactev.budget import DEFAULT_TIMEOUT, answering
+from exactev.distributions.record import Family
+from exactev.errors import InvalidInput, Undecided
+from exactev.models.families import usually_held
+from exactev.models.numbers import read_flags, read_numbers
+from exactev.models.sample import Sample
 from exactev.reading import read_rational
 from exactev.reading.names import listed
 from exactev.testing.closeness import DEFAULT_RTOL, Tolerance, is_infinite
@@ -24,19 +30,7 @@ from exactev.testing.scipy_conventions import (
 from exactev.testing.searching import Search
 from exactev.testing.verdicts import Verdict, judging
 
-# Log-densities at z = (x - loc)/scale, for fits that no ready model states; and whether the support is z >= 0.
-_STANDARD_FORMS = {
-    "expon": ("-z", True),
-    "gamma": ("(a - 1)*log(z) - z - loggamma(a)", True),
-    "weibull_min": ("log(c) + (c - 1)*log(z) - z^c", True),
-    "lognorm": ("-log(s) - log(z) - log(z)^2/(2*s^2) - log(2*pi)/2", True),
-    "rayleigh": ("log(z) - z^2/2", True),
-    "halfnorm": ("log(2/pi)/2 - z^2/2", True),
-    "logistic": ("-z - 2*log(1 + exp(-z))", False),
-    "gumbel_r": ("-z - exp(-z)", False),
-    "gumbel_l": ("z - exp(z)", False),
-    "t": ("loggamma((df + 1)/2) - loggamma(df/2) - log(df*pi)/2 - (df + 1)/2*log(1 + z^2/df)", False),
-}
+_LIFETIMES = ("exponential", "gamma", "weibull", "pareto", "lognormal")
 
 
 class _Spike(NamedTuple):
@@ -48,8 +42,6 @@ class _Spike(NamedTuple):
 
 
 _SPIKES = {
-    "gamma": _Spike("a = 1/2"),
-    "weibull_min": _Spike("c = 1/2"),
     "lognorm": _Spike("loc = {least} - exp(-s)"),
     "t": _Spike("loc = {least} and df = 1/(2*{count})", needs_scale=True, remedy="fdf"),
 }
@@ -57,31 +49,62 @@ _SPIKES = {
 
 def scipy_likelihood(
     distribution: Any, data: Any, *, censored: Any = None, timeout: float | None = DEFAULT_TIMEOUT, **held: Any
-) -> Likelihood:
+) -> models.Model:
     """What `distribution.fit(data, **held)` maximises. `held` is floc=, fscale=, f0=, fa= and so on."""
     fixed, name = _fixed(distribution, held), distribution.name
-    options = {"timeout": timeout} | ({} if censored is None else {"censored": censored})
-    family, is_continuous = FAMILIES.get(name), hasattr(distribution, "pdf")
-    is_width_held = name == "uniform" and "scale" in fixed
-    if family and is_continuous and family.standard.keys() <= fixed.keys() and not is_width_held:
-        standard = {key: fixed.pop(key) for key in family.standard}
-        if standard.get("scale", 1) != 1:
-            raise InvalidInput(f"{name} is checked only with fscale=1; divide the data by the scale")
-        shift = _fraction(standard.get("loc", 0))
-        values = [_fraction(value) - shift for value in data] if shift else data
-        return models.MODELS[family.model](values, **options, **in_model_terms(name, fixed))
-    if name not in _STANDARD_FORMS or censored is not None:
-        lacking = [f"f{key}" for key in family.standard if key not in fixed] if family else []
-        remedy = f"give {' and '.join(lacking)} to the fit and here, or " * (bool(lacking) and is_continuous)
-        raise InvalidInput(
-            f"there is no ready likelihood for this fit of {name}; {remedy}state the likelihood with "
-            "exactev.models and pass the fit to assert_mle with distribution="
-        )
-    density, is_one_sided = _STANDARD_FORMS[name]
-    space = dict.fromkeys(parameter_names(distribution), "(0, oo)")
-    space["loc"] = f"(-oo, {min(map(_fraction, data))}]" if is_one_sided else "reals"
-    log_density = f"{density.replace('z', '((x - loc)/scale)')} - log(scale)"
-    return models.iid(log_density, data, space, log=True, **options, **fixed)
+    kinds, family = _by_kind(data, censored), FAMILIES.get(name)
+    if family is None or not hasattr(distribution, "pdf") or not _has_ready_model(name, fixed, kinds):
+        free = {"loc": None} if held.get("floc", 0) is None else {}
+        return models.distribution(name, **kinds, timeout=timeout, **free, **fixed)
+    standard = {key: fixed.pop(key) for key in family.standard}
+    shift, options = _fraction(standard.get("loc", 0)), in_model_terms(name, fixed)
+    if hasattr(data, "num_censored"):
+        data = np.concatenate(list(kinds.values()))
+        censored = np.arange(len(data)) >= len(kinds.get("x", ()))
+    options |= {"censored": censored} if "right" in kinds else {}
+    values = [_fraction(value) - shift for value in data] if shift else data
+    return models.MODELS[family.model](values, timeout=timeout, **options)
+
+
+def _has_ready_model(name: str, fixed: Mapping[str, Any], kinds: Mapping[str, Any]) -> bool:
+    """Then the likelihood has that model's names for its parameters."""
+    family = FAMILIES[name]
+    if "scale" in fixed and (name == "uniform" or fixed["scale"] != family.standard.get("scale", fixed["scale"])):
+        return False
+    allowed = {"x", "right"} if family.model in _LIFETIMES else {"x"}
+    return family.standard.keys() <= fixed.keys() and kinds.keys() <= allowed
+
+
+def _by_kind(data: Any, censored: Any) -> dict[str, Any]:
+    """The data as `models.distribution` takes them. A CensoredData shows its parts only by private names."""
+    if hasattr(data, "num_censored"):
+        if censored is not None:
+            raise InvalidInput("a CensoredData says which values are censored; leave out censored=")
+        kinds = {"x": data._uncensored, "left": data._left, "right": data._right, "interval": data._interval}
+    elif censored is not None:
+        rows = Sample.of(x=read_numbers("x", data), flag=read_flags("censored", censored))
+        is_censored, values = rows["flag"].numerators > 0, np.array([rows["x"][i] for i in range(len(rows.counts))])
+        kinds = {"x": values[~is_censored], "right": values[is_censored]}
+    else:
+        return {"x": data}
+    return {kind: values for kind, values in kinds.items() if len(values)}
+
+
+def _spike(record: Family, held: Mapping[str, Any], data: Sequence[Fraction]) -> tuple[str, str] | None:
+    """A slice of the space on which the likelihood may be unbounded, and the keyword that prevents it."""
+    if record.discrete or "loc" in held or not data:
+        return None
+    if spike := _SPIKES.get(record.name):
+        where = spike.slice.format(least=min(data), count=len(data))
+        is_whole = held or spike.needs_scale
+        return (where if is_whole else f"{where} and scale = 1", spike.remedy) if held.keys() <= {"scale"} else None
+    shapes = {key: held.get(key, Fraction(1, 4)) for key in record.shapes.split()}
+    with suppress(InvalidInput):  # these shapes may be out of range
+        member = distributions.named(record.name)(**shapes)
+        if any(is_infinite(member.pdf(end)) for end in (*member.support(), 0)):
+            values = {**shapes, "scale": 1 + 4 * (max(data) - min(data))}
+            return " and ".join(f"{key} = {each}" for key, each in values.items() if key not in held) or "True", "floc"
+    return None
 
 
 def _fraction(number: Any) -> Fraction:
@@ -114,17 +137,19 @@ def check_scipy_fit(
     f = scipy_likelihood(distribution, data, **options)
     claimed = frozen_parameters(fit) if hasattr(fit, "kwds") else fitted_parameters(distribution, fit)
     held = _fixed(distribution, {key: value for key, value in options.items() if key not in ("censored", "timeout")})
-    for key, value in held.items():
+    record = distributions.record_of(distribution.name)
+    usual = {key: value for key, value in usually_held(record).items() if key not in f.names}
+    for key, value in (usual | held).items():
         if float(claimed[key]) != float(value):
             raise InvalidInput(f"{key} is held at {value}, but the fit has {claimed[key]}; repeat the fit's keywords")
-    if not set(f.names) <= claimed.keys() or distribution.name == "pareto":
+    if not set(f.names) <= claimed.keys() or (distribution.name == "pareto" and "shape" in (*f.names, *f.held)):
         claimed = in_model_terms(distribution.name, claimed)
     point, region = {key: claimed[key] for key in f.names}, searched_region(f, fit)
-    if (spike := _SPIKES.get(distribution.name)) and held.keys() <= {"scale"}:
-        where = spike.slice.format(least=min(map(_fraction, data)), count=len(data))
-        top = f.supremum(where if held or spike.needs_scale else f"{where} and scale = 1")
-        if is_infinite(top.value):
-            search = Search(f, region)
-            verdict = no_mle(top, search, read_point(search, point, Tolerance(rtol, atol), max_loss))
-            return replace(verdict, message=f"{verdict.message}; give {spike.remedy}= to the fit, and repeat it here")
+    seen = [] if "loc" in held else list(map(_fraction, _by_kind(data, options.get("censored")).get("x", ())))
+    if spike := _spike(record, held, seen):
+        with suppress(Undecided), answering(f.timeout / 4):
+            if is_infinite((top := f.supremum(spike[0])).value):
+                search = Search(f, region)
+                verdict = no_mle(top, search, read_point(search, point, Tolerance(rtol, atol), max_loss))
+                return replace(verdict, message=f"{verdict.message}; give {spike[1]}= to the fit, and repeat it here")
     return check_mle(f, point, region, rtol=rtol, atol=atol, max_loss=max_loss)

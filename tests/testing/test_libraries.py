@@ -98,15 +98,42 @@ def test_bare_tuples_and_other_results_of_scipy(stats):
 
 
 def test_scipy_fits_that_cannot_be_stated_are_refused(stats):
-    with pytest.raises(InvalidInput, match="no ready likelihood for this fit of vonmises; state"):
-        testing.scipy_likelihood(stats.vonmises, TIMES)
-    with pytest.raises(InvalidInput, match="beta; give fscale to the fit"):
-        testing.scipy_likelihood(stats.beta, TIMES / 4, floc=0)
+    with pytest.raises(InvalidInput, match="no family 'levy_stable'"):
+        testing.scipy_likelihood(stats.levy_stable, TIMES)
+    with pytest.raises(InvalidInput, match="skewnorm needs an integral"):
+        testing.scipy_likelihood(stats.skewnorm, stats.CensoredData(TIMES, right=[3]))
     with pytest.raises(InvalidInput, match="holds nothing fixed by loc="):
         testing.scipy_likelihood(stats.gamma, TIMES, loc=0)
 
 
-@pytest.mark.parametrize("name", ["gamma", "weibull_min", "lognorm", "t"])
+@pytest.mark.parametrize(
+    ("name", "data", "held"),
+    [
+        ("norm", {"left": [0.6], "right": [3.0], "interval": [[1, 2]]}, {"fscale": 1}),
+        ("weibull_min", {"right": [3.0, 1.5]}, {"floc": 0}),
+        ("expon", {"left": [0.6]}, {"floc": 0}),
+        ("fisk", {}, {"floc": 0, "fscale": 1}),
+        ("beta", {}, {"floc": 0, "fscale": 4}),
+        ("vonmises", {}, {"fkappa": 2}),
+    ],
+)
+def test_other_families_and_censored_data(stats, name, data, held):
+    distribution, data = getattr(stats, name), stats.CensoredData(TIMES, **data) if data else TIMES
+    fit = distribution.fit(data, **held)
+    assert check_scipy_fit(distribution, data, fit, rtol=1e-3, **held)
+    moved = [each if each in (0, 1, 2, 4) else 1.05 * each for each in fit]
+    assert check_scipy_fit(distribution, data, moved, **held).kind is Diagnosis.IMPRECISE
+
+
+def test_discrete_fits(stats):
+    assert check_scipy_fit(stats.poisson, COUNT, stats.fit(stats.poisson, COUNT, {"mu": (0, 10)}), rtol=1e-3)
+    assert check_scipy_fit(stats.binom, COUNT, (10, 0.4, 0), fn=10)
+    assert not check_scipy_fit(stats.binom, COUNT, (10, 0.41, 0), fn=10)
+    with pytest.raises(InvalidInput, match="loc is held at 0"):
+        check_scipy_fit(stats.poisson, COUNT, (5, -1))
+
+
+@pytest.mark.parametrize("name", ["gamma", "weibull_min", "lognorm", "t", "fisk"])
 def test_a_fit_with_free_shape_and_loc_has_no_mle(stats, name):
     distribution = getattr(stats, name)
     verdict = check_scipy_fit(distribution, TIMES, distribution.fit(TIMES), timeout=10)

@@ -8,6 +8,7 @@ from exactev.formula.graph import TRUE, ZERO, Node, name, number
 from exactev.models.model import POSITIVE, REAL, Model, build, formula, ready
 from exactev.models.numbers import Numbers, read_numbers
 from exactev.models.sample import Sample
+from exactev.models.sufficient import joint_density
 from exactev.reading import read_number
 
 
@@ -35,21 +36,21 @@ def uniform(x: Any, *, counts: Any = None, **options: Any) -> Model:
     return build(likelihood, {"lower": REAL, "upper": REAL}, options, cuts=[stated.less(lower, upper)])
 
 
-def _location_and_scale(density: str, term: str, x: Any, counts: Any, options: Mapping[str, Any]) -> Model:
+def _location_and_scale(family: str, x: Any, counts: Any, options: Mapping[str, Any]) -> Model:
     sample = Sample.of(counts, x=read_numbers("x", x))
-    return build(formula(density, n=sample.size, s=sample.total(term)), {"loc": REAL, "scale": POSITIVE}, options)
+    return build(joint_density(family, sample, loc="loc", scale="scale"), {"loc": REAL, "scale": POSITIVE}, options)
 
 
 @ready
 def laplace(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """The double exponential."""
-    return _location_and_scale("exp(-n*log(2*scale) - s/scale)", "abs(x - loc)", x, counts, options)
+    return _location_and_scale("laplace", x, counts, options)
 
 
 @ready
 def cauchy(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """The Cauchy distribution."""
-    return _location_and_scale("exp(n*log(scale/pi) - s)", "log(scale^2 + (x - loc)^2)", x, counts, options)
+    return _location_and_scale("cauchy", x, counts, options)
 
 
 @ready
@@ -57,12 +58,5 @@ def beta(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """Proportions strictly between 0 and 1."""
     shares = read_numbers("x", x)
     shares.require(~shares.at_most(0) & ~shares.at_least(1), "it must lie strictly between 0 and 1")
-    sample = Sample.of(counts, x=shares)
-    sample = sample.with_column("rest", "x", shares.denominator - sample["x"].numerators.astype(object))
-    likelihood = formula(
-        "exp((a - 1)*s + (b - 1)*t + n*(loggamma(a + b) - loggamma(a) - loggamma(b)))",
-        s=sample.log_sum("x"),
-        t=sample.log_sum("rest"),
-        n=sample.size,
-    )
+    likelihood = joint_density("beta", Sample.of(counts, x=shares))
     return build(likelihood, {"a": POSITIVE, "b": POSITIVE}, options)

@@ -9,6 +9,7 @@ from exactev.models.data_read import note_statistics
 from exactev.models.model import NOT_NEGATIVE, POSITIVE, PROBABILITY, Model, build, formula, ready
 from exactev.models.numbers import Numbers, read_count, read_numbers
 from exactev.models.sample import Sample
+from exactev.models.sufficient import joint_density
 
 _MOST_RISING_FACTORS = 100
 
@@ -56,7 +57,7 @@ def geometric(x: Any, *, counts: Any = None, **options: Any) -> Model:
     """The number of trials up to and including the first success."""
     sample = Sample.of(counts, x=read_numbers("x", x).whole(1))
     note_statistics({"successes": sample.size, "trials": sample.sum("x")})
-    return build(formula("p^n * (1 - p)^(s - n)", n=sample.size, s=sample.sum("x")), {"p": PROBABILITY}, options)
+    return build(joint_density("geom", sample), {"p": PROBABILITY}, options)
 
 
 @ready

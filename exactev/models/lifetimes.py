@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from exactev.errors import InvalidInput
 from exactev.formula import stated
-from exactev.formula.graph import TRUE, ZERO, name, number
+from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, number
 from exactev.models.continuous import require_within, supported
 from exactev.models.data_read import note_statistics
 from exactev.models.decimals import Array
@@ -12,6 +12,7 @@ from exactev.models.model import POSITIVE, REAL, Model, build, formula, ready
 from exactev.models.normals import normal_density
 from exactev.models.numbers import Numbers, constant, read_flags, read_numbers
 from exactev.models.sample import Sample
+from exactev.models.sufficient import joint_density, joint_survival
 
 _SHAPE_AND_SCALE = {"shape": POSITIVE, "scale": POSITIVE}
 
@@ -22,6 +23,10 @@ class _Times(NamedTuple):
     censored: Sample
     given: Numbers
     is_event: Array  # for each of the times as given
+
+    def likelihood(self, family: str, **shapes: str) -> Node:
+        failures = joint_density(family, self.failed, scale="scale", **shapes)
+        return stated.mul(failures, joint_survival(family, self.censored, scale="scale", **shapes))
 
 
 def _times(x: Numbers, censored: Any, events: Any, counts: Any, *, may_fail_at_once: bool = False) -> _Times:
@@ -44,35 +49,21 @@ def exponential(x: Any, *, censored: Any = None, events: Any = None, counts: Any
     """Exponential times, whose mean is scale."""
     times = _times(read_numbers("x", x), censored, events, counts, may_fail_at_once=True)
     note_statistics({"events": times.failed.size, "total time": times.every.sum("x")})
-    likelihood = formula("scale^(-d) * exp(-t/scale)", d=times.failed.size, t=times.every.sum("x"))
-    return build(likelihood, {"scale": POSITIVE}, options)
+    return build(times.likelihood("expon"), {"scale": POSITIVE}, options)
 
 
 @ready
 def weibull(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
     """Weibull times."""
     times = _times(read_numbers("x", x), censored, events, counts)
-    likelihood = formula(
-        "exp(d*log(shape) - d*shape*log(scale) + (shape - 1)*s - hazard)",
-        d=times.failed.size,
-        s=times.failed.log_sum("x"),
-        hazard=times.every.total("(x/scale)^shape"),
-    )
-    return build(likelihood, _SHAPE_AND_SCALE, options)
+    return build(times.likelihood("weibull_min", c="shape"), _SHAPE_AND_SCALE, options)
 
 
 @ready
 def gamma(x: Any, *, censored: Any = None, events: Any = None, counts: Any = None, **options: Any) -> Model:
     """Gamma times."""
     times = _times(read_numbers("x", x), censored, events, counts)
-    likelihood = formula(
-        "exp((shape - 1)*s - t/scale - d*shape*log(scale) - d*loggamma(shape) + lasting)",
-        s=times.failed.log_sum("x"),
-        t=times.failed.sum("x"),
-        d=times.failed.size,
-        lasting=times.censored.total("log(uppergamma(shape, x/scale)) - loggamma(shape)"),
-    )
-    return build(likelihood, _SHAPE_AND_SCALE, options)
+    return build(times.likelihood("gamma", a="shape"), _SHAPE_AND_SCALE, options)
 
 
 @ready
@@ -97,15 +88,10 @@ def pareto(x: Any, *, censored: Any = None, events: Any = None, counts: Any = No
     least = times.failed.extremes("x")[0]
     # A time censored below the threshold was sure to last that long.
     early = times.censored.only(~times.censored["x"].at_least(least))
-    late = times.every.only(times.every["x"].at_least(least))
-    density = formula(
-        "exp(d*log(shape) - s - shape*(t - n*log(scale) + early))",
-        d=times.failed.size,
-        s=(logs := times.failed.log_sum("x")),
-        t=late.log_sum("x") if times.censored.size else logs,
-        n=late.size,
-        early=early.total(
-            stated.piecewise((stated.less(name("scale"), name("x")), formula("log(x/scale)")), (TRUE, ZERO))
-        ),
+    late = times.censored.only(times.censored["x"].at_least(least))
+    beyond = stated.piecewise((stated.less(name("scale"), name("x")), formula("log(x/scale)")), (TRUE, ZERO))
+    density = stated.mul(
+        times._replace(censored=late).likelihood("pareto", b="shape"),
+        formula("exp(-shape*early)", early=early.total(beyond)) if early.size else ONE,
     )
     return build(supported(stated.at_most(name("scale"), number(least)), density), _SHAPE_AND_SCALE, options)

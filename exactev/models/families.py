@@ -205,7 +205,7 @@ class _Terms:
         if node.op == "series" and is_integer(first) and is_integer(last) and last.data - first.data < _MOST_TERMS:
             indices = range(int(first.data.p), int(last.data.p) + 1)
             return stated.add(*[self.holding(at(term, **{node.data: number(index)})) for index in indices])
-        free = [key for key in self._record.whole.split() if key not in self._held]
+        free = sorted(first.names | last.names) if node.op == "series" and last.op != "infinity" else []
         remedy = f"hold {' and '.join(free)} fixed" if free else "it can be evaluated, but not maximised"
         kind = "a sum" if node.op == "series" else "an integral"
         raise InvalidInput(f"this likelihood of {self._record.name} needs {kind} with no closed form; {remedy}")

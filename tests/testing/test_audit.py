@@ -1,9 +1,12 @@
 """The audit runs, finds what it is known to find, and is the one in the manual."""
 
+import math
 import runpy
 from pathlib import Path
 
 import pytest
+
+from exactev import distributions
 
 ROOT = Path(__file__).parents[2]
 FINDINGS = {
@@ -29,3 +32,15 @@ def test_the_audit():
     assert [key for key in [*runs, *regressions] if " | ".join(key) not in manual] == []
     *digits, _, maximum, _ = audit["audited_regression"](regressions["`CoxPHFitter`", "larynx"])
     assert min(map(float, digits)) > 5 and maximum == "global"
+
+
+@pytest.mark.filterwarnings("ignore")  # scipy's own
+def test_the_audit_of_distributions_prints_only_what_mpmath_confirms():
+    pytest.importorskip("scipy")
+    audit = runpy.run_path(str(ROOT / "examples" / "audit_distributions.py"))
+    assert min(finding.digits for finding in audit["findings"]("expon")) > 12
+    line = audit["reproduction"](audit["Finding"]("moyal", "isf", 1e-30, 1e-30, 0))
+    assert line.startswith("stats.moyal.isf(1e-30)  # ") and line.endswith("not 137.703523")
+    judge = audit["ByMpmath"](distributions.expon())
+    assert judge.confirms("sf", 50.0, math.exp(-50)) and not judge.confirms("sf", 50.0, 1.00001 * math.exp(-50))
+    assert audit["audited_fit"]("lomax") == "correct"

@@ -1,4 +1,4 @@
-"""Inverting a distribution function. Only proved comparisons move the bracket, so the search itself needs no trust."""
+"""Inverting a distribution function. Only proved enclosures bound the quantile, so the search needs no trust."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -11,7 +11,7 @@ from exactev.budget import WORKING_BITS, check_time, precision
 from exactev.constants import compare, enclose
 from exactev.constants.enclosure import guess_rational
 from exactev.distributions.exact import Values
-from exactev.distributions.numeric import Point, logarithm, narrowed
+from exactev.distributions.numeric import Point, evaluator, narrowed
 from exactev.distributions.record import Family
 from exactev.distributions.values import MOST_LOST_BITS, Evaluated
 from exactev.errors import Unable
@@ -74,54 +74,76 @@ class Quantile(Refinable):
         if self.family.symmetric and self.chance == HALF:
             return arb(0)
         side, chance = self._smaller()
-        tail, density = self.family.tails[side], logarithm(self.family.density_formula)
+        tail, way = self.family.tails[side], 1 - 2 * side
         with precision(bits + _GUARD_BITS):
-            bracket = _Bracket(*(None if end.op == "infinity" else enclose(end, ctx.prec) for end in self.ends))
-            target, tolerance = enclose(chance, ctx.prec), two_to(-bits - 2)
-            goal = (-target.log()).log()
-            u, sought, extra = arb(0), min(bits, _ROUGH_BITS), 16
-            while (found := bracket.narrow_ball(bits)) is None:
+            bracket = _Bracket(*(None if end.op == "infinity" else enclose(end, ctx.prec) for end in self.ends), bits)
+            target, point = enclose(chance, ctx.prec), Point(self.shapes)
+            goal, near = (-target.log()).log(), two_to(-bits // 2 - 4)
+            u, sought, extra = arb(0), min(bits, _ROUGH_BITS), 8
+            last: tuple[arb, arb] | None = None
+            while True:
                 check_time()
                 x, rate = bracket.position(u)
                 if beyond := bracket.beyond(x):
                     bracket.note(u, None, beyond)
                     u = bracket.next(u, None)
                     continue
-                given = (*self.shapes, ("x", x))
-                value = arb(narrowed(tail, given, sought + extra, MOST_LOST_BITS))
-                order = (ball_sign(value - target) or 0) * (1 - 2 * side)
-                least = tolerance * abs(x).max(bracket.resolution) / rate
+                value = arb(narrowed(tail, (*self.shapes, ("x", x)), sought + extra, MOST_LOST_BITS))
+                excess = way * (value - target)  # of the cdf
+                if order := ball_sign(excess):
+                    bracket.note(u, x, order)
+                if (found := bracket.narrow_ball()) is not None:
+                    return found
+                density, log_tail = self._density(point, x).mid(), value.mid().log()
+                slope = way * density * rate / (value.mid() * log_tail)
+                step = ((goal - (-log_tail).log()) / slope).mid()
+                if last and abs(bend := step * (slope - last[1]) / (2 * slope * (u - last[0]))) < 0.5:
+                    step = (step / (1 + bend)).mid()  # Halley's step, with the curvature from the last two slopes
+                last = u, slope
+                if not abs(step) > near or not order:
+                    found = self._by_mean_value(point, x, excess, density, bracket)
+                    if found is not None and bracket.is_narrow(found):
+                        return found
+                least = (bracket.width(x) / (8 * rate)).min(arb(1))
                 if not order:  # x is too near the quantile, or a case of the formula cannot be told there
                     if extra > MOST_LOST_BITS:
                         raise Unable("too many digits cancel for the quantile to be enclosed")
                     sought, extra = bits, extra if sought < bits else 2 * extra
-                    target = enclose(chance, ctx.prec + extra)
-                    u = bracket.next(u, least.min(arb(1)) / 4, is_checked=False)
+                    target, u = enclose(chance, ctx.prec + extra), (u + least / 4).mid()
                     continue
-                bracket.note(u, x, order)
-                log_tail = value.mid().log()
-                slope = (arb(density(Point(given))).mid() - log_tail).exp() * rate / log_tail * (1 - 2 * side)
-                step = ((goal - (-log_tail).log()) / slope).mid()
-                if step.is_finite() and abs(step) < 1:
-                    gained = -sum(map(int, [step.man_exp()[1], step.bits()])) if step != 0 else bits
+                if sought < bits and abs(step) < 1:
+                    gained = -int(step.man_exp()[1]) - step.bits() if step != 0 else bits
                     sought = min(bits, max(sought, 4 * gained + _ROUGH_BITS))
                 if abs(step) < least:  # step over the quantile, to close the bracket
-                    step -= order * least.min(arb(1))
+                    step -= order * least
                 u = bracket.next(u, step)
-            return found
+
+    def _density(self, point: Point, x: arb) -> arb:
+        point["x"], point.sums = x, {}
+        return arb(evaluator(self.family.density_formula)(point))
+
+    def _by_mean_value(self, point: Point, x: arb, excess: arb, guess: arb, bracket: "_Bracket") -> arb | None:
+        """Interval Newton: on a ball about x inside the support, the cdf has a slope within the density's enclosure.
+        So it takes the wanted value within x - excess/density, if that lies in the ball."""
+        reach = abs(2 * excess / guess)
+        around = x + arb(0, reach.upper()) if reach.is_finite() else None
+        if around is None or bracket.beyond(around) or not (density := self._density(point, around)) > 0:
+            return None
+        found = x - excess / density
+        return found if found.is_finite() and around.contains(found) else None
 
 
 class _Bracket:
     """Bounds on the quantile, as x and as the coordinate u. An infinite end is None."""
 
-    def __init__(self, lower: arb | None, upper: arb | None) -> None:
-        self._ends = lower, upper
+    def __init__(self, lower: arb | None, upper: arb | None, bits: int) -> None:
+        self._ends, self._tolerance = (lower, upper), two_to(1 - bits)
         self._x: list[arb | None] = [lower, upper]
         self._u: list[arb | None] = [None, None]
         self._moves = [arb.pos_inf()] * 2  # the sizes of the last two
         # Beside a 0 inside the support the width is absolute, since the quantile may be 0.
         holds_zero = (lower is None or lower < 0) and (upper is None or upper > 0)
-        self.resolution = two_to(-_GUARD_BITS // 2) if holds_zero else arb(0)
+        self._resolution = two_to(-_GUARD_BITS // 2) if holds_zero else arb(0)
 
     def position(self, u: arb) -> tuple[arb, arb]:
         """A point near x(u), and dx/du."""
@@ -144,13 +166,11 @@ class _Bracket:
         if x is not None:
             self._x[order > 0] = x
 
-    def next(self, u: arb, step: arb | None, is_checked: bool = True) -> arb:
+    def next(self, u: arb, step: arb | None) -> arb:
         """Take the step, unless it leaves the bracket or converges too slowly; then bisect, or look farther out."""
         lower, upper = self._u
         reach = 2 * abs(u) + 2
         moved = None if step is None or not step.is_finite() else (u + step.max(-reach).min(reach)).mid()
-        if moved is not None and not is_checked:
-            return moved
         if lower is not None and upper is not None:
             if moved is None or not (lower < moved < upper and 2 * abs(moved - u) < self._moves[0]):
                 moved = ((lower + upper) / 2).mid()
@@ -159,12 +179,18 @@ class _Bracket:
         self._moves = [self._moves[1], abs(moved - u)]
         return moved
 
-    def narrow_ball(self, bits: int) -> arb | None:
+    def width(self, x: arb) -> arb:
+        """The radius that is narrow enough there."""
+        return self._tolerance * x.abs_lower().max(self._resolution)
+
+    def is_narrow(self, ball: arb) -> bool:
+        return bool(ball.rad() < self.width(ball))
+
+    def narrow_ball(self) -> arb | None:
         lower, upper = self._x
         if lower is None or upper is None:
             return None
-        ball = lower.union(upper)
-        return ball if ball.rad() < two_to(1 - bits) * ball.abs_lower().max(self.resolution) else None
+        return ball if self.is_narrow(ball := lower.union(upper)) else None
 
 
 def _least(is_reached: Callable[[int], bool], start: int) -> int:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import substitute, transform
 from exactev.formula.signs import NULL
 from exactev.interval.conditioning import exponentials_out, with_rising_factorials
+from exactev.interval.stirling import with_stirling_remainders
 from exactev.region.knowledge import Knowledge
 
 Equations = Callable[[Node, dict[str, Node]], list[Node]]  # from log f and the parameters, both in the coordinates
@@ -46,6 +47,7 @@ class Chart:
     objective: Node
     region: Region
     originals: dict[str, Node]
+    conditioned: Callable[[], Node]  # gives an equal formula for Taylor models, in which fewer terms cancel
     logarithmic: frozenset[str] = frozenset()  # the coordinates that are logarithms
     equations: Sequence[Node] = ()
     directions: np.ndarray | None = None  # the sign of each margin's slope along each axis; NaN if unknown
@@ -60,7 +62,15 @@ class Chart:
         tight = for_intervals(substitute(with_rising_factorials(objective), changed))
         equations = () if equations_of is None else equations_of(tight, originals)
         directions = np.array([_directions(margin, list(box)) for margin in region.margins]).reshape(-1, len(box))
-        return Chart(tight, _substituted(region, changed, box), originals, frozenset(scales), equations, directions)
+        return Chart(
+            tight,
+            _substituted(region, changed, box),
+            originals,
+            partial(with_stirling_remainders, tight),
+            frozenset(scales),
+            equations,
+            directions,
+        )
 
     def changed(
         self,
@@ -72,12 +82,14 @@ class Chart:
         """In new coordinates, of which the old are these formulas. The margins added are in the old."""
         region = Region(box, [*self.region.margins, *margins], self.region.singular)
         originals = {x: substitute(original, change) for x, original in self.originals.items()}
-        objective = (
-            transform(substitute(self.objective, change), exponentials_out)
-            if logarithmic
-            else substitute(self.objective, change)
-        )
-        return Chart(objective, _substituted(region, change, box), originals, logarithmic)
+
+        def in_these(formula: Node) -> Node:
+            return (
+                transform(substitute(formula, change), exponentials_out) if logarithmic else substitute(formula, change)
+            )
+
+        region = _substituted(region, change, box)
+        return Chart(in_these(self.objective), region, originals, lambda: in_these(self.conditioned()), logarithmic)
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -144,7 +144,7 @@ class SecondOrder:
 
     @cached_property
     def _majorants(self) -> list[Majorant]:
-        return Majorant.all_of(self._chart.objective, self._chart.names)
+        return Majorant.all_of(self._chart.conditioned(), self._chart.names)
 
     def __call__(self, boxes: Boxes) -> Boxes:
         findings = self._findings

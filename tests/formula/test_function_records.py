@@ -80,6 +80,8 @@ CASES = {
     ("zeta", 0): (mp.zeta, [lambda rng: 1 + positive(rng), positive]),
     ("erfinv", None): (mp.erfinv, [lambda rng: 2 * unit(rng) - 1]),
     ("erfc_hazard", 0): (hazard, [real]),
+    ("stirling_remainder", 0): (lambda x: mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2, [far]),
+    ("stirling_remainder", 1): (lambda x: mp.digamma(x) - mp.log(x) + 1 / (2 * x), [positive]),
     ("lambertw", 0): (mp.lambertw, [lambda rng: far(rng) - 0.36]),
     ("lambertw", -1): (lambda x: mp.lambertw(x, -1).real, [lambda rng: -0.36 * unit(rng)]),
 }

@@ -324,16 +324,29 @@ class CellProjection:
         raise Unable(_NO_END)
 
     def _by_the_region(self, start: Member, limit: Node, side: int) -> Member | None:
-        """The subject's extreme on the whole region, if a point of the joint set attains it."""
+        """The subject's extreme on the whole region, if the joint set attains it or comes up to it."""
         if limit.op != "infinity":
             return None
         value, winners = extreme(self.engine, self.subject, self._region, self.names, side)
         if not any(winner.attained for winner in winners):
-            return None
+            return self._on_open_side(value) if value.op != "infinity" else None
         for rival in self._attained(winners) or self.threshold.reaching(stated.equal(self.subject, value)):
             if (point := rival.limit_point()) is not None and is_continuous_at(self.subject, point):
                 self._add(Span.point(value))
                 return Member(point, value)
+        return None
+
+    def _on_open_side(self, value: Node) -> Member | None:
+        """A point of the cell's boundary with this value, where a segment in the joint set ends."""
+        closure = stated.all_of(*[stated.at_most(ZERO, side.margin) for side in self._sides])
+        closed = replace(self.threshold, problem=replace(self.problem, condition=closure))
+        at_the_value = stated.equal(self.subject, value)
+        for point in filter(None, map(Candidate.point, closed.reaching(at_the_value))):
+            with suppress(NoValue):
+                is_above = enclose(substitute(self.contour.excess, point)) > 0
+                if is_above and self.contour.holds_segment(point, self._inside(point).point):
+                    self._add(*[Span.point(value)] * bool(self.threshold.reaching(at_the_value)))
+                    return Member(point, value)
         return None
 
     def _attained(self, candidates: list[Candidate]) -> list[Candidate]:

@@ -28,9 +28,11 @@ from exactev.formula.functions import WAVES
 from exactev.formula.graph import INFINITY, ONE, RELATIONS, Node, is_integer, name, walk
 from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate, substitute
+from exactev.formula.signs import NULL
 from exactev.proof.candidates import UNREACHED, Candidate, contenders
 from exactev.proof.goals import Problem
-from exactev.region.first_cell import all_cells, conjuncts
+from exactev.region.constraint import Constraint, sign_condition
+from exactev.region.first_cell import all_cells, conjuncts, interior
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span, complement, intersection, union, whole_count, whole_parts, whole_points
 from exactev.solver.bounds import outline
@@ -225,8 +227,21 @@ def _on_cell(threshold: Threshold, objective: Node, subject: Node) -> list[Span]
             raise Unable(_UNSEARCHABLE)
         if first.logarithm is not None:
             part = replace(threshold, problem=replace(problem, condition=first.cell.condition()))
-            found += CellProjection(part, for_intervals(objective), first.cell.constraints(), subject).spans()
+            found += _inside_or_on_faces(part, for_intervals(objective), first.cell.constraints(), subject)
     return found
+
+
+def _inside_or_on_faces(threshold: Threshold, objective: Node, sides: list[Constraint], subject: Node) -> list[Span]:
+    """A cell has no inside where its sides only touch, as a kink may touch a curved condition."""
+    engine, problem, level = threshold.engine, threshold.problem, threshold.level
+    try:
+        return CellProjection(threshold, objective, sides, subject).spans()
+    except Unable as reason:
+        with suppress(Unable):
+            if not engine.supremum(ONE, interior(problem.condition), problem.names)[0]:
+                faces = [problem.also(sign_condition(side.margin, NULL)) for side in sides if not side.strict]
+                return [span for face in faces for span in projection(engine, face, subject, level)]
+        raise reason
 
 
 def _by_listing(threshold: Threshold, subject: Node, spans: list[Span]) -> list[Span]:

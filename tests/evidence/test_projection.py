@@ -186,3 +186,16 @@ def test_a_function_needs_no_value_outside_the_space():
     assert_certified(coin().likelihood_set(8, of="p^p").pieces[0].lower, "exp(-exp(-1))")
     with pytest.raises(InvalidInput, match=r"^the function log\(x\) has no value at"):
         Likelihood("exp(-x^2)", REALS).likelihood_set(8, of="log(x)")
+
+
+def test_a_whole_open_side_has_the_end_value():
+    f = Likelihood.from_log("3*log(x) + 4*log(1-y)", {"x": "(0, 1)", "y": "(0, 1)"})
+    (piece,) = f.likelihood_set(32, of="x^2+y^2", given="x^2+y^2 > 1/2").pieces
+    assert_exact(piece.lower, "1/2")
+    assert piece.lower_open
+
+
+def test_a_kink_that_touches_a_curved_condition():
+    f = Likelihood.from_log("-2*abs(x-1)-(y-1/2)^2", PLANE)
+    (piece,) = f.likelihood_set(32, of="x*y+y", given="x^2+y^2 <= 1").pieces
+    assert_certified(piece.upper, "3*sqrt(3)/4")

@@ -57,7 +57,7 @@ class _Row(Sequence[Any]):
 
 
 class Matrix(_Row):
-    """A square matrix of `Value`s over the parameters: m["a", "b"], m[0, 1] or m[0][1]. numpy.array(m) gives floats."""
+    """A square matrix of Values over the parameters: m["a", "b"], m[0, 1] or m[0][1]. numpy.array(m) gives floats."""
 
     def __init__(self, names: tuple[str, ...], entries: Sequence[Sequence[Node]], timeout: float) -> None:
         self.names, self.shape = names, (len(names),) * 2

@@ -49,4 +49,5 @@ def exponentials_out(node: Node) -> Node:
         mul(term, exp(negate(shared))) for term, parts in zip(node.args, exponents, strict=True) if shared in parts
     ]
     others = [term for term, parts in zip(node.args, exponents, strict=True) if shared not in parts]
-    return add(mul(exp(shared), exponentials_out(add(*having))), exponentials_out(add(*others)))
+    found = add(mul(exp(shared), exponentials_out(add(*having))), exponentials_out(add(*others)))
+    return found if found.rows == node.rows else node  # a total counts the rows of its body's enclosure

@@ -61,7 +61,8 @@ class Isolation:
             return
         ends = np.array([[nearest_float(end) for end in side] for side in root.box]).T
         inner = np.nextafter(ends[0], -np.inf), np.nextafter(ends[1], np.inf)
-        if chart.misses(inner[0][None, :], inner[1][None, :])[0]:
+        box = inner[0][None, :], inner[1][None, :]
+        if chart.misses(*box)[0] or self.settled.hold(*box)[0]:  # Newton's steps may have led to a known zero
             return
         spreads = None if chart.equations else chart.ascent.spreads(point)
         alone = _uniqueness_box(chart, point, self._units / 4 if spreads is None else spreads, *inner)
@@ -74,7 +75,7 @@ class Isolation:
             return
         originals = {x: substitute(original, root.point) for x, original in chart.originals.items()}
         self._findings.points.append(CriticalPoint(originals, substitute(chart.objective, root.point)))
-        value, is_inside = chart.sample(inner[0][None, :], inner[1][None, :])
+        value, is_inside = chart.sample(*box)
         self._findings.raise_incumbent(value.lo[is_inside])
         self._findings.highest_point = max(float(value.hi[0]), self._findings.highest_point)
 

@@ -33,6 +33,8 @@ def without_denominators(weight: Node, residual: Node) -> tuple[Node, Node]:
     powers = [split_exponent(factor) for term in terms_of(residual) for factor in factors_of(term)]
     denominator = mul(*{base: None for base, exponent in powers if exponent == -1 and base.op == "add" and base.names})
     cleared = add(*[mul(term, denominator) for term in terms_of(residual)]) if denominator.names else residual
+    if not cleared.names or cleared.rows != residual.rows:  # it would have no model, or none for each row
+        return weight, residual
     return mul(weight, power(denominator, -2)), cleared
 
 

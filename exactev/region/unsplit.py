@@ -9,6 +9,7 @@ from exactev.analysis.places import at_point
 from exactev.errors import Unable
 from exactev.formula import algebra
 from exactev.formula.algebra import NoValue, add, mul, power, scale, subtract, total
+from exactev.formula.forms import as_product
 from exactev.formula.functions import FUNCTIONS, apply, margins
 from exactev.formula.graph import Node, is_integer
 from exactev.formula.place import MixedRows
@@ -71,7 +72,7 @@ class Unsplit:
             raise Unable("the formula may jump")
         args = list(map(self._value, node.args))
         if op in ("add", "mul"):
-            return add(*args) if op == "add" else mul(*args)
+            return self._signed(add(*args)) if op == "add" else mul(*args)
         if op == "total":
             return total(args[0], node.data)
         if op == "pow":
@@ -84,6 +85,12 @@ class Unsplit:
         for margin in margins(op, args, node.data):
             (self.nonzero if margin.relation == "!=" else self.positive)[margin.formula] = None
         return apply(op, *args, data=node.data)
+
+    def _signed(self, node: Node) -> Node:
+        """A sum such as 1 - exp(u)/(1 + exp(u)) as a product, if only that shows its sign."""
+        if not node.has(*FUNCTIONS) or (product := as_product(node)) == node:
+            return node
+        return product if self._is_nonnegative(product) and not self._is_nonnegative(node) else node
 
     def _kink(self, node: Node) -> Node:
         if self._is_nonnegative(node):

@@ -4,16 +4,20 @@ import random
 
 import numpy as np
 import pytest
+from flint import fmpq
 
 from exactev.budget import answering
-from exactev.formula.algebra import scale
+from exactev.formula.algebra import add, exp, log, mul, negate, power, scale, subtract, total
+from exactev.formula.functions import apply
+from exactev.formula.graph import ONE, column, name, number
 from exactev.interval.boxes import Boxes
 from exactev.interval.expansion import Expansion
 from exactev.interval.majorant import Majorant
 from exactev.interval.tails.bounds import row_terms, tail_bound
-from tests.interval.formulas import NAMES, objective, value_at
+from tests.interval.formulas import DATA, NAMES, objective, value_at
 
 SEEDS = range(8)
+A, B, C = map(name, NAMES)
 
 
 def boxes(rng, count=6):
@@ -85,3 +89,37 @@ def test_tail_bounds_hold_the_values(seed):
                 for point in points(rng, lo[place], hi[place], 10):
                     assert not value_at(formula, point) > upper[place], (formula, point, directions, reaches[0])
     assert finite
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        total(negate(power(subtract(power(add(A, DATA), -1), power(add(B, DATA), -1)), 2)), 5),
+        add(negate(power(subtract(ONE, mul(A, power(add(A, ONE), -1))), 2)), negate(power(subtract(B, ONE), 2))),
+    ],
+    ids=["no rows", "no names"],
+)
+def test_a_residual_may_lose_its_rows_or_names_with_its_denominators(formula):
+    lo, hi = np.array([2.0, 4.0, 0.0]), np.array([2.01, 4.01, 1.0])
+    with answering():
+        for majorant in Majorant.all_of(formula, NAMES):
+            (upper,) = majorant.contract(Boxes.of(lo, hi), -1e3).upper
+            assert upper - 0.1 < value_at(formula, [2.01, 4.0, 0.0]) < upper
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        total(log(subtract(mul(exp(A), add(DATA, B)), mul(exp(A), DATA))), 5),
+        add(total(apply("asinh", mul(column([fmpq(0)] * 5), C)), 5), number(3)),
+        subtract(log(total(exp(mul(column(map(fmpq, (2, 1, 2, 0, 2))), add(C, A))), 5)), scale(2, C)),
+    ],
+    ids=["rows that cancel", "a column of zeros", "equal leading rows"],
+)
+def test_tail_bounds_count_every_row(formula):
+    lo, hi = np.array([[1.0, 2.0, 9.0]]), np.array([[1.001, 2.001, np.inf]])
+    with answering():
+        (upper,), _ = tail_bound(
+            row_terms(subtract(formula, exp(negate(C)))), NAMES, lo, hi, [0, 0, 1], np.zeros((1, 3))
+        )
+        assert upper - 0.5 < value_at(formula, [1.0, 2.0, 50.0]) < upper

@@ -11,14 +11,14 @@ from exactev.arithmetic import elementary
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rounding import Mask
 from exactev.budget import check_time
-from exactev.formula.algebra import add, exp, factors_of, log, mul, negate, power, scale, sqrt, subtract, total
+from exactev.formula.algebra import add, exp, factors_of, log, mul, negate, power, scale, subtract, total
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import singular_parts
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import HALF, ONE, PI, ZERO, Node, name
 from exactev.formula.rewrite import substitute
 from exactev.interval.tails.growth import NOTHING, Batch, Growth, scaled, summed
-from exactev.interval.tails.logarithms import log_of_monomial, log_of_sum, log_of_terms, pivot_of, row_at, rows_like
+from exactev.interval.tails.logarithms import log_of_monomial, log_of_sum, log_of_terms, pivot_of, row_at, rows_unlike
 from exactev.interval.tails.monomials import Monomial, Rate, dominates, times
 
 _ARGUMENT = "the argument"
@@ -217,10 +217,10 @@ class TailExpansion:
         quotients = []
         for term, logarithm in zip(terms, logarithms, strict=True):
             gap, rows = summed([logarithm, scaled(-1, base)]), max(term.rows, node.rows)
-            if node.op == "total":
-                growing = {monomial: part for monomial, part in gap.items() if not dominates(batch.one, monomial)}
-                if growing:  # where the data are the same, so are these terms, though rounding hides it
-                    gap |= batch.where(rows_like(term, place), dict.fromkeys(growing, ZERO), growing, rows)
+            if node.op == "total" and not all(dominates(batch.one, monomial) for monomial in gap):
+                # Where the data are the same the gap is 0, though rounding hides it. Its parts need not each be 0.
+                differs = rows_unlike(term, place)
+                gap = {monomial: mul(differs, part) for monomial, part in gap.items()}
             quotients.append(batch.product(self._exponential(gap, rows)[0], self._sign(term), rows))
         whole = summed(quotients)
         if node.op == "total":
@@ -304,7 +304,8 @@ class TailExpansion:
     def _asinh(self, node: Node, known: Intervals) -> Growth:
         """It is sign(z) (log |z| + log(1 + sqrt(1 + 1/z^2)))."""
         batch, rows = self.batch, node.rows
-        rest = batch.range(log(add(ONE, sqrt(add(ONE, power(batch.unknown(known, rows), -2))))))
+        one = Intervals.point(1.0)
+        rest = (one + (one + known.power(fmpq(-2))).sqrt()).log()
         size = summed([self.logarithm(node.args[0]), batch.constant(rest, rows)])
         bounded = batch.constant(elementary.asinh(known), rows)
         return batch.where(known.lo > 1, size, batch.where(known.hi < -1, scaled(-1, size), bounded, rows), rows)

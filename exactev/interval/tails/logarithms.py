@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq
 
 from exactev.arithmetic.intervals import Intervals, stack
-from exactev.formula.graph import ZERO, Node, number, walk
+from exactev.formula.graph import ZERO, Node, column, number, walk
 from exactev.formula.rewrite import transform
 from exactev.interval.tails.growth import NOTHING, Batch, Growth, at_most
 from exactev.interval.tails.monomials import Monomial, Rate, above_all, dominates, values
@@ -73,10 +73,11 @@ def row_at(body: Node, row: int) -> Node:
     return transform(body, lambda x: number(x.data.values[row]) if x.op == "column" else x, within=attrgetter("rows"))
 
 
-def rows_like(body: Node, row: int) -> np.ndarray:
-    """The rows in which all the formula's columns are exactly as in this one."""
+def rows_unlike(body: Node, row: int) -> Node:
+    """0 in the rows in which all the formula's columns are exactly as in this one, and 1 in the others."""
     columns = [part.data.values for part in walk(body, into=attrgetter("rows")) if part.op == "column"]
-    return np.array([all(column[other] == column[row] for column in columns) for other in range(body.rows)])
+    rows = list(zip(*columns, strict=True))
+    return column(fmpq(int(other != rows[row])) for other in rows) if rows else ZERO
 
 
 def log_of_sum(batch: Batch, logarithms: Sequence[Growth], signs: Sequence[Intervals], node: Node) -> Growth:

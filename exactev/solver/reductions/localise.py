@@ -11,10 +11,11 @@ from exactev.arithmetic.rationals import from_float
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import terms_of
+from exactev.formula.algebra import factors_of, split_exponent, terms_of
 from exactev.formula.forms import as_polynomial
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import LONG, ONE, TWO, ZERO, Node, name, notes_on, number, walk
+from exactev.formula.rational import factor
 from exactev.formula.rows import rows_of
 from exactev.formula.signs import ANY, NULL, POSITIVE
 from exactev.formula.sums import distributed
@@ -89,10 +90,15 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     positive = [part for part in read.positive if _may_have(ANY & ~POSITIVE, part, first.cell)]
     nonzero = [part for part in read.nonzero if _may_have(NULL, part, first.cell)]
     cuts = [
-        part for part in (*positive, *nonzero) if first.cell.signs(part) == ANY and not _holds_a_kink(part, nonzero)
+        part
+        for part in (*positive, *nonzero)
+        if (first.cell.signs(part) == ANY or (is_bounded and _has_curved_zeros(part, first.cell)))
+        and not _holds_a_kink(part, nonzero)
     ]
     if not is_bounded:  # what a valid formula needs to be positive, the cells may see to be so
         cuts = [cut for cut in cuts if cut in nonzero or not cut.has(*FUNCTIONS)]
+    if not is_bounded and _has_algebraic_cells(read.logarithm, cuts, first.cell):
+        return None
     has_few_cells = len(cuts) <= _FEW_CUTS and not any(
         cut.rows or (is_bounded and not as_polynomial(cut)) for cut in cuts
     )
@@ -102,6 +108,18 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
         return None
     singular = [*nonzero, *[Node("max", (part, ZERO)) for part in positive]]
     return Smooth(replace(problem, condition=first.cell.condition()), first.cell, read.logarithm), singular
+
+
+def _has_algebraic_cells(objective: Node, cuts: list[Node], cell: Cell) -> bool:
+    """Cuts along one parameter make no more cells than there are rows, and each of these has closed forms."""
+    changing = {x for cut in cuts for part, _ in factor(cut)[1] if cell.signs(part) == ANY for x in part.names}
+    return len(changing) == 1 and not objective.has(*FUNCTIONS.keys() - {"log"})
+
+
+def _has_curved_zeros(part: Node, cell: Cell) -> bool:
+    """A square keeps its sign, but the cells must still cut where its base changes sign."""
+    bases = [base for base, _ in map(split_exponent, factors_of(part))]
+    return any(not as_polynomial(base) and cell.signs(base) == ANY for base in bases)
 
 
 def _may_have(signs: int, part: Node, cell: Cell) -> bool:

@@ -61,7 +61,9 @@ def chart_of(smooth: Smooth, equations_of: Equations | None = None, singular: Se
         for x in smooth.names
         if smooth.cell.signs(name(x)) == POSITIVE and name(x) in smooth.singular and box[x][1] > 4 * box[x][0]
     ]
-    region = Region(box, [limit.margin for limit in smooth.constraints], singular)
+    # Only soft constraints have faces, so the others count as singular even if they cancel from the chart's formula.
+    needed = [limit.margin for limit in smooth.constraints if limit not in smooth.soft]
+    region = Region(box, [limit.margin for limit in smooth.constraints], [*singular, *needed])
     return Chart.of(smooth.objective, region, scales, equations_of)
 
 

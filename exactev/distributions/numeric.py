@@ -11,6 +11,7 @@ from typing import Any
 from flint import arb, ctx, fmpq, fmpz
 
 from exactev.arithmetic.balls import ball_power, exact_rational, two_to
+from exactev.arithmetic.hypergeometric import gamma_tail
 from exactev.budget import check_time
 from exactev.constants import enclose
 from exactev.distributions.exact import resolved
@@ -117,6 +118,33 @@ def _sum(node: Node) -> Evaluator:
         return steadier if steadier.is_finite() and not steadier.rad() > value.rad() else value
 
     return difference
+
+
+def _product(node: Node) -> Evaluator:
+    factors = list(node.args)
+    parts = []
+    for factor in node.args:
+        is_incomplete = factor.op in ("lowergamma", "uppergamma")
+        if is_incomplete and (divisor := stated.power(stated.gamma(factor.args[0]), MINUS_ONE)) in factors:
+            factors.remove(factor)
+            factors.remove(divisor)
+            parts.append(_regularized_gamma(factor))
+    parts += map(evaluator, factors)
+    return _folded(operator.mul, parts) if len(parts) > 1 else parts[0]
+
+
+def _regularized_gamma(node: Node) -> Evaluator:
+    """It spares two gamma functions that cancel, and cost more than the rest."""
+    shape, argument = map(evaluator, node.args)
+
+    def chance(point: Point) -> Number:
+        a, x = arb(shape(point)), arb(argument(point))
+        if not (a > 0 and x > 0):
+            return evaluator(node)(point) / a.gamma()
+        value, is_lower = gamma_tail(a, x)
+        return value if is_lower == (node.op == "lowergamma") else 1 - value
+
+    return chance
 
 
 def _power(node: Node) -> Evaluator:
@@ -253,7 +281,7 @@ def logarithm(node: Node) -> Evaluator:
     if (rest := _beside_one(node)) is not None:
         small = evaluator(rest)
         return lambda point: arb(u).log1p() if abs(u := small(point)) < _HALF and u != 0 else _log(whole(point))
-    if node.op == "mul":
+    if node.op == "mul" and not node.has("lowergamma", "uppergamma"):
         by_parts = _folded(operator.add, list(map(logarithm, node.args)))
     elif node.op == "pow":
         by_parts = _folded(operator.mul, [evaluator(node.args[1]), logarithm(node.args[0])])
@@ -271,7 +299,7 @@ _BUILDERS: dict[str, Callable[[Node], Evaluator]] = {
     "pi": lambda _: lambda _: arb.pi(),
     "infinity": lambda node: lambda _: arb.pos_inf() * node.data,
     "add": _sum,
-    "mul": lambda node: _folded(operator.mul, list(map(evaluator, node.args))),
+    "mul": _product,
     "pow": _power,
     "log": lambda node: logarithm(node.args[0]),
     "abs": _absolute,

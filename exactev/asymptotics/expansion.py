@@ -73,7 +73,8 @@ class _Expansion:
         """One series serves all rows, but for the few whose exponentials may outgrow the others."""
         body = node.args[0]
         self._ring.nodes += node.data
-        exponents = [part for part in walk(body) if part.op == "exp" and part.names and part.rows]
+        own = walk(body, into=lambda part: part.rows)  # a total inside has rows of its own
+        exponents = [part for part in own if part.op == "exp" and part.names and part.rows]
         columns = [part for part in walk(*exponents, into=lambda part: part.rows) if part.op == "column"]
         parts = outer_rows_apart(body, columns, _OUTER_ROWS)
         counts = [1] * (len(parts) - 1) + [node.data - len(parts) + 1]

@@ -225,3 +225,14 @@ def test_deep_nesting_and_long_products():
     assert limit(algebra.divide(nested, name("x")), "x", ZERO, 1) == ONE
     product = algebra.mul(*[smooth(f"1+x/{k}") for k in range(1, 1200)])
     assert settled_sign(product, "x", smooth("-oo"), 1)[0] == -1
+
+
+@pytest.mark.parametrize(("outer", "inner"), [(3, 40), (40, 3)])
+def test_a_total_within_a_total_has_rows_of_its_own(outer, inner):
+    """The inner total vanishes, which leaves the logarithm of a factorial."""
+    rates, levels = ([fmpq(row) for row in range(count, 0, -1)] for count in (inner, outer))
+    vanishing = algebra.total(algebra.exp(algebra.mul(number(-1), name("x"), column(rates))), inner)
+    formula = algebra.total(algebra.log(algebra.add(column(levels), vanishing)), outer)
+    with budget.answering():
+        found = constants.enclose(limit(formula, "x", INFINITY, -1))
+    assert float(found) == pytest.approx(float(mpmath.loggamma(outer + 1)))

@@ -137,6 +137,16 @@ def test_the_proof_counts_every_row(count):
     assert not is_proved(f, k=f"1/{count}", m="9 + 1/10^40", s="1/t")
 
 
+def test_tied_rows_gain_together_and_near_ties_do_not():
+    def student(*spikes):
+        space = {"k": POSITIVE, "m": "reals", "s": POSITIVE}
+        return models.iid(STUDENT, {"x": [*spikes, *range(3, 33)]}, space, log=True)
+
+    assert is_proved(student(2, 2, 2), k="1/10 - 1/10^30", m="2", s="1/t")
+    assert not is_proved(student(2, 2, 2), k="1/10", m="2", s="1/t")
+    assert not is_proved(student(2, 2, f"2.{1:030}"), k="1/11", m="2", s="1/t")
+
+
 def test_the_proof_needs_the_region_and_a_value_in_every_row():
     path = {"k": "1/2", "m": "1 - 1/t", "s": "1"}
     assert is_proved(fit(WEIBULL, m=BELOW), **path)

@@ -5,12 +5,13 @@ from math import lcm
 
 from exactev.certificates.ascent import live_constraints
 from exactev.certificates.leaves import Step
-from exactev.certificates.text import name_text, term_text
+from exactev.certificates.text import term_text
 from exactev.checker.bounds import variables_of
 from exactev.checker.functions import derivative
 from exactev.checker.goals import Goal
 from exactev.checker.region import NULL, POSITIVE, Span
 from exactev.checker.terms import ONE, ZERO, Term, as_power, collect, divide, name, subterms
+from exactev.checker.words import name_text
 
 DISTRIBUTE, EXPAND, DENOMINATORS, SIMPLIFY = (
     ["rewrite", identity] for identity in ("distribute", "expand", "denominators", "simplify")

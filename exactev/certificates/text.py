@@ -7,11 +7,11 @@ from flint import arb, fmpq, fmpz
 
 from exactev.checker.functions import FUNCTIONS
 from exactev.checker.terms import Term
+from exactev.checker.words import name_text
 from exactev.errors import Unable
 from exactev.formula.graph import MINUS_ONE, ONE, RELATIONS, ROW_OPS, Column, Node
 
 _EITHER, _BOTH, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(7)
-_WORDS = {"pi", "true", "false", "and", "or", "not"}
 _CALLS = {*FUNCTIONS, *ROW_OPS, "tan", "gamma", "min", "max", "integer"}
 _CALLS |= {"besseli", "besselk", "lowergamma", "uppergamma"}
 _SPELT_OUT = {
@@ -51,10 +51,6 @@ def rounded(value: arb | fmpq, unit: fmpq, direction: int = 0) -> fmpq:
     """A multiple of the unit: the nearest, or the next below (-1) or above (1)."""
     units = (exact(value) if isinstance(value, arb) else value) / unit
     return unit * (units.ceil() if direction > 0 else units.floor() if direction else (units + fmpq(1, 2)).floor())
-
-
-def name_text(name: str) -> str:
-    return name if name.isidentifier() and name.isascii() and name not in _WORDS else f"`{name}`"
 
 
 def term_text(term: Term) -> str:

@@ -86,18 +86,12 @@ def weight(problem: Part, claim: Part, proof: Part) -> None:
     _within(claim, *log_ratio(top, bottom))
 
 
-def _log_k(problem: Part) -> Interval:
-    region = Region({})
-    least, most = (region.range(defined(("log", tree), region)) for tree in problem["k"])
-    return min(least[0], most[0]), max(least[1], most[1])
-
-
 def _level(problem: Part, proof: Part) -> Interval:
     """Balls around a lower and an upper bound on log(sup f / k)."""
     lower, upper = _supremum(question_of(problem), proof["supremum"], "proof.supremum")
     need(-math.inf < lower and upper < math.inf, "a likelihood set needs a supremum that is positive and finite")
-    least, most = _log_k(problem)
-    return _ball(lower) - most, _ball(upper) - least
+    log_k = [end for tree in problem["k"] for end in Region({}).range(defined(("log", tree), Region({})))]
+    return _ball(lower) - max(log_k), _ball(upper) - min(log_k)
 
 
 def joint_set(problem: Part, claim: Part, proof: Part) -> None:

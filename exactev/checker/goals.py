@@ -63,8 +63,8 @@ def either(goal: Goal) -> list[Goal]:
     """One part of the first disjunction holds."""
     parts = list(conjuncts(goal.conditions))
     need(places := [place for place, part in enumerate(parts) if part[0] == "or"], "no disjunction is left")
-    cases = parts.pop(places[0])[1:]
-    return [replace(goal, conditions=(case, *parts)) for case in cases]
+    cases, others = parts.pop(places[0])[1:], ("and", *parts)
+    return [replace(goal, conditions=(case, others)) for case in cases]
 
 
 def assume(goal: Goal) -> list[Goal]:

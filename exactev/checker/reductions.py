@@ -78,10 +78,8 @@ def periodic(goal: Goal, variable: str, period: Tree) -> list[Goal]:
         return ZERO if turns.op == "number" and turns.data.q == 1 and region.is_regular(term, CONTINUOUS) else term
 
     left = {x for term in (goal.objective, *region.constraints) for x in terms.transform(term, hidden, {}).names}
-    need(
-        variable not in left and goal.span(variable) == Span() and region.signs(length) == POSITIVE,
-        "that is not a period",
-    )
+    need(goal.span(variable) == Span(), "the variable must range over all real numbers")
+    need(variable not in left and region.signs(length) == POSITIVE, "that is not a period")
     return [replace(goal, region=region.with_span(variable, Span(ZERO.data, rational(region.range(length)[1]))))]
 
 

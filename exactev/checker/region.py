@@ -97,8 +97,7 @@ def point_region(point: Mapping[str, fmpq]) -> Region:
 
 def _monic(term: Term, signs: int) -> tuple[Term, int]:
     """The same constraint with a leading coefficient of 1, so that its multiples are recognised."""
-    leading = split(next((part for part in summands(term) if part.names), ONE))[0]
-    leading = split(leading)[0]
+    leading = split(split(next((part for part in summands(term) if part.names), ONE))[0])[0]
     return divide(term, leading), signs if leading.data > 0 else flipped(signs)
 
 

@@ -66,7 +66,7 @@ class Parser:
         if expected not in (None, taken):
             raise self._fault(f"expected {repr(expected) if expected else 'the end'}, not {taken[:40]!r}")
         self.token, self._position = (match.group(), match.start()) if match else ("", self._end)
-        self._operations += 1
+        self._operations += 1 + len(taken) // 20  # a long number costs more
         if self._operations > MAX_OPERATIONS:
             raise self._fault(f"the formula has more than {MAX_OPERATIONS:,} operations, over all its rows")
         return taken
@@ -107,7 +107,9 @@ class Parser:
             return opposite(self._typed(self._nested(self._relation), True))
         left, relations = self._joined("add"), []
         while self.token in _RELATIONS:
+            before = self._operations
             relations.append((self._next(), self._typed(left), left := self._typed(self._joined("add"))))
+            self._operations += (self._operations - before) * (self.token in _RELATIONS)  # a < b < c reads b twice
         return left if not relations else relations[0] if len(relations) == 1 else ("and", *relations)
 
     def _power(self) -> Tree:

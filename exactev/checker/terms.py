@@ -7,8 +7,7 @@ It may have a value at more points (x/x is 1). Equal terms are one object, so `i
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
-from math import prod
+from functools import lru_cache, reduce
 from typing import Any
 from weakref import WeakValueDictionary
 from zlib import crc32
@@ -42,12 +41,16 @@ _TERMS: WeakValueDictionary[Any, Term] = WeakValueDictionary()
 remembered = lru_cache(maxsize=1 << 15)
 
 
+def _short(data: Any) -> Any:
+    need(type(data) is not fmpq or data.height_bits() <= MAX_BITS, "a number has grown too long")
+    return data
+
+
 def make(op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
     plain = (2 * int(data.p), int(data.q)) if type(data) is fmpq else data  # doubled, as hash(-1) == hash(-2)
     term = _TERMS.get((op, args, plain))
     if term is None:
-        need(type(data) is not fmpq or data.height_bits() <= MAX_BITS, "a number has grown too long")
-        term = _TERMS[op, args, plain] = Term(op, args, data, plain)
+        term = _TERMS[op, args, plain] = Term(op, args, _short(data), plain)
     return term
 
 
@@ -100,7 +103,7 @@ def add(*terms: Term) -> Term:
     if len(parts) < 2:
         return parts[0] if parts else ZERO
     if all(part.op == "number" for part in parts):
-        return number(sum(part.data for part in parts))
+        return number(reduce(lambda a, b: _short(a + b), [part.data for part in parts]))
     varies = any(part.names for part in parts)
     groups: dict[Term, list[Term]] = {}
     for part in parts:
@@ -121,7 +124,7 @@ def mul(*terms: Term) -> Term:
         coefficient = mul(*[part for part in parts if not part.names])
         parts = [part for part in parts if part.names]
     else:
-        coefficient = number(prod(part.data for part in parts if part.op == "number"))
+        coefficient = number(reduce(lambda a, b: _short(a * b), [x.data for x in parts if x.op == "number"], _UNIT))
         parts = [part for part in parts if part.op != "number"]
     exponents: dict[Term, fmpq] = {}
     for base, exponent in map(as_power, parts):

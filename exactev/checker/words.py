@@ -4,6 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 SHOWN_ROWS = 6
+_WORDS = {"pi", "true", "false", "and", "or", "not"}
+
+
+def name_text(name: str) -> str:
+    """In backquotes unless it is plain, so that a parameter `pi` is not taken for the number pi."""
+    return name if name.isidentifier() and name.isascii() and name not in _WORDS else f"`{name}`"
 
 
 def _between(lower: str, upper: str) -> str:
@@ -11,11 +17,11 @@ def _between(lower: str, upper: str) -> str:
 
 
 def _problem(problem: Mapping[str, Any]) -> Iterator[str]:
-    is_log = "log_likelihood" in problem
-    yield f"{'log ' * is_log}f({', '.join(problem['parameters'])}) = {problem['log_' * is_log + 'likelihood']}"
+    is_log, names = "log_likelihood" in problem, ", ".join(map(name_text, problem["parameters"]))
+    yield f"{'log ' * is_log}f({names}) = {problem['log_' * is_log + 'likelihood']}"
     for column, values in problem.get("data", {}).items():
         more = f", ... ({len(values):,} rows)" if len(values) > SHOWN_ROWS else ""
-        yield f"  with {column} = {', '.join(values[:SHOWN_ROWS])}{more}"
+        yield f"  with {name_text(column)} = {', '.join(values[:SHOWN_ROWS])}{more}"
     if "labels" in problem:
         yield "  with the labels " + ", ".join(f"{place}: {label}" for place, label in enumerate(problem["labels"]))
     yield "  for all real values" if problem["space"] == "true" else f"  where {problem['space']}"
@@ -32,7 +38,7 @@ def _claim(problem: Mapping[str, Any], claim: Mapping[str, Any]) -> Iterator[str
         yield f"Verified: for W = (sup f{on}) / (sup f on {problem['against']}), log W {value}."
     elif kind == "local_maximum":
         yield f"Verified: f has a strict local maximum{on}, which need not be its supremum, at a point where"
-        yield from (f"  {parameter} {_between(*ends)}" for parameter, ends in claim["box"].items())
+        yield from (f"  {name_text(parameter)} {_between(*ends)}" for parameter, ends in claim["box"].items())
         yield f"  log f {value}."
     else:
         k = f"k = {problem['k']}" if isinstance(problem["k"], str) else "each k from {} to {}".format(*problem["k"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactev.checker import Unproved, verify
+from exactev.checker import Unproved, terms, verify
 
 START = [["assume"], ["interpret"]]
 
@@ -115,6 +115,25 @@ def test_a_coefficient_that_may_vanish_is_not_divided_by():
     steps = [*START, ["solve", "x", "x*y"], RANGE]
     with pytest.raises(Unproved, match="solve"):
         verify(supremum("x", "x*y = 0", upper=("0", steps), parameters="xy"))
+
+
+def test_a_name_cannot_pass_for_something_else():
+    """Without the backquotes this would read as the false claim that log f(x) = x is bounded."""
+    certificate = supremum("pi", "true", upper=("3.2", [*START, RANGE]), parameters=["pi", "x, y"])
+    certificate["problem"]["data"] = {"true": ["1"]}
+    assert verify(certificate).startswith("log f(`pi`, `x, y`) = pi\n  with `true` = 1\n")
+
+
+@pytest.mark.parametrize("formula", ["product(c)", "total(1/c)"])
+def test_a_number_is_refused_as_soon_as_it_is_too_long(formula, monkeypatch):
+    """Each column comes back to a short number in the end, so only a check on the way refuses it."""
+    monkeypatch.setattr(terms, "MAX_BITS", 1000)
+    sizes = [10**20 + row for row in range(50)]
+    undoing = [f"1/{size}" if "product" in formula else f"-{size}" for size in sizes]
+    certificate = supremum(formula, "true", lower=("0", ["point", at("0")]))
+    certificate["problem"]["data"] = {"c": [*map(str, sizes), *undoing]}
+    with pytest.raises(Unproved, match="too long"):
+        verify(certificate)
 
 
 def test_the_same_frame_holds_a_true_proof():

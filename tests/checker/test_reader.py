@@ -101,6 +101,8 @@ def test_fuzz(count=1000, seed=17):
         (with_problem(likelihood="p+" * 10**6 + "p"), "at most 1,000,000 characters"),
         (with_problem(likelihood="1e99999*p"), "exponent up to 400"),
         (with_problem(data={"x": ["1"] * 200}, likelihood="total(x*total(x*total(x*p)))"), "more than 3,000,000"),
+        (with_problem(likelihood="piecewise((1, 0 < " * 40 + "p" + " < 2))" * 40), "more than 3,000,000"),
+        (with_problem(data={"x": ["1"] * 3000}, likelihood=f"product(x + {'7' * 99_000})"), "more than 3,000,000"),
         (with_problem(parameters=[f"p{k}" for k in range(1001)]), "from 1 to 1,000 names"),
         ({**TRUE["coin"], "proof": {**TRUE["coin"]["proof"], "precision": 10**9}}, "proof.precision"),
     ],

@@ -35,7 +35,7 @@ _COMPARISONS = {
 
 
 class Point(dict[str, Number]):
-    """Numbers for the names, at the current precision. Each is given as a constant or as a ball of radius zero."""
+    """Numbers for the names at the current precision, from constants or balls. An integral needs exact ones."""
 
     def __init__(self, given: Iterable[tuple[str, Node | arb]]) -> None:
         self.given = given

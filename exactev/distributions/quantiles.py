@@ -76,8 +76,9 @@ class Quantile(Refinable):
         side, chance = self._smaller()
         tail, way = self.family.tails[side], 1 - 2 * side
         with precision(bits + _GUARD_BITS):
-            bracket = _Bracket(*(None if end.op == "infinity" else enclose(end, ctx.prec) for end in self.ends), bits)
-            target, point = enclose(chance, ctx.prec), Point(self.shapes)
+            lower, upper = (None if end.op == "infinity" else enclose(end, ctx.prec) for end in self.ends)
+            bracket = _Bracket(lower, upper, bits)
+            target = enclose(chance, ctx.prec)
             goal, near = (-target.log()).log(), two_to(-bits // 2 - 4)
             u, sought, extra = arb(0), min(bits, _ROUGH_BITS), 8
             last: tuple[arb, arb] | None = None
@@ -88,20 +89,22 @@ class Quantile(Refinable):
                     bracket.note(u, None, beyond)
                     u = bracket.next(u, None)
                     continue
-                value = arb(narrowed(tail, (*self.shapes, ("x", x)), sought + extra, MOST_LOST_BITS))
+                given = (*self.shapes, ("x", x))
+                value = arb(narrowed(tail, given, sought + extra, MOST_LOST_BITS))
                 excess = way * (value - target)  # of the cdf
                 if order := ball_sign(excess):
                     bracket.note(u, x, order)
                 if (found := bracket.narrow_ball()) is not None:
                     return found
-                density, log_tail = self._density(point, x).mid(), value.mid().log()
+                density = arb(narrowed(self.family.density_formula, given, sought // 2, MOST_LOST_BITS)).mid()
+                log_tail = value.mid().log()
                 slope = way * density * rate / (value.mid() * log_tail)
                 step = ((goal - (-log_tail).log()) / slope).mid()
                 if last and abs(bend := step * (slope - last[1]) / (2 * slope * (u - last[0]))) < 0.5:
                     step = (step / (1 + bend)).mid()  # Halley's step, with the curvature from the last two slopes
                 last = u, slope
                 if not abs(step) > near or not order:
-                    found = self._by_mean_value(point, x, excess, density, bracket)
+                    found = self._by_mean_value(x, excess, density, bracket)
                     if found is not None and bracket.is_narrow(found):
                         return found
                 least = (bracket.width(x) / (8 * rate)).min(arb(1))
@@ -118,18 +121,14 @@ class Quantile(Refinable):
                     step -= order * least
                 u = bracket.next(u, step)
 
-    def _density(self, point: Point, x: arb) -> arb:
-        point["x"], point.sums = x, {}
-        return arb(evaluator(self.family.density_formula)(point))
-
-    def _by_mean_value(self, point: Point, x: arb, excess: arb, guess: arb, bracket: "_Bracket") -> arb | None:
+    def _by_mean_value(self, x: arb, excess: arb, guess: arb, bracket: "_Bracket") -> arb | None:
         """Interval Newton: on a ball about x inside the support, the cdf has a slope within the density's enclosure.
         So it takes the wanted value within x - excess/density, if that lies in the ball."""
         reach = abs(2 * excess / guess)
         around = x + arb(0, reach.upper()) if reach.is_finite() else None
-        if around is None or bracket.beyond(around) or not (density := self._density(point, around)) > 0:
+        if around is None or bracket.beyond(around):
             return None
-        found = x - excess / density
+        found = x - excess / arb(evaluator(self.family.density_formula)(Point((*self.shapes, ("x", around)))))
         return found if found.is_finite() and around.contains(found) else None
 
 

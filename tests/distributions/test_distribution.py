@@ -28,6 +28,7 @@ def skew_normal_tail():
         (lambda: d.gumbel_r().logsf(10**9), lambda: -(10**9)),
         (lambda: d.t(2).isf("1e-200"), lambda: mp.mpf(10) ** 100 / mp.sqrt(2)),
         (lambda: 1 - d.beta(1, 2).isf("1e-80"), lambda: mp.mpf(10) ** -40),
+        (lambda: d.cosine().ppf("1e-120") + Value("pi"), lambda: mp.cbrt(12 * mp.pi * mp.mpf(10) ** -120)),
         (lambda: d.cauchy().cdf(-(10**300)), lambda: 1 / (mp.pi * 10**300)),
         (lambda: d.skewnorm(4).cdf(-10), skew_normal_tail),
         (lambda: d.ncx2(1, 9).sf(1600), lambda: mp.ncdf(-37) + mp.ncdf(-43)),

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from flint import fmpq
 
+from exactev.arithmetic.intervals import Intervals
 from exactev.budget import answering
 from exactev.formula.algebra import add, exp, log, mul, negate, power, scale, subtract, total
 from exactev.formula.functions import apply
@@ -14,6 +15,7 @@ from exactev.interval.boxes import Boxes
 from exactev.interval.expansion import Expansion
 from exactev.interval.majorant import Majorant
 from exactev.interval.tails.bounds import row_terms, tail_bound
+from exactev.interval.tails.growth import Batch
 from tests.interval.formulas import DATA, NAMES, objective, value_at
 
 SEEDS = range(8)
@@ -110,16 +112,22 @@ def test_a_residual_may_lose_its_rows_or_names_with_its_denominators(formula):
 @pytest.mark.parametrize(
     "formula",
     [
-        total(log(subtract(mul(exp(A), add(DATA, B)), mul(exp(A), DATA))), 5),
         add(total(apply("asinh", mul(column([fmpq(0)] * 5), C)), 5), number(3)),
         subtract(log(total(exp(mul(column(map(fmpq, (2, 1, 2, 0, 2))), add(C, A))), 5)), scale(2, C)),
     ],
-    ids=["rows that cancel", "a column of zeros", "equal leading rows"],
+    ids=["a column of zeros", "equal leading rows"],
 )
-def test_tail_bounds_count_every_row(formula):
+def test_tail_bounds_are_sharp_on_degenerate_columns(formula):
     lo, hi = np.array([[1.0, 2.0, 9.0]]), np.array([[1.001, 2.001, np.inf]])
     with answering():
         (upper,), _ = tail_bound(
             row_terms(subtract(formula, exp(negate(C)))), NAMES, lo, hi, [0, 0, 1], np.zeros((1, 3))
         )
         assert upper - 0.5 < value_at(formula, [1.0, 2.0, 50.0]) < upper
+
+
+def test_a_total_counts_every_row_though_its_column_cancels():
+    formula = total(log(subtract(mul(exp(A), add(DATA, B)), mul(exp(A), DATA))), 5)
+    with answering():
+        found = Batch({"a": Intervals.point([[1.0]]), "b": Intervals.point([[2.0]])}, 1).range(formula)
+    assert found.lo.item() < value_at(formula, [1.0, 2.0, 0.0]) < found.hi.item()

@@ -4,10 +4,12 @@ import os
 
 import pytest
 
-from exactev import Likelihood
-from tests.campaign import runner, trial
-from tests.campaign.problems import generate
-from tests.campaign.summary import summary
+pytest.importorskip("resource", reason="the runner needs fork and CPU timers")
+
+from exactev import Likelihood  # noqa: E402
+from tests.campaign import runner, trial  # noqa: E402
+from tests.campaign.problems import generate  # noqa: E402
+from tests.campaign.summary import summary  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 

@@ -12,6 +12,8 @@ from exactev.common.outputs import replacing
 from exactev.problems import Batch, results_to_csv, solve_file, write_references
 from exactev.reports.report import Report, render
 
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs symbolic links and named pipes")
+
 PROBLEM = {"model": "normal", "data": "d.csv", "arguments": {"x": "$x"}, "questions": [{"ask": "maximum"}]}
 FILES = {
     "d.csv": "x\n1\n2\n4\n",

@@ -140,7 +140,8 @@ def _codings(terms: list[str], factors: dict[str, Factor]) -> list[list[tuple[st
     import pandas
     from formulaic import Formula
 
-    stand_ins = {key: ["a", "b"] if factor.is_categorical else [1.0, 2.0] for key, factor in factors.items()}
+    labels = pandas.Categorical(["a", "b"])  # formulaic 1.2.0 and earlier take the strings of pandas 3 for numbers
+    stand_ins = {key: labels if factor.is_categorical else [1.0, 2.0] for key, factor in factors.items()}
     matrix = Formula(list(dict.fromkeys(terms))).get_model_matrix(pandas.DataFrame(stand_ins, index=[0, 1]))
     scoped = [each for term in matrix.model_spec.structure for each in term.scoped_terms]
     return [[(part.factor.expr, part.reduced) for part in each.factors] for each in scoped]

@@ -109,7 +109,8 @@ def _unknown_option(result: Any) -> str | None:
 def _errors(result: Any, labels: list[str]) -> dict[str, Any]:
     if (kind := getattr(result, "cov_type", "nonrobust")) != "nonrobust":
         raise robust_refusal(f"cov_type={kind!r}")
-    if type(result.model).__name__ == "PHReg" and result.groups is not None:
+    # Before statsmodels 0.15, only the model keeps the groups.
+    if type(result.model).__name__ == "PHReg" and getattr(result, "groups", result.model.groups) is not None:
         raise robust_refusal("groups=")
     try:
         errors = _by_name(labels, result.bse)

@@ -1,6 +1,7 @@
 """statsmodels's least squares and GLM, with the conventions of its `linear_model` and `genmod`."""
 
 import math
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -69,7 +70,10 @@ def is_observed(result: Any, **options: Any) -> bool:
     if result.normalized_cov_params is None:
         return True
     own, params = np.asarray(result.cov_params()), np.asarray(result.params)
-    hessians = [result.model.hessian(params, observed=each, **options) for each in (True, False)]
+    model, hessians = copy(result.model), []
+    for kind in ("oim", "eim"):
+        model.hess_type = kind  # before statsmodels 0.15, a BetaModel obeys this and ignores `observed`
+        hessians.append(model.hessian(params, observed=kind == "oim", **options))
     from_observed, from_expected = (abs(own @ hessian + np.eye(len(own))).max() for hessian in hessians)
     return not from_expected < from_observed
 

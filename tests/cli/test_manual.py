@@ -9,7 +9,17 @@ import pytest
 from exactev.cli.commands import COMMANDS
 
 ROOT = Path(__file__).parents[2]
-PAGES = ("command-line", "tutorial", "data-files", "explaining", "plots", "symbols", "belief")
+PAGES = (
+    "command-line",
+    "tutorial",
+    "data-files",
+    "explaining",
+    "plots",
+    "symbols",
+    "belief",
+    "answer-key",
+    "prove-a-theorem",
+)
 SESSION = re.compile(r"^\$ exactev (.*)\n((?:[^$`].*\n)*)", re.MULTILINE)
 
 

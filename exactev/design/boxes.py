@@ -23,6 +23,7 @@ from exactev.region.spans import Span
 _HALF = Intervals.point(np.float64(0.5))
 _POWERS = 2.0 ** np.arange(-40, 51)
 _MOST_ZOOMS = 24
+_LARGEST_WHOLE = 2.0**52  # beyond it, a float may stand for another whole number than the one meant
 
 
 class Expansion(NamedTuple):
@@ -54,7 +55,8 @@ class OnBoxes:
             Intervals(np.full(shape, -np.inf), np.full(shape, np.inf))
             for shape in (len(lo), (len(lo), len(self._names)))
         )
-        pending: list[tuple[Answers, np.ndarray]] = [((), np.arange(len(lo)))]
+        is_rounded = (np.maximum(-lo, hi) > _LARGEST_WHOLE) & [x in self._integers for x in self._all]
+        pending: list[tuple[Answers, np.ndarray]] = [((), np.flatnonzero(~is_rounded.any(1)))]
         while pending:
             answers, rows = pending.pop()
             found = self._tree.after(answers)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
 from flint import arb, fmpq
 
 from exactev.bayes.measure import Density
@@ -64,7 +66,7 @@ def _by_primes(node: Node) -> Node:
 def chance(event: Event, rows: Rows | None, point: Point) -> Node:
     """`rows` are the event's, or None where they cannot be listed."""
     experiment = event.experiment
-    check_total(experiment, tuple(point.items()))
+    check_total(experiment, tuple(point.items()), is_relied_on=rows is not None and not is_finite(rows))
     if rows is not None and (not experiment.are_counts or is_finite(rows)):
         return chance_of_rows(experiment, rows, point)
     if rows is not None and is_finite(rest := others(experiment, rows)):
@@ -94,14 +96,27 @@ class _Series(Refinable):
             return enclose(inside, bits + 16).union(1 - enclose(outside, bits + 16))
 
 
+def _bits_left_out(experiment: Experiment, point: Point) -> int:
+    """How small the formula is just beyond the end of one count. That outcome may have been left out by mistake."""
+    if not experiment.are_counts or len(experiment.outcomes) > 1:
+        return 0
+    (span,), formula = experiment.box, put(experiment.formula, point)
+    beyond = np.array([[span.lower.rough - 1], [span.upper.rough + 1]])
+    unbounded = replace(experiment, support=stated.whole(name(experiment.outcomes[0])))
+    logs = log_chances(unbounded, formula).expansion(beyond, beyond).centre.lo
+    return math.ceil(-float(logs[np.isfinite(logs)].min(initial=0)) / math.log(2))
+
+
 @lru_cache(maxsize=256)
-def check_total(experiment: Experiment, values: tuple[tuple[str, Node], ...]) -> None:
+def check_total(experiment: Experiment, values: tuple[tuple[str, Node], ...], is_relied_on: bool = False) -> None:
+    """The total is relied on where a chance is given as 1 less the rest."""
     point, is_exact = dict(values), experiment.count < float("inf")
+    extra = _bits_left_out(experiment, point) if is_relied_on else 0
     rows, over = None, ""
     if experiment.are_counts and not is_exact:
-        box = likely_box(experiment, point, _CHECKED_DEPTH)
+        box = likely_box(experiment, point, _CHECKED_DEPTH + extra * math.log(2))
         ranges = [f"{x} = {span.lower}..{span.upper}" for x, span in zip(experiment.outcomes, box, strict=True)]
-        over = f" (over {', '.join(ranges)}, beyond which they fade)"
+        over = f" (over {', '.join(ranges)}, beyond which they seem to fade)"
     try:
         rows = experiment.rows_in(box) if over else experiment.rows
         total = chance_of_rows(experiment, rows, point)
@@ -110,10 +125,13 @@ def check_total(experiment: Experiment, values: tuple[tuple[str, Node], ...]) ->
     if is_exact:
         is_one = Value(total) == 1
     else:
-        is_one = total != INFINITY and not abs(enclose(subtract(total, ONE), _CHECKED_BITS)) > _TOLERANCE
+        gap = None if total == INFINITY else enclose(subtract(total, ONE), _CHECKED_BITS + extra)
+        is_one = gap is not None and not abs(gap) > _TOLERANCE / 2**extra
     if not is_one:
         verb = "sum" if experiment.are_counts else "integrate"
+        is_near = total != INFINITY and abs(enclose(total) - 1) < 1e-6  # its digits would read as 1
+        shown = f"1 - ({Value(subtract(ONE, total)).brief()})" if is_near else Value(total).brief()
         raise InvalidInput(
-            f"the chances do not sum to 1: they {verb} to {Value(total).brief()}{experiment.where(point)}{over}; "
+            f"the chances do not sum to 1: they {verb} to {shown}{experiment.where(point)}{over}; "
             "give the whole chance or density, with constants such as binomial(n, k), and every outcome"
         )

@@ -15,7 +15,7 @@ from exactev.budget import DEFAULT_TIMEOUT, answering, check_time, seconds_left
 from exactev.common.asking import PROBABILITY, asking
 from exactev.design.chance import check_total
 from exactev.design.events import SIDES, Event
-from exactev.design.experiment import Experiment, Point, first_points, is_possible, put
+from exactev.design.experiment import Experiment, Point, first_points, is_possible, put, typical_points
 from exactev.design.region import Region
 from exactev.design.sample_size import verdicts
 from exactev.design.suprema import supremum_over_sizes
@@ -111,9 +111,8 @@ class Design:
 
     @staticmethod
     def _check_total(experiment: Experiment) -> None:
-        """At the third point found, as the first are apt to be ends, where a wrong formula may still sum to 1."""
         if not experiment.are_counts or experiment.count == math.inf or experiment.count <= _CHECKED_OUTCOMES:
-            for point in first_points(experiment.frame.space, experiment.frame.names, 3)[-1:]:
+            for point in typical_points(experiment.frame.space, experiment.frame.names):
                 check_total(experiment, tuple(point.items()))
 
     def _size(self, given: Mapping[str, Any], free: str | None = None) -> Point:
@@ -228,7 +227,8 @@ class Design:
         spans = whole_parts(solve_condition(plain, size, Span(number(0), INFINITY, False)))
         if not spans:
             raise InvalidInput(f"no whole number {size} has {to_text(condition)}")
-        first, last = int(hull(spans).lower.rough), hull(spans).upper.rough
+        ends = hull(spans)
+        first, last = int(ends.lower.data.p), math.inf if ends.is_unbounded else int(ends.upper.data.p)
         is_every = len(spans) == 1 and set(conjuncts(condition)) <= {*conjuncts(plain), stated.whole(name(size))}
 
         def sizes() -> Iterator[int]:
@@ -266,7 +266,7 @@ class Design:
         largest: int = LARGEST_SIZE,
         **size: Any,
     ) -> int:
-        """The least size at which the chance of W >= level is at least `probability`, at a point of the parameters.
+        """The least whole size at which the chance of W >= level is at least `probability`, at a point.
 
         A larger size may fall short again. Sizes above `largest` are not tried.
         """
@@ -299,7 +299,7 @@ class Design:
                 raise Undecided(f"{known}{reason}") from None
         goal = f"a chance of {target.brief()} of strong evidence{event.experiment.where(point)}"
         if last <= largest:
-            raise Undefined(f"no size of the design reaches {goal}; lower the probability or the level")
+            raise Undefined(f"no whole size of the design reaches {goal}; lower the probability or the level")
         raise Undecided(
             f"no size up to {largest:,} reaches {goal}; check that this point favours the first hypothesis, "
             "lower the probability or the level, or raise `largest`"

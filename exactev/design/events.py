@@ -130,18 +130,22 @@ class Event:
         if count > MOST_OUTCOMES:
             raise Unable(f"there are more than {MOST_OUTCOMES:,} outcomes to go through")
         points = np.concatenate(
-            [np.column_stack([np.tile(start, (len(x), 1)), np.arange(x.start, x.stop)]) for start, x in blocks]
+            [
+                np.column_stack([np.tile(start, (len(x), 1)), np.arange(len(x), dtype=float) + x[0]])
+                for start, x in blocks
+            ]
         ).astype(float)
         inside, outside = np.zeros((2, len(points)), bool)
         if count > _FEW_OUTCOMES:
             with suppress(Unable):
                 inside, outside = self.verdicts(self.on_boxes().expansion(points, points).centre)
-        for place in np.flatnonzero(~(inside | outside)):
-            inside[place] = self.holds_at(self.experiment.values(list(map(int, points[place]))))
         found: Rows = {start: [] for start in rows}
-        for (start, values), held in zip(
-            blocks, np.split(inside, np.cumsum([len(x) for _, x in blocks])), strict=False
+        stops = np.cumsum([len(x) for _, x in blocks])
+        for (start, values), held, missed in zip(
+            blocks, np.split(inside, stops), np.split(outside, stops), strict=False
         ):
+            for place in np.flatnonzero(~(held | missed)):
+                held[place] = self.holds_at(self.experiment.values((*start, values[place])))
             edges = np.flatnonzero(np.diff(held, prepend=False, append=False)).reshape(-1, 2)
             found[start] += [whole_span(values[first], values[stop - 1]) for first, stop in edges]
         return found

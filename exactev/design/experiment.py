@@ -51,6 +51,15 @@ def first_points(condition: Node, names: tuple[str, ...], most: int) -> list[Poi
     return points
 
 
+def typical_points(condition: Node, names: tuple[str, ...]) -> list[Point]:
+    """At most one, at which to check a total. A wrong formula may still sum to 1 at an end, or where a scale is 1."""
+    points = first_points(condition, names, 3)
+    if len(names) > 1:  # the first points may differ in one coordinate only
+        apart = [stated.unequal(name(x), value) for x in names for value in (ONE, *[point[x] for point in points])]
+        points += first_points(stated.all_of(condition, *apart), names, 1)
+    return points[-1:]
+
+
 def whole_numbers(span: Span) -> range:
     return range(int(span.lower.data.p), int(span.upper.data.p) + 1)
 

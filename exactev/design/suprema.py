@@ -11,7 +11,7 @@ from exactev.constants import compare
 from exactev.design.cases import DecisionTree
 from exactev.design.chance import chance, check_total, is_finite, others
 from exactev.design.events import Event
-from exactev.design.experiment import Experiment, Point, Rows, first_points, put, whole_numbers
+from exactev.design.experiment import Experiment, Point, Rows, first_points, put, typical_points, whole_numbers
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence import Likelihood, Value
 from exactev.evidence.checks import ZERO_THROUGHOUT
@@ -47,7 +47,8 @@ def supremum(event: Event, rows: Rows | None, hypothesis: Node) -> Value:
         try:
             points = _extreme_points(event, rows, hypothesis)
         except Unable:
-            check_total(experiment, tuple(points[-1].items()))
+            (point,) = typical_points(region, experiment.frame.names)
+            check_total(experiment, tuple(point.items()), is_relied_on=not is_finite(rows))
             return _maximised(_formula(experiment, rows), replace(experiment.frame, space=region))
     return max(Value(chance(event, rows, point), timeout=experiment.frame.timeout) for point in points)
 

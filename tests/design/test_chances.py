@@ -169,3 +169,26 @@ def test_bad_questions(binomial, arguments, message):
 def test_a_peak_over_endless_counts_is_undecided(binomial):
     with pytest.raises(Undecided, match="finitely many sizes"):
         binomial.peak_misleading("p > 1/2")
+
+
+@pytest.mark.parametrize("n", [10**17, 2**63 + 5, 10**20])
+def test_counts_that_no_float_holds(n):
+    formula = "binomial(70,k-n)*p^(k-n)*(1-p)^(70-k+n)"
+    shifted = Design(formula, {"p": "[0, 1]"}, outcomes={"k": "n..n+70"}, size="n")
+    assert list(shifted.region("p = 3/4", "p = 1/2", n=n)) == [n + k for k in range(71) if 3**k >= 8 * 2**70]
+
+
+def test_a_constant_left_out_is_noticed_in_any_parameter():
+    with pytest.raises(InvalidInput, match="do not sum to 1"):
+        Design("exp(-(x-m)^2/(2*s^2))/sqrt(2*pi)", {"m": "reals", "s": "(0, oo)"}, outcomes={"x": "reals"})
+
+
+def test_an_unlikely_outcome_left_out_is_not_added_to_a_tail():
+    def tail(formula, first):
+        design = Design(formula, {"m": "[100, 200]"}, outcomes={"k": f"{first}..oo"})
+        return design.probability("m = 150", "m = 100", at=100)
+
+    with pytest.raises(InvalidInput, match=r"they sum to 1 - \(.*3\.72007\d*e-44"):
+        tail("exp(-m)*m^k/k!", 1)
+    whole, truncated = tail("exp(-m)*m^k/k!", 0), tail("m^k/k!/(exp(m) - 1)", 1)
+    assert float(1 - whole / truncated) == pytest.approx(3.720075976e-44, rel=1e-9, abs=0)

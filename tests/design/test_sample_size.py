@@ -79,5 +79,12 @@ def test_targets_that_no_size_reaches(binomial):
     with pytest.raises(Undecided, match="no size up to 2,000 reaches"):
         binomial.sample_size("p > 1/2", at=0.9, probability=1, largest=2000)
     few = Design("binomial(n,k)*p^k*(1-p)^(n-k)", {"p": "[0, 1]"}, outcomes={"k": "0..n"}, size={"n": "{5, 10}"})
-    with pytest.raises(Undefined, match="no size of the design reaches"):
+    with pytest.raises(Undefined, match="no whole size of the design reaches"):
         few.sample_size("p > 1/2", at=0.6, probability=0.8)
+
+
+def test_sizes_that_no_float_holds():
+    first = 10**17 + 9
+    formula = f"binomial(n-{first},k)*p^k*(1-p)^(n-{first}-k)"
+    late = Design(formula, {"p": "[0, 1]"}, outcomes={"k": f"0..n-{first}"}, size={"n": f"{first + 1}..oo"})
+    assert late.sample_size("p = 1/2", "p = 1/5", at=0.5, probability=0.8, largest=first + 30) == first + 19

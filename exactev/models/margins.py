@@ -37,7 +37,7 @@ _STATISTICS: dict[str, tuple[Statistic, ...]] = {
 # N is a category too, as among M, MN and N, where a small count may match by chance.
 _OF_N: tuple[Statistic, ...] = (np.sum, lambda x: len(x) if len(x) > 3 else np.nan)
 _WORD = re.compile(rf"(?<![^\W_])(?:{'|'.join(_STATISTICS)})(?![^\W_])")
-_NO_LABELS = (None, "", "NA", "-")
+_NO_LABELS = ("", "NA", "-")
 _LETTERS = re.compile(r"(?:[^\W\d_]|[.∑])+")
 _LONGEST_LABEL = 40
 _ROWS_BETWEEN_CHECKS = 1 << 14
@@ -73,11 +73,11 @@ def _standing_out(labels: Any) -> Marked:
 
 
 def _is_blank(label: Any) -> bool:
-    return isinstance(label, str | None) and label in _NO_LABELS
+    return label is None or (isinstance(label, str) and label.strip() in _NO_LABELS)
 
 
 def _is_word(label: Any) -> bool:
-    return isinstance(label, str) and label[:1].isalpha()
+    return isinstance(label, str) and label[:1].isalpha() and not _is_blank(label)
 
 
 def summary_row(
@@ -102,6 +102,10 @@ def summary_row(
                 return rows[0], label
         if marked and (found := _borne_out(marked, values)):
             return found
+        blank = marked.get("", [])
+        last = [row for place, row in enumerate(blank) if len(values) - row == len(blank) - place]
+        if len(blank) > len(last) > 0 and (found := _borne_out(marked | {"": last}, values)):  # the rest may be data
+            return found
     return None
 
 
@@ -119,12 +123,12 @@ def _borne_out(marked: Marked, values: Sequence[Any]) -> tuple[int, str] | None:
     inner = [rows[0] for rows in marked.values() if len(rows) == 1 and rows[0] < len(numbers) - 1]
     lone = {row for row in inner if is_plain[row + 1] and (row == 0 or is_plain[row - 1])}
 
-    def holds(row: int, statistic: Statistic) -> bool:
+    def holds(row: int, statistic: Statistic, shortest_run: int) -> bool:
         if len(others) < 2 or not np.isfinite(numbers[row]):
             return False
         if statistic in (np.min, np.max) and row in lone:  # a person called Max may well tie with the highest
             return False
-        if statistic in (np.min, np.max, np.mean, np.median) and is_constant:
+        if is_constant and (numbers[row] == 0 or statistic in (np.min, np.max, np.mean, np.median)):
             return False
         if statistic not in of_all:
             of_all[statistic] = statistic(others)
@@ -132,17 +136,18 @@ def _borne_out(marked: Marked, values: Sequence[Any]) -> tuple[int, str] | None:
         # It is shown rounded, but a whole number that is near by chance proves little.
         places = -int(Decimal(repr(float(numbers[row]))).normalize().as_tuple().exponent)
         slack = (0.5001 * 10.0**-places if places > 0 else 0) + 1e-9 * abs(numbers[row])
-        found = [of_all[statistic], *([statistic(run)] if len(run) > 1 else [])]
+        found = [of_all[statistic], *([statistic(run)] if len(run) >= shortest_run else [])]
         return any(abs(numbers[row] - each) <= slack for each in found)
 
     for label, rows in marked.items():
         check_time()
         named = _named_by(label.lower())
         enough = any if not label and rows[0] + len(rows) == len(numbers) else all
+        shortest_run = 1 if _PLAINLY.fullmatch(label.strip().lower()) else 2  # a group of one has a subtotal too
         with np.errstate(all="ignore"):
             is_block = np.sum in named and len(others) > len(rows) and 0 < abs(total := others.sum()) < np.inf
             is_block = is_block and abs(numbers[rows].sum() - total) <= 1e-9 * abs(total)
-            if is_block or any(enough(holds(row, statistic) for row in rows) for statistic in named):
+            if is_block or any(enough(holds(row, statistic, shortest_run) for row in rows) for statistic in named):
                 return rows[0], label
     return None
 

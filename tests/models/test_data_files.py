@@ -267,10 +267,19 @@ def test_summaries_under_other_labels_are_refused(ids, rows):
         column("id,extra\n{},1\n{},2\n{},4\n".format(*ids) + rows)
 
 
+@pytest.mark.parametrize("labels", [[*"abc", ""], ["ok", "error", "ok", "error"], [*"123", "control"]])
+def test_a_column_of_zeros_shows_no_summary(labels):
+    assert len(column("id,extra\n" + "".join(f"{label},0\n" for label in labels))) == 4
+
+
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
         ("id,extra\n1,1\n2,2\n3,4\nRazem,7\n", {}, "row 5 is labelled 'Razem'"),
+        ("id,extra\n1,1\nNA,2\n3,4\nRazem,7\n", {}, "row 5 is labelled 'Razem'"),
+        ("id,extra\na,3\n,1\nc,4\nd,1\ne,5\n,14\n", {}, "row 7 has no label"),
+        ("g,extra\na,3\nb,1\nTotal,4\nc,5\nTotal,5\nTotal,9\n", {}, "row 4 is labelled 'Total'"),
+        ("g,extra\na,3\nTotal,3\nb,4\nTotal,4\n", {}, "row 3 is labelled 'Total'"),
         ("id,extra\na,1\nb,2\nc,3\nd,9\nN,4\n", {}, "row 6 is labelled 'N'"),
         ("g,extra\na,1\na,2\n,3\nb,4\nb,5\n,9\n", {}, "row 4 has no label"),
         ("Inf\n1\n2\n", {"name": "1"}, "row 1: 'Inf' is not a finite number"),

@@ -91,7 +91,7 @@ def expansions(
 ) -> Iterator[Series]:
     """Yield series of the formula, the cheapest first."""
     order = Order(sign)
-    if formula.names == {variable} and row_count(formula) > _MANY_ROWS:
+    if formula.names == {variable} and not end.names and row_count(formula) > _MANY_ROWS:
         with suppress(RowsDiffer, Unable):
             yield from _lengthening(formula, variable, end, side, order, unrolls=False)
     yield from _lengthening(formula, variable, end, side, order)

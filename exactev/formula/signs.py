@@ -93,9 +93,11 @@ def _structural_signs(node: Node, known: Callable[[Node], int]) -> int:
             mask = (_sum_signs if op == "add" else product_signs)(mask, possible_signs(argument, known))
             if mask == ANY:
                 break
-        if op == "add" and mask not in SIGN_OF:
-            mask &= _signs_of_sum(node, known)
-        return POSITIVE if op == "add" and mask == NON_NEGATIVE and _has_a_positive_weight(node, known) else mask
+        if op == "mul" or mask in SIGN_OF:
+            return mask
+        if mask == NON_NEGATIVE and _has_a_positive_weight(node, known):  # each term is so, not just their sum
+            return POSITIVE
+        return mask & _signs_of_sum(node, known)
     if op == "total":
         rows = possible_signs(node.args[0], known)
         return _sum_signs(rows, rows)

@@ -3,7 +3,7 @@
 import pytest
 
 from exactev import Likelihood
-from tests.truth import LOCATION_SCALE, PLANE, REALS, SQUARE, assert_certified, mp, stationary_point
+from tests.truth import LOCATION_SCALE, PLANE, REALS, SQUARE, assert_certified, assert_supremum, mp, stationary_point
 
 WIDE_BOX = {"x": "(1, 1001]", "y": "(1/2, 1000]"}
 THREE_CHANCES = "1/(1+exp(-x-2*y))*(1-1/(1+exp(-x-7*y/4)))*(1-1/(1+exp(y-x)))"
@@ -101,3 +101,22 @@ def test_a_profile_set_of_separate_points(formula, space, k, of, members):
 def test_a_concave_piece_that_is_constant_is_a_plateau(space):
     top = Likelihood("exp(x - sqrt(x^2))", {"x": space}).supremum()
     assert top.value == 1 and top.attained and not top.isolated
+
+
+@pytest.mark.parametrize("penalty", ["(a + 1)^4", "5*log(1 + (a + 1)^2) + (a + 1)^2*exp(a)"])
+def test_an_end_is_kept_where_a_false_stationary_point_falls_on_it(penalty):
+    # v = a^2 is stationary only for a > 0, but at a = -1 it is the end v = 1.
+    f = Likelihood.from_log(f"a*log(v) - 2*sqrt(v) - ({penalty})", {"a": "[-2, 1]", "v": "[1, oo)"})
+    assert_supremum(f.supremum(), "exp(-2)", [(-1, 1)])
+
+
+def test_a_sum_with_a_negative_term_may_be_zero_in_its_last_row():
+    rows = [f"Piecewise((-p - q, {k}/30 < p + q), (5, True))" for k in range(1, 31)]
+    f = Likelihood.from_log(" + ".join(rows), {"p": "[1/2, 5)", "q": "[1/2, 5)"})
+    assert_supremum(f.supremum(), "exp(-24)", [("1/2", "1/2")])
+
+
+@pytest.mark.parametrize(("hypothesis", "end"), [("a < b^2", 4), ("a*b < 1", 1)])
+def test_a_total_has_a_limit_at_an_end_that_holds_another_parameter(hypothesis, end):
+    f = Likelihood.from_log(" + ".join(f"log(1 + {k}*a/30)" for k in range(1, 31)), {"a": "(0, oo)", "b": "[1, 2]"})
+    assert_supremum(f.supremum(hypothesis), "*".join(f"(1 + {k}*{end}/30)" for k in range(1, 31)), [])

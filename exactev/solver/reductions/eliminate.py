@@ -186,9 +186,12 @@ class Elimination:
     def _is_stationary(self, candidate: Candidate, points: _Stationaries) -> bool:
         """Whether a closed end is a stationary point as well, and so is offered already."""
         point = None if self.smooth.problem.kept or candidate.non_isolated else candidate.point()
-        for stationary, _, _ in points if point else ():
+        if not point:
+            return False
+        there = at_point(point)
+        for stationary, valid, _ in points:
             with suppress(Unable, NoValue):
-                if point and compare(at_point(point).value(stationary), point[self.variable]) == 0:
+                if there.holds(valid) and compare(there.value(stationary), point[self.variable]) == 0:
                     return True
         return False
 

@@ -9,7 +9,7 @@ import pytest
 from exactev import Likelihood, Undecided, models
 from exactev.belief import BeliefFunction
 from exactev.budget import check_time
-from exactev.evidence import likelihood
+from exactev.evidence import base, likelihood
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def _endless(*_):
     "build", [partial(Likelihood, "x", {"x": "[0, 1]"}), partial(models.iid, "1 + t*x", [1, 2], {"t": "[0, 1]"})]
 )
 def test_validity_is_not_given_the_timeout_twice(monkeypatch, clock, build):
-    monkeypatch.setattr(likelihood, "check_likelihood", _endless)
+    monkeypatch.setattr(base, "check_likelihood", _endless)
     with pytest.raises(Undecided, match="timeout of 5 s"):
         build(timeout=5).supremum()
     assert 5 < time.monotonic() < 6

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from exactev.budget import check_time, precision
 from exactev.errors import Unable
 from exactev.formula.evaluate import ball, ball_function
-from exactev.formula.functions import FUNCTIONS, defined, with_data
+from exactev.formula.functions import FUNCTIONS, by_identity, defined
 from exactev.formula.graph import ENCLOSED_LEAVES, ROW_OPS, Node, kept_on_node
 from exactev.solver.paths.magnitudes import UNKNOWN, ZERO, Magnitude, choose
 from exactev.solver.paths.rows import MOST_SPECIAL_ROWS, special_rows
@@ -86,8 +86,8 @@ class Screen:
         if op == "piecewise":
             cases = reversed(list(zip(args[::2], args[1::2], strict=True)))
             return reduce(lambda rest, x: choose(self.truth(x[0]), self.value(x[1], is_inner), rest), cases, UNKNOWN)
-        if op in FUNCTIONS and (identity := FUNCTIONS[op].identity):
-            return self.value(with_data(identity, node.data)(*args), is_inner)
+        if (equal := by_identity(node)) is not None:
+            return self.value(equal, is_inner)
         return self._function(node, [self.value(x, op != "exp") for x in args], is_inner)
 
     def _function(self, node: Node, args: list[Magnitude], is_inner: bool) -> Magnitude:

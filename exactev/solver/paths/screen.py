@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from exactev.budget import check_time, precision
 from exactev.errors import Unable
 from exactev.formula.evaluate import ball, ball_function
-from exactev.formula.functions import FUNCTIONS, by_identity, defined
+from exactev.formula.functions import FUNCTIONS, defined
+from exactev.formula.functions.record import by_identity
 from exactev.formula.graph import ENCLOSED_LEAVES, ROW_OPS, Node, kept_on_node
 from exactev.solver.paths.magnitudes import UNKNOWN, ZERO, Magnitude, choose
 from exactev.solver.paths.rows import MOST_SPECIAL_ROWS, special_rows

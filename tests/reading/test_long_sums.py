@@ -49,7 +49,7 @@ def test_limits_and_assumptions_hold_in_every_row():
 
 
 def test_terms_that_share_their_parts_are_not_written_out(monkeypatch):
-    monkeypatch.setattr("exactev.evidence.base.check_likelihood", lambda *_: None)  # only the reading is at issue
+    monkeypatch.setattr(Likelihood, "_check", lambda _: None)  # only the reading is at issue
 
     def nested(start):
         term = a + start

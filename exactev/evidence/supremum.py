@@ -145,6 +145,8 @@ class Supremum(Sealed, Estimate):
             raise Undefined("standard errors need one isolated maximizer in real parameters, and there is none")
         if any(point is None or any(compare(point[x], first[x]) for x in names) for point in points[1:]):
             raise Undefined("there are several maximizers; ask for the standard errors of local_maximum(near=one)")
+        if any(hides_a_limit(winner, self.frame) for winner in self.winners):
+            raise Undecided("the profile may also reach its supremum as a hidden parameter tends to an end")
         region = stated.all_of(self.frame.space, self.given, self.hypothesis)
         return group_stated(self.formula), region, {x: first[x] for x in names}
 

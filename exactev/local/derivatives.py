@@ -18,6 +18,7 @@ from exactev.local.covariance import symmetric
 from exactev.local.pieces import Near, Point, prepared
 
 Rows = list[list[Node]]
+_SEVERAL_PIECES = "several pieces of log f meet at the point"
 
 
 def score_of(objective: Node, names: Sequence[str]) -> list[Node]:
@@ -58,14 +59,19 @@ def smooth_at(formula: Node, point: Point, order: int) -> Node:
             raise no_derivative
         if len(walls) == 1:  # the one other piece is the wall itself, which may have a case of its own
             (wall,) = walls
-            if len(point) == 1 or (third := _piece(formula, Near(point, 0))) in (first, second):
+            if len(point) == 1:
+                return first
+            third = _piece(formula, on_wall := Near(point, 0))
+            if on_wall.walls.keys() - walls.keys():
+                raise Unable(_SEVERAL_PIECES)
+            if third in (first, second):
                 return first
             along = {min(wall.names): solved_for(wall, min(wall.names))} if linear_form(wall) else {}
             if not differ(third, along):
                 return first
             if along:
                 raise no_derivative
-    raise Unable("several pieces of log f meet at the point")
+    raise Unable(_SEVERAL_PIECES)
 
 
 def _jet(piece: Node, point: Point, order: int) -> list[Node]:

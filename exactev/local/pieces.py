@@ -92,7 +92,7 @@ class Near(Place):
         below = floor(substitute(node, self.point))
         side = self.sign(subtract(node, number(below)))
         self.sign(subtract(node, number(below + side)))  # the margins now keep it between two whole numbers
-        return False
+        return side == 0
 
     def rows(self, node: Node) -> Floats:
         """Roughly, the value in each row."""

@@ -127,3 +127,23 @@ def test_the_profile_of_a_function_has_its_own_information():
 def test_a_maximizer_that_may_not_be_alone_is_not_said_to_be_missing():
     with pytest.raises(Undecided, match="there may be other"):
         _ = log_f("-sqrt(x^2 + y^2)", PLANE).supremum().standard_errors
+
+
+@pytest.mark.parametrize(
+    "formula", ["Piecewise((abs(y), x == 0), (y, True))", "Piecewise((1, (x == 0) & (y > 0)), (0, True))"]
+)
+def test_a_line_with_cases_of_its_own_gives_no_score(formula):
+    with pytest.raises(Undecided, match="several pieces"):
+        log_f(formula, PLANE).score({"x": 0, "y": 0})
+
+
+def test_a_case_at_whole_numbers_counts_in_the_derivatives():
+    with pytest.raises(Undefined, match="no derivative"):
+        log_f("Piecewise((y, Contains(x, Integers)), (0, True))", PLANE).score({"x": 0, "y": 0})
+
+
+@pytest.mark.parametrize("of", ["x", "2*x"])
+def test_a_profile_may_take_its_curvature_from_a_limit(of):
+    f = log_f("Piecewise((-x^2 - y^2, y < 1), (-x^2/100 - 1/y, True))", PLANE)  # the profile is -x^2/100
+    with pytest.raises(Undecided, match="hidden parameter tends to an end"):
+        _ = f.profile(of).supremum().standard_errors

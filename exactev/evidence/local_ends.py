@@ -10,6 +10,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import scale
 from exactev.formula.graph import ZERO, Node, name, number
 from exactev.formula.rewrite import substitute
+from exactev.local.constraints import as_bound
 from exactev.local.optimality import KINK
 from exactev.local.search import Landscape
 from exactev.region.constraint import Constraint
@@ -37,7 +38,9 @@ def local_end(excess: Node, sides: Sequence[Constraint], subject: Node, start: P
     at_the_level, *on_sides = tight = [not enclose(substitute(margin, proof.point)) > 0 for margin in margins]
     kinks = [wall for wall in proof.walls if wall.kind == KINK]
     is_on_open_side = any(side.strict for side, is_on in zip(sides, on_sides, strict=True) if is_on)
-    if sum(tight) + len(kinks) != len(proof.walls) or (is_on_open_side and kinks):
+    pinned = [bound[0] for wall in proof.walls if (bound := as_bound(wall.gap))]
+    are_independent = not kinks and len(set(pinned)) == len(pinned)  # the proof lets bounds on one parameter coincide
+    if sum(tight) + len(kinks) != len(proof.walls) or (is_on_open_side and not are_independent):
         raise Unable("it is not known whether the end of the set belongs to it")
     beyond = [
         stated.at_most(*pair)

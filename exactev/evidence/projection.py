@@ -70,7 +70,9 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
                 if (spans := _in_closed_form(threshold, subject)) is not None:
                     return spans
                 raise
-    if not problem.integers and (choice := next(filter(_is_a_choice, walk(subject)), None)) is not None:
+    # Where no case of an inner piecewise formula holds, the subject may still have a value, by another outer case.
+    outermost = walk(subject, into=lambda part: part.op != "piecewise")
+    if not problem.integers and (choice := next(filter(_is_a_choice, outermost), None)) is not None:
         return union(_by_branch(threshold, subject, choice))
     spans = _in_closed_form(threshold, subject)
     return _without_closed_form(threshold, subject) if spans is None else spans
@@ -78,7 +80,7 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
 
 def _is_a_choice(part: Node) -> bool:
     """A piecewise formula whose conditions have a value everywhere."""
-    conditions = part.args[::2] if part.op == "piecewise" and part.names else ()
+    conditions = part.args[::2] if part.op == "piecewise" and part.names and not part.rows else ()
     relations = [x for x in walk(*conditions, into=lambda x: x.op in ("and", "or")) if x.op not in ("and", "or")]
     return bool(relations) and all(x.op in RELATIONS and as_polynomial(x) is not None for x in relations)
 

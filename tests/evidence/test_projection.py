@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 
 from exactev import InvalidInput, Likelihood, Undecided, models
+from exactev.errors import Unable
 from exactev.evidence.contours import _stays_positive
+from exactev.evidence.local_ends import local_end
 from exactev.formula.forms import as_polynomial
+from exactev.formula.graph import HALF, ONE
 from exactev.reading import read_formula
+from exactev.region.constraint import Constraint
 from tests.truth import PLANE, REALS, assert_certified, assert_exact, coin, mp, stationary_point
 
 HILL = "-cosh(x-1/2)-cosh(y)-cosh(x+y)"
@@ -199,3 +203,20 @@ def test_a_kink_that_touches_a_curved_condition():
     f = Likelihood.from_log("-2*abs(x-1)-(y-1/2)^2", PLANE)
     (piece,) = f.likelihood_set(32, of="x*y+y", given="x^2+y^2 <= 1").pieces
     assert_certified(piece.upper, "3*sqrt(3)/4")
+
+
+def test_an_inner_piecewise_formula_needs_no_case_outside_its_branch():
+    of = "Piecewise((Piecewise((x + y, x > 0)), x > 1), (10, x < 0), (y, True))"
+    found = Likelihood.from_log("-x^2 - y^2", PLANE).likelihood_set("exp(4)", of=of)
+    assert _shown(found) == [(-2, pytest.approx(8**0.5), False, False), (10, 10, False, False)]
+
+
+def test_a_contour_along_an_open_side_gives_no_closed_end():
+    excess, side, subject = (
+        as_polynomial(read_formula(text, ["x", "y"]).node) for text in ("2 - 2*x", "1 - x", "x - y^2")
+    )
+    start = {"x": HALF, "y": HALF}
+    end = local_end(excess, [Constraint(side, strict=False)], subject, start, 1)
+    assert end.point["x"] == ONE and end.is_member
+    with pytest.raises(Unable, match="whether the end of the set belongs"):
+        local_end(excess, [Constraint(side, strict=True)], subject, start, 1)

@@ -41,6 +41,7 @@ class Root:
         self._enclosure: Enclosure | None = None
         if slopes is not None:
             self._enclosure = Enclosure(box, arb_mat(len(names), len(names), slopes.balls()))
+            self._rising = bool(slopes.lo.flat[0] > 0)
         self._digest = hash((self.equations, tuple(int(lower.p) for lower, _ in box)))
         self.closed_forms: dict[int, Node | None] = {}
 

@@ -16,7 +16,8 @@ from exactev.evidence import Likelihood
 from exactev.evidence.checks import checked_timeout
 from exactev.evidence.frame import Frame
 from exactev.formula import stated
-from exactev.formula.graph import RELATIONS, TRUE, Node, name, number
+from exactev.formula.forms import as_polynomial
+from exactev.formula.graph import ONE, RELATIONS, TRUE, Node, name, number
 from exactev.formula.rewrite import restate, substitute
 from exactev.models.data_read import noted, noting
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_number, read_space
@@ -132,7 +133,7 @@ def build(
     readings = [] if where is None else [read_hypothesis(where, names)]
 
     def held(node: Node) -> Node:
-        return substitute(node, values, build=_without_settled_conditions)
+        return substitute(node, values, build=_without_settled_parts)
 
     region = stated.all_of(*[conditions[key] for key in names], *map(held, cuts), *[each.node for each in readings])
     model = object.__new__(Model)
@@ -147,10 +148,12 @@ def build(
     return model
 
 
-def _without_settled_conditions(node: Node, args: Sequence[Node]) -> Node:
-    """`restate`, less what a fixed value makes plainly true, such as 0 <= 6/5."""
+def _without_settled_parts(node: Node, args: Sequence[Node]) -> Node:
+    """`restate`, less what a fixed value settles, such as 0 <= 6/5 or 1^shape."""
     if node.op in RELATIONS and all(side.op == "number" for side in args) and holds(restate(node, args)):
         return TRUE
+    if node.op == "pow" and args[0] == ONE and not args[1].rows and as_polynomial(args[1]) is not None:
+        return ONE
     if node.op == "piecewise" and args[0] == TRUE:
         return args[1]
     return stated.all_of(*args) if node.op == "and" else restate(node, args)

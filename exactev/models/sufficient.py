@@ -1,8 +1,11 @@
 """A record's formula multiplied over a sample, in sums that are taken once: its sufficient statistics."""
 
+from collections import defaultdict
+
 from exactev.distributions import record_of
 from exactev.distributions.record import at
 from exactev.formula import stated
+from exactev.formula.forms import as_polynomial
 from exactev.formula.graph import ONE, Node, name, number
 from exactev.models.sample import Sample
 
@@ -10,9 +13,9 @@ _X = name("x")
 
 
 def joint_density(family: str, sample: Sample, *, loc: str = "", scale: str = "", **shapes: str) -> Node:
-    """The keywords give the model's names for scipy's. Each factor of the record that holds x must be positive."""
-    density = _product(sample, _in_model_terms(record_of(family).density_formula, loc, scale, shapes))
-    return stated.mul(stated.power(name(scale), number(-sample.size)), density) if scale and sample.size else density
+    """The keywords give the model's names for scipy's. A base in the record must be positive, or 0 to a power >= 0."""
+    density = _in_model_terms(record_of(family).density_formula, loc, scale, shapes)
+    return _product(sample, stated.divide(density, name(scale)) if scale else density)
 
 
 def joint_survival(family: str, sample: Sample, *, scale: str, **shapes: str) -> Node:
@@ -26,19 +29,29 @@ def _in_model_terms(formula: Node, loc: str, scale: str, shapes: dict[str, str])
 
 
 def _product(sample: Sample, node: Node) -> Node:
+    """Written as one power of each base that is free of x, times one exponential."""
     if not sample.size:
         return ONE
-    if "x" not in node.names:
-        return stated.power(node, number(sample.size))
-    if node.op == "mul":
-        return stated.mul(*[_product(sample, factor) for factor in node.args])
-    if node.op == "exp":
-        return stated.exp(_total(sample, node.args[0]))
-    if node.op == "pow" and "x" not in node.args[0].names:
-        return stated.power(node.args[0], _total(sample, node.args[1]))
-    if node.op == "pow" and "x" not in node.args[1].names:
-        return stated.power(_product(sample, node.args[0]), node.args[1])
-    return stated.exp(_total(sample, stated.log(node)))
+    exponents: dict[Node | None, list[Node]] = defaultdict(list)  # None stands for e
+
+    def gather(factor: Node, exponent: Node) -> None:
+        if factor.op == "mul":
+            for part in factor.args:
+                gather(part, exponent)
+        elif factor.op == "pow" and "x" not in factor.args[1].names:
+            gather(factor.args[0], stated.mul(exponent, factor.args[1]))
+        elif "x" not in factor.names:
+            exponents[factor].append(stated.mul(number(sample.size), exponent))
+        elif factor.op == "pow" and "x" not in factor.args[0].names:
+            exponents[factor.args[0]].append(stated.mul(exponent, _total(sample, factor.args[1])))
+        else:
+            logarithm = factor.args[0] if factor.op == "exp" else stated.log(factor)
+            exponents[None].append(stated.mul(exponent, _total(sample, logarithm)))
+
+    gather(node, ONE)
+    sums = {base: stated.add(*terms) for base, terms in exponents.items() if base is not None}
+    exponential = stated.exp(stated.add(*exponents[None])) if None in exponents else ONE
+    return stated.mul(*[stated.power(base, as_polynomial(sum_) or sum_) for base, sum_ in sums.items()], exponential)
 
 
 def _total(sample: Sample, node: Node) -> Node:

@@ -139,7 +139,7 @@ def test_bad_data_are_named(call, message):
         (lambda: m.poisson([1, 2, 4]), "rate^7*exp(-3*rate)/48 for"),
         (lambda: m.normal([1, 3], sigma=1), "exp(-(2*(mu - 2)^2 + 2)/2)/(2*pi) for"),
         (lambda: m.uniform([1, 2, 4], lower=0), "piecewise((1/upper^3, upper >= 4), (0, true)) for"),
-        (lambda: m.pareto([1, 2, 4], scale=1), "shape^3*exp("),
+        (lambda: m.pareto([1, 2, 4], scale=1), "shape^3*exp(sum(log(x[i]), i = 1..3)*(-shape - 1)) where"),
     ],
 )
 def test_a_fixed_value_leaves_no_clutter_in_the_formula(model, shown):

@@ -15,6 +15,7 @@ from exactev.formula.rational import coefficients
 from exactev.formula.rewrite import substitute
 
 _MOST_GRID_BOXES = 1024
+_MOST_NAMES = 14  # the grid doubles with each name
 _RADII = 4.0 ** np.arange(1, 16)
 
 
@@ -27,7 +28,7 @@ def coercivity_radius(objective: Node, box: dict[str, tuple[float, float]], incu
     names = list(box)
     unbounded = [variable for variable in names if not np.isfinite(box[variable]).all()]
     polynomial = add(*[term for term in terms_of(objective) if term.names and as_polynomial(term) is not None])
-    if len(unbounded) < 2 or not polynomial.names:
+    if len(unbounded) < 2 or len(names) > _MOST_NAMES or not polynomial.names:
         return None
     lo, hi = np.array(list(box.values())).T
     rest = Program([subtract(objective, polynomial)], names).intervals(lo[None, :], hi[None, :])

@@ -6,6 +6,7 @@ import math
 import sys
 import time
 
+from tests.campaign.fits import generate_fit
 from tests.campaign.problems import STYLES, TIMETABLE, generate
 from tests.campaign.runner import run
 from tests.campaign.summary import summary
@@ -21,6 +22,7 @@ def _options():
     parser.add_argument("--minutes", type=float, default=math.inf, help="start no problem after this long")
     parser.add_argument("--parameters", type=int, choices=(1, 2, 3), help="only problems of this size")
     parser.add_argument("--style", choices=sorted({*STYLES, *TIMETABLE.values()}), help="only problems of this style")
+    parser.add_argument("--fits", action="store_true", help="samples from the distribution and regression families")
     parser.add_argument("--index", type=int, help="only this problem, with all its notes")
     parser.add_argument("--verbose", action="store_true", help="print every undecided question too")
     return parser.parse_args()
@@ -31,7 +33,10 @@ def _problems(options):
     for index in range(options.count) if options.index is None else [options.index]:
         if time.monotonic() > end:
             return
-        yield index, generate(options.seed, index, options.parameters, options.style)
+        if options.fits:
+            yield index, generate_fit(options.seed, index)
+        else:
+            yield index, generate(options.seed, index, options.parameters, options.style)
 
 
 def main():

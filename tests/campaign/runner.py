@@ -10,6 +10,7 @@ import time
 import traceback
 from multiprocessing.connection import wait
 
+from tests.campaign.fits import Fit, run_fit
 from tests.campaign.spelling import text
 from tests.campaign.trial import Hang, Report, run_trial
 
@@ -40,17 +41,14 @@ def _work(timeout, pipe, last_words):
         problem = pipe.recv()
         _alarm(0)
         try:
-            pipe.send(run_trial(problem, timeout, _alarm))
+            pipe.send((run_fit if isinstance(problem, Fit) else run_trial)(problem, timeout, _alarm))
         except Exception as error:
             pipe.send(_failure(problem, "ORACLE", repr(error)[:80], traceback.format_exc(-4)))
 
 
 def _failure(problem, kind, cause, detail=""):
-    return Report(
-        len(problem.space),
-        problem.style,
-        notes=[(kind, cause, f"{problem.source()}  # H1: {text(problem.first)}; {detail}")],
-    )
+    asked = "" if isinstance(problem, Fit) else f"H1: {text(problem.first)}; "
+    return Report(len(problem.space), problem.style, notes=[(kind, cause, f"{problem.source()}  # {asked}{detail}")])
 
 
 class _Worker:

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import pytest
 
-from exactev import Likelihood
+from exactev import Likelihood, models
 from exactev.evidence.guards import GuardFailure
-from tests.campaign import trial
+from tests.campaign import fits, trial
 from tests.campaign.precise import At, NoValue, mp, real
 from tests.campaign.problems import Problem, generate
 from tests.campaign.trees import ALWAYS, add, div, exp, interval, log, mul, neg, power, primitive, sub, tree
@@ -27,6 +27,20 @@ def test_slice_shows_no_fault_and_is_mostly_decided(monkeypatch, parameters, cou
         report.verdict != "undecided" and all(note[0] not in stages for note in report.notes) for report in reports
     ]
     assert sum(decided) >= least_decided * count
+
+
+def test_slice_of_fits_shows_no_fault_and_is_mostly_decided(monkeypatch):
+    monkeypatch.setattr(time, "monotonic", time.process_time)
+    reports = [fits.run_fit(fits.generate_fit(0, index), timeout=0.5) for index in range(8)]
+    assert [fault for report in reports for fault in report.faults] == []
+    assert sum(report.verdict != "undecided" for report in reports) >= 4
+
+
+def test_a_fit_that_scipy_beats_is_a_fault(monkeypatch):
+    fit = fits.Fit("distribution", "expon", {"scale": 2.0}, {"loc": 0}, {}, [1, 2, 4])
+    assert fits.run_fit(fit, timeout=30).faults == []
+    monkeypatch.setattr(fit, "likelihood", lambda _: models.distribution("expon", [1, 2, 5], loc=0))
+    assert [cause for _, cause, _ in fits.run_fit(fit, timeout=30).faults] == ["scipy finds a higher point"]
 
 
 def test_a_seed_and_an_index_fix_the_problem():

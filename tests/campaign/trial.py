@@ -142,11 +142,11 @@ def _check_supremum(asker, rng, hypothesis):
     if enclosure is not None:
         asker.record(claims.supremum(oracle, enclosure, answer if enclosure.sharp else None, asker.ask))
     if enclosure is not None and enclosure.sharp:
-        _check_certificate(asker, answer, enclosure)
+        check_certificate(asker, answer, enclosure)
     return enclosure
 
 
-def _check_certificate(asker, answer, enclosure):
+def check_certificate(asker, answer, enclosure):
     """The checker is a second oracle. The first, which has seen the same enclosure, holds the checker in turn."""
 
     def certificate():

@@ -1,7 +1,5 @@
 """Cases built against the theorem that a rule rests on. An answer may be undecided, but not wrong."""
 
-from contextlib import suppress
-
 import pytest
 
 from exactev import Likelihood, Undecided
@@ -9,19 +7,20 @@ from exactev import Likelihood, Undecided
 
 @pytest.mark.parametrize("angle", ["2*pi*abs(x)", "pi*sqrt(x)"])
 def test_crests_that_lie_only_on_whole_numbers_are_left_out_with_them(angle):
-    f = Likelihood(f"x*piecewise((1, cos({angle}) >= 1), (0, otherwise))", {"x": "(0, oo)"}, timeout=2)
+    f = Likelihood(f"x*piecewise((1, cos({angle}) >= 1), (0, otherwise))", {"x": "(0, oo)"})
     assert f.supremum().value.decimal() == "oo"
-    with suppress(Undecided):
-        assert f.supremum("x not in integers").value == 0
+    with pytest.raises(Undecided, match="avoids whole numbers") as caught:
+        f.supremum("x not in integers")
+    assert caught.value.bounds[0] == 0  # the true supremum
 
 
 @pytest.mark.parametrize("hypothesis", ["x > 1e9*(1+y)", "x >= 1e9*(2+y)"])
 def test_a_ridge_is_not_lost_when_a_box_shrinks_out_of_the_region(hypothesis):
     # No term is positive, and both are zero all along y = 0.
-    f = Likelihood.from_log("-y^2*(1+exp(-x)) - tanh(y)^2*(2-tanh(x))", {"x": "[0, oo)", "y": "[-1, 1]"}, timeout=5)
-    with suppress(Undecided):
-        top = f.supremum(hypothesis)
-        assert (top.value == 1, top.attained, top.isolated) == (True, True, False)
+    f = Likelihood.from_log("-y^2*(1+exp(-x)) - tanh(y)^2*(2-tanh(x))", {"x": "[0, oo)", "y": "[-1, 1]"}, timeout=30)
+    with pytest.raises(Undecided, match="flat along a line") as caught:
+        f.supremum(hypothesis)
+    assert caught.value.bounds == (1, 1)
 
 
 @pytest.mark.parametrize("formula", ["exp(-({}))", "max(exp(-({})), exp(-x^2-y^2))"])

@@ -1,14 +1,13 @@
 """Scales, tails and edges that defeat floats. The values are model-labelled, derived beside each."""
 
 import math
-from contextlib import suppress
 
 import numpy as np
 import pytest
 from flint import fmpq
 from scipy.optimize import minimize
 
-from exactev import Likelihood, Undecided
+from exactev import Likelihood
 from exactev.analysis.rolle import zeros_by_rolle
 from exactev.budget import answering
 from exactev.constants.enclosure import float_bounds
@@ -113,9 +112,8 @@ def test_the_greater_of_two_peaks_is_solved_peak_by_peak():
 
 
 def test_a_peak_does_not_count_where_the_other_branch_has_no_value():
-    f = Likelihood("max(2exp(-x^2 - y^2), exp(-1/(x^2 + y^2) - x^2 - y^2))", PLANE, timeout=0.5)
-    with suppress(Undecided):
-        assert not f.supremum().attained
+    f = Likelihood("max(2exp(-x^2 - y^2), exp(-1/(x^2 + y^2) - x^2 - y^2))", PLANE)
+    assert not f.supremum().attained
 
 
 def test_a_path_along_a_curve_avoids_whole_numbers():

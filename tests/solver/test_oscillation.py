@@ -1,7 +1,6 @@
 """Likelihoods that oscillate for ever. The values are model-labelled, each from the derivation beside it."""
 
 import math
-from contextlib import suppress
 
 import pytest
 from scipy.optimize import brentq
@@ -143,9 +142,10 @@ def test_a_region_that_repeats_has_far_points():
 def test_crests_a_multiple_of_pi_apart_avoid_whole_numbers():
     assert float(Likelihood("x*sin(x)^2", {"x": "(0, oo)"}).supremum("not (x in integers)").value) == math.inf
     # This one is 0 but at whole numbers, where its crests all are.
-    f = Likelihood("x*piecewise((1, cos(2*pi*x) = 1), (0, otherwise))", {"x": "(0, oo)"}, timeout=0.5)
-    with suppress(Undecided):
-        assert float(f.supremum("not (x in integers)").value) == 0
+    f = Likelihood("x*piecewise((1, cos(2*pi*x) = 1), (0, otherwise))", {"x": "(0, oo)"})
+    with pytest.raises(Undecided, match="avoids whole numbers") as caught:
+        f.supremum("not (x in integers)")
+    assert caught.value.bounds[0] == 0  # the true supremum
 
 
 def test_crests_that_grow_with_another_parameter_held():

@@ -1,6 +1,7 @@
 """Time exactev beside other solvers, check every answer, and print tables in Markdown."""
 
 import argparse
+import compileall
 import os
 import platform
 import secrets
@@ -60,6 +61,7 @@ def _setting(seed: int) -> str:
 
 def _warm_up() -> None:
     """Load what is imported on first use, so that a task slow enough to get only one run does not pay for it."""
+    compileall.compile_dir(Path(models.__file__).parents[1], quiet=2)  # as pip does, for the command line's start
     models.cauchy([0, 1, 5], scale=1).supremum().value.bounds()
     x = sympy.Symbol("x", real=True)
     sympy.maximum(sympy.log(x) - x, x, sympy.Interval(1, 2))

@@ -1,5 +1,7 @@
 """Run a command: print its report, and turn every way of ending into an exit code."""
 
+import atexit
+import gc
 import math
 import os
 import sys
@@ -30,6 +32,8 @@ _CODE_OF_STATUS = {  # a command that answers many questions reports the worst s
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run `exactev` with these arguments, or the process's own, and return the exit code."""
+    if arguments is None:
+        atexit.register(gc.freeze)  # the last collection would take a sixth of a short run, to free what exit frees
     try:
         code, output = _answer(sys.argv[1:] if arguments is None else arguments)
         return _deliver(output) or code

@@ -147,6 +147,10 @@ class Supremum(Sealed, Estimate):
             raise Undefined("there are several maximizers; ask for the standard errors of local_maximum(near=one)")
         if any(hides_a_limit(winner, self.frame) for winner in self.winners):
             raise Undecided("the profile may also reach its supremum as a hidden parameter tends to an end")
+        # Beside the maximizer, a profile may follow a ridge that ends at other values of the hidden parameters.
+        ends = [winner.limit_point() for winner in self.winners if self.frame.hidden and not winner.attained]
+        if any(end is None or any(x not in end or compare(end[x], first[x]) for x in names) for end in ends):
+            raise Undecided("the likelihood behind the profile also approaches its supremum away from the maximizer")
         region = stated.all_of(self.frame.space, self.given, self.hypothesis)
         return group_stated(self.formula), region, {x: first[x] for x in names}
 

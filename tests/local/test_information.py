@@ -147,3 +147,11 @@ def test_a_profile_may_take_its_curvature_from_a_limit(of):
     f = log_f("Piecewise((-x^2 - y^2, y < 1), (-x^2/100 - 1/y, True))", PLANE)  # the profile is -x^2/100
     with pytest.raises(Undecided, match="hidden parameter tends to an end"):
         _ = f.profile(of).supremum().standard_errors
+
+
+@pytest.mark.parametrize("of", ["x", "2*x"])
+@pytest.mark.parametrize("ridge", ["x*y == 1", "(y == 5) & (x != 0)"])
+def test_a_profile_may_take_its_curvature_from_a_ridge_that_misses_the_maximizer(ridge, of):
+    f = log_f(f"Piecewise((-x^2/100, {ridge}), (-x^2 - y^2, True))", PLANE)  # the profile is -x^2/100
+    with pytest.raises(Undecided, match="supremum"):
+        _ = f.profile(of).supremum().standard_errors

@@ -11,6 +11,7 @@ from exactev.budget import check_time, precision
 
 _QUADRATURE_BITS = 400
 _LARGE = 100  # with a larger parameter Arb's choice of method may fail, or take many seconds
+_LARGEST_ORDER = 10**12  # of Bessel K; at some larger ones Arb takes seconds at any precision
 _MOST_TERMS = 200_000
 _TERMS_BETWEEN_CHECKS = 32
 
@@ -21,6 +22,8 @@ def special(method: str, x: Any, *parameters: Any, **options: int) -> Any:
     Where a series loses digits Arb may turn to quadrature, which takes minutes at a high precision and cannot be
     interrupted. The complex methods do so only for parameters larger than the precision, and these get fewer bits.
     """
+    if method == "bessel_k" and abs(parameters[0]) > _LARGEST_ORDER:
+        return acb(arb.nan(), arb.nan()) if isinstance(x, acb) else arb.nan()
     bits = ctx.prec
     if isinstance(x, acb) or bits <= _QUADRATURE_BITS:
         return getattr(x, method)(*parameters, **options)

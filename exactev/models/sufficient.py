@@ -32,7 +32,8 @@ def _product(sample: Sample, node: Node) -> Node:
     """Written as one power of each base that is free of x, times one exponential."""
     if not sample.size:
         return ONE
-    exponents: dict[Node | None, list[Node]] = defaultdict(list)  # None stands for e
+    exponents: dict[Node, list[Node]] = defaultdict(list)
+    logarithms: list[Node] = []
 
     def gather(factor: Node, exponent: Node) -> None:
         if factor.op == "mul":
@@ -46,11 +47,11 @@ def _product(sample: Sample, node: Node) -> Node:
             exponents[factor.args[0]].append(stated.mul(exponent, _total(sample, factor.args[1])))
         else:
             logarithm = factor.args[0] if factor.op == "exp" else stated.log(factor)
-            exponents[None].append(stated.mul(exponent, _total(sample, logarithm)))
+            logarithms.append(stated.mul(exponent, _total(sample, logarithm)))
 
     gather(node, ONE)
-    sums = {base: stated.add(*terms) for base, terms in exponents.items() if base is not None}
-    exponential = stated.exp(stated.add(*exponents[None])) if None in exponents else ONE
+    sums = {base: stated.add(*terms) for base, terms in exponents.items()}
+    exponential = stated.exp(stated.add(*logarithms)) if logarithms else ONE
     return stated.mul(*[stated.power(base, as_polynomial(sum_) or sum_) for base, sum_ in sums.items()], exponential)
 
 

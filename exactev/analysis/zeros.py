@@ -22,6 +22,7 @@ from exactev.constants import compare, sign
 from exactev.constants.enclosure import float_bounds, rational_between
 from exactev.constants.equations import Throughout, zero_candidates
 from exactev.constants.identities import vanishes
+from exactev.constants.order import ORDER
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
 from exactev.formula.derivative import derivative
@@ -73,7 +74,7 @@ def closed_form_zeros(formula: Node, variable: str) -> list[Node] | None:
     ):
         return None
     with suppress(Unable, NoValue):
-        return zero_candidates(formula, variable)
+        return zero_candidates(formula, variable, ORDER)
     return None
 
 

@@ -16,7 +16,7 @@ from exactev import constants
 from exactev.belief.arcs import Arc, Contour, arcs_of, cut
 from exactev.belief.hitting import hitting_method
 from exactev.common.asking import PROBABILITY, asking
-from exactev.constants.ties import settle_maxima
+from exactev.constants.order import settle_maxima
 from exactev.errors import InvalidInput, Unable, Undefined
 from exactev.evidence import Likelihood, Value
 from exactev.evidence.hypothesis import Hypothesis

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from exactev import constants
 from exactev.belief.arcs import Arc
-from exactev.constants.enclosure import rational_between
+from exactev.constants.enclosure import guess_simple, rational_between
 from exactev.constants.identities import vanishes
-from exactev.constants.ties import guess_simple
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, add, mul, scale, subtract
 from exactev.formula.graph import Node, name, number

@@ -1,10 +1,10 @@
 """The exact form of a constant as a teacher would write it, where it has one."""
 
 from exactev.constants.closed_roots import with_closed_roots
-from exactev.constants.enclosure import enclose, guess_rational
+from exactev.constants.enclosure import GUESS_BITS, enclose, guess_rational
 from exactev.constants.identities import MOST_UNROLLED_ROWS
+from exactev.constants.order import proved_zero, settle_maxima
 from exactev.constants.tidying import tidy, written_out
-from exactev.constants.ties import GUESS_BITS, proved_zero, settle_maxima
 from exactev.errors import Unable
 from exactev.formula.algebra import subtract
 from exactev.formula.functions import FUNCTIONS

@@ -6,13 +6,13 @@ from flint import fmpq
 
 from exactev.arithmetic.balls import rational_ends
 from exactev.constants.algebraic import identify, unsorted_real_roots
-from exactev.constants.enclosure import enclose, guess_logarithm
+from exactev.constants.enclosure import GUESS_BITS, enclose, guess_logarithm, guess_simple
 from exactev.constants.equations import LARGEST_DEGREE, Throughout, zero_candidates
 from exactev.constants.identities import plain_operation, vanishes
-from exactev.constants.order import sign
 from exactev.constants.root import Root
+from exactev.constants.symmetries import lies_in_box
 from exactev.constants.tidying import tidy
-from exactev.constants.ties import GUESS_BITS, guess_simple, lies_in_box, proved_zero
+from exactev.constants.ties import PLAIN
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, add, divide, factors_of, negate, power, scale, sqrt, subtract, terms_of
 from exactev.formula.derivative import derivative
@@ -77,7 +77,7 @@ def _is_void(equation: Node, root: Root) -> bool:
     """Whether an equation holds whatever its names are. A look beside the root spares most failing proofs."""
     if not enclose(substitute(equation, root.beside)).contains(0):
         return False
-    return vanishes(equation) if equation.names else proved_zero(equation)
+    return vanishes(equation) if equation.names else PLAIN.proved_zero(with_closed_roots(equation))
 
 
 def _candidates(root: Root, index: int) -> list[Node]:
@@ -88,7 +88,7 @@ def _candidates(root: Root, index: int) -> list[Node]:
     if len(equations) == 1:
         equation = transform(equations[0], tidy)
         return _wave_candidates(_vanishing_factor(equation, root), root) or zero_candidates(
-            equation, root.names[0], LARGEST_DEGREE
+            equation, root.names[0], PLAIN, LARGEST_DEGREE
         )
     ring = Ring(*equations)
     if set(ring.atoms) != set(map(name, root.names)):
@@ -124,7 +124,7 @@ def _wave_candidates(equation: Node, root: Root) -> list[Node]:
         return []
     variable, offset = root.names[0], subtract(equation, waves)
     a, b = (substitute(part, {variable: ZERO}) for part in (waves, scale(1 / frequency, derivative(waves, variable))))
-    if sign(offset) == 0:
+    if PLAIN.sign(offset) == 0:
         angles = [_arctangent(negate(a), b)]
     else:
         spread = apply("acos", transform(divide(negate(offset), sqrt(add(power(a, 2), power(b, 2)))), tidy))
@@ -140,4 +140,4 @@ def _wave_candidates(equation: Node, root: Root) -> list[Node]:
 
 
 def _arctangent(rise: Node, run: Node) -> Node:
-    return apply("atan", transform(divide(rise, run), tidy)) if sign(run) else scale(fmpq(1, 2), PI)
+    return apply("atan", transform(divide(rise, run), tidy)) if PLAIN.sign(run) else scale(fmpq(1, 2), PI)

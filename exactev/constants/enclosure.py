@@ -9,12 +9,14 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import bit_size, simplest_between
 from exactev.budget import WORKING_BITS, precision
 from exactev.errors import Unable
-from exactev.formula.algebra import log
+from exactev.formula.algebra import add, log, scale
 from exactev.formula.evaluate import ball
-from exactev.formula.graph import Node, kept_on_node, notes_on, number, walk
+from exactev.formula.graph import ONE, PI, Node, kept_on_node, notes_on, number, walk
 
 ROUGH_BITS = 40  # within what the float search has already found of a root
+GUESS_BITS = 256
 _LEAST_TOP_BITS = 4096
+_MOST_QUARTERS = 24
 
 
 def enclose(node: Node, bits: int = WORKING_BITS) -> arb:
@@ -96,3 +98,17 @@ def guess_logarithm(value: arb) -> Node | None:
 def looks_simple(value: arb) -> bool:
     """Whether the ball seems to hold a rational, or a rational multiple of pi."""
     return any(guess_rational(value / unit) is not None for unit in (arb(1), arb.pi()))
+
+
+def guess_simple(value: Node) -> Node | None:
+    """A rational, a rational multiple of pi, or a rational plus a few quarter turns, that the constant seems to be."""
+    with precision(GUESS_BITS):
+        ball, pi = enclose(value, GUESS_BITS), arb.pi()
+        for unit, size in ((ONE, arb(1)), (PI, pi)):
+            if (guess := guess_rational(ball / size)) is not None:
+                return scale(guess, unit)
+        for quarters in range(-_MOST_QUARTERS, _MOST_QUARTERS + 1):
+            rest = ball - quarters * pi / 2
+            if (rest * 5040000).contains_integer() and (guess := guess_rational(rest)) is not None:
+                return add(number(guess), scale(fmpq(quarters, 2), PI))
+    return None

@@ -12,7 +12,7 @@ from flint import fmpq
 from exactev.constants.algebraic import degree_bound, is_radical, minimal_form, unsorted_real_roots, without_radicals
 from exactev.constants.enclosure import enclose, guess_logarithm, guess_rational
 from exactev.constants.identities import vanishes
-from exactev.constants.order import compare, sign
+from exactev.constants.ties import Order
 from exactev.errors import Unable
 from exactev.formula.algebra import (
     add,
@@ -54,16 +54,16 @@ def _among_conjugates() -> Iterator[None]:
         raise Unable(_NO_CLOSED_FORM) from None
 
 
-def zero_candidates(node: Node, variable: str, max_degree: int = QUICK_DEGREE) -> list[Node]:
+def zero_candidates(node: Node, variable: str, order: Order, max_degree: int = QUICK_DEGREE) -> list[Node]:
     rows = row_count(node)
     if 2 * rows > max_degree:
         raise Unable(_NO_CLOSED_FORM)
-    return list(dict.fromkeys(_Solver(variable, max_degree).zeros(unroll(node) if rows else node)))
+    return list(dict.fromkeys(_Solver(variable, order, max_degree).zeros(unroll(node) if rows else node)))
 
 
 class _Solver:
-    def __init__(self, variable: str, max_degree: int) -> None:
-        self.variable, self.max_degree = variable, max_degree
+    def __init__(self, variable: str, order: Order, max_degree: int) -> None:
+        self.variable, self.order, self.max_degree = variable, order, max_degree
         self.unknown = name(variable)
         self._steps = 0
 
@@ -72,7 +72,7 @@ class _Solver:
         if self._steps > 400:
             raise Unable(_NO_CLOSED_FORM)
         if self.variable not in node.names:
-            if sign(node) == 0:
+            if self.order.sign(node) == 0:
                 raise Throughout
             return []
         if node.op == "mul":
@@ -107,7 +107,7 @@ class _Solver:
             return [value]
         if node.op in ("add", "mul"):
             return self.zeros(subtract(node, value))
-        return [zero for inner in _preimages(node, value) for zero in self.where(node.args[0], inner)]
+        return [zero for inner in _preimages(self.order, node, value) for zero in self.where(node.args[0], inner)]
 
     def _logarithms(self, constant: Node, parts: dict[Node, Node]) -> list[Node]:
         """A sum of rational multiples of logarithms is the logarithm of a product."""
@@ -125,7 +125,7 @@ class _Solver:
         return self.where(product, level)
 
     def _one_term(self, constant: Node, part: Node, weight: Node) -> list[Node] | None:
-        if sign(weight) == 0:
+        if self.order.sign(weight) == 0:
             return self.zeros(constant)
         value = negate(divide(constant, weight))
         if part.op == "mul":
@@ -133,7 +133,7 @@ class _Solver:
         return None if part.op == "add" else self.where(part, value)
 
     def _two_terms(self, constant: Node, parts: dict[Node, Node]) -> list[Node] | None:
-        if any(sign(weight) == 0 for weight in parts.values()):
+        if any(self.order.sign(weight) == 0 for weight in parts.values()):
             return None
         for (first, a), (second, b) in (list(parts.items()), list(parts.items())[::-1]):
             if first.op == second.op == "exp" and constant == ZERO:
@@ -145,28 +145,32 @@ class _Solver:
             # With u the second part, a first part that is c log u + d makes this Lambert's equation.
             if first.op == "log" and (base := second.args[0] if second.op == "pow" else second) == first.args[0]:
                 slope = a if second == base else scale(1 / second.args[1].data, a)
-                return [zero for u in _lambert(slope, b, constant) for zero in self.where(second, u)]
+                return [zero for u in _lambert(self.order, slope, b, constant) for zero in self.where(second, u)]
             if second.op == "exp":
                 offset, inner = self._linear_parts(second.args[0])
-                if list(inner) == [first] and sign(inner[first]) != 0:
+                if list(inner) == [first] and self.order.sign(inner[first]) != 0:
                     slope = divide(a, inner[first])
-                    solutions = _lambert(slope, b, subtract(constant, mul(slope, offset)))
+                    solutions = _lambert(self.order, slope, b, subtract(constant, mul(slope, offset)))
                     return [zero for u in solutions for zero in self.where(second, u)]
         return None
 
     def _lambert_product(self, product: Node, value: Node) -> list[Node] | None:
         """Where u^k exp(m u + c) takes a value: for each sign of u, its logarithm gives Lambert's equation in |u|."""
         factors = sorted(factors_of(product), key=lambda part: part.op == "exp")
-        if len(factors) != 2 or factors[1].op != "exp" or sign(value) == 0:
+        if len(factors) != 2 or factors[1].op != "exp" or self.order.sign(value) == 0:
             return None
         base, exponent = split_exponent(factors[0])
         offset, inner = self._linear_parts(factors[1].args[0])
-        if list(inner) != [base] or sign(inner[base]) == 0:
+        if list(inner) != [base] or self.order.sign(inner[base]) == 0:
             return None
-        constant = subtract(offset, apply("log", scale(sign(value), value)))
-        sides = [side for side in (1, -1)[: 1 + (exponent.q == 1)] if side ** int(exponent.p % 2) == sign(value)]
+        constant = subtract(offset, apply("log", scale(self.order.sign(value), value)))
+        sides = [
+            side for side in (1, -1)[: 1 + (exponent.q == 1)] if side ** int(exponent.p % 2) == self.order.sign(value)
+        ]
         sizes = [
-            (side, size) for side in sides for size in _lambert(number(exponent), scale(side, inner[base]), constant)
+            (side, size)
+            for side in sides
+            for size in _lambert(self.order, number(exponent), scale(side, inner[base]), constant)
         ]
         return [zero for side, size in sizes for zero in self.where(base, scale(side, size))]
 
@@ -211,11 +215,11 @@ class _Solver:
                 raise Unable(_NO_CLOSED_FORM)
             unit = unit.gcd(inner[self.unknown].data)
         polynomial = substitute(node, {self.variable: scale(1 / unit, Node("log", (self.unknown,)))})
-        return [scale(1 / unit, apply("log", zero)) for zero in self.zeros(polynomial) if sign(zero) > 0]
+        return [scale(1 / unit, apply("log", zero)) for zero in self.zeros(polynomial) if self.order.sign(zero) > 0]
 
     def _roots(self, coefficients: list[Node]) -> list[Node]:
         """The real roots of a polynomial with constant coefficients, and perhaps others."""
-        while coefficients and sign(coefficients[-1]) == 0:
+        while coefficients and self.order.sign(coefficients[-1]) == 0:
             coefficients = coefficients[:-1]
         if not coefficients:
             raise Throughout
@@ -229,11 +233,11 @@ class _Solver:
             return []
         if all(value == ZERO for value in coefficients[1:-1]):
             ratio = cancel(negate(divide(coefficients[0], coefficients[-1])))
-            return [ratio] if degree == 1 else _preimages(power(self.unknown, degree), ratio)
+            return [ratio] if degree == 1 else _preimages(self.order, power(self.unknown, degree), ratio)
         if degree == 2:
             centre = cancel(divide(coefficients[1], scale(-2, coefficients[2])))
             square = cancel(subtract(power(centre, 2), divide(coefficients[0], coefficients[2])))
-            side = sign(square)
+            side = self.order.sign(square)
             return (
                 []
                 if side < 0
@@ -242,15 +246,19 @@ class _Solver:
                 else [subtract(centre, sqrt(square)), add(centre, sqrt(square))]
             )
         if degree % 2 == 0 and all(value == ZERO for value in coefficients[1::2]):
-            return [x for square in self._roots(coefficients[::2]) for x in _preimages(power(self.unknown, 2), square)]
+            return [
+                x
+                for square in self._roots(coefficients[::2])
+                for x in _preimages(self.order, power(self.unknown, 2), square)
+            ]
         raise Unable(_NO_CLOSED_FORM)
 
 
-def _preimages(node: Node, value: Node) -> list[Node]:
+def _preimages(order: Order, node: Node, value: Node) -> list[Node]:
     """The arguments at which the node's function takes the value, and no others."""
     op = node.op
     if op == "pow":
-        exponent, side = node.args[1].data, sign(value)
+        exponent, side = node.args[1].data, order.sign(value)
         if side == 0:
             return [ZERO] if exponent > 0 else []
         size = power(scale(side, value), 1 / exponent)
@@ -258,15 +266,15 @@ def _preimages(node: Node, value: Node) -> list[Node]:
             return [scale(side, size)]
         return [] if side < 0 else [size, negate(size)] if exponent.q == 1 else [size]
     if op == "exp":
-        return [apply("log", value)] if sign(value) > 0 else []
+        return [apply("log", value)] if order.sign(value) > 0 else []
     if op == "tanh":
-        return [apply("atanh", value)] if compare(MINUS_ONE, value) < 0 < compare(ONE, value) else []
+        return [apply("atanh", value)] if order.compare(MINUS_ONE, value) < 0 < order.compare(ONE, value) else []
     if op == "cosh":
-        side = compare(value, ONE)
+        side = order.compare(value, ONE)
         return [] if side < 0 else [ZERO] if side == 0 else [apply("acosh", value), negate(apply("acosh", value))]
     if op in _RANGES:
         least, most = _RANGES[op]
-        margin = min(compare(value, least), compare(most, value))
+        margin = min(order.compare(value, least), order.compare(most, value))
         return [apply(op[1:], value)] if margin > 0 or (margin == 0 and op != "atan") else []
     if op in ("erf", "erfc") and value in (ZERO, ONE):
         return [ZERO] if (value == ZERO) == (op == "erf") else []
@@ -275,18 +283,18 @@ def _preimages(node: Node, value: Node) -> list[Node]:
     raise Unable(_NO_CLOSED_FORM)
 
 
-def _lambert(a: Node, b: Node, c: Node) -> list[Node]:
+def _lambert(order: Order, a: Node, b: Node, c: Node) -> list[Node]:
     """The positive u with a log u + b u + c = 0: w = b u / a solves w exp(w) = (b / a) exp(-c / a)."""
     ratio = divide(b, a)
     argument = mul(ratio, exp(cancel(negate(divide(c, a)))))
-    if sign(argument) > 0:
-        return [divide(_lambert_w(argument, 0), ratio)]
-    side = compare(argument, negate(exp(MINUS_ONE)))
-    branches = [] if side < 0 else [number(-1)] if side == 0 else [_lambert_w(argument, k) for k in (0, -1)]
+    if order.sign(argument) > 0:
+        return [divide(_lambert_w(order, argument, 0), ratio)]
+    side = order.compare(argument, negate(exp(MINUS_ONE)))
+    branches = [] if side < 0 else [number(-1)] if side == 0 else [_lambert_w(order, argument, k) for k in (0, -1)]
     return [divide(branch, ratio) for branch in branches]
 
 
-def _lambert_w(argument: Node, branch: int) -> Node:
+def _lambert_w(order: Order, argument: Node, branch: int) -> Node:
     """A branch of W at an argument above -1/e, as a rational or the logarithm of one where it is that."""
     leaf = Node("lambertw", (argument,), branch)
     value = enclose(leaf)
@@ -294,4 +302,4 @@ def _lambert_w(argument: Node, branch: int) -> Node:
     guess = guess_logarithm(value) if rational is None else number(rational)
     if guess is None or not vanishes(subtract(mul(guess, exp(guess)), argument)):
         return leaf
-    return guess if compare(guess, MINUS_ONE) == (1 if branch == 0 else -1) else leaf
+    return guess if order.compare(guess, MINUS_ONE) == (1 if branch == 0 else -1) else leaf

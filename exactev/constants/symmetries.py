@@ -1,17 +1,20 @@
 """Writing one root as the image of another, so that equal values at the two are written alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, islice, product
 
-from exactev.constants.enclosure import enclose, guess_rational
-from exactev.constants.identities import vanishes
+from exactev.constants.enclosure import GUESS_BITS, enclose, guess_rational, guess_simple
+from exactev.constants.identities import plain_operation, vanishes
 from exactev.constants.root import Root, roots_in
-from exactev.constants.ties import GUESS_BITS, guess_simple, lies_in_box
+from exactev.constants.ties import PLAIN, follows
+from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, add, divide, exp, log, mul, scale, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.graph import ONE, Node, name
-from exactev.formula.rewrite import replace, substitute
+from exactev.formula.forms import expanded_arguments
+from exactev.formula.graph import ONE, Node, name, number
+from exactev.formula.rewrite import replace, substitute, transform
+from exactev.formula.rows import unroll
 
 _MOST_MOTIONS = 16
 
@@ -67,3 +70,41 @@ def _carries_equations(first: Root, second: Root, motion: list[Node]) -> bool:
         if not any(is_multiple(moved, other) for other in first.equations):
             return False
     return True
+
+
+def relate_fibres(node: Node) -> Node:
+    """A root found with one coordinate of another held fixed may be the rest of that other."""
+    images: dict[Node, Node] = {}
+    for inner in roots_in(node):
+        for outer in roots_in(*inner.equations):
+            if not set(inner.names) < set(outer.names):
+                continue
+            point = [outer.point[variable] for variable in inner.names]
+            if lies_in_box(point, inner) and all(follows(substitute(zero, outer.point)) for zero in inner.equations):
+                images.update(zip(inner.coordinates, point, strict=True))
+    return replace(node, images)
+
+
+def lies_in_box(point: Sequence[Node], root: Root) -> bool:
+    sides = zip(point, root.box, strict=True)
+    return all(
+        PLAIN.compare(number(lower), value) <= 0 <= PLAIN.compare(number(upper), value)
+        for value, (lower, upper) in sides
+    )
+
+
+def by_own_equations(node: Node) -> Node:
+    """Take out a root's last equation, where the constant is that equation plus something free of the root.
+
+    So the likelihood at an end of a likelihood set comes to be written as the set's level.
+    """
+    roots = roots_in(node)
+    with suppress(Unable, NoValue):
+        related = relate_fibres(node) if len(roots) > 1 else node
+        for root in roots:
+            rest = subtract(related, substitute(root.equations[-1], root.point))
+            if related != node:
+                rest = expanded_arguments(transform(unroll(rest), plain_operation))
+            if root not in roots_in(rest) and (related == node or root in roots_in(related)):
+                return rest
+    return node

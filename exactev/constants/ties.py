@@ -1,63 +1,147 @@
-"""Proving a constant zero: by identities, by a symmetry between two roots, or by a root's closed form."""
+"""Enclosures tell numbers apart, and only algebra shows them equal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cmp_to_key, partial
 
-from flint import arb, fmpq
-
-from exactev.budget import precision
+from exactev.arithmetic.balls import ball_sign
+from exactev.arithmetic.rationals import rational_sign
 from exactev.constants.angles import with_plain_angles
 from exactev.constants.embeddings import relate_algebraics, relate_radicals
-from exactev.constants.enclosure import enclose, guess_rational
-from exactev.constants.identities import plain_operation, vanishes
-from exactev.constants.order import compare, sign
-from exactev.constants.root import Root, roots_in
+from exactev.constants.enclosure import GUESS_BITS, ROUGH_BITS, enclose, guess_rational, rising_bits
+from exactev.constants.identities import vanishes
+from exactev.constants.root import roots_in
 from exactev.errors import Unable
-from exactev.formula.algebra import NoValue, add, divide, factors_of, log, scale, split_exponent, subtract
-from exactev.formula.forms import expanded_arguments
-from exactev.formula.graph import ONE, PI, Node, number
+from exactev.formula.algebra import (
+    NoValue,
+    add,
+    divide,
+    exp,
+    factors_of,
+    log,
+    scale,
+    split_coefficient,
+    split_exponent,
+    subtract,
+    terms_of,
+)
+from exactev.formula.graph import ONE, Node, number
+from exactev.formula.rational import expand
 from exactev.formula.rewrite import replace, substitute, transform
-from exactev.formula.rows import unroll
 
-GUESS_BITS = 256
-_MOST_QUARTERS = 24
+_SHORT_BITS = 256  # of a rational that is cheap to put into a polynomial
 
 
-def proved_zero(node: Node) -> bool:
-    # Both are checked by this very test.
-    from exactev.constants.closed_roots import with_closed_roots
-    from exactev.constants.symmetries import relate_roots
+@dataclass(frozen=True)
+class Order:
+    """Proved signs and comparisons. To settle a tie, the `rewrites` give equal constants in turn."""
 
-    try:
-        node = settle_maxima(node)
-        if _is_zero_as_written(node):
-            return True
-        rewrites = relate_roots, _relate_fibres, relate_algebraics, with_closed_roots, relate_algebraics
-        for rewrite in (partial(with_plain_angles, is_zero=_follows, bits=GUESS_BITS), *rewrites, relate_radicals):
-            node, previous = rewrite(node), node
-            if node != previous and _is_zero_as_written(node):
+    rewrites: tuple[Callable[[Node], Node], ...]
+
+    def sign(self, node: Node) -> int:
+        """The sign of a constant or an infinity. Raises `Unable` for a number that seems zero but is not proved so."""
+        if node.op == "number":
+            return rational_sign(node.data)
+        if node.op == "infinity":
+            return int(node.data)
+        if node.op == "exp":
+            return 1
+        if (found := ball_sign(enclose(node, ROUGH_BITS))) is not None:
+            return found
+        if node.op == "mul":
+            signs = [self.sign(factor) for factor in node.args]
+            return 0 if 0 in signs else (-1) ** signs.count(-1)
+        if node.op == "pow":
+            return self.sign(node.args[0]) ** (1 if node.args[1].data.p % 2 else 2)
+        for attempt, bits in enumerate(rising_bits(node, start=192)):
+            if (found := ball_sign(enclose(node, bits))) is not None:
+                return found
+            if attempt == 0 and self.proved_zero(node):
+                return 0
+        for form in _steadier_forms(node):
+            if (found := ball_sign(enclose(form, bits))) is not None:
+                return found
+        raise Unable("two numbers agree to over a thousand digits, but could not be proved equal")
+
+    def compare(self, left: Node, right: Node) -> int:
+        """The sign of left - right, for constants and infinities."""
+        if left.rough < right.rough:
+            return -1
+        if left.rough > right.rough:
+            return 1
+        if left is right or left == right:
+            return 0
+        if left.op == "number" and right.op == "number":
+            return rational_sign(left.data - right.data)
+        if left.op == "infinity":
+            return int(left.data)
+        if right.op == "infinity":
+            return -int(right.data)
+        for root, rational, way in ((left, right, 1), (right, left, -1)):
+            if root.op == "algebraic" and rational.op == "number" and rational.data.height_bits() <= _SHORT_BITS:
+                return way * int(root.data.side_of(rational.data))
+        first, second = enclose(left, ROUGH_BITS), enclose(right, ROUGH_BITS)
+        if first < second or first > second:
+            return -1 if first < second else 1
+        try:
+            return self.sign(subtract(left, right))
+        except Unable:
+            if self._are_one_rational(left, right):
+                return 0
+            raise
+
+    def _are_one_rational(self, left: Node, right: Node) -> bool:
+        """Each may be proved a rational by algebra that is out of reach for the two together."""
+        guess = guess_rational(enclose(left, 256))
+        if guess is None or "number" in (left.op, right.op):
+            return False
+        return all(self.sign(subtract(side, number(guess))) == 0 for side in (left, right))
+
+    def proved_zero(self, node: Node) -> bool:
+        with suppress(Unable, NoValue):
+            node = self.settle_maxima(node)
+            if self._is_zero_as_written(node):
                 return True
-    except (Unable, NoValue):
-        pass
-    return False
-
-
-def settle_maxima(node: Node) -> Node:
-    """Replace each max by its winner."""
-    return transform(node, lambda part: max(part.args, key=cmp_to_key(compare)) if part.op == "max" else part)
-
-
-def _is_zero_as_written(node: Node) -> bool:
-    if _follows(node):
-        return True
-    if node.op != "add" or len(node.args) != 2 or sign(node.args[0]) * sign(node.args[1]) != -1:
+            for rewrite in (
+                partial(with_plain_angles, is_zero=follows, bits=GUESS_BITS),
+                *self.rewrites,
+                relate_radicals,
+            ):
+                node, previous = rewrite(node), node
+                if node != previous and self._is_zero_as_written(node):
+                    return True
         return False
-    # Two products of opposite sign: their logarithms keep large exponents as coefficients.
-    return _follows(subtract(*map(log_of_size, node.args)))
+
+    def _is_zero_as_written(self, node: Node) -> bool:
+        if follows(node):
+            return True
+        if node.op != "add" or len(node.args) != 2 or self.sign(node.args[0]) * self.sign(node.args[1]) != -1:
+            return False
+        # Two products of opposite sign: their logarithms keep large exponents as coefficients.
+        return follows(subtract(*map(self.log_of_size, node.args)))
+
+    def settle_maxima(self, node: Node) -> Node:
+        """Replace each max by its winner."""
+        return transform(node, lambda part: max(part.args, key=cmp_to_key(self.compare)) if part.op == "max" else part)
+
+    def log_of_size(self, node: Node) -> Node:
+        """log |node| for a constant that is not zero, factor by factor."""
+        parts = map(split_exponent, factors_of(node))
+        return add(*[scale(exponent, log(scale(self.sign(base), base))) for base, exponent in parts])
 
 
-def _follows(node: Node) -> bool:
+PLAIN = Order((relate_algebraics,))  # it solves no equation, so it can serve in solving them
+
+
+def _steadier_forms(node: Node) -> Iterator[Node]:
+    """Constants of the same sign in which what cancels may have cancelled exactly, as in 1 - e / (1 + e)."""
+    yield expand(node)
+    if any(split_coefficient(term)[1].op == "log" for term in terms_of(node)):
+        yield expand(subtract(exp(node), ONE))
+
+
+def follows(node: Node) -> bool:
     """Whether the constant vanishes identically, or is a rational multiple of an equation of one of its roots."""
     if vanishes(node):
         return True
@@ -69,58 +153,3 @@ def _follows(node: Node) -> bool:
                 if ratio and vanishes(subtract(node, scale(ratio, zero))):
                     return True
     return False
-
-
-def _relate_fibres(node: Node) -> Node:
-    """A root found with one coordinate of another held fixed may be the rest of that other."""
-    images: dict[Node, Node] = {}
-    for inner in roots_in(node):
-        for outer in roots_in(*inner.equations):
-            if not set(inner.names) < set(outer.names):
-                continue
-            point = [outer.point[variable] for variable in inner.names]
-            if lies_in_box(point, inner) and all(_follows(substitute(zero, outer.point)) for zero in inner.equations):
-                images.update(zip(inner.coordinates, point, strict=True))
-    return replace(node, images)
-
-
-def log_of_size(node: Node) -> Node:
-    """log |node| for a constant that is not zero, factor by factor."""
-    parts = map(split_exponent, factors_of(node))
-    return add(*[scale(exponent, log(scale(sign(base), base))) for base, exponent in parts])
-
-
-def lies_in_box(point: Sequence[Node], root: Root) -> bool:
-    sides = zip(point, root.box, strict=True)
-    return all(compare(number(lower), value) <= 0 <= compare(number(upper), value) for value, (lower, upper) in sides)
-
-
-def guess_simple(value: Node) -> Node | None:
-    """A rational, a rational multiple of pi, or a rational plus a few quarter turns, that the constant seems to be."""
-    with precision(GUESS_BITS):
-        ball, pi = enclose(value, GUESS_BITS), arb.pi()
-        for unit, size in ((ONE, arb(1)), (PI, pi)):
-            if (guess := guess_rational(ball / size)) is not None:
-                return scale(guess, unit)
-        for quarters in range(-_MOST_QUARTERS, _MOST_QUARTERS + 1):
-            rest = ball - quarters * pi / 2
-            if (rest * 5040000).contains_integer() and (guess := guess_rational(rest)) is not None:
-                return add(number(guess), scale(fmpq(quarters, 2), PI))
-    return None
-
-
-def by_own_equations(node: Node) -> Node:
-    """Take out a root's last equation, where the constant is that equation plus something free of the root.
-
-    So the likelihood at an end of a likelihood set comes to be written as the set's level.
-    """
-    roots = roots_in(node)
-    with suppress(Unable, NoValue):
-        related = _relate_fibres(node) if len(roots) > 1 else node
-        for root in roots:
-            rest = subtract(related, substitute(root.equations[-1], root.point))
-            if related != node:
-                rest = expanded_arguments(transform(unroll(rest), plain_operation))
-            if root not in roots_in(rest) and (related == node or root in roots_in(related)):
-                return rest
-    return node

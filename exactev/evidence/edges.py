@@ -7,7 +7,7 @@ from functools import cached_property
 
 from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
-from exactev.constants.ties import by_own_equations
+from exactev.constants.symmetries import by_own_equations
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import Node

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactev.analysis.places import at_point
 from exactev.budget import answering
-from exactev.constants.ties import settle_maxima
+from exactev.constants.order import settle_maxima
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence.building import read_point
 from exactev.evidence.edges import Edge

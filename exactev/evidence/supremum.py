@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactev.budget import answering
 from exactev.constants import compare
-from exactev.constants.ties import by_own_equations
+from exactev.constants.symmetries import by_own_equations
 from exactev.errors import Undecided, Undefined
 from exactev.evidence.frame import Frame
 from exactev.evidence.immutable import Sealed

@@ -5,7 +5,7 @@ from typing import Any
 
 from exactev.budget import check_time
 from exactev.constants import sign
-from exactev.constants.ties import log_of_size
+from exactev.constants.order import log_of_size
 from exactev.errors import InvalidInput
 from exactev.evidence.frame import LABEL, Frame
 from exactev.evidence.operands import constant_of

@@ -20,7 +20,7 @@ from exactev.budget import DEFAULT_TIMEOUT, answering, precision
 from exactev.constants import compare, enclose, sign
 from exactev.constants.closed_form import closed_form
 from exactev.constants.enclosure import looks_simple
-from exactev.constants.ties import log_of_size
+from exactev.constants.order import log_of_size
 from exactev.errors import Undecided, Undefined
 from exactev.evidence import operands
 from exactev.evidence.digits import MOST_DIGITS, check_digits, check_interruptible, enclosure, narrow_ball

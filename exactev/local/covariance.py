@@ -10,7 +10,7 @@ from flint import arb, arb_mat, fmpq_mat
 
 from exactev.budget import WORKING_BITS, precision
 from exactev.constants import enclose, sign
-from exactev.constants.ties import proved_zero
+from exactev.constants.order import proved_zero
 from exactev.errors import Unable, Undefined
 from exactev.formula.algebra import add, divide, factors_of, mul, primitive, scale
 from exactev.formula.evaluate import balls

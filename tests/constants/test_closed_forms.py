@@ -8,6 +8,7 @@ from exactev import Likelihood, Value
 from exactev.budget import answering
 from exactev.constants import enclose
 from exactev.constants.equations import zero_candidates
+from exactev.constants.order import ORDER
 from exactev.formula.algebra import add, mul, power, scale
 from exactev.formula.algebra import exp as exp_of
 from exactev.formula.graph import name, number
@@ -58,7 +59,7 @@ def test_every_zero_of_a_power_times_an_exponential(exponent, rate, level, zeros
     x = name("x")
     with answering():
         equation = add(mul(power(x, exponent), exp_of(scale(rate, x))), mul(number(-1), Value(level).node))
-        found = sorted(float(enclose(zero)) for zero in zero_candidates(equation, "x"))
+        found = sorted(float(enclose(zero)) for zero in zero_candidates(equation, "x", ORDER))
     assert found == pytest.approx(zeros, abs=1e-4)
 
 

@@ -45,7 +45,7 @@ def check_presenting_options(options: Namespace) -> None:
         if given is not None and Path(given).suffix.lower() not in suffixes:
             raise InvalidInput(f"the name after {flag} must end in one of {', '.join(suffixes)}, not {given!r}")
     if options.plot is not None:
-        from exactev.presentation.plots import matplotlib_module
+        from exactev.common.axes import matplotlib_module
 
         matplotlib_module("figure")
 
@@ -73,7 +73,7 @@ def with_picture(report: Report, options: Namespace, draw: Callable[[Any], objec
     """`draw` is given the axes."""
     if options.plot is None:
         return report
-    from exactev.presentation.plots import FIGURE, matplotlib_module
+    from exactev.common.axes import FIGURE, matplotlib_module
 
     def picture() -> bytes:
         figure, content = matplotlib_module("figure").Figure(**FIGURE), BytesIO()  # not pyplot: it may want a display

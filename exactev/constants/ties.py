@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cmp_to_key, partial
+from functools import cmp_to_key
 
 from exactev.arithmetic.balls import ball_sign
 from exactev.arithmetic.rationals import rational_sign
@@ -103,11 +103,7 @@ class Order:
             node = self.settle_maxima(node)
             if self._is_zero_as_written(node):
                 return True
-            for rewrite in (
-                partial(with_plain_angles, is_zero=follows, bits=GUESS_BITS),
-                *self.rewrites,
-                relate_radicals,
-            ):
+            for rewrite in self.rewrites:
                 node, previous = rewrite(node), node
                 if node != previous and self._is_zero_as_written(node):
                     return True
@@ -131,7 +127,12 @@ class Order:
         return add(*[scale(exponent, log(scale(self.sign(base), base))) for base, exponent in parts])
 
 
-PLAIN = Order((relate_algebraics,))  # it solves no equation, so it can serve in solving them
+def relate_angles(node: Node) -> Node:
+    return with_plain_angles(node, follows, GUESS_BITS)
+
+
+# It solves no equation, so it can serve in solving them.
+PLAIN = Order((relate_angles, relate_algebraics, relate_radicals))
 
 
 def _steadier_forms(node: Node) -> Iterator[Node]:

@@ -16,6 +16,7 @@ from exactev.common.asking import PROBABILITY, asking
 from exactev.design.chance import check_total
 from exactev.design.events import SIDES, Event
 from exactev.design.experiment import Experiment, Point, first_points, is_possible, put, typical_points
+from exactev.design.plots import plot_by_parameter, plot_by_size
 from exactev.design.region import Region
 from exactev.design.sample_size import verdicts
 from exactev.design.suprema import supremum_over_sizes
@@ -322,8 +323,6 @@ class Design:
         Given the size, they are drawn against the parameter, over the pair `between`. Given `at` and a range of
         `sizes`, they are drawn against the size.
         """
-        from exactev.presentation import design_plots as plots
-
         if (at is None) != (sizes is None):
             raise InvalidInput("a plot against the size needs both a point and sizes, as in at=0.8, sizes=range(1, 60)")
 
@@ -332,9 +331,9 @@ class Design:
             return {f"{region.event.kind}: {region.event.wording}": region for region in found}
 
         if sizes is None:
-            return plots.plot_by_parameter(regions(), between, ax)
+            return plot_by_parameter(regions(), between, ax)
         free = self._free_size(size)
-        return plots.plot_by_size(lambda n: regions(**{free: n}), free, sizes, at, ax)
+        return plot_by_size(lambda n: regions(**{free: n}), free, sizes, at, ax)
 
 
 def _refuse_hopeless(event: Event, point: Point, target: Value, size: str) -> None:

@@ -12,6 +12,7 @@ from exactev.common.asking import PROBABILITY, asking
 from exactev.design.chance import chance, is_finite, others
 from exactev.design.events import Event
 from exactev.design.experiment import Rows, put, whole_numbers
+from exactev.design.plots import plot_by_parameter
 from exactev.design.suprema import supremum
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood, Value
@@ -117,8 +118,6 @@ class Region:
 
     def plot(self, *, between: Sequence[Any] | None = None, ax: Any = None) -> Any:
         """Draw its chance against the one parameter, which for a test is the power curve, and return the axes."""
-        from exactev.presentation.design_plots import plot_by_parameter
-
         return plot_by_parameter({self.event.wording: self}, between, ax)
 
     def lines(self) -> Iterator[str]:

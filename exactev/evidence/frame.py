@@ -5,18 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from exactev.evidence.showing import Glance
 from exactev.evidence.value import Value
 from exactev.formula import stated
 from exactev.formula.graph import Node, is_integer
+from exactev.reading.data_read import DataRead
 from exactev.region.line import solve_condition
 from exactev.region.spans import whole_parts, whole_points
 from exactev.writing.text import to_text
-
-if TYPE_CHECKING:
-    from exactev.models.data_read import DataRead
 
 LABEL = "label"  # a table is a likelihood in the place of the label, from 0
 

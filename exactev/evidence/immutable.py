@@ -1,4 +1,4 @@
-"""What likelihoods and results share: they never change, and they display in a notebook."""
+"""What likelihoods and results share: they never change, they display in a notebook, and some explain themselves."""
 
 from functools import cache
 from inspect import get_annotations
@@ -10,6 +10,14 @@ class Displayed:
         from exactev.presentation.notebook import latex_of
 
         return latex_of(self)
+
+
+class Explainable:
+    def explain(self: Any, format: str = "text") -> str:
+        """The working, as "text", "markdown" or "latex"."""
+        from exactev.presentation.explain import explain
+
+        return explain(self, format)
 
 
 class Immutable(Displayed):

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactev.analysis.places import at_point
 from exactev.budget import DEFAULT_TIMEOUT, MORE_TIME, answering
@@ -38,11 +38,9 @@ from exactev.formula import stated
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, TRUE, Node, name
 from exactev.formula.grouping import group_stated
 from exactev.reading import Assumption
+from exactev.reading.data_read import DataRead
 from exactev.solver.engine import Engine
 from exactev.writing.text import to_text
-
-if TYPE_CHECKING:
-    from exactev.models.data_read import DataRead
 
 _SHOWN_CHARACTERS = 300
 _REMEMBERED_SETS = 8

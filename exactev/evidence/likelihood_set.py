@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactev.analysis.places import at_point
 from exactev.budget import answering
@@ -25,13 +25,11 @@ from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.graph import TRUE, Node
 from exactev.proof.candidates import contenders
 from exactev.reading import canonical_name
+from exactev.reading.data_read import DataRead
 from exactev.region.first_cell import conjuncts
 from exactev.region.spans import Span
 from exactev.solver.reductions.levels import level_condition
 from exactev.writing.text import to_text
-
-if TYPE_CHECKING:
-    from exactev.models.data_read import DataRead
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, cmp_to_key
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactev.budget import answering
 from exactev.constants import compare
 from exactev.constants.symmetries import by_own_equations
 from exactev.errors import Undecided, Undefined
 from exactev.evidence.frame import Frame
-from exactev.evidence.immutable import Sealed
+from exactev.evidence.immutable import Explainable, Sealed
 from exactev.evidence.information import Estimate
 from exactev.evidence.profile_maxima import Maxima, hides_a_limit, profile_maxima
 from exactev.evidence.table import table_candidates
@@ -25,15 +25,13 @@ from exactev.formula.rewrite import substitute
 from exactev.proof.candidates import Candidate, Move, contenders
 from exactev.proof.steps import Step
 from exactev.proof.tree import Proof
+from exactev.reading.data_read import DataRead
 from exactev.writing.text import to_text
-
-if TYPE_CHECKING:
-    from exactev.models.data_read import DataRead
 
 _WHERE = "it is undecided where the supremum is: "
 
 
-class Supremum(Sealed, Estimate):
+class Supremum(Sealed, Estimate, Explainable):
     """`hypothesis` and `given` are the conditions as understood; `candidates` and `proof` are the solver's working."""
 
     formula: Node
@@ -200,12 +198,6 @@ class Supremum(Sealed, Estimate):
     def method(self) -> str:
         """The kinds of proof that were used."""
         return ", ".join(dict.fromkeys(step.method for step in self.steps)) or "evaluation"
-
-    def explain(self, format: str = "text") -> str:
-        """The working, as "text", "markdown" or "latex"."""
-        from exactev.presentation.explain import explain
-
-        return explain(self, format)
 
     def certificate(self, digits: int = 20) -> dict[str, Any]:
         """A proof of the value to that many digits, as JSON data that `exactev verify` checks."""

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactev.errors import Undefined
+from exactev.evidence.immutable import Explainable
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.value import Value
 from exactev.formula.algebra import subtract
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ZERO, Node
-
-if TYPE_CHECKING:
-    from exactev.models.data_read import DataRead
+from exactev.reading.data_read import DataRead
 
 
 class Grade(Enum):
@@ -40,7 +39,7 @@ def log_ratio(numerator: Node, denominator: Node) -> Node:
     return MINUS_INFINITY if "infinity" in (numerator.op, denominator.op) else subtract(numerator, denominator)
 
 
-class Weight(Value):
+class Weight(Value, Explainable):
     """W = sup f on H1 / sup f on H2."""
 
     numerator: Supremum
@@ -66,12 +65,6 @@ class Weight(Value):
         sides = [side.frame.condition_text(side.hypothesis) for side in (self.numerator, self.denominator)]
         about = " for {} against {}".format(*sides)
         return f"Weight({self}{about if len(about) <= 120 else ''}{self.numerator.frame.data_note})"
-
-    def explain(self, format: str = "text") -> str:
-        """The working, as "text", "markdown" or "latex"."""
-        from exactev.presentation.explain import explain
-
-        return explain(self, format)
 
     @cached_property
     def grade(self) -> Grade:

@@ -13,9 +13,9 @@ import numpy as np
 
 from exactev.budget import check_time
 from exactev.errors import InvalidInput
-from exactev.models.data_read import ColumnRead, note
 from exactev.models.frames import frame_column, frame_columns
 from exactev.models.margins import Marked, marked_rows, summary_row
+from exactev.reading.data_read import ColumnRead, note
 from exactev.reading.names import canonical_name, kind_of, shorten
 
 UNSAVED = "a formula with no saved value"

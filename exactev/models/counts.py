@@ -5,11 +5,11 @@ from typing import Any
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
-from exactev.models.data_read import note_statistics
 from exactev.models.model import NOT_NEGATIVE, POSITIVE, PROBABILITY, Model, build, formula, ready
 from exactev.models.numbers import Numbers, read_count, read_numbers
 from exactev.models.sample import Sample
 from exactev.models.sufficient import joint_density
+from exactev.reading.data_read import note_statistics
 
 _MOST_RISING_FACTORS = 100
 

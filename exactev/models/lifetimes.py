@@ -6,13 +6,13 @@ from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, number
 from exactev.models.continuous import require_within, supported
-from exactev.models.data_read import note_statistics
 from exactev.models.decimals import Array
 from exactev.models.model import POSITIVE, REAL, Model, build, formula, ready
 from exactev.models.normals import normal_density
 from exactev.models.numbers import Numbers, constant, read_flags, read_numbers
 from exactev.models.sample import Sample
 from exactev.models.sufficient import joint_density, joint_survival
+from exactev.reading.data_read import note_statistics
 
 _SHAPE_AND_SCALE = {"shape": POSITIVE, "scale": POSITIVE}
 

@@ -19,8 +19,8 @@ from exactev.formula import stated
 from exactev.formula.forms import as_polynomial
 from exactev.formula.graph import ONE, RELATIONS, TRUE, Node, name, number
 from exactev.formula.rewrite import restate, substitute
-from exactev.models.data_read import noted, noting
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_number, read_space
+from exactev.reading.data_read import noted, noting
 from exactev.reading.limits import MAX_PARAMETERS
 from exactev.reading.names import did_you_mean, listed
 from exactev.writing.text import to_text

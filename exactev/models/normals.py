@@ -19,7 +19,6 @@ from exactev.models.cells import (
     refuse_summary_names,
     suffixes,
 )
-from exactev.models.data_read import note_statistics
 from exactev.models.margins import marked_rows
 from exactev.models.model import (
     POSITIVE,
@@ -37,6 +36,7 @@ from exactev.models.model import (
 from exactev.models.numbers import read_numbers
 from exactev.models.sample import Sample, check_lengths
 from exactev.models.tables import crossed_names
+from exactev.reading.data_read import note_statistics
 
 _EITHER = "give either the data, or all of the summaries n=, mean= and sd="
 

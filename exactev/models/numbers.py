@@ -16,9 +16,9 @@ from exactev.errors import InvalidInput
 from exactev.formula.graph import number
 from exactev.models import decimals
 from exactev.models.cells import Cells, as_cells, blocks_of, truth_words
-from exactev.models.data_read import LISTED_ROWS, ColumnRead, note
 from exactev.models.decimals import UNREAD, Array
 from exactev.reading import read_rational
+from exactev.reading.data_read import LISTED_ROWS, ColumnRead, note
 from exactev.reading.limits import MAX_CONSTANT_BITS
 from exactev.reading.names import shorten
 from exactev.writing.text import to_text

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from exactev.common.axes import label_axes
 from exactev.errors import InvalidInput
 from exactev.formula.graph import RELATIONS, TRUE, Node, name, walk
 from exactev.formula.programs import Floats
@@ -43,7 +44,7 @@ def draw_contours(ax: Any, scene: Scene) -> None:
     for place, level in enumerate(scene.levels):
         ax.contour(x, y, heights, [level.height], colors=style.level_colour(place), linewidths=2, linestyles="solid")
         ax.plot([], [], color=style.level_colour(place), lw=2, label=f"edge of the {level.title}")
-    style.label_axes(ax, *names)
+    label_axes(ax, *names)
 
 
 def _axis(scene: Scene, variable: str, count: int) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from exactev.arithmetic.rationals import from_float
+from exactev.common.axes import CURVE, label_axes, shortened
 from exactev.formula.graph import TRUE, Node, number
 from exactev.formula.programs import Floats
 from exactev.presentation import style
@@ -35,9 +36,9 @@ def draw_table(ax: Any, scene: Scene) -> None:
     for place, level in enumerate(scene.levels):
         ax.axhline(math.exp(level.height), color=style.level_colour(place), label=f"{level.title}: bars that reach it")
     named = slice(None, None, math.ceil(len(labels) / _MOST_NAMED_LABELS))
-    texts = [style.shortened(str(label), 20) for label in labels[named]]
+    texts = [shortened(str(label), 20) for label in labels[named]]
     ax.set_xticks(places[named], texts, parse_math=False, rotation=90 * (sum(map(len, texts)) > 50))
-    style.label_axes(ax, "", "normalised likelihood")
+    label_axes(ax, "", "normalised likelihood")
 
 
 class CurvePlot:
@@ -78,7 +79,7 @@ class CurvePlot:
             self._likelihood_set(place)
         if self.view.integers:
             self.ax.locator_params(axis="x", integer=True)
-        style.label_axes(self.ax, to_text(self.subject), f"normalised {'profile ' * self.is_profile}likelihood")
+        label_axes(self.ax, to_text(self.subject), f"normalised {'profile ' * self.is_profile}likelihood")
 
     def curve(self, part: Stretch) -> tuple[Floats, Floats, bool]:
         """Points of the axis, the normalised likelihood at them, and whether they are isolated."""
@@ -95,10 +96,10 @@ class CurvePlot:
     def _curve(self, part: Stretch) -> None:
         points, heights, are_stems = self.curve(part)
         if are_stems:
-            self.ax.vlines(points, 0, heights, color=style.CURVE, lw=0.8)
-            self.ax.plot(points, heights, ".", color=style.CURVE, ms=4)
+            self.ax.vlines(points, 0, heights, color=CURVE, lw=0.8)
+            self.ax.plot(points, heights, ".", color=CURVE, ms=4)
         else:
-            self.ax.plot(points, heights, color=style.CURVE, lw=1.6, zorder=3)
+            self.ax.plot(points, heights, color=CURVE, lw=1.6, zorder=3)
 
     def _heights(self, part: Stretch, points: Floats) -> Floats:
         scene = self.scene

@@ -16,7 +16,6 @@ from exactev.evidence.weight import Grade, Weight
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, number, walk
-from exactev.models.data_read import DataRead, printable
 from exactev.presentation import notation, symbols
 from exactev.presentation.coefficient import split
 from exactev.presentation.comparison import changes_of_variable, comparison, lowered
@@ -26,6 +25,7 @@ from exactev.presentation.outline import Median, told_steps
 from exactev.presentation.sampling import as_float
 from exactev.presentation.steps import narrate
 from exactev.proof.steps import SmoothPiece, Step
+from exactev.reading.data_read import DataRead, printable
 from exactev.region.line import solve_condition
 from exactev.region.spans import Span, hull
 from exactev.reports.report import ABOUT, SUPREMUM, Line, Math, W

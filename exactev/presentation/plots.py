@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 from exactev.budget import answering
-from exactev.common.extras import needing_extra
+from exactev.common.axes import axes_for, check_axes
 from exactev.errors import InvalidInput, Undecided
 from exactev.evidence import Likelihood
 from exactev.formula.graph import Node, name, walk
@@ -16,25 +15,8 @@ from exactev.presentation.curve_plot import CurvePlot, draw_table
 from exactev.presentation.scene import Scene, short_text
 from exactev.reading import read_formula
 
-FIGURE = {"figsize": (7.2, 4.6), "layout": "constrained"}
 _BELOW = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": 4.5, "frameon": False}
 _LEGEND_CHARACTERS = 90
-
-
-def matplotlib_module(module: str) -> Any:
-    with needing_extra("plot", "a plot"):
-        return import_module(f"matplotlib.{module}")
-
-
-def _check_axes(ax: Any) -> None:
-    if not isinstance(ax, matplotlib_module("axes").Axes | None):
-        raise InvalidInput(f"ax must be one matplotlib Axes, as from plt.subplots(), not a {type(ax).__name__}")
-
-
-def axes_for(ax: Any) -> Any:
-    """The axes that the user gave, or new ones."""
-    _check_axes(ax)
-    return matplotlib_module("pyplot").subplots(**FIGURE)[1] if ax is None else ax
 
 
 def plot(
@@ -52,7 +34,7 @@ def plot(
     The hypothesis and its rival (`against`, or else the complement) are shaded, and their suprema marked. For each k
     in `levels` the 1/k likelihood set is drawn.
     """
-    _check_axes(ax)
+    check_axes(ax)
     if against is not None and hypothesis is None:
         raise InvalidInput("against= names the rival of a hypothesis; give that hypothesis too")
     if isinstance(levels, str) or not isinstance(levels, Sequence):

@@ -4,14 +4,13 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+from exactev.common.axes import SIDE_COLOURS, shortened
 from exactev.presentation import notation
 from exactev.presentation.scene import Scene, Side
 from exactev.reports.report import plain
 
-CURVE, SHADE = "#222222", 0.13
-SIDE_COLOURS = {"H1": "#0072B2", "H2": "#D55E00", "maximum": CURVE}  # from Okabe and Ito's colour-blind safe palette
+SHADE = 0.13
 _LEVEL_COLOURS = ("#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-_LONGEST_LABEL = 48
 
 
 def colour(side: Side) -> str:
@@ -20,10 +19,6 @@ def colour(side: Side) -> str:
 
 def level_colour(place: int) -> str:
     return _LEVEL_COLOURS[place % len(_LEVEL_COLOURS)]
-
-
-def shortened(text: str, longest: int = _LONGEST_LABEL) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def name_hypothesis(ax: Any, scene: Scene, side: Side, remark: str = "") -> None:
@@ -57,8 +52,3 @@ def mark(ax: Any, side: Side, points: Sequence[tuple[float, float, bool]]) -> No
 def _supremum_label(side: Side) -> str:
     how = "" if all(attained for _, attained in side.places) else ", not attained"
     return f"{side.title}{how}" if side.title == "maximum" else f"supremum on {side.title}{how}"
-
-
-def label_axes(ax: Any, x_label: str, y_label: str) -> None:
-    ax.set_xlabel(shortened(x_label), parse_math=False)
-    ax.set_ylabel(shortened(y_label), parse_math=False)

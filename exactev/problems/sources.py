@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from exactev.errors import InvalidInput
-from exactev.models.data_read import ColumnRead, DataRead, note, noted, noting
 from exactev.models.numbers import read_numbers
 from exactev.problems.batches import Source
 from exactev.problems.data import Table
@@ -21,6 +20,7 @@ from exactev.problems.parsing import MAX_CHARACTERS, in_file, open_text, parse_t
 from exactev.problems.placeholders import PLACEHOLDER, column_of, columns_in, map_texts
 from exactev.problems.solving import Problem, read_problems
 from exactev.problems.validation import validate_problem
+from exactev.reading.data_read import ColumnRead, DataRead, note, noted, noting
 from exactev.reading.literals import from_text
 
 _MOST_TEXTS = 20

@@ -6,10 +6,10 @@ from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
-from exactev.models.data_read import printable
 from exactev.problems.references import note, quantities
 from exactev.problems.results import Record, read_results
 from exactev.problems.solving import STATUSES, status_of, worst
+from exactev.reading.data_read import printable
 from exactev.reports.report import ABOUT, EQUALS, Line, Report, Row, decimal, labelled
 
 SHOWN_ROWS = 5

@@ -10,8 +10,8 @@ import numpy as np
 from exactev.budget import check_time
 from exactev.errors import InvalidInput
 from exactev.models.cells import Cells, levels
-from exactev.models.data_read import noting
 from exactev.models.numbers import Numbers, read_numbers
+from exactev.reading.data_read import noting
 
 _MOST_BITS = 20_000
 

@@ -17,7 +17,7 @@ from exactev.writing.text import to_text
 
 if TYPE_CHECKING:
     from exactev.evidence import LikelihoodSet, Supremum, Value, Weight
-    from exactev.models.data_read import DataRead
+    from exactev.reading.data_read import DataRead
 
 SHOWN_MAXIMIZERS = 10
 _Part = TypeVar("_Part")

@@ -10,6 +10,7 @@ from typing import Any
 from exactev.common.asking import asking
 from exactev.errors import Undefined
 from exactev.evidence.cutoff import log_cutoff
+from exactev.evidence.immutable import Explainable
 from exactev.formula import stated
 from exactev.formula.algebra import add, mul, scale, sqrt, subtract
 from exactev.formula.graph import MINUS_INFINITY, ONE, ZERO, Node
@@ -25,7 +26,7 @@ from exactev.symbolic.textbook import size
 Point = dict[str, Node]
 
 
-class SymbolicSupremum(SymbolicValue):
+class SymbolicSupremum(SymbolicValue, Explainable):
     """`hypothesis` and `given` are the conditions as understood."""
 
     def __init__(self, question: Question, hypothesis: Node) -> None:
@@ -37,12 +38,6 @@ class SymbolicSupremum(SymbolicValue):
     def value(self) -> SymbolicValue:
         """The answer itself, under the name that it has in a `Supremum`."""
         return self
-
-    def explain(self, format: str = "text") -> str:
-        """The working, as "text", "markdown" or "latex"."""
-        from exactev.presentation.explain import explain
-
-        return explain(self, format)
 
     def working(self) -> list[tuple[Node, tuple[Peak, ...] | str]]:
         """Conditions, of which the first that holds counts, each with its peaks as they are best written."""
@@ -173,7 +168,7 @@ class SymbolicSupremum(SymbolicValue):
         return {x: (lower[x], upper[x]) for x in lower}
 
 
-class SymbolicWeight(SymbolicValue):
+class SymbolicWeight(SymbolicValue, Explainable):
     """W = sup f on H1 / sup f on H2. The two suprema are written out on first use."""
 
     def __init__(self, question: Question, first: Node, second: Node) -> None:
@@ -187,9 +182,3 @@ class SymbolicWeight(SymbolicValue):
     @cached_property
     def denominator(self) -> SymbolicSupremum:
         return SymbolicSupremum(self.question, self.hypotheses[1])
-
-    def explain(self, format: str = "text") -> str:
-        """The working, as "text", "markdown" or "latex"."""
-        from exactev.presentation.explain import explain
-
-        return explain(self, format)

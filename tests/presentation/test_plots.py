@@ -12,7 +12,7 @@ from sympy import Symbol
 
 from exactev import InvalidInput, Likelihood, Undefined, models
 from exactev.budget import answering
-from exactev.presentation import style
+from exactev.common.axes import SIDE_COLOURS
 from exactev.presentation.sampling import log_likelihood
 
 
@@ -28,7 +28,7 @@ def curve(ax):
 
 def marks(ax, title):
     lines = [line for line in ax.lines if line.get_linestyle() == "None"]
-    return np.array([line.get_xydata()[0] for line in lines if line.get_color() == style.SIDE_COLOURS[title]])
+    return np.array([line.get_xydata()[0] for line in lines if line.get_color() == SIDE_COLOURS[title]])
 
 
 def bars(ax, height):

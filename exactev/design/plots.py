@@ -3,23 +3,28 @@
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any
+from typing import Any, Protocol
 
 from exactev.analysis.places import at_point
 from exactev.budget import answering
-from exactev.design import Region
+from exactev.common.axes import CURVE, SIDE_COLOURS, axes_for, label_axes
+from exactev.design.events import Event
 from exactev.errors import InvalidInput
 from exactev.evidence import Value
 from exactev.formula.graph import ONE, walk
-from exactev.presentation.plots import axes_for
-from exactev.presentation.style import CURVE, SIDE_COLOURS, label_axes
 
 _COLOURS = (SIDE_COLOURS["H1"], CURVE, SIDE_COLOURS["H2"])
 _FIRST_POINTS, _REFINEMENTS, _SMOOTH_STEP, _SETTLED, _MOST_DOUBLINGS = 24, 4, 0.03, 0.003, 14
 _MOST_SIZES = 2000
 
 
-def plot_by_parameter(regions: Mapping[str, Region], between: Sequence[Any] | None, ax: Any) -> Any:
+class Outcomes(Protocol):
+    event: Event
+
+    def probability(self, at: Any, /) -> Value: ...
+
+
+def plot_by_parameter(regions: Mapping[str, Outcomes], between: Sequence[Any] | None, ax: Any) -> Any:
     event = next(iter(regions.values())).event
     frame = event.experiment.frame
     if len(frame.names) > 1:
@@ -74,7 +79,7 @@ def _settling(chances: Callable[[Fraction], list[float] | None], start: Fraction
     return x
 
 
-def plot_by_size(regions: Callable[[int], Mapping[str, Region]], size: str, sizes: Any, at: Any, ax: Any) -> Any:
+def plot_by_size(regions: Callable[[int], Mapping[str, Outcomes]], size: str, sizes: Any, at: Any, ax: Any) -> Any:
     if isinstance(sizes, str) or not isinstance(sizes, Sequence) or not 0 < len(sizes) <= _MOST_SIZES:
         raise InvalidInput(f"sizes lists from 1 to {_MOST_SIZES:,} sizes to draw, such as range(1, 60)")
     found = [regions(n) for n in sizes]

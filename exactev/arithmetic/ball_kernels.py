@@ -83,9 +83,6 @@ def erfc(x: Floats) -> Floats:
     return np.where(x < 0, 2 - tail, tail)
 
 
-# At an infinite end the waves take any value: their callers then find both extrema.
-sin = tabulated(from_arb(lambda x: arb(x).sin() if math.isfinite(x) else 0.0), arb_series.sin)
-cos = tabulated(from_arb(lambda x: arb(x).cos() if math.isfinite(x) else 0.0), arb_series.cos)
 tan = from_arb(lambda x: arb(x).tan() if math.isfinite(x) else x)
 asin = from_arb(lambda x: arb(x).asin())
 acos = from_arb(lambda x: arb(x).acos())

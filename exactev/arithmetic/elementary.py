@@ -7,18 +7,16 @@ import numpy as np
 from flint import arb
 
 from exactev import budget
-from exactev.arithmetic import ball_kernels, kernels
+from exactev.arithmetic import ball_kernels, kernels, waves
 from exactev.arithmetic.balls import ball_polygamma
 from exactev.arithmetic.corners import each_box, monotonic_bounds
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rounding import Floats, Mask, above, below
 
-_ONE_OVER_PI = Intervals.around(0.3183098861837907)
-_HALF = Intervals.point(0.5)
 _TWO = Intervals.point(2.0)
 _TWO_OVER_ROOT_PI = Intervals.around(1.1283791670955126)
 _FAR = 1e150
-_ZERO = Intervals.point(0.0)
+_PHASE_ERROR = 2.0**-50
 # A bracket of the point where loggamma is least, and a lower bound on it there.
 _GAMMA_TROUGH = (1.461632144968362, 1.461632144968363)
 _LEAST_LOGGAMMA = -0.12148629053584964
@@ -72,16 +70,16 @@ def atan(x: Intervals) -> Intervals:
 
 
 def sin(x: Intervals) -> Intervals:
-    return _wave(x, ball_kernels.sin, _HALF)
+    return _wave(x, waves.sin, 0.25)
 
 
 def cos(x: Intervals) -> Intervals:
-    return _wave(x, ball_kernels.cos, _ZERO)
+    return _wave(x, waves.cos, 0.0)
 
 
 def tan(x: Intervals) -> Intervals:
-    first, last = _half_turns(x, _HALF)
-    return _whole_where((first <= last) & (x.lo < x.hi), x.increasing(ball_kernels.tan))
+    first, last = _phases(x, math.pi, 0.5)
+    return _whole_where((np.ceil(first) <= last) & (x.lo < x.hi), x.increasing(ball_kernels.tan))
 
 
 def erf(x: Intervals) -> Intervals:
@@ -173,21 +171,26 @@ def _between_ends(x: Intervals, function: kernels.Kernel) -> Intervals:
     return Intervals.approximately(np.minimum(left, right), np.maximum(left, right), function.units)
 
 
-def _half_turns(x: Intervals, phase: Intervals) -> tuple[Floats, Floats]:
-    """The first and last integer k for which (k + phase) pi may lie in x."""
-    turns = x * _ONE_OVER_PI - phase
-    return np.ceil(turns.lo), np.floor(turns.hi)
+def _phases(x: Intervals, period: float, start: float) -> tuple[Floats, Floats]:
+    """Bounds on x / period - start, for the nearest float to a period and 0 <= start <= 1/2."""
+    # The period, the quotient and the two sums cost under 5 of the 8 units of (1 + its size) that are allowed.
+    first, last = x.lo / period - start, x.hi / period - start
+    return first - (abs(first) + 1) * _PHASE_ERROR, last + (abs(last) + 1) * _PHASE_ERROR
 
 
-def _wave(x: Intervals, function: kernels.Kernel, phase: Intervals) -> Intervals:
-    """A function that is (-1)^k at (k + phase) pi, and monotonic in between."""
-    ends = _between_ends(x, function).clip(-1.0, 1.0)
+def _wave(x: Intervals, function: kernels.Kernel, crest: float) -> Intervals:
+    """A function that is 1 at this share of each turn, -1 half a turn later, and monotonic in between."""
+    ends = _between_ends(x, function)
     if x.lo is x.hi:
-        return ends
-    first, last = _half_turns(x, phase)
-    some, several = (first <= last) & (x.lo < x.hi), first < last
-    odd = first % 2 == 1
-    return Intervals(np.where(some & (several | odd), -1.0, ends.lo), np.where(some & (several | ~odd), 1.0, ends.hi))
+        return ends.clip(-1.0, 1.0)
+    first, last = _phases(x, 2 * math.pi, crest)
+    is_wide = x.lo < x.hi
+    # Rounding is monotone and keeps whole numbers, so it loses none that lies between the two.
+    has_crest, has_trough = is_wide & (np.ceil(first) <= last), is_wide & (np.ceil(first - 0.5) <= last - 0.5)
+    return Intervals(
+        np.where(has_trough, -1.0, np.maximum(ends.lo, -1.0))[()],
+        np.where(has_crest, 1.0, np.minimum(ends.hi, 1.0))[()],
+    )
 
 
 def _gamma_trough(pole: float) -> tuple[float, float, float]:

@@ -203,13 +203,13 @@ class Program:
 
     def intervals(self, lo: Floats, hi: Floats | None = None) -> Intervals:
         """Enclose the outputs on boxes, or at points if `hi` is None: (boxes, names) in, (boxes, outputs) out."""
-        lower, upper = np.empty((2, len(lo), len(self._outputs)))
+        lower, upper = np.empty((2, len(self._outputs), len(lo), 1))  # so that sums over the outputs are quick
         for batch in self._batches(len(lo)):
             sides = [(batch, slice(index, index + 1)) for index in range(len(self.names))]
             inputs = [Intervals.point(lo[side]) if hi is None else Intervals(lo[side], hi[side]) for side in sides]
             for index, value in enumerate(self.on_intervals(inputs)):
-                lower[batch, index : index + 1], upper[batch, index : index + 1] = value.lo, value.hi
-        return Intervals(lower, upper)
+                lower[index, batch], upper[index, batch] = value.lo, value.hi
+        return Intervals(lower[..., 0].T, upper[..., 0].T)
 
     def floats(self, points: Floats) -> Floats:
         """Approximate the outputs: (points, names) in, (points, outputs) out."""

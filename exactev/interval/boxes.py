@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -34,11 +35,14 @@ class Boxes:
         return len(self.lo)
 
     def __getitem__(self, index: Any) -> Boxes:
-        return Boxes(self.lo[index], self.hi[index], self.upper[index], self.blame[index])
+        if isinstance(index, slice):
+            return Boxes(self.lo[index], self.hi[index], self.upper[index], self.blame[index])
+        places = index.nonzero()[0] if index.dtype == bool else index
+        return Boxes(taken(self.lo, places), taken(self.hi, places), self.upper.take(places), taken(self.blame, places))
 
     def joined(self, other: Boxes) -> Boxes:
-        if not len(self) or not len(other):
-            return self if len(self) else other
+        if not len(self.lo) or not len(other.lo):
+            return self if len(self.lo) else other
         return Boxes(*[np.concatenate(pair) for pair in zip(vars(self).values(), vars(other).values(), strict=True)])
 
     @property
@@ -47,14 +51,20 @@ class Boxes:
 
     def hold(self, lo: Floats, hi: Floats) -> Mask:
         """For each of those boxes, whether it lies in one of these."""
-        return ((self.lo <= lo[:, None, :]) & (hi[:, None, :] <= self.hi)).all(axis=2).any(axis=1)
+        return ((self.lo[:, :, None] <= lo.T) & (self.hi[:, :, None] >= hi.T)).all(axis=1).any(axis=0)
+
+
+def taken(table: Floats, places: np.ndarray) -> Floats:
+    """These rows, with each column in one piece: numpy is slow to reduce along a short axis that is the inner one."""
+    return table.T.take(places, axis=1).T
 
 
 class Ruler:
     """Measures boxes from an origin in units of the likelihood's breadth, so that the data's scale plays no part."""
 
     def __init__(self, lo: Floats, hi: Floats, is_logarithmic: Mask, rows: int) -> None:
-        self._lo, self._hi, self._is_logarithmic, self._rows = lo, hi, is_logarithmic, rows
+        self._lo, self._hi, self._is_logarithmic = lo, hi, is_logarithmic
+        self._enough = min(_ENOUGH_BOXES, -(-_FULL_BATCH // rows))
         self._is_geometric = (lo * hi > 0) & np.isfinite(hi - lo) & (abs(np.log(hi / lo)) > 3) & ~is_logarithmic
         self.centre_on(np.zeros(len(lo)), np.ones(len(lo)))
 
@@ -85,11 +95,13 @@ class Ruler:
     def split(self, boxes: Boxes, *, is_first: bool = True) -> tuple[Boxes, Boxes]:
         """The halves of each box, halved again while they are few; and the boxes that floats cannot halve."""
         stuck = done = boxes[:0]
+        if len(boxes) and (parts := self._evenly_split(boxes)) is not None:
+            return parts, stuck
         while len(boxes):
             rows, depths = np.arange(len(boxes)), self.depths(boxes)
-            axis = self._telling_sides(boxes, depths)
+            axis = self._claims(boxes, depths).argmax(axis=1)
             widths, cut = (boxes.hi - boxes.lo)[rows, axis], self.centres(boxes)[rows, axis]
-            is_stuck = widths <= 2.0**-42 * np.maximum(abs(cut), 1e-20 * self.units[axis])
+            is_stuck = widths <= _narrowest(cut, self.units[axis])
             is_stuck |= np.isinf(widths) & (depths[rows, axis] > (_FARTHEST if is_first else _FAR))
             if is_stuck.any():
                 stuck, done = (
@@ -101,16 +113,49 @@ class Ruler:
             halves.hi[rows, axis] = halves.lo[len(boxes) + rows, axis] = cut
             halves.blame[rows, axis] = halves.blame[len(boxes) + rows, axis] = boxes.blame[rows, axis] / 2
             boxes = halves
-            if len(boxes) * self._rows >= _FULL_BATCH or len(boxes) >= _ENOUGH_BOXES:
+            if len(boxes) >= self._enough:
                 break
         return done.joined(boxes), stuck
 
-    def _telling_sides(self, boxes: Boxes, depths: Floats) -> np.ndarray:
-        """The side that adds most to each box's bound, or else the widest for its distance from the origin."""
+    def _evenly_split(self, boxes: Boxes) -> Boxes | None:
+        """All the halvings at once, where each is at the middle of a bounded side and none comes near rounding."""
+        widths = boxes.hi - boxes.lo
+        if self._is_geometric.any() or not np.isfinite(widths).all():
+            return None
+        (count, size), halvings = widths.shape, max(1, ((self._enough - 1) // len(widths)).bit_length())
+        claims, shares, rows = self._claims(boxes, 0.0), np.ones((count, size)), np.arange(count)
+        steps = np.zeros((size, count, halvings))
+        for halving in range(halvings):
+            axis = (claims * shares).argmax(axis=1)
+            shares[rows, axis] = steps[axis, rows, halving] = shares[rows, axis] / 2
+        if ((shares < 1) & (widths * shares <= _narrowest(np.maximum(-boxes.lo, boxes.hi), self.units))).any():
+            return None
+        # The shares of each side at which the parts start and stop are exact, so neighbours get the very same cut.
+        starts = steps @ _choices(halvings)
+        lo, hi = (
+            (boxes.lo.T[..., None] * (1 - at) + boxes.hi.T[..., None] * at).reshape(size, -1).T
+            for at in (starts, starts + shares.T[..., None])
+        )
+        parts = 1 << halvings
+        return Boxes(lo, hi, boxes.upper.repeat(parts), (boxes.blame * shares).T.repeat(parts, axis=1).T)
+
+    def _claims(self, boxes: Boxes, depths: Floats) -> Floats:
+        """Of each side to be cut: what it adds to the bound, or else its width for its distance from the origin."""
         widths = boxes.hi - boxes.lo
         relative = np.where(np.isfinite(widths), widths / (self.units + self.distances(boxes)), 8 / (2 + depths) ** 2)
         blame = np.where(relative > _NEGLECT * relative.max(axis=1, keepdims=True), boxes.blame, 0)
         if self._is_geometric.any():  # linear measures do not see how many decades a side spans
             blame = blame * np.where(self._is_geometric, np.maximum(np.log(boxes.hi / boxes.lo) ** 2, 1), 1)
         is_blind = ~np.isfinite(blame).all(axis=1) | (blame.max(axis=1) == 0) | np.isinf(widths).any(axis=1)
-        return np.asarray(np.where(is_blind, relative.argmax(axis=1), blame.argmax(axis=1)))
+        return np.where(is_blind[:, None], relative, blame)
+
+
+def _narrowest(place: Floats, units: Floats) -> Floats:
+    """The width of a side there that floats can no longer halve to any purpose."""
+    return 2.0**-42 * np.maximum(abs(place), 1e-20 * units)
+
+
+@cache
+def _choices(halvings: int) -> Floats:
+    """A column for each part: whether it takes the upper half, at each halving."""
+    return (np.arange(1 << halvings) >> np.arange(halvings)[:, None] & 1).astype(float)

@@ -11,7 +11,7 @@ from exactev.formula.algebra import add, mul, power, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.graph import ONE, ZERO, Node
 from exactev.formula.programs import Program
-from exactev.interval.boxes import Boxes, Ruler
+from exactev.interval.boxes import Boxes, Ruler, taken
 from exactev.interval.chart import Chart
 from exactev.interval.far_ranges import FarRanges
 from exactev.interval.findings import Findings
@@ -50,8 +50,14 @@ class FirstOrder:
 
     def __call__(self, boxes: Boxes) -> Boxes:
         findings, (first, second, third, fourth) = self._findings, self._places
+        ranges = self._program.intervals(boxes.lo, boxes.hi)
+        kept = ((ranges.hi[:, 0] >= findings.incumbent) & (ranges.hi[:, third:fourth] >= 0).all(axis=1)).nonzero()[0]
+        if len(kept) < len(boxes):
+            boxes, ranges = boxes[kept], Intervals(taken(ranges.lo, kept), taken(ranges.hi, kept))
+        if not len(boxes):
+            return boxes
         climbs, bounded, centres = not self._chart.equations, boxes.bounded, self._ruler.centres(boxes)
-        ranges, (samples, feasible) = self._program.intervals(boxes.lo, boxes.hi), self._chart.sample(centres)
+        samples, feasible = self._chart.sample(centres)
         slopes, margins = ranges[:, first:second], ranges[:, third:fourth]
         smooth = np.isfinite(ranges[:, fourth:].magnitude()).all(axis=1)
         change = slopes * (Intervals(boxes.lo, boxes.hi) - Intervals.point(centres))

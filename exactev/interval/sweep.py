@@ -47,8 +47,9 @@ class Sweep:
     def advance(self) -> Boxes:
         """Contract and split a batch of the highest boxes. Returns those that can be split no further."""
         queue, self.rounds = self.queue, self.rounds + 1
-        order = np.argsort(-queue.upper, kind="stable") if len(queue) > _LARGEST_BATCH else np.arange(len(queue))
-        order = order[queue.upper[order] >= self.findings.incumbent]
+        order = (queue.upper >= self.findings.incumbent).nonzero()[0]
+        if len(queue) > _LARGEST_BATCH:
+            order = order[np.argsort(-queue.upper[order], kind="stable")]
         batch, waiting = queue[order[:_LARGEST_BATCH]], queue[order[_LARGEST_BATCH:]]
         self.boxes += len(batch)
         batch.blame[:] = np.nan

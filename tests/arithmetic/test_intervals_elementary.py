@@ -8,11 +8,11 @@ from functools import cache, partial
 import mpmath
 import numpy as np
 import pytest
-from flint import ctx, fmpq
+from flint import arb, arb_series, ctx, fmpq
 from mpmath import mp, mpf
 
 from exactev import budget
-from exactev.arithmetic import ball_kernels, elementary, kernels, taylor
+from exactev.arithmetic import ball_kernels, elementary, kernels, taylor, waves
 from exactev.arithmetic.intervals import Intervals
 from exactev.errors import OutOfTime
 from exactev.formula.functions import FUNCTIONS
@@ -187,7 +187,7 @@ def test_tables_and_constants_are_nearest_floats():
     assert all(kernels._logarithms()[j] == float(mp.log1p(j / 256)) for j in range(-76, 257))
     assert float(mp.ln2 - kernels._LN2_HEAD) == kernels._LN2_TAIL
     assert abs(float(kernels._LN2) / mp.ln2 - 1) < 0.31 * 2**-53
-    assert float(elementary._ONE_OVER_PI.lo) < 1 / mp.pi < float(elementary._ONE_OVER_PI.hi)
+    assert abs(sum(mpf(float(part)) for part in waves._PI_PARTS) - mp.pi) < mpf(2) ** -116
 
 
 @pytest.mark.parametrize("s", range(2, kernels.HIGHEST_POLYGAMMA + 2))
@@ -206,7 +206,8 @@ def test_a_planted_error_bound_that_is_too_small_is_caught(monkeypatch, name):
         check_points(name, POINTS)
 
 
-def test_a_table_refuses_cells_where_its_polynomial_is_poor():
+def test_a_table_refuses_cells_where_its_polynomial_is_poor(monkeypatch):
+    monkeypatch.setattr(waves, "sin", taylor.tabulated(ball_kernels.from_arb(lambda x: arb(x).sin()), arb_series.sin))
     check_points("sin", np.linspace(1000, 1100, taylor.SHORTEST), 4e-15)
 
 
@@ -223,3 +224,28 @@ def test_the_deadline_and_flint_settings_are_kept():
     assert (ctx.prec, ctx.cap) == settings
     with pytest.raises(OutOfTime), budget.answering(-1):
         elementary.asinh(Intervals.point(POINTS))
+
+
+def _near_quarter_turns(rng):
+    turns = np.concatenate([np.arange(-60, 60), rng.integers(-(2**23), 2**23, 200), [2**21 - 1, 2**21, 2**21 + 1]])
+    centres = np.array([float(mp.pi * int(k) / 2) for k in turns])
+    return np.concatenate([centres, np.nextafter(centres, INF), np.nextafter(centres, -INF)])
+
+
+@pytest.mark.parametrize("name", ["sin", "cos"])
+def test_a_wave_is_within_its_stated_error_of_arb(name):
+    rng, kernel = np.random.default_rng(8), getattr(waves, name)
+    points = np.concatenate([_near_quarter_turns(rng), rng.normal(size=2000) * 10.0 ** rng.integers(-3, 8, 2000)])
+    for x, value in zip(points.tolist(), kernel.at(points).tolist(), strict=True):
+        truth = getattr(arb(x), name)()
+        assert abs(truth - value) <= abs(truth) * (kernel.units * 2.0**-53), x
+
+
+@pytest.mark.parametrize("name", ["sin", "cos", "tan"])
+def test_an_extremum_or_a_pole_between_neighbouring_floats_is_seen(name):
+    turns = np.concatenate([np.arange(-50, 50), np.random.default_rng(9).integers(-(2**50), 2**50, 100)]).tolist()
+    places = [arb.pi() * (k + (0 if name == "cos" else fmpq(1, 2))) for k in turns]
+    nearest = np.array([float(place) for place in places])
+    result = getattr(elementary, name)(Intervals(np.nextafter(nearest, -INF), np.nextafter(nearest, INF)))
+    for k, lo, hi in zip(turns, result.lo.tolist(), result.hi.tolist(), strict=True):
+        assert (lo, hi) == (-INF, INF) if name == "tan" else lo <= (-1) ** k <= hi

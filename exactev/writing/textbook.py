@@ -5,7 +5,8 @@ from flint import fmpq, fmpz
 from exactev.constants.tidying import tidy, written_out
 from exactev.formula import algebra, stated
 from exactev.formula.algebra import factors_of, split_coefficient, terms_of
-from exactev.formula.functions import FUNCTIONS, with_data
+from exactev.formula.functions import FUNCTIONS
+from exactev.formula.functions.record import rewritten
 from exactev.formula.graph import ONE, Node, number, walk
 from exactev.formula.rewrite import restate, transform
 
@@ -34,8 +35,7 @@ def _named_binomial(node: Node) -> Node:
 def _spelled(node: Node) -> Node:
     if node.op == "share":
         return algebra.divide(node.args[0], algebra.add(*node.args))
-    rule = FUNCTIONS[node.op].spelled if node.op in FUNCTIONS else None
-    common = with_data(rule, node.data)(*node.args) if rule else None
+    common = rewritten(node, lambda facts: facts.spelled)
     return node if common is None else spelled_out(common)
 
 

@@ -144,18 +144,21 @@ def margins(op: str, args: Sequence[Node], data: Any = None) -> Sequence[Margin]
     ]
 
 
-@kept_on_node
-def defined(node: Node) -> Node:
-    """A stated function by its definition, if it has one. Any other node is itself."""
-    definition = FUNCTIONS[node.op].definition if node.op in FUNCTIONS else None
-    return with_data(definition, node.data)(*node.args) if definition else node
-
-
-def by_identity(node: Node) -> Node | None:
-    rule = FUNCTIONS[node.op].identity if node.op in FUNCTIONS else None
+def rewritten(node: Node, by: Callable[[Function], Callable[..., _Result] | None]) -> _Result | None:
+    """What the callable that `by` takes from the node's record makes of it. None if there is no such callable."""
+    rule = by(FUNCTIONS[node.op]) if node.op in FUNCTIONS else None
     return with_data(rule, node.data)(*node.args) if rule else None
 
 
+@kept_on_node
+def defined(node: Node) -> Node:
+    """A stated function by its definition, if it has one. Any other node is itself."""
+    return rewritten(node, lambda facts: facts.definition) or node
+
+
+def by_identity(node: Node) -> Node | None:
+    return rewritten(node, lambda facts: facts.identity)
+
+
 def written(node: Node) -> Written:
-    rule = FUNCTIONS[node.op].written
-    return with_data(rule, node.data)(*node.args) if rule else (node.op, node.args)
+    return rewritten(node, lambda facts: facts.written) or (node.op, node.args)

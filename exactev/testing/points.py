@@ -77,8 +77,12 @@ class ClaimedPoint:
         """Points of the region that the claim is within tolerance of."""
         rtol, atol, sides = self.tolerance.rtol, self.tolerance.atol or Value(0), []
         for x, claim in self.point.items():
-            # Within rtol/(1 + rtol) of the claim is within rtol of the truth.
-            side = _side(x, claim, max(abs(claim) * rtol / (1 + rtol), atol))
+            if rtol < 1:  # rtol is a share of the truth, so it reaches farther from 0 than towards it
+                ends = claim / (1 + rtol), claim / (1 - rtol), claim - atol, claim + atol
+                side = _between(x, min(ends), max(ends))
+            else:
+                error, size = (Node("abs", (each,)) for each in (stated.subtract(name(x), claim.node), name(x)))
+                side = stated.any_of(stated.at_most(error, stated.mul(rtol.node, size)), _side(x, claim, atol))
             may_be_zero = self.tolerance.allows(claim, Value(0))
             sides.append(stated.any_of(side, stated.equal(name(x), ZERO)) if may_be_zero else side)
         return self._within(sides)
@@ -88,8 +92,11 @@ class ClaimedPoint:
 
 
 def _side(x: str, centre: Value, radius: Value) -> Node:
-    lower, upper = (centre - radius).node, (centre + radius).node
-    return stated.all_of(stated.at_most(lower, name(x)), stated.at_most(name(x), upper))
+    return _between(x, centre - radius, centre + radius)
+
+
+def _between(x: str, lower: Value, upper: Value) -> Node:
+    return stated.all_of(stated.at_most(lower.node, name(x)), stated.at_most(name(x), upper.node))
 
 
 class Comparison:

@@ -105,6 +105,11 @@ def test_any_point_of_a_plateau_or_ridge_passes(case):
     assert not check_mle(case("flat_ridge_product"), {"p": 0.7, "q": 0.44})
 
 
+@pytest.mark.parametrize(("claim", "rtol", "passes"), [(1.7, 0.16, True), (1.65, 0.16, False), (1.9998, 1e-4, True)])
+def test_the_tolerance_beside_a_plateau_is_a_share_of_the_truth(claim, rtol, passes):
+    assert bool(check_mle(Likelihood("Min(1, x/2)", {"x": "[0, 30]"}), claim, rtol=rtol)) == passes
+
+
 def test_a_lesser_peak_is_named_even_if_it_is_nearly_as_high():
     f = Likelihood("exp(-(x - 5)^2) + (1 + 10^(-12))*exp(-(x + 5)^2)", {"x": "reals"})
     assert check_mle(f, -5)

@@ -10,7 +10,8 @@ from exactev.arithmetic.rationals import bit_size, simplest_between
 from exactev.budget import WORKING_BITS, precision
 from exactev.errors import Unable
 from exactev.formula.algebra import add, log, scale
-from exactev.formula.evaluate import ball
+from exactev.formula.evaluate import ball, balls
+from exactev.formula.functions import FUNCTIONS, written
 from exactev.formula.graph import ONE, PI, Node, kept_on_node, notes_on, number, walk
 
 ROUGH_BITS = 40  # within what the float search has already found of a root
@@ -39,6 +40,23 @@ def rising_bits(*nodes: Node, start: int = WORKING_BITS) -> Iterator[int]:
     while start < top:
         start *= 4
         yield start
+
+
+def failing_function(node: Node, bits: int) -> str | None:
+    """Why the ball of a constant is wide, if a function loses the digits of its arguments and no difference does."""
+    calls = [x for x in walk(node) if (x.op in FUNCTIONS or x.op == "certified") and not (x.rows or x.names)]
+    parts = [part for call in calls for part in (call, *call.args) if not part.rows]
+    with precision(bits):
+        found = dict(zip(parts, balls(parts, {}), strict=True))
+    sharp = {part for part, value in found.items() if value.is_finite() and value.rel_accuracy_bits() > 0}
+    for call in calls:
+        if call in sharp or not sharp.issuperset(call.args):
+            continue
+        if call.op == "certified":
+            return "a sum, an integral or a quantile could not be enclosed closely enough"
+        if FUNCTIONS[call.op].positive or not found[call].is_finite():  # any other may be at a zero
+            return f"{written(call)[0].removeprefix('log_')} cannot be evaluated at so extreme an argument"
+    return None
 
 
 @kept_on_node

@@ -9,7 +9,7 @@ from exactev.arithmetic.balls import ball_sign
 from exactev.arithmetic.rationals import rational_sign
 from exactev.constants.angles import with_plain_angles
 from exactev.constants.embeddings import relate_algebraics, relate_radicals
-from exactev.constants.enclosure import GUESS_BITS, ROUGH_BITS, enclose, guess_rational, rising_bits
+from exactev.constants.enclosure import GUESS_BITS, ROUGH_BITS, enclose, failing_function, guess_rational, rising_bits
 from exactev.constants.identities import vanishes
 from exactev.constants.root import roots_in
 from exactev.errors import Unable
@@ -62,7 +62,9 @@ class Order:
         for form in _steadier_forms(node):
             if (found := ball_sign(enclose(form, bits))) is not None:
                 return found
-        raise Unable("two numbers agree to over a thousand digits, but could not be proved equal")
+        raise Unable(
+            failing_function(node, bits) or "two numbers agree to over a thousand digits, but could not be proved equal"
+        )
 
     def compare(self, left: Node, right: Node) -> int:
         """The sign of left - right, for constants and infinities."""

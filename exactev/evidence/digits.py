@@ -8,7 +8,8 @@ from flint import arb
 
 from exactev.budget import WORKING_BITS, precision
 from exactev.constants import enclose, sign
-from exactev.errors import InvalidInput, Undecided
+from exactev.constants.enclosure import failing_function
+from exactev.errors import InvalidInput, Unable, Undecided
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node, walk
 from exactev.formula.rational import expand
@@ -56,14 +57,15 @@ def narrow_ball(node: Node, digits: int, *, is_logarithm: bool, signed: bool) ->
     wanted = math.ceil(digits * math.log2(10)) + 3
     extra, is_nonzero, forms = max(16, WORKING_BITS - wanted), is_logarithm, [node]
     while extra <= _MOST_EXTRA_BITS + wanted:
+        bits = wanted + extra
         for form in forms:
-            ball = enclosure(form, wanted + extra, is_logarithm)
+            ball = enclosure(form, bits, is_logarithm)
             if ball.is_finite() and (ball.is_exact() or ball.rel_accuracy_bits() >= wanted):
                 return ball
         if not is_nonzero and ball.contains(0) and ball.rad() * arb(2) ** wanted < 1:
             if not signed:
                 return ball
-            if sign(node) == 0:
+            if _is_zero(node):
                 return arb(0)
             is_nonzero = True
         missing = wanted - ball.rel_accuracy_bits() if ball.is_finite() and not ball.contains(0) else wanted
@@ -72,4 +74,12 @@ def narrow_ball(node: Node, digits: int, *, is_logarithm: bool, signed: bool) ->
             break  # read as bits, the limit leaves room for several such calls
         if extra > _PATIENT_BITS + wanted and len(forms) == 1:
             forms.insert(0, expand(node))
-    raise Undecided("too many digits cancel for the number to be enclosed")
+    whole = Node("exp", (node,)) if is_logarithm else node
+    raise Undecided(failing_function(whole, bits) or "too many digits cancel for the number to be enclosed")
+
+
+def _is_zero(node: Node) -> bool:
+    try:
+        return sign(node) == 0
+    except Unable as reason:
+        raise Unable(f"the number could not be told from 0: {reason}") from None

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sympy import Integer, Rational, oo, pi, sqrt
 
-from exactev import InvalidInput, Likelihood, Undecided, Value, models
+from exactev import InvalidInput, Likelihood, Undecided, Value, distributions, models
 
 COIN = Likelihood("p^9*(1-p)^8", {"p": "[0,1]"})
 W = COIN.weight("p > 0.2")
@@ -110,3 +110,16 @@ def test_digits_that_would_outlast_any_timeout_are_refused_at_once():
         top.decimal(100_000)
     assert 1.129 < refusal.value.bounds[0] <= refusal.value.bounds[1] < 1.13
     assert len(Value("erf(1)", timeout=None).decimal(100_001)) == len("0.") + 100_001
+
+
+@pytest.mark.parametrize(
+    ("ask", "function"),
+    [
+        (lambda: Value("besselk(10^13, 2)").decimal(), "besselk"),
+        (lambda: Value("besselk(10^13, 2)") > 1, "besselk"),
+        (lambda: distributions.moyal().cdf(-10_000).decimal(), "erfc"),
+    ],
+)
+def test_a_function_out_of_reach_is_named_and_not_taken_for_a_tie(ask, function):
+    with pytest.raises(Undecided, match=f"{function} cannot be evaluated at so extreme an argument"):
+        ask()

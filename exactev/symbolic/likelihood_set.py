@@ -55,14 +55,14 @@ class SymbolicLikelihoodSet(Immutable):
     def __init__(self, question: Question, support: Node, subject: Node, again: Callable[..., Any]) -> None:
         """The frame has one parameter, which stands for the subject. `again` asks for the set after a `subs`."""
         self.subject, self._question, self._support, self._again = subject, question, support, again
-        if whole_names(question.frame.space).intersection(question.frame.variables):
+        region = stated.all_of(question.frame.space, question.given)
+        if whole_names(region).intersection(question.frame.variables):
             raise Unable("the likelihood set of a whole-number parameter has no closed form here; put numbers in")
         self.level = SymbolicValue(
             question.column(question.explored(bool), lambda _: stated.exp(support)),
             question.constants,
             question.frame.timeout,
         )
-        region = stated.all_of(question.frame.space, question.given)
         self._problem = Problem(
             question.formula, region, question.frame.variables, question.frame.names, question.constants
         )

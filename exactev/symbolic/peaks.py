@@ -7,7 +7,7 @@ turning point or is a limit at an end.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -75,6 +75,24 @@ class Peak:
             point[each.variable] = substitute(each.target, point)
         return point
 
+    def settles(self, names: Collection[str]) -> bool:
+        """Whether it shows where a profile in these names reaches this value, or that the profile only tends to it."""
+        moved = [each.variable for each in self.coordinates]
+        limit = next((at for at, each in enumerate(self.coordinates) if each.reason is Reason.LIMIT), None)
+        return limit is None or {*names} <= {*moved[:limit]} or {*moved[: limit + 1]} <= {*names}
+
+    def ends_at(self, case: Case, other: Peak) -> bool:
+        """Whether its one path tends to the point at which the other is attained."""
+        if not (self.is_isolated and other.is_attained) or any(x.target.op == "infinity" for x in self.coordinates):
+            return False
+        end: dict[str, Node] = {}
+        try:
+            for each in self.coordinates:
+                end[each.variable] = substitute(each.target, end)
+        except NoValue:
+            return False
+        return all(same(case, end[x], value) for x, value in other.point().items())
+
     def after(self, value: Node, coordinate: Coordinate) -> Peak:
         return Peak(value, (coordinate, *self.coordinates))
 
@@ -104,13 +122,15 @@ class Segment:
 class Elimination:
     """The stated formula where the condition holds. `order` has the names to maximise over, the innermost last.
 
-    `change` gives each parameter that is not among them in terms of those that are.
+    `change` gives each parameter that is not among them in terms of those that are. If it `keeps_limits`, those that
+    tie with a maximizer are listed too, as a profile may attain them.
     """
 
     formula: Node
     condition: Node
     order: tuple[str, ...]
     change: tuple[Coordinate, ...] = ()
+    keeps_limits: bool = False
 
     def peaks(self, case: Case, fixed: Mapping[str, Node], depth: int = 0) -> list[Peak]:
         """Over the names from this depth on. The supremum is the highest; there are none if the region is empty."""
@@ -125,7 +145,7 @@ class Elimination:
                 return [Peak(size, self.change)] if sign >= 0 else []
             return []
         points, runs = self.line(case, fixed, depth)
-        return unbeaten(case, _local_peaks(case, points, runs))
+        return unbeaten(case, _local_peaks(case, points, runs), self.keeps_limits)
 
     def cells(
         self, case: Case, fixed: Mapping[str, Node], depth: int
@@ -217,13 +237,19 @@ def _with_score(peak: Peak, ends: list[tuple[Segment, int]]) -> Peak:
     return peak
 
 
-def unbeaten(case: Case, peaks: list[Peak]) -> list[Peak]:
+def unbeaten(case: Case, peaks: list[Peak], keeps_limits: bool) -> list[Peak]:
     """Without those that algebra shows to be lower. Of equal ones, each isolated maximizer stays."""
+
+    def stays_if_tied(peak: Peak, other: Peak) -> bool:
+        if peak.is_attained:
+            return other.is_isolated
+        return keeps_limits and peak.value.op != "infinity" and not peak.ends_at(case, other)
+
     kept: list[Peak] = []
     for peak in sorted(peaks, key=lambda peak: (not peak.is_attained, peak.is_isolated)):
         signs = [_gap_signs(case, peak, other) for other in kept]
         is_needless = [
-            each == NEGATIVE or (not each & POSITIVE and not (peak.is_attained and other.is_isolated))
+            each == NEGATIVE or (not each & POSITIVE and not stays_if_tied(peak, other))
             for each, other in zip(signs, kept, strict=True)
         ]
         if not any(is_needless) and not (kept and peak.value == MINUS_INFINITY):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from exactev.errors import Undefined
+from exactev.errors import Unable, Undefined
 from exactev.evidence.frame import Frame
 from exactev.evidence.weight import log_ratio
 from exactev.formula import stated
@@ -30,7 +30,7 @@ class Question:
     def __init__(self, formula: Node, frame: Frame, constants: Constants, given: Node = TRUE) -> None:
         self.formula, self.frame, self.constants, self.given = formula, frame, constants, given
         self.table = Table(constants.cases())
-        self._problems: dict[Node, Problem] = {}
+        self._problems: dict[tuple[Node, tuple[str, ...], bool], Problem] = {}
 
     def supremum(self, hypothesis: Node) -> list[Rule]:
         def ratio(case: Case) -> Ratio:
@@ -96,22 +96,34 @@ class Question:
 
     def peaks(self, case: Case, *conditions: Node, ties: bool = False) -> list[Peak]:
         """Those among which is the supremum on the space, where the conditions hold."""
-        region, frame = stated.all_of(self.frame.space, *conditions), self.frame
+        return self._problem(case, conditions, self._outermost).peaks(case, ties)
+
+    @property
+    def _outermost(self) -> tuple[str, ...]:
+        """Nuisance parameters go first, unless that means solving an equation for them."""
+        return self.frame.names if self.frame.hidden and not self.frame.space.has("==") else ()
+
+    def _problem(
+        self, case: Case, conditions: Sequence[Node], outermost: tuple[str, ...], keeps_limits: bool = False
+    ) -> Problem:
+        region, names = stated.all_of(self.frame.space, *conditions), self.frame.variables
         for part in self._fixed_parts(region):
             _check_has_value(case, part)
-        if region not in self._problems:
-            # Nuisance parameters go first, so that a profile's maximizer is known even if theirs is only a limit.
-            outermost = frame.names if frame.hidden and not frame.space.has("==") else ()
-            self._problems[region] = Problem(self.formula, region, frame.variables, outermost, self.constants)
-        return self._problems[region].peaks(case, ties)
+        if (key := (region, outermost, keeps_limits)) not in self._problems:
+            self._problems[key] = Problem(self.formula, region, names, outermost, self.constants, keeps_limits)
+        return self._problems[key]
 
     def winners(self, case: Case, *conditions: Node) -> list[Peak]:
-        """The peaks that reach the supremum. The case is split on whatever tells them apart."""
-        best: list[Peak] = []
-        for peak in self.peaks(case, *conditions, ties=True):
-            order = case.sign(normal_form(case, subtract(peak.value, best[0].value))) if best else 1
-            best = [peak] if order > 0 else best if order < 0 else [*best, peak]
-        return best
+        """The peaks that reach the supremum."""
+        return _best(case, self.peaks(case, *conditions, ties=True))
+
+    def profile_winners(self, case: Case, *conditions: Node) -> list[Peak]:
+        """The same with every limit that ties, since a profile may attain what its likelihood only approaches."""
+        for outermost in dict.fromkeys((self._outermost, self.frame.names)):
+            best = _best(case, self._problem(case, conditions, outermost, keeps_limits=True).peaks(case, ties=True))
+            if all(peak.value.op == "infinity" or peak.settles(self.frame.names) for peak in best):
+                return best
+        raise Unable("the profile may reach its supremum as a hidden parameter tends to an end; put numbers in")
 
     def _highest(self, case: Case, *conditions: Node) -> list[Node]:
         """Values of log f whose largest is the supremum. There are several only if no closed form tells them apart."""
@@ -165,6 +177,15 @@ def _check_has_value(case: Case, node: Node) -> None:
         Resolver(case).value(node)
     except NoValue as reason:
         raise Undefined(f"a condition has no value: {reason}") from None
+
+
+def _best(case: Case, peaks: list[Peak]) -> list[Peak]:
+    """The case is split on whatever tells them apart."""
+    best: list[Peak] = []
+    for peak in peaks:
+        order = case.sign(normal_form(case, subtract(peak.value, best[0].value))) if best else 1
+        best = [peak] if order > 0 else best if order < 0 else [*best, peak]
+    return best
 
 
 def _values(case: Case, peaks: list[Peak]) -> list[Node]:

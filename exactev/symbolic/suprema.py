@@ -8,12 +8,13 @@ from functools import cached_property, cmp_to_key, partial
 from typing import Any
 
 from exactev.common.asking import asking
-from exactev.errors import Undefined
+from exactev.errors import Unable, Undefined
 from exactev.evidence.cutoff import log_cutoff
 from exactev.evidence.immutable import Explainable
+from exactev.evidence.profiles import profiled_functions
 from exactev.formula import stated
 from exactev.formula.algebra import add, mul, scale, sqrt, subtract
-from exactev.formula.graph import MINUS_INFINITY, ONE, ZERO, Node
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node
 from exactev.symbolic import curvature
 from exactev.symbolic.answers import SymbolicMatrix, SymbolicValue, flag
 from exactev.symbolic.case import Case
@@ -24,6 +25,7 @@ from exactev.symbolic.questions import Question
 from exactev.symbolic.textbook import size
 
 Point = dict[str, Node]
+_ALONG_A_PATH = "the likelihood behind the profile approaches its supremum along a path; put numbers in"
 
 
 class SymbolicSupremum(SymbolicValue, Explainable):
@@ -62,14 +64,19 @@ class SymbolicSupremum(SymbolicValue, Explainable):
         return [(shown(where), examples.get(str(x), str(x))) for where, x in question.table.column(found, kind)]
 
     def _winners(self, case: Case) -> list[Peak]:
-        peaks = self.question.winners(case, self.given, self.hypothesis)
+        winners = self.question.profile_winners if self.question.frame.hidden else self.question.winners
+        peaks = winners(case, self.given, self.hypothesis)
         self.question.check_somewhere_positive(case, [peak.value for peak in peaks])
         return peaks
 
     def _points(self, case: Case) -> list[Point]:
         """Ascending. A profile is attained as soon as its own parameters are at rest."""
         frame = self.question.frame
-        found = [peak.point() for peak in self._winners(case) if peak.is_attained or frame.hidden]
+        found = [
+            peak.point()
+            for peak in self._winners(case)
+            if peak.is_attained or (frame.hidden and peak.value != INFINITY)
+        ]
         points = [
             {x: normal_form(case, each[x]) for x in frame.names} for each in found if each.keys() >= {*frame.names}
         ]
@@ -116,11 +123,18 @@ class SymbolicSupremum(SymbolicValue, Explainable):
 
     def _curvature(self, case: Case) -> tuple[Point, curvature.Rows]:
         """The one maximizer, and the information there in all the variables."""
-        peaks, frame = [peak for peak in self._winners(case) if peak.is_attained], self.question.frame
-        if len(peaks) != 1 or not peaks[0].is_isolated:
-            raise Undefined("there is more than one maximizer" if peaks else "the supremum is not attained")
+        winners, frame = self._winners(case), self.question.frame
+        peaks = [peak for peak in winners if peak.is_attained]
+        if not peaks:
+            raise Unable(_ALONG_A_PATH) if self._points(case) else Undefined("the supremum is not attained")
+        if len(peaks) > 1 or not peaks[0].is_isolated:
+            raise Undefined("there is more than one maximizer")
+        if profiled_functions(frame, frame.space)[0]:
+            raise Unable("the curvature of a profiled function is not found in symbols; put numbers in")
         point = {x: normal_form(case, peaks[0].point()[x]) for x in frame.variables}
         curvature.check_interior(case, stated.all_of(frame.space, self.given, self.hypothesis), point)
+        if frame.hidden and len(winners) > 1:  # beside the maximizer, the profile may follow that path
+            raise Unable(_ALONG_A_PATH)
         return point, curvature.information(case, self.question.formula, point)
 
     def _covariance(self, case: Case) -> tuple[Point, curvature.Rows]:

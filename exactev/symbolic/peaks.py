@@ -197,11 +197,22 @@ def _local_peaks(case: Case, points: list[Peak], runs: list[list[Segment]]) -> l
         found = [(peak, ends) for peak, ends in found if peak.value != MINUS_INFINITY]
     starts = [(segment, side) for segment, side in outer_ends if segment.slope == side]
     starts += [(bridge, bridge.slope) for bridge in _bridges(runs)] if len(found) > 1 else []
+    flats = [(segment, side) for segment, side in outer_ends if not segment.slope and segment.inner.is_attained]
+
+    def meets(segments: list[tuple[Segment, int]], peak: Peak, ends: tuple[Node, ...]) -> bool:
+        return any(x.end(side) in ends and same(case, x.limit(side), peak.value) for x, side in segments)
+
+    def is_on_a_plateau(peak: Peak, ends: tuple[Node, ...]) -> bool:
+        """One that another peak stands for. Of flat segments in a row, that is the first."""
+        if peak.coordinates[0].reason is Reason.FLAT:
+            return meets([(x, side) for x, side in flats if side < 0], peak, ends[:1])
+        return meets(flats, peak, ends)
+
     return [
         peak
         for peak, ends in found
         if peak.value == INFINITY
-        or not any(x.end(side) in ends and same(case, x.limit(side), peak.value) for x, side in starts)
+        or not (meets(starts, peak, ends) or (peak.is_attained and is_on_a_plateau(peak, ends)))
     ]
 
 
@@ -238,12 +249,10 @@ def _with_score(peak: Peak, ends: list[tuple[Segment, int]]) -> Peak:
 
 
 def unbeaten(case: Case, peaks: list[Peak], keeps_limits: bool) -> list[Peak]:
-    """Without those that algebra shows to be lower. Of equal ones, each isolated maximizer stays."""
+    """Without those that algebra shows to be lower. Of equal ones, each maximizer stays."""
 
     def stays_if_tied(peak: Peak, other: Peak) -> bool:
-        if peak.is_attained:
-            return other.is_isolated
-        return keeps_limits and peak.value.op != "infinity" and not peak.ends_at(case, other)
+        return peak.is_attained or (keeps_limits and peak.value.op != "infinity" and not peak.ends_at(case, other))
 
     kept: list[Peak] = []
     for peak in sorted(peaks, key=lambda peak: (not peak.is_attained, peak.is_isolated)):

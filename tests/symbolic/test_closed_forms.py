@@ -216,3 +216,10 @@ def test_factorials_of_whole_numbers_are_written_as_such():
     assert "factorial(k)" in str(top)
     assert "gamma(a)" in str(top)
     assert "k!" in top.latex()
+
+
+@pytest.mark.parametrize("beyond", ["(x - 5)^2", "Max(0, abs(x - 5) - 1)"])
+def test_a_plateau_stands_for_no_maximizer_apart_from_it(beyond):
+    f = Likelihood.from_log(f"-c*Max(0, abs(x) - 1)*{beyond}", {"x": "reals"}, constants={"c": "(0, oo)"})
+    near, far = (point["x"].subs(c=1) for point in f.supremum().maximizers)
+    assert -1 <= near <= 1 and 4 <= far <= 6

@@ -1,6 +1,6 @@
 """Concavity read from the structure of a smooth formula, by the rules for sums and compositions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from math import prod
 
 from flint import arb_mat, fmpq_mat
@@ -23,8 +23,9 @@ from exactev.formula.derivative import derivative
 from exactev.formula.differences import ARGUMENT, differences
 from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.functions.record import Shape
-from exactev.formula.graph import Node
+from exactev.formula.graph import Node, name
 from exactev.formula.rational import cancel
+from exactev.formula.rewrite import replace, substitute
 from exactev.formula.signs import ANY, NEGATIVE, POSITIVE, one_minus_exp, possible_signs
 
 CONVEX, CONCAVE, AFFINE = 1, 2, 3
@@ -34,6 +35,13 @@ Signs = Callable[[Node], int]
 def is_concave(node: Node, signs: Signs) -> bool:
     """Whether the formula is proved concave on a convex set where it has a value and `signs` holds."""
     return bool(curvature(node, signs) & CONCAVE)
+
+
+def is_concave_in(node: Node, block: Collection[str], signs: Signs) -> bool:
+    """The same in some of its names, for each value of the others."""
+    held = {x: Node("unknown", (), place) for place, x in enumerate(sorted(node.names.difference(block)))}
+    named = {constant: name(x) for x, constant in held.items()}
+    return is_concave(substitute(node, held), lambda part: signs(replace(part, named)))
 
 
 def _flipped(shape: int) -> int:
@@ -147,7 +155,11 @@ def _of_sum(node: Node, signs: Signs) -> int:
 
 def _as_quadratic(term: Node) -> tuple[Node, str, str] | None:
     powers = [split_exponent(part) for part in factors_of(term) if part.names]
-    if term.rows or not all(base.op == "name" and exponent in (1, 2) for base, exponent in powers):
+    if (
+        term.rows
+        or term.has("unknown")
+        or not all(base.op == "name" and exponent in (1, 2) for base, exponent in powers)
+    ):
         return None
     names = [base.data for base, exponent in powers for _ in range(int(exponent.p))]
     return (

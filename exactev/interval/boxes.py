@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -12,6 +13,7 @@ from exactev.arithmetic.rounding import Floats, Mask
 
 _FARTHEST = 400.0  # in e-folds from the origin; floats overflow at 709
 _FAR = 2.0  # beyond which an unbounded side is cut only once in a round
+_FLAT = 1e4  # e-folds of a scale parameter in which log f falls by about 1 for each row
 _NEGLECT = 2.0**-14  # blame is a guess, so no side is left this much wider than the one that is cut
 _FULL_BATCH = 1920  # boxes times rows, below which numpy's overhead is most of the cost
 _ENOUGH_BOXES = 384
@@ -66,10 +68,14 @@ class Ruler:
         self._lo, self._hi, self._is_logarithmic = lo, hi, is_logarithmic
         self._enough = min(_ENOUGH_BOXES, -(-_FULL_BATCH // rows))
         self._is_geometric = (lo * hi > 0) & np.isfinite(hi - lo) & (abs(np.log(hi / lo)) > 3) & ~is_logarithmic
-        self.centre_on(np.zeros(len(lo)), np.ones(len(lo)))
+        self.origin = np.zeros(len(lo))
+        self.centre_on(self.origin, np.ones(len(lo)))
+        self.spared: Callable[[Floats], Mask] | None = None  # from the widths, the sides that are not to be cut
 
     def centre_on(self, origin: Floats, units: Floats) -> None:
-        self.origin = np.clip(origin, self._lo, self._hi)
+        """A climb that ended where a scale has no effect was on its way to a limit, and that scale keeps its origin."""
+        is_flat = self._is_logarithmic & (units > _FLAT)
+        self.origin = np.clip(np.where(is_flat, self.origin, origin), self._lo, self._hi)
         widest = np.minimum(np.maximum(self._hi - self._lo, 1e-300) / 2, np.where(self._is_logarithmic, 1.0, np.inf))
         self.units = np.clip(units, 1e-300, widest)
 
@@ -86,6 +92,10 @@ class Ruler:
 
     def distances(self, boxes: Boxes) -> Floats:
         return np.maximum(np.maximum(boxes.lo - self.origin, self.origin - boxes.hi), 0)
+
+    def reaches(self, boxes: Boxes) -> Floats:
+        """The distances by which the tails of plain coordinates are scaled, so that their depths are in e-folds too."""
+        return np.where(self._is_logarithmic, 0.0, self.distances(boxes))
 
     def depths(self, boxes: Boxes) -> Floats:
         """How far each side is from the origin, in e-folds."""
@@ -143,6 +153,8 @@ class Ruler:
         """Of each side to be cut: what it adds to the bound, or else its width for its distance from the origin."""
         widths = boxes.hi - boxes.lo
         relative = np.where(np.isfinite(widths), widths / (self.units + self.distances(boxes)), 8 / (2 + depths) ** 2)
+        if self.spared is not None:
+            relative = np.where(self.spared(widths), 0.0, relative)
         blame = np.where(relative > _NEGLECT * relative.max(axis=1, keepdims=True), boxes.blame, 0)
         if self._is_geometric.any():  # linear measures do not see how many decades a side spans
             blame = blame * np.where(self._is_geometric, np.maximum(np.log(boxes.hi / boxes.lo) ** 2, 1), 1)

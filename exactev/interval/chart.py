@@ -51,6 +51,8 @@ class Chart:
     logarithmic: frozenset[str] = frozenset()  # the coordinates that are logarithms
     equations: Sequence[Node] = ()
     directions: np.ndarray | None = None  # the sign of each margin's slope along each axis; NaN if unknown
+    block: tuple[str, ...] = ()  # coordinates that range over all the reals, and are enclosed by cutting planes
+    parent: tuple[Chart, Mapping[str, Node]] | None = None  # a plainer chart, and its coordinates in these
 
     @staticmethod
     def of(objective: Node, region: Region, scales: Sequence[str], equations_of: Equations | None = None) -> Chart:
@@ -89,7 +91,10 @@ class Chart:
             )
 
         region = _substituted(region, change, box)
-        return Chart(in_these(self.objective), region, originals, lambda: in_these(self.conditioned()), logarithmic)
+        block = self.block if change.keys().isdisjoint(self.block) else ()
+        return Chart(
+            in_these(self.objective), region, originals, lambda: in_these(self.conditioned()), logarithmic, block=block
+        )
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rounding import Floats, Mask
-from exactev.formula.algebra import add, mul, power, terms_of
+from exactev.formula.algebra import add, mul, power, scale, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.graph import ONE, ZERO, Node
 from exactev.formula.programs import Program
@@ -17,8 +17,10 @@ from exactev.interval.far_ranges import FarRanges
 from exactev.interval.findings import Findings
 from exactev.interval.isolation import Isolation
 from exactev.interval.majorant import Majorant
+from exactev.interval.tails.bounds import row_terms, tail_bound
 
 _SAMPLES = 32
+_NEAR_A_LIMIT = 4.0  # in log f
 
 
 class FirstOrder:
@@ -67,6 +69,7 @@ class FirstOrder:
             far, last = self._far.intervals(boxes.lo, boxes.hi), second + len(self._chart.names)
             upper, tilts = np.minimum(upper, far.hi[:, 0]), [slopes, far[:, first:second], far[:, second:last]]
             margins = margins.intersect(far[:, last:])
+            tilts += self._towards_limits(boxes, upper)
         findings.raise_incumbent(samples.lo[feasible & climbs])
         alive = (margins.hi >= 0).all(axis=1) & (upper >= findings.incumbent)
         residuals = tilts if climbs else [ranges[:, second:third]]
@@ -90,6 +93,25 @@ class FirstOrder:
             noted = noted | self._slide(left, sliding, tilts, touched)
         findings.note_faces(touched[noted], upper[noted])
         return left[alive & ~finished]
+
+    def _towards_limits(self, boxes: Boxes, upper: Floats) -> list[Intervals]:
+        """The signs of slopes that vanish at infinity, from their expansions. They are sought only on boxes that lead
+        to a limit about as high as the incumbent, since no bound on log f will drop those."""
+        findings, chart = self._findings, self._chart
+        directions = np.isinf(boxes.hi).astype(int) - np.isinf(boxes.lo)
+        is_due = (np.isinf(boxes.hi - boxes.lo).sum(axis=1) == 1) & directions.any(axis=1)
+        is_due &= (findings.highest_point < findings.incumbent) & (abs(upper - findings.incumbent) < _NEAR_A_LIMIT)
+        if not is_due.any():
+            return []
+        lo, hi = np.full(boxes.lo.shape, -np.inf), np.full(boxes.lo.shape, np.inf)
+        for pattern in np.unique(directions[is_due], axis=0):
+            (axis,), group = np.flatnonzero(pattern), np.flatnonzero(is_due & (directions == pattern).all(axis=1))
+            if chart.names[axis] in self._escapes:
+                fall = row_terms(scale(-int(pattern[axis]), derivative(chart.objective, chart.names[axis])))
+                part = boxes[group]
+                most, _ = tail_bound(fall, chart.names, part.lo, part.hi, pattern, self._ruler.reaches(part), 0.0)
+                (lo if pattern[axis] > 0 else hi)[group[most <= 0], axis] = 0.0
+        return [Intervals(lo, hi)]
 
     def _rises_inward(self, slopes: Intervals, touched: Mask) -> Mask:
         """If log f rises along an axis that lowers no margin met, every point has a better one beside it."""

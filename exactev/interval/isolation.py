@@ -11,6 +11,7 @@ from exactev.budget import precision
 from exactev.constants.root import Root
 from exactev.formula.algebra import linear_combination, subtract
 from exactev.formula.derivative import derivative
+from exactev.formula.evaluate import balls
 from exactev.formula.graph import name, number
 from exactev.formula.programs import Floats
 from exactev.formula.rewrite import substitute
@@ -19,6 +20,8 @@ from exactev.interval.chart import Chart
 from exactev.interval.expansion import Expansion
 from exactev.interval.findings import CriticalPoint, Findings
 
+_BITS = 128
+_ASIDE = 2.0**-50  # a start this far from a root gives it a box wider than its enclosure, even at 0
 _NARROW = 1 / 1024  # of a uniqueness box, for the distance in which log f falls by about 1
 _RADII = 2.0 ** -np.arange(1.0, 34.0, 1.5)
 _NEIGHBOURHOODS = (256.0, 32.0, 4.0, 0.5)  # in radii of the uniqueness box of the whitened coordinates
@@ -73,8 +76,7 @@ class Isolation:
             )
         elif chart.equations or not self._whiten(point, root):
             return
-        originals = {x: substitute(original, root.point) for x, original in chart.originals.items()}
-        self._findings.points.append(CriticalPoint(originals, substitute(chart.objective, root.point)))
+        self._findings.points.append(_critical_point(chart, root))
         value, is_inside = chart.sample(*box)
         self._findings.raise_incumbent(value.lo[is_inside])
         self._findings.highest_point = max(float(value.hi[0]), self._findings.highest_point)
@@ -104,15 +106,15 @@ class Isolation:
             for x, start, row in zip(chart.names, point.tolist(), matrix.tolist(), strict=True)
         }
         everywhere = chart.changed(change, dict.fromkeys(chart.names, (-np.inf, np.inf)))
-        with precision(128):
-            inner = _in_coordinates(root.enclose(128), point, matrix)
+        with precision(_BITS):
+            inner = _in_coordinates(root.enclose(_BITS), point, matrix)
         alone = _concave_cube(everywhere, *inner)
         for lo, hi in self._neighbourhoods(point, np.linalg.norm(matrix, axis=1) * alone.hi.max(initial=0.0)):
             sides = list(
                 zip(map(name, chart.names), map(from_float, lo.tolist()), map(from_float, hi.tolist()), strict=True)
             )
             margins = [gap for x, low, high in sides for gap in (subtract(x, number(low)), subtract(number(high), x))]
-            with precision(128):
+            with precision(_BITS):
                 outer = _in_coordinates(Intervals(lo, hi).balls(), point, matrix)
             box = dict(zip(chart.names, zip(outer[0].tolist(), outer[1].tolist(), strict=True), strict=True))
             self.whitened.append((chart.changed(change, box, margins), alone))
@@ -134,6 +136,23 @@ class Isolation:
                 and (point < hi).all()
             ):
                 yield lo, hi
+
+
+def _critical_point(chart: Chart, root: Root) -> CriticalPoint:
+    """As a root of the plain equations if it can be, since the numbers of a change of coordinates hide closed forms.
+    A stationary point is one in either chart, so it is the root in whose box it lies."""
+    if chart.parent is not None:
+        plain, change = chart.parent
+        with precision(_BITS):
+            old, exact = [change.get(x, name(x)) for x in chart.names], root.enclose(_BITS)
+            places, beside = (
+                balls(old, dict(zip(root.names, [x + shift for x in exact], strict=True))) for shift in (0, _ASIDE)
+            )
+            same = plain.system.certify(np.array(list(map(float, beside))))
+            if same and all(arb(lo) < x < arb(hi) for x, (lo, hi) in zip(places, same.box, strict=True)):
+                chart, root = plain, same
+    originals = {x: substitute(original, root.point) for x, original in chart.originals.items()}
+    return CriticalPoint(originals, substitute(chart.objective, root.point))
 
 
 def _uniqueness_box(chart: Chart, point: Floats, shape: Floats, inner_lo: Floats, inner_hi: Floats) -> Boxes:

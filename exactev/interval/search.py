@@ -107,6 +107,7 @@ class Search:
         if main.second_order is None and (
             main.rounds >= _QUICK_ROUNDS * (1 if not main.queue.bounded.all() else 4)
             or main.boxes * (8 + chart.rows) >= _QUICK_WORK
+            or chart.block
         ):
             main.work_harder()
             ends = (

@@ -9,6 +9,7 @@ import numpy as np
 from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
 from exactev.interval.contractors import FirstOrder, SecondOrder, Stationarity
+from exactev.interval.cutting_planes import CuttingPlanes
 from exactev.interval.findings import Findings
 from exactev.interval.isolation import Isolation
 from exactev.interval.tails.blow_up import BlowUp
@@ -33,6 +34,7 @@ class Sweep:
         self.second_order: SecondOrder | None = None
         self._stationarity: Stationarity | None = None
         self._tails: Tails | None = None
+        self._planes: CuttingPlanes | None = None
         self._blown_up: dict[BlowUp, Sweep] = {}
         self.queue = Boxes.of(*chart.sides)
         self.rounds = self.boxes = self._first_order_due = 0
@@ -40,6 +42,9 @@ class Sweep:
     def work_harder(self) -> None:
         self.first_order.spares_faces = True
         self.second_order = SecondOrder(self.chart, self.findings, self.ruler, self.isolation)
+        if self.chart.block:
+            self._planes = CuttingPlanes(self.chart, self.findings, self.ruler)
+            self.ruler.spared = self._planes.shrinks
         if not np.isfinite(self.chart.sides).all():
             may_blow_up = self._nesting < _MOST_BLOW_UPS and not self.chart.equations
             self._tails = Tails(self.chart, self.findings, self.ruler, may_blow_up)
@@ -65,7 +70,7 @@ class Sweep:
     def _contracted(self, batch: Boxes) -> Boxes:
         if self.second_order is None:
             return self.first_order(batch) if len(batch) else batch
-        batch = self.second_order(batch)
+        batch = self.second_order(batch if self._planes is None else self._planes(batch))
         batch = batch if self._stationarity is None else self._stationarity(batch)
         if self.rounds >= self._first_order_due and len(batch):
             left = self.first_order(batch)

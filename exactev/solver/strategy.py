@@ -86,6 +86,7 @@ STRATEGY: dict[str, Rules] = {
         integers.branching,
         majorant.bounds_from_majorant,
         points.subdivision,
+        search.concave_block_search,
         search.box_search,
     ),
     "smooth, parametric": (

@@ -46,7 +46,8 @@ def formula(rng, depth):
     if kind == 5:
         return apply(rng.choice(FUNCTIONS), formula(rng, depth - 1))
     base = positive(rng, depth)
-    return rng.choice([log(base), log(base), power(base, coefficient(rng)), apply("loggamma", base), base])
+    special = [apply("polygamma", base, data=0), apply("log_besseli", ONE, base)]
+    return rng.choice([log(base), log(base), power(base, coefficient(rng)), apply("loggamma", base), base, *special])
 
 
 def objective(rng, depth=2):

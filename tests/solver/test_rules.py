@@ -26,6 +26,7 @@ DISTANCES = "+".join(f"abs(x + {k}*y - {k * k})" for k in range(-2, 3)) + " + 5*
 SIZES = "+".join(f"abs(m - {k})" for k in range(9))
 EXPONENTIALS = "+".join(f"exp({k}*x*(1 + y))" for k in range(1, 10))
 POWERS = "+".join(f"abs(x - {k})^3" for k in range(15))
+COUNTS = "+".join(f"(1 + s^2 + {k * k}/99)*(exp(a + {k}*b) - a - {k}*b)" for k in range(-5, 6))
 UNIT_SQUARE = {"x": "[0, 1]", "y": "[0, 1]"}
 SCALE_SHAPE = {"s": "(0, oo)", "y": "[1, 3]"}
 QUADRANT = {"a": "(0, oo)", "b": "(0, oo)"}
@@ -119,6 +120,7 @@ SETTLED = [
     ("localisation", lambda: problem(f"-({DISTANCES})", {"x": "[-9, 9]", "y": "[-9, 9]"}), -7, True),
     ("attained range", lambda: problem("1 - sqrt(x^2 + y^2)", PLANE), 1, True),
     ("attained range", lambda: problem("(1 + cos(x*y))/(2 + (x-1)^2 + y^4) - 1", PLANE), 0, True),
+    ("concave block", lambda: smooth(f"-({COUNTS})", {"a": "reals", "b": "reals", "s": "[-1, 2]"}), "-109/9", True),
     ("box search", lambda: smooth("cos(x) + cos(x+y)", {"x": "[-1, 2]", "y": "[-1, 2]"}), 2, True),
 ]
 EMPTY = [
@@ -159,6 +161,7 @@ DECLINED = [
     ("elimination", lambda: smooth("x - exp(x+y) + cos(x*y)", PLANE)),
     ("relaxation", lambda: smooth(BOWL, PLANE, "exp(x) + y^2 < 2")),
     ("concave maximum", lambda: smooth("p*q", SQUARE)),
+    ("concave block", lambda: smooth(f"-s*({COUNTS})", {"a": "reals", "b": "[0, 1]", "s": "[-1, 2]"})),
     ("concave coordinates", lambda: smooth("cos(m*s)", LOCATION_SCALE)),
     ("localisation", lambda: problem(DECAY, {"a": "[1, 5]", "b": "[0, oo)"})),
     ("localisation", lambda: problem("-abs(x-y) - x^2", PLANE)),

@@ -38,9 +38,8 @@ def tail_bound(
     reaches: Floats,
     level: float = -np.inf,
 ) -> tuple[Floats, list[Monomial]]:
-    """A bound on each box, and the conflicts met. All the boxes are unbounded in the `directions`: 1, -1 or 0 by side.
+    """A bound on each box, and the conflicts met. The boxes are as `expansion_on` takes them.
 
-    Such a side is its finite end plus or minus the depth L, or, where its reach r is positive, r (exp L - 1).
     Terms cancel exactly only if all boxes are in one regime, so those that reach the level are tried again by regimes.
     """
     upper, pending = np.full(len(lo), np.inf), [np.arange(len(lo))]
@@ -57,14 +56,13 @@ def tail_bound(
     return upper, conflicts
 
 
-def _bound(
-    terms: Sequence[tuple[Node, int]],
-    names: Sequence[str],
-    lo: Floats,
-    hi: Floats,
-    directions: Sequence[int],
-    reaches: Floats,
-) -> tuple[Floats, Batch]:
+def expansion_on(
+    names: Sequence[str], lo: Floats, hi: Floats, directions: Sequence[int], reaches: Floats
+) -> TailExpansion:
+    """On boxes that are all unbounded in the `directions`: 1, -1 or 0 by side.
+
+    Such a side is its finite end plus or minus the depth L, or, where its reach r is positive, r (exp L - 1).
+    """
     axes = np.flatnonzero(directions).tolist()
     batch = Batch({x: Intervals(lo[:, [axis]], hi[:, [axis]]) for axis, x in enumerate(names)}, len(axes))
     given: dict[str, Growth] = {}
@@ -76,7 +74,19 @@ def _bound(
             given[names[axis]] = {batch.one: batch.unknown(ends - reach, 0), growing: batch.unknown(reach, 0)}
         else:
             given[names[axis]] = {batch.one: batch.unknown(ends, 0), Monomial.depth(side, len(axes)): number(way)}
-    expansion = TailExpansion(batch, given)
+    return TailExpansion(batch, given)
+
+
+def _bound(
+    terms: Sequence[tuple[Node, int]],
+    names: Sequence[str],
+    lo: Floats,
+    hi: Floats,
+    directions: Sequence[int],
+    reaches: Floats,
+) -> tuple[Floats, Batch]:
+    expansion = expansion_on(names, lo, hi, directions, reaches)
+    batch = expansion.batch
     expanded = [expansion.value(term) for term, _ in terms]
     cautious = [
         _no_worse_than_its_range(batch, term, growth) for (term, _), growth in zip(terms, expanded, strict=True)

@@ -35,7 +35,7 @@ class Tails:
         falls = np.isinf(boxes.lo) | (np.isinf(first) & (boxes.hi < origin) & is_far)
         directions, depth = rises.astype(int) - falls, np.where(rises | falls, depths, np.inf).min(axis=1)
         lo, hi = np.where(falls, -np.inf, boxes.lo), np.where(rises, np.inf, boxes.hi)
-        reaches = np.where(self._is_logarithmic, 0.0, self._ruler.distances(boxes))
+        reaches = self._ruler.reaches(boxes)
         is_tail, is_left = np.isfinite(depth) & (depth >= _SHALLOW), np.ones(len(boxes), dtype=bool)
         boxes.blame[is_tail & is_poor & (depth >= _DEEP)] = np.nan  # Taylor models are lost so far out
         most = 1 + _ELEMENTS // self._chart.rows

@@ -75,6 +75,8 @@ class TailExpansion:
             return self._exp(parts[0], node)
         if op == "log":
             return self.logarithm(node.args[0])
+        if op == "log_besseli" and not node.args[0].names and not node.args[0].rows:
+            return self._log_besseli(node)
         if op not in FUNCTIONS or len(parts) > 1:
             return self._by_range(node)
         if (series := self._taylor(Node(op, (name(_ARGUMENT),), node.data), parts[0], rows)) is not None:
@@ -248,6 +250,9 @@ class TailExpansion:
         inner, is_high = self.value(node.args[0]), known.lo > -_MODERATE
         self.batch.note_conflicts(list(inner))
         if self.batch.always(known.hi < _MODERATE):
+            small = exp(node.args[0])
+            if self.batch.always(known.hi < -1) and self.value(small) and small not in self._transcendent:
+                return self.logarithm(add(ONE, small))
             return self._exp(self._log_softplus(node, {}), node)
         self._transcendent.update([node] * (not self.batch.always(is_high)))
         if (is_high & np.isinf(known.hi)).any():
@@ -287,6 +292,22 @@ class TailExpansion:
 
         return self._where(np.isinf(known.hi), lambda: stirling, bounded, rows)
 
+    def _polygamma(self, node: Node, known: Intervals) -> Growth:
+        """Binet's formula: digamma x is log x - 1/(2 x), less something between 0 and 1/(12 x^2)."""
+        x, batch = node.args[0], self.batch
+        if node.data or not batch.always(known.lo > 1):
+            return self._by_range(node)
+        remainder = mul(batch.unknown(Intervals(0.0, 0.08334), node.rows), power(x, -2))
+        return self.value(subtract(log(x), add(mul(HALF, power(x, -1)), remainder)))
+
+    def _log_besseli(self, node: Node) -> Growth:
+        """From order -1/2 on it is the logarithm of E exp(x T) for a T in [-1, 1], so it is at most x if x >= 0."""
+        batch, (order, x) = self.batch, node.args
+        known = self.range(x)
+        is_far = (batch.range(order).lo >= -0.5) & (known.lo >= 0) & np.isinf(known.hi)
+        below = summed([self.value(x), batch.constant(Intervals(-np.inf, 0.0), node.rows)])
+        return batch.where(is_far, below, self._by_range(node), node.rows)
+
     def _logerfc(self, node: Node, known: Intervals) -> Growth:
         """For z >= 0, erfc z = exp(-z^2) / (sqrt(pi) (z + t)), with 0 < t <= (sqrt(z^2 + 2) - z)/2 (Mills' bounds)."""
         z, batch, rows = node.args[0], self.batch, node.rows
@@ -311,8 +332,7 @@ class TailExpansion:
         return batch.where(known.lo > 1, size, batch.where(known.hi < -1, scaled(-1, size), bounded, rows), rows)
 
     def _by_exponentials(self, node: Node, _: Intervals) -> Growth:
-        x = node.args[0]
-        formula = _cosh(x) if node.op == "cosh" else scale(fmpq(1, 2), subtract(exp(x), exp(negate(x))))
+        formula = _IN_EXPONENTIALS[node.op](node.args[0])
         found = self.value(formula)
         self._transcendent.update([node] * (formula in self._transcendent))
         return found
@@ -322,11 +342,16 @@ def _cosh(x: Node) -> Node:
     return scale(fmpq(1, 2), add(exp(x), exp(negate(x))))
 
 
+_IN_EXPONENTIALS: dict[str, Callable[[Node], Node]] = {
+    "cosh": _cosh,
+    "sinh": lambda x: scale(fmpq(1, 2), subtract(exp(x), exp(negate(x)))),
+    "sigmoid": lambda x: power(add(ONE, exp(negate(x))), -1),
+}
 _AT_AN_END: dict[str, Callable[[TailExpansion, Node, Intervals], Growth]] = {
     "softplus": TailExpansion._softplus,
     "loggamma": TailExpansion._loggamma,
+    "polygamma": TailExpansion._polygamma,
     "logerfc": TailExpansion._logerfc,
     "asinh": TailExpansion._asinh,
-    "cosh": TailExpansion._by_exponentials,
-    "sinh": TailExpansion._by_exponentials,
+    **dict.fromkeys(_IN_EXPONENTIALS, TailExpansion._by_exponentials),
 }

@@ -12,15 +12,17 @@ from exactev.formula.evaluate import ball
 from exactev.formula.graph import Node, name
 from exactev.formula.signs import POSITIVE
 from exactev.interval.chart import Chart, Equations, Region
+from exactev.interval.concave_block import concave_block, whitened
 from exactev.interval.search import AT_AN_END, Search
+from exactev.local.climbing import climbs
 from exactev.proof.candidates import Candidate, contenders, raised_incumbent
 from exactev.proof.failure import with_bounds
 from exactev.proof.goals import Problem
 from exactev.proof.steps import BoxSearch, Divergence
 from exactev.region.constraint import Constraint
-from exactev.solver.reductions.eliminate import Elimination, boundaries
+from exactev.solver.reductions.eliminate import Elimination, boundaries, has_open_totals
 from exactev.solver.reductions.faces import on_faces
-from exactev.solver.rules import Attempt, Working, rule
+from exactev.solver.rules import Attempt, Declined, Working, rule
 from exactev.solver.smooth import Smooth
 from exactev.solver.stationary import monotone
 from exactev.solver.terminal.paths import path_to_infinity
@@ -39,9 +41,31 @@ _FLATTEST = 4  # the order of a derivative
     final=True,
 )
 def box_search(smooth: Smooth) -> Attempt:
+    return _search_in(chart_of(smooth), smooth)
+
+
+@rule(
+    "concave block",
+    "The box search need not cut parameters in which log f is concave for each value of the others. A point below a "
+    "tangent plane is beaten by the point of tangency, and a few such planes enclose all that are not. If some terms "
+    "are not concave but are bounded above, the planes enclose the points that may reach an attained value.",
+)
+def concave_block_search(smooth: Smooth) -> Attempt:
+    if len(smooth.names) < 3 or not has_open_totals(smooth.objective) or smooth.problem.integers:
+        return Declined("log f has few parameters, or no rows")
+    chart = chart_of(smooth)
+    block = concave_block(chart)
+    ends = climbs(chart.objective, chart.names, *chart.sides, chart.region.margins) if block else []
+    best = next((end for end in ends if end.converged), ends[0]) if ends else None
+    if best is None or (uncorrelated := whitened(chart, block, best.point)) is None:
+        return Declined("log f is not seen to be strictly concave in several free parameters")
+    return (yield from _search_in(uncorrelated, smooth))
+
+
+def _search_in(chart: Chart, smooth: Smooth) -> Attempt:
     yield BoxSearch(smooth.names, smooth.objective, smooth.cell.condition())
-    escapes = [variable for variable in smooth.names if boundaries(smooth, variable) is not None]
-    search = Search(chart_of(smooth), smooth.incumbent, escapes=escapes)
+    escapes = [x for x in smooth.names if x not in chart.block and boundaries(smooth, x) is not None]
+    search = Search(chart, smooth.incumbent, escapes=escapes)
     if (divergence := (yield from searched(search, smooth, smooth))) is not None:
         return [divergence]
     findings, found = search.findings, critical_points(smooth, search)
@@ -111,7 +135,7 @@ def refuse_hidden_ridges(smooth: Smooth, search: Search, found: list[Candidate])
         if (point := best.point()) is None or best.non_isolated:
             may_be_flat = best.non_isolated and best.outside
         else:
-            may_be_flat = not all(_varies_at(smooth.objective, variable, point) for variable in slid)
+            may_be_flat = not all(x not in search.chart.block and _varies_at(smooth.objective, x, point) for x in slid)
         if may_be_flat and float_bounds(best.value)[1] >= search.findings.incumbent:
             raise Unable("the likelihood may be flat along a line from its highest point on a side of the region")
 

@@ -23,6 +23,7 @@ _SECONDS_FOR_A_REASON = 1.0
 _REMARKS = {
     "localisation": "A search first narrows the region to a few small boxes. Only those are then worked case by case.",
     "attained range": "Each part of f is at the end of its own range at the point below, so no point is higher.",
+    "sole extreme point": "Each part of f is at the end of its own range at the point below, and at no other point.",
     "majorant": "A simpler function that lies above f shows that the supremum is not far out in the space.",
     "monotone parameter": "The score in one parameter keeps its sign, so the supremum is towards an end of its range.",
 }

@@ -49,6 +49,7 @@ STRATEGY: dict[str, Rules] = {
         points.empty_region,
         levels.level_constraint,
         cells.linear_equation,
+        attained_range.sole_extreme_point,
         kinks.kinks_last,
         nested.nested_maximum_over_kinks,
         cells.greatest_branch,

@@ -126,7 +126,7 @@ def test_the_profile_of_a_function_has_its_own_information():
 
 def test_a_maximizer_that_may_not_be_alone_is_not_said_to_be_missing():
     with pytest.raises(Undecided, match="there may be other"):
-        _ = log_f("-sqrt(x^2 + y^2)", PLANE).supremum().standard_errors
+        _ = log_f("-sqrt(x^2 + y^2)*((x - 1)^2 + y^4)", PLANE).supremum().standard_errors
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,13 @@
 """Each rule alone: a goal that it settles, with log sup f from algebra on paper, and one that it declines."""
 
+import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from exactev import Value
+from exactev.evidence.floats import AtFloats
 from exactev.formula import stated
 from exactev.formula.graph import FALSE, ZERO
 from exactev.proof.goals import FindPoint, StatedProblem
@@ -121,6 +124,8 @@ SETTLED = [
     ("attained range", lambda: problem("1 - sqrt(x^2 + y^2)", PLANE), 1, True),
     ("attained range", lambda: problem("(1 + cos(x*y))/(2 + (x-1)^2 + y^4) - 1", PLANE), 0, True),
     ("concave block", lambda: smooth(f"-({COUNTS})", {"a": "reals", "b": "reals", "s": "[-1, 2]"}), "-109/9", True),
+    ("sole extreme point", lambda: problem("2 - 100*(y - x^2)^2 - (1 - x)^2", PLANE), 2, True),
+    ("sole extreme point", lambda: problem("cos(x)*cos(y) - sqrt(x^2 + y^2)", PLANE), 1, True),
     ("box search", lambda: smooth("cos(x) + cos(x+y)", {"x": "[-1, 2]", "y": "[-1, 2]"}), 2, True),
 ]
 EMPTY = [
@@ -165,6 +170,13 @@ DECLINED = [
     ("concave coordinates", lambda: smooth("cos(m*s)", LOCATION_SCALE)),
     ("localisation", lambda: problem(DECAY, {"a": "[1, 5]", "b": "[0, oo)"})),
     ("localisation", lambda: problem("-abs(x-y) - x^2", PLANE)),
+    ("sole extreme point", lambda: problem("-abs(x) - abs(y) - (x-1)^2", PLANE)),  # the terms peak apart
+    ("sole extreme point", lambda: problem("-abs(x)*abs(y)", PLANE)),  # both axes
+    ("sole extreme point", lambda: problem("cos(x^2) - abs(y)", PLANE)),  # every crest
+    ("sole extreme point", lambda: problem("-(abs(x) + y^2)*exp(-y^2)", PLANE)),  # a tie as y grows
+    ("sole extreme point", lambda: problem("-abs(x - 1) - ((x - 1)*y^2 + y)^2", PLANE)),  # and where y = 1/(1 - x)
+    ("sole extreme point", lambda: problem("-(x^2 - 1)^2 - abs(y)", PLANE)),  # two points
+    ("sole extreme point", lambda: problem("-abs(x) - abs(y)", PLANE, "x + y > 0")),
     ("attained range", lambda: problem("-sqrt(x^2 + y^2) - (x-1)^2/4", PLANE)),  # the terms peak apart
     ("attained range", lambda: problem("(cos(x) - 2)*(1 + cos(y))", PLANE, "y^2 < 1")),  # a negative factor
 ]
@@ -194,3 +206,24 @@ def test_parametric_elimination_leaves_a_formula_in_the_kept_name():
 
 def test_every_rule_is_tested_alone():
     assert {row[0] for row in SETTLED + EMPTY} | {"majorant", "parametric elimination"} == set(RULES)
+
+
+def test_a_sole_extreme_point_is_above_every_other_point_of_a_grid():
+    rng, settled = random.Random(4), 0
+    forms = ["({} + {})", "({} - {})", "({}*{})", "({})^2", "abs({})", "cos({})", "exp(-{})", "(2 + {})", "({})^3"]
+    grid = {x: side.reshape(-1, 1) / 4 for x, side in zip("xy", np.mgrid[-8:9, -8:9], strict=True)}
+
+    def drawn(depth, variable):
+        if not depth:
+            return rng.choice([f"{variable}^2", f"abs({variable})", f"({variable} - 1)^2", "(x - y)^2", variable])
+        return rng.choice(forms).format(drawn(depth - 1, variable), drawn(rng.randrange(depth), rng.choice("xy")))
+
+    for _ in range(300):
+        goal = problem(f"-({drawn(2, 'x')} {rng.choice('++*')} {drawn(1, 'y')})", dict.fromkeys("xy", "[-2, 2]"))
+        if not isinstance(found := alone(RULES["sole extreme point"], goal), Declined):
+            with np.errstate(all="ignore"):
+                heights = AtFloats(grid).log_size(goal.formula)
+            assert np.count_nonzero(heights >= float(Value(found[0].value)) - 1e-14) <= 1, goal.formula
+            assert heights.max() == pytest.approx(float(Value(found[0].value))), goal.formula
+            settled += 1
+    assert settled > 15

@@ -137,14 +137,15 @@ class Supremum(Sealed, Estimate, Explainable):
 
     def sole_maximizer(self) -> tuple[Node, Node, dict[str, Node]]:
         self._refuse_doubt()
+        may_be_hidden = any(hides_a_limit(winner, self.frame) for winner in self.winners)
+        if may_be_hidden and len(self._points) == 1:
+            raise Undecided("the profile may reach its supremum as a hidden parameter tends to an end")
         points = [winner.point() for winner in self.winners if winner.attained and winner.value != INFINITY]
         names, first = self.frame.variables, next(iter(points), None)
         if self.frame.labels is not None or first is None or not self.isolated:
             raise Undefined("standard errors need one isolated maximizer in real parameters, and there is none")
-        if any(point is None or any(compare(point[x], first[x]) for x in names) for point in points[1:]):
+        if may_be_hidden or any(x is None or any(compare(x[y], first[y]) for y in names) for x in points[1:]):
             raise Undefined("there are several maximizers; ask for the standard errors of local_maximum(near=one)")
-        if any(hides_a_limit(winner, self.frame) for winner in self.winners):
-            raise Undecided("the profile may also reach its supremum as a hidden parameter tends to an end")
         # Beside the maximizer, a profile may follow a ridge that ends at other values of the hidden parameters.
         ends = [winner.limit_point() for winner in self.winners if self.frame.hidden and not winner.attained]
         if any(end is None or any(x not in end or compare(end[x], first[x]) for x in names) for end in ends):

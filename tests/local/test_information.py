@@ -155,3 +155,9 @@ def test_a_profile_may_take_its_curvature_from_a_ridge_that_misses_the_maximizer
     f = log_f(f"Piecewise((-x^2/100, {ridge}), (-x^2 - y^2, True))", PLANE)  # the profile is -x^2/100
     with pytest.raises(Undecided, match="supremum"):
         _ = f.profile(of).supremum().standard_errors
+
+
+def test_a_profile_with_one_maximizer_is_not_said_to_have_none():
+    f = log_f("-x^2 - y", {"x": "reals", "y": "(0, oo)"})  # the profile is -x^2
+    with pytest.raises(Undecided, match="hidden parameter tends to an end"):
+        _ = f.profile("x").supremum().standard_errors

@@ -148,7 +148,7 @@ def check_scipy_fit(
     seen = [] if "loc" in held else list(map(_fraction, _by_kind(data, options.get("censored")).get("x", ())))
     if spike := _spike(record, held, seen):
         with suppress(Undecided), answering(f.timeout / 4):
-            if is_infinite((top := f.supremum(spike[0])).value):
+            if is_infinite((top := f.supremum(region & f.hypothesis(spike[0]))).value):
                 search = Search(f, region)
                 verdict = no_mle(top, search, read_point(search, point, Tolerance(rtol, atol), max_loss))
                 return replace(verdict, message=f"{verdict.message}; give {spike[1]}= to the fit, and repeat it here")

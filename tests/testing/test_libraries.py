@@ -148,6 +148,11 @@ def test_a_result_of_stats_fit_is_checked_in_one_call(stats):
     assert "the claim mu = 2, sigma = 1 has" in check_scipy_fit(stats.norm, TIMES, fit).message
 
 
+def test_a_spike_at_a_fractional_shape_says_nothing_of_a_fit_among_whole_ones(stats):
+    fit = stats.fit(stats.erlang, TIMES, {"a": (2, 2), "loc": (0, 0), "scale": (1, 1)})
+    assert "unbounded" not in check_scipy_fit(stats.erlang, TIMES, fit, timeout=0.5).message
+
+
 def test_a_censored_weibull_fit_with_no_mle(stats):
     times, censored = [13467, 13760, 12011, 7798, 7928], [True, False, True, True, True]
     fit = stats.weibull_min.fit(stats.CensoredData.right_censored(times, censored), floc=0)

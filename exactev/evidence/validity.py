@@ -26,9 +26,10 @@ from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior, remember_space, rest_of
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
-from exactev.region.spans import LINE, samples
+from exactev.region.spans import LINE, samples, whole_parts
 from exactev.solver.bounds import least_by_row, outline, outline_box
 from exactev.solver.engine import Engine
+from exactev.solver.reductions.bracket import deciding_distances
 from exactev.solver.reductions.periodic import one_period
 
 Point = dict[str, Node]
@@ -118,7 +119,9 @@ def _on_line(engine: Engine, problem: Problem) -> Flaw | None:
     spans = [
         span for window in windows for span in solve_condition(problem.condition, line.variable, window, line.integer)
     ]
-    spans = line.telling(spans)
+    spans = whole_parts(spans) if line.integer else spans
+    if spans and problem.formula.has("abs") and deciding_distances(problem.formula):  # it is positive everywhere
+        return None
     positive = False
     for span in spans:
         for shared, (_, result) in line.parts(span):

@@ -17,7 +17,7 @@ from exactev.formula.rewrite import restate, transform
 from exactev.proof.steps import Profile, Step, Substitution
 from exactev.proof.tree import Premise, Proof
 from exactev.solver.engine import Engine
-from exactev.solver.medians import deciding_distances
+from exactev.solver.reductions.bracket import deciding_distances
 
 _SECONDS_FOR_A_REASON = 1.0
 _REMARKS = {

@@ -170,7 +170,7 @@ def _sentence(step: Step, names: Line) -> Line:
             return ["The likelihood tends to infinity along the path below."]
         case Window(_, lower, upper):
             place = [*names, " is between ", formula(lower), " and ", formula(upper)]
-            return ["Interval bounds prove that the supremum lies where ", *place, "."]
+            return ["Bounds on f prove that the supremum lies where ", *place, "."]
     raise TypeError(f"no words for a {type(step).__name__}")
 
 

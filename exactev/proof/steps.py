@@ -124,3 +124,10 @@ class Window(Step):
     lower: Node
     upper: Node
     method = "tail bounds"
+
+
+@dataclass(frozen=True)
+class Bracket(Window):
+    """Concavity gives the bound."""
+
+    method = "concavity"

@@ -17,22 +17,20 @@ from exactev.solver.smooth import Smooth
 
 
 class Case(NamedTuple):
-    """A part of a goal. `moves` give the coordinates that it lacks, and `lift` may amend or drop its candidates."""
+    """A part of a goal. `moves` give the coordinates that it lacks, and `lift` may amend or drop its candidates.
+
+    `settles` says whether its candidates leave no need for the cases after it.
+    """
 
     goal: Problem | Smooth
     moves: tuple[Move, ...] = ()
     step: Step | None = None
     lift: Callable[[list[Candidate]], list[Candidate]] = list
+    settles: Callable[[list[Candidate]], bool] = lambda _: False
 
 
-def best_of(
-    cases: Iterable[Case],
-    incumbent: float,
-    *,
-    covering: Goal | None = None,
-    enough: Callable[[list[Candidate]], bool] = lambda _: False,
-) -> Working[list[Candidate]]:
-    """The candidates of all the cases, or of the first few if the last of those offers `enough`.
+def best_of(cases: Iterable[Case], incumbent: float, *, covering: Goal | None = None) -> Working[list[Candidate]]:
+    """The candidates of all the cases, up to the first that settles the goal.
 
     Each case is posed with the best value so far as its incumbent. If together they have just the supremum of the goal
     that they are `covering`, then a failure carries bounds on that.
@@ -55,7 +53,7 @@ def best_of(
             raise with_bounds(error, covering, (max(lower, incumbent), upper)) from None
         offered = case.lift([candidate.after(*case.moves) for candidate in offered])
         found += offered
-        if enough(offered):
+        if case.settles(offered):
             break
     return found
 

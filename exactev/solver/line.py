@@ -13,7 +13,6 @@ from exactev.formula.algebra import NoValue
 from exactev.formula.extended import Logarithm
 from exactev.formula.graph import MINUS_INFINITY, Node
 from exactev.formula.resolve import Resolver
-from exactev.formula.rows import row_count
 from exactev.proof.candidates import Candidate, Move, raised_incumbent
 from exactev.proof.goals import Problem
 from exactev.proof.steps import (
@@ -22,12 +21,10 @@ from exactev.proof.steps import (
 from exactev.region.line import decompose
 from exactev.region.spans import Span, overlap, whole_count, whole_parts, whole_points
 from exactev.solver.bounds import outline
-from exactev.solver.medians import deciding_distances, nearest_the_median
 from exactev.solver.piece import Piece
 
 FEW_WHOLE_NUMBERS = 12
 MOST_LISTED_NUMBERS = 20_000
-_FEW_KINKS = 12  # the working shows each of so many pieces
 Part = tuple[Span, Logarithm | NoValue]
 _by_value = cmp_to_key(compare)
 
@@ -40,8 +37,6 @@ class Line:
         self._covered: Span | None = None
         self._parts: list[Part] = []
         self._pieces: dict[Span, Piece] = {}
-        has_many_kinks = formula.has("abs") and row_count(formula) > _FEW_KINKS
-        self._distances = deciding_distances(formula) if has_many_kinks else None
 
     def _resolve(self, resolver: Resolver) -> Logarithm:
         return resolver.likelihood(self.formula)
@@ -80,12 +75,6 @@ class Line:
         for point in [span] if span.is_point else whole_points(span):
             yield point, self._at(point.lower)
 
-    def telling(self, spans: list[Span]) -> list[Span]:
-        """Parts of the spans that hold their maximizers, and all points where f is negative or has no value."""
-        if self.integer:
-            return whole_parts(spans)
-        return spans if self._distances is None else [nearest_the_median(self._distances, span) for span in spans]
-
     def piece(self, span: Span, objective: Node) -> Piece:
         if span not in self._pieces:
             self._pieces[span] = Piece(self.variable, span, objective)
@@ -95,7 +84,7 @@ class Line:
         found: list[Candidate] = []
         used: dict[Span, Piece] = {}
         levels: list[tuple[Span, Candidate]] = []
-        for span in self.telling(spans):
+        for span in whole_parts(spans) if self.integer else spans:
             for shared, (part, result) in self.parts(span):
                 if isinstance(result, NoValue):
                     continue

@@ -67,14 +67,15 @@ def _is_positive_everywhere(formula: Node) -> bool:
     general=True,
 )
 def sign_cells(problem: Problem) -> Attempt:
-    def settle(offered: list[Candidate]) -> bool:
+    def settles(offered: list[Candidate]) -> bool:
         """Nothing is above infinity, nor above a plateau of a constant."""
         is_constant = not problem.formula.names and not problem.kept
         return any(x.non_isolated and x.attained and not x.doubt for x in offered if is_constant) or any(
             x.value == INFINITY and x.proved and x.where == TRUE for x in offered
         )
 
-    return contenders((yield from best_of(_cells(problem), problem.incumbent, covering=problem, enough=settle)))
+    cases = (case._replace(settles=settles) for case in _cells(problem))
+    return contenders((yield from best_of(cases, problem.incumbent, covering=problem)))
 
 
 @rule("restatement", "A smooth formula on a cell is a stated formula on a region.", final=True)

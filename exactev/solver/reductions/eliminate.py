@@ -143,6 +143,10 @@ def boundaries(smooth: Smooth, variable: str) -> dict[Constraint, Solvable] | No
     return found
 
 
+def _has_point(found: list[Candidate]) -> bool:
+    return any(candidate.attained for candidate in found)
+
+
 class Elimination:
     def __init__(self, smooth: Smooth, stationary: Stationary, sides: dict[Constraint, Solvable]) -> None:
         self.smooth, self.stationary, self.sides = smooth, stationary, sides
@@ -156,17 +160,13 @@ class Elimination:
         return points, ends
 
     def run(self, *, is_whole_goal: bool = False, is_concave_domain: bool = False) -> Working[list[Candidate]]:
-        """On the whole domain of a concave function, a stationary point needs no comparing with the ends."""
         smooth, found = self.smooth, []
         if self._roots is not None:
-            is_constant = not smooth.objective.names and not smooth.problem.kept
-            one_will_do = is_constant or (is_concave_domain and bool(self._roots[0]))
-            found = yield from best_of(
-                filter(None, self._cases(*self._roots)),
-                smooth.incumbent,
-                covering=smooth if is_whole_goal and not self._rest else None,
-                enough=lambda offered: one_will_do and any(candidate.attained for candidate in offered),
-            )
+            cases: Iterator[Case] = filter(None, self._cases(*self._roots, is_concave_domain))
+            if not smooth.objective.names and not smooth.problem.kept:  # any point will do
+                cases = (case._replace(settles=_has_point) for case in cases)
+            covering = smooth if is_whole_goal and not self._rest else None
+            found = yield from best_of(cases, smooth.incumbent, covering=covering)
         if self.stationary.is_flat:
             found = yield from self._on_plateaus(found)
         if not self._rest:
@@ -195,9 +195,12 @@ class Elimination:
                     return True
         return False
 
-    def _cases(self, points: _Stationaries, ends: _Ends) -> Iterator[Case | None]:
+    def _cases(self, points: _Stationaries, ends: _Ends, is_concave_domain: bool) -> Iterator[Case | None]:
         for point, valid, value in points:
-            yield self._at(point, valid, value, None)
+            case = self._at(point, valid, value, None)
+            # On the whole domain of a concave function, a root that has no condition of its own is in the cell for an
+            # open set of the others. A maximum on that set is a local one, and so global.
+            yield case._replace(settles=_has_point) if case and is_concave_domain and valid == TRUE else case
         for side, point, valid in ends:
             if not side.strict and self.stationary.approaches and (case := self._at(point, valid, None, side)):
                 yield case._replace(lift=lambda found: [x for x in found if not self._is_stationary(x, points)])

@@ -13,8 +13,7 @@ from exactev.solver.smooth import Smooth
 @rule(
     "smooth pieces",
     "The line is cut wherever a sign that f depends on changes. On each open piece the supremum is at a zero of the "
-    "score or towards an end, and the cuts are evaluated one by one. Of a strictly falling function of a sum of "
-    "distances, which is convex, only the stretch nearest the median matters.",
+    "score or towards an end, and the cuts are evaluated one by one.",
     general=True,
 )
 def smooth_pieces(goal: Univariate) -> Attempt:
@@ -22,7 +21,11 @@ def smooth_pieces(goal: Univariate) -> Attempt:
 
 
 def on_span(goal: Univariate, span: Span) -> Working[list[Candidate]]:
-    spans = solve_condition(goal.problem.condition, goal.line.variable, span, goal.line.integer)
+    return on_spans(goal, solve_condition(goal.problem.condition, goal.line.variable, span, goal.line.integer))
+
+
+def on_spans(goal: Univariate, spans: list[Span]) -> Working[list[Candidate]]:
+    """They lie in the region."""
     found, pieces = goal.line.candidates(spans, goal.problem.incumbent)
     for piece in pieces:  # noqa: UP028 (a list's iterator cannot be sent the driver's replies)
         yield piece

@@ -28,7 +28,7 @@ def level_set(engine: Engine, problem: Problem, level: Node) -> list[Span]:
         return _within(engine, problem, level, LINE)
     except Unable:
         span = outline(problem, problem.names[0])
-        for window in windows(span) if span and not span.is_point else ():
+        for window in windows(span, span.sample()) if span and not span.is_point else ():
             if span and engine.run(is_beaten_outside(problem, span, window, float_bounds(level)[0])):
                 return _within(engine, problem, level, window)
         raise

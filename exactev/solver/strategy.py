@@ -6,7 +6,6 @@ from exactev.solver.reductions import (
     bracket,
     cells,
     eliminate,
-    envelopes,
     faces,
     integers,
     kinks,
@@ -17,16 +16,16 @@ from exactev.solver.reductions import (
     majorant,
     margins,
     nested,
+    oscillation,
     periodic,
     profiles,
     relax,
     reparametrise,
     separate,
-    windows,
 )
 from exactev.solver.rules import Goal, Rules
 from exactev.solver.smooth import OnSurface, Smooth
-from exactev.solver.terminal import attained_range, critical_points, divergence, lagrange, newton, paths, points, search
+from exactev.solver.terminal import attained_range, critical_points, lagrange, newton, paths, points, search
 
 STRATEGY: dict[str, Rules] = {
     "as stated": (paths.divergent_path, lattice.lattice_cases),
@@ -34,16 +33,11 @@ STRATEGY: dict[str, Rules] = {
     "no parameter": (points.evaluation,),
     "one parameter": (
         points.empty_region,
-        periodic.plainer_oscillation,
         periodic.period,
         reparametrise.recentring,
-        envelopes.envelope_bound,
-        divergence.growing_peaks,
-        windows.central_window,
+        oscillation.oscillation,
         bracket.concave_bracket,
         critical_points.smooth_pieces,
-        envelopes.peak_of_angle,
-        windows.any_window,
     ),
     "several parameters": (
         points.empty_region,
@@ -53,7 +47,7 @@ STRATEGY: dict[str, Rules] = {
         kinks.kinks_last,
         nested.nested_maximum_over_kinks,
         cells.greatest_branch,
-        divergence.growing_peaks,
+        oscillation.growing_peaks,
         localise.localisation,
         cells.sign_cells,
         integers.enumeration,

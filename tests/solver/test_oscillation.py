@@ -5,21 +5,31 @@ import math
 import pytest
 from scipy.optimize import brentq
 
-from exactev import Likelihood, Undecided
+from exactev import Likelihood, Undecided, Value
 from exactev.budget import answering
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.graph import name, number
+from exactev.proof.candidates import contenders
 from exactev.proof.goals import Problem
 from exactev.solver.engine import Engine
-from exactev.solver.reductions.envelopes import _at_far_peaks, _by_the_angle
 from exactev.solver.reductions.integers import _cut
+from exactev.solver.reductions.oscillation import _at_the_bound
+from exactev.solver.reductions.windows import envelope_and_oscillation
 
 
 def _log_supremum(likelihood, hypothesis=None):
     answer = likelihood.supremum(hypothesis)
     return float(answer.value.log()), answer.attained
+
+
+def _witnesses(formula, start):
+    region = stated.less(number(start), name("x"))
+    with answering():
+        envelope, factor = envelope_and_oscillation(formula)
+        tops = contenders(Engine().solve(Problem(envelope, region, ("x",))))
+        return Engine().run(_at_the_bound(Problem(formula, region, ("x",)), envelope, factor, tops))
 
 
 def test_whole_numbers_come_as_close_as_wished_to_a_crest():
@@ -66,8 +76,7 @@ def test_crests_under_a_rising_envelope(space):
 def test_two_negative_factors_beat_the_far_crests():
     # The far crests tend to 1, but at 3 pi/2 both factors are negative and the product is 10.
     formula = Likelihood("sin(x)*piecewise((-10, x < 5), (x/(x + 1), otherwise))", {"x": "[4, 5)"}).supremum().formula
-    with answering():
-        assert Engine().run(_at_far_peaks(Problem(formula, stated.less(number(4), name("x")), ("x",)))) is None
+    assert _witnesses(formula, 4) == []
 
 
 def test_a_rational_period_has_few_phases():
@@ -120,8 +129,7 @@ def test_a_growing_envelope_counts_only_where_the_angle_grows_too():
     assert float(Likelihood("(x^2 + 1)*sin(log(x + 2))^2", {"x": "[0, oo)"}).supremum().value) == math.inf
     # The envelope grows only at infinity, and the angle only at 0. x sin(1/x) is below 1, and tends to it.
     formula = Likelihood("x^2*sin(1/x)^2", {"x": "[1, 2]"}).supremum().formula
-    with answering():
-        assert Engine().run(_by_the_angle(Problem(formula, stated.less(number(0), name("x")), ("x",)))) is None
+    assert _witnesses(formula, 0) == []
 
 
 def test_a_path_along_crests_is_not_taken_for_one_along_whole_numbers():
@@ -178,3 +186,33 @@ def test_a_wave_is_zero_where_its_angle_was_found_to_be_pi():
     f = Likelihood("x*sin(x^(1/3) + 18x/5)^2", {"x": "[3/10, 4/5]"})
     grid = [0.3 + step / 200_000 for step in range(100_001)]
     assert float(f.supremum().value) == pytest.approx(max(x * math.sin(x ** (1 / 3) + 3.6 * x) ** 2 for x in grid))
+
+
+@pytest.mark.parametrize(
+    ("formula", "space", "truth"),
+    [
+        ("(2 + sin(x^2))*x/(x + 1)", "(0, oo)", 3),
+        ("(2 + sin(1/x))*exp(-x)", "(0, 1]", 3),
+        ("(2 + sin(cos(log(x))))/(1 + x)", "(0, oo)", "2 + sin(1)"),  # the inner angle is the one set free
+    ],
+)
+def test_a_bounded_envelope_is_approached_along_the_peaks_of_a_curved_angle(formula, space, truth):
+    answer = Likelihood(formula, {"x": space}).supremum()
+    assert (answer.value, answer.attained) == (Value(truth), False)
+
+
+def test_a_window_lies_around_the_top_of_the_envelope_however_far_out():
+    answer = Likelihood("(2 + cos(x - 10^6))/(1 + abs(x - 10^6))", {"x": "reals"}).supremum()
+    assert (answer.value, answer.maximizers) == (3, [{"x": 10**6}])
+
+
+def test_a_window_is_as_narrow_as_the_waves_need():
+    answer = Likelihood("exp(-(x - 1/3)^2)*(2 + cos(10^5*(x - 1/3)))", {"x": "[0, 1]"}).supremum()
+    assert float(answer.value) == pytest.approx(3, abs=1e-12)
+    assert [float(point["x"]) for point in answer.maximizers] == [pytest.approx(1 / 3, abs=1e-12)]
+
+
+def test_no_window_is_taken_where_the_envelope_rises_beyond_all():
+    with pytest.raises(Undecided) as caught:
+        Likelihood("exp(-1/x)", {"x": "(0, oo)"}, timeout=0.3).supremum("cos(x) > 0")
+    assert caught.value.bounds[0] <= 1 <= caught.value.bounds[1]

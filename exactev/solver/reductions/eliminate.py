@@ -17,6 +17,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import simplified
+from exactev.formula.functions import WAVES
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, walk
 from exactev.formula.place import Place
 from exactev.formula.rewrite import restate, substitute
@@ -254,11 +255,13 @@ class Elimination:
                 return None
         objective = self.smooth.objective
         if self.variable in objective.names:
-            with suppress(Unable, NoValue):
-                if limit(objective, self.variable, move.target, move.side, self.cell.known_sign) == MINUS_INFINITY:
-                    return None
             names = tuple(sorted((objective.names | move.target.names) - {self.variable}))
             objective = Node("deferred", tuple(map(name, names)), DeferredLimit(objective, move, names))
+            with suppress(Unable, NoValue):
+                value = limit(self.smooth.objective, self.variable, move.target, move.side, self.cell.known_sign)
+                if value == MINUS_INFINITY:
+                    return None
+                objective = value if value.has(*WAVES) else objective  # a deferred limit would hide its period
         reduced = self._reduced(objective, conditions)
         return (
             None

@@ -22,7 +22,7 @@ from exactev.proof.goals import FindPoint, Problem, StatedProblem
 from exactev.region.first_cell import conjuncts, interior
 from exactev.region.lattice import LatticeCase
 from exactev.region.lattice import lattice_cases as cases_of
-from exactev.solver.reductions.periodic import PEAK, TURNS
+from exactev.solver.reductions.oscillation import PEAK, TURNS
 from exactev.solver.rules import Attempt, Lemma, Working, rule
 
 _MOST_PUNCTURES = 20

@@ -1,6 +1,5 @@
 """Periodic functions of one parameter: one period stands for all."""
 
-import math
 from contextlib import suppress
 from dataclasses import replace
 
@@ -9,84 +8,24 @@ from flint import fmpq
 from exactev.analysis.places import AtPoint, at_point
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
-from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, divide, mul, scale, subtract
+from exactev.formula.algebra import add, divide, scale, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.functions import WAVES
-from exactev.formula.graph import PI, ZERO, Node, name, number, walk
+from exactev.formula.graph import PI, ZERO, Node, number, walk
 from exactev.formula.rewrite import rebuild, transform
-from exactev.proof.candidates import Candidate, Move, contenders
+from exactev.proof.candidates import Candidate, contenders
 from exactev.proof.goals import Problem
 from exactev.proof.steps import (
     Period,
 )
-from exactev.region.cell import Cell
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span, union
-from exactev.solver.bounds import RoughBounds, float_span, outline
-from exactev.solver.cases import Case, equivalent
-from exactev.solver.line import Line, Univariate
+from exactev.solver.bounds import float_span, outline
+from exactev.solver.line import Univariate
 from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.terminal.critical_points import on_span
 
-TURNS = "whole_turns"
-PEAK = "a_peak"  # stands for a parameter that tends to an end along the peaks of an oscillation only
 _FEW_PERIODS = 50  # in a span this short every maximizer is listed
-_FAR = 1e6
-
-
-def oscillates(node: Node) -> bool:
-    return node.has(*WAVES) and any(part.op in WAVES and part.names for part in walk(node))
-
-
-def envelope_and_oscillation(formula: Node) -> tuple[Node, Node]:
-    """The formula as a product: the factors that hold no periodic function, and those that do."""
-    factors = _factors(formula)
-    oscillating = [factor for factor in factors if oscillates(factor)]
-    return stated.mul(*[factor for factor in factors if factor not in oscillating]), stated.mul(*oscillating)
-
-
-def _factors(formula: Node) -> list[Node]:
-    if formula.op == "mul":
-        return [factor for part in formula.args for factor in _factors(part)]
-    if formula.op == "exp" and formula.args[0].op == "add":
-        return [factor for term in formula.args[0].args for factor in _factors(stated.exp(term))]
-    return [formula]
-
-
-@rule(
-    "plainer oscillation",
-    "An oscillating formula may be replaced by one that is equal on the region: with a pending limit taken, or with a "
-    "number for an envelope that is constant.",
-    final=True,
-)
-def plainer_oscillation(goal: Univariate) -> Attempt:
-    plainer = None
-    with suppress(Unable, NoValue):
-        plainer = _with_limit_taken(goal.problem.formula) or _with_constant_envelope(goal)
-    if plainer is None:
-        return Declined("f has no plainer form")
-    return (yield from equivalent(goal.problem, Case(replace(goal.problem, formula=plainer))))
-
-
-def _with_limit_taken(formula: Node) -> Node | None:
-    pending = formula.args[0] if formula.op == "exp" else ZERO
-    if pending.op != "deferred" or not oscillates(pending.data.objective):
-        return None
-    value, _, rest = Cell().split(lambda everywhere: pending.data.resolve(pending.args, everywhere))
-    return None if value is None or rest or value.op == "infinity" else stated.exp(value)
-
-
-def _with_constant_envelope(goal: Univariate) -> Node | None:
-    if not oscillates(goal.problem.formula) or goal.span is None:
-        return None
-    envelope, oscillating = envelope_and_oscillation(goal.problem.formula)
-    if not envelope.names:
-        return None
-    result, *others = {result for _, (_, result) in Line(envelope, goal.line.variable, integer=False).parts(goal.span)}
-    if others or isinstance(result, NoValue) or result[0] <= 0 or result[1].names or result[1].op == "infinity":
-        return None
-    return stated.mul(stated.exp(result[1]), oscillating)
 
 
 @rule(
@@ -177,15 +116,3 @@ def _repeats(first: Candidate, second: Candidate, period: Node) -> bool:
         turns = divide(subtract(first.moves[0].target, second.moves[0].target), period)
         return first.moves[0].side == second.moves[0].side and AtPoint().is_whole(turns)
     return False
-
-
-def has_loose_tail(problem: Problem) -> bool:
-    """Whether interval arithmetic gives f no bound far out, where a search could then drop no box."""
-    ends = float_span(outline(problem, problem.names[0]) or LINE)
-    tails = [(min(end, far), max(end, far)) for end, far in zip(ends, (-_FAR, _FAR), strict=True) if math.isinf(end)]
-    return any(RoughBounds(problem).ceiling([tail]) == math.inf for tail in tails)
-
-
-def along_peaks(peak: Move, period: Node, end: Node) -> tuple[Move, ...]:
-    """The path to an infinite end through the points that are whole periods from this one."""
-    return replace(peak, target=add(peak.target, mul(period, name(TURNS)))), Move(TURNS, end, -end.data)

@@ -4,64 +4,99 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
 from flint import fmpq
 
-from exactev.arithmetic.rationals import from_float
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
+from exactev.formula import stated
 from exactev.formula.algebra import add, scale, subtract
-from exactev.formula.graph import INFINITY, Node, name, number
-from exactev.proof.candidates import raised_incumbent
+from exactev.formula.functions import WAVES
+from exactev.formula.graph import INFINITY, Node, name, number, walk
+from exactev.proof.candidates import Candidate, raised_incumbent
 from exactev.proof.goals import Problem
 from exactev.proof.steps import (
     Window,
 )
-from exactev.region.spans import LINE, Span, complement, overlap
-from exactev.solver.bounds import RoughBounds, float_span
+from exactev.region.spans import Span, complement, overlap
+from exactev.solver.bounds import RoughBounds, float_span, value_range
 from exactev.solver.line import Univariate
-from exactev.solver.reductions.envelopes import has_many_peaks, positive_maxima
-from exactev.solver.reductions.periodic import envelope_and_oscillation, has_loose_tail, oscillates
-from exactev.solver.rules import Attempt, Declined, Lemma, Working, rule
+from exactev.solver.rules import Lemma, Working
 from exactev.solver.terminal.critical_points import on_span
 
-_WIDENINGS = 7
-_FIRST_WIDENINGS = 3
+MANY_TURNS = 50
+_WIDENINGS, _NARROWINGS = 7, 12
+_WIDENINGS_BEFORE_THE_WHOLE = 3
 
 
-@rule(
-    "central window",
-    "A window holds the supremum if f is bounded outside it below a value reached inside: by interval arithmetic, or "
-    "by the supremum of its envelope times a bound on its oscillating factor. Tried first where f oscillates without "
-    "end.",
-)
-def central_window(goal: Univariate) -> Attempt:
+def waves_in(*nodes: Node) -> list[Node]:
+    """The sines and cosines of the parameters, inner ones first."""
+    return [x for x in walk(*nodes, into=lambda part: part.has(*WAVES)) if x.op in WAVES and x.names]
+
+
+def turns_often(problem: Problem, span: Span) -> bool:
+    """Whether interval arithmetic lets some angle make many turns in the span."""
+    angles = [wave.args[0] for wave in waves_in(problem.formula, problem.condition)]
+    ranges = [value_range(angle, problem.names, [float_span(span)]) for angle in angles]
+    return any(most - least > MANY_TURNS * math.tau for least, most in ranges)
+
+
+def envelope_and_oscillation(formula: Node) -> tuple[Node, Node]:
+    """The formula as a product: the factors that vary but hold no periodic function, and the others."""
+    factors = _factors(formula)
+    slow = [factor for factor in factors if factor.names and not waves_in(factor)]
+    return stated.mul(*slow), stated.mul(*[factor for factor in factors if factor not in slow])
+
+
+def _factors(formula: Node) -> list[Node]:
+    if formula.op == "mul":
+        return [factor for part in formula.args for factor in _factors(part)]
+    if formula.op == "exp" and formula.args[0].op == "add":
+        return [factor for term in formula.args[0].args for factor in _factors(stated.exp(term))]
+    return [formula]
+
+
+def in_a_window(goal: Univariate, span: Span, top: Node | None) -> Working[list[Candidate]]:
+    """The candidates of the first window around the top that is proved to hold the supremum. The span is one too."""
     problem = goal.problem
-    if not any(map(oscillates, (problem.formula, problem.condition))) or (span := goal.span) is None:
-        return Declined("nothing oscillates")
-    parts = []
-    if has_loose_tail(problem) or (span.is_unbounded and oscillates(problem.condition)):
-        parts = _cut_down(span, span.lower.op == "infinity", span.upper.op == "infinity")[:_FIRST_WIDENINGS]
-    elif not span.is_unbounded and has_many_peaks(problem, span):
-        parts = yield from _around_the_envelopes_maximum(problem, span)
-    return (yield from _in_first_of(parts, goal, span))
-
-
-@rule("any window", "The same, with wider windows, for any f on which the search of the whole line has failed.")
-def any_window(goal: Univariate) -> Attempt:
-    """Only the sides that need it are cut, as a maximum may well lie at the other. Infinite ones are the likeliest."""
-    span = goal.span or LINE
-    infinite = span.lower.op == "infinity", span.upper.op == "infinity"
-    for cuts in () if span.is_point else sorted([(False, True), (True, False), (True, True)], key=infinite.__ne__):
-        with suppress(Unable):
-            if not isinstance(found := (yield from _in_first_of(_cut_down(span, *cuts), goal, span)), Declined):
+    parts = [_with_calm_ends(problem, span, part) for part in _windows_around(problem, span, top or span.sample())]
+    parts.insert(_WIDENINGS_BEFORE_THE_WHOLE if top or span.is_unbounded else 0, span)
+    failure = Unable("no window was proved to hold the supremum")
+    for part in dict.fromkeys(parts):
+        try:
+            found = yield from on_span(goal, part)
+            if part == span or any(candidate.value == INFINITY for candidate in found):
                 return found
-    return Declined("no window was proved to hold the supremum")
+            if (yield from is_beaten_outside(problem, span, part, raised_incumbent(found, problem.incumbent))):
+                yield Window(problem.names, part.lower, part.upper)
+                return found
+        except Unable as error:
+            failure = error if part == span else failure
+    raise failure
 
 
-def windows(span: Span) -> list[Span]:
-    """Growing closed windows inside the span."""
-    centre = span.sample()
+def _windows_around(problem: Problem, span: Span, top: Node) -> list[Span]:
+    """The first is narrow enough for the angles to make few turns in it."""
+
+    def around(centre: Node, size: int) -> Span:
+        reach = number(fmpq(4) ** size)
+        return overlap(span, Span(subtract(centre, reach), add(centre, reach), False, False)) or span
+
+    first = next((k for k in range(1, -_NARROWINGS, -1) if not turns_often(problem, around(top, k))), 1)
+    centre = around(top, first - 1).sample()
+    return [overlap(x, around(centre, size)) or x for size, x in enumerate(windows(span, centre), first)]
+
+
+def _with_calm_ends(problem: Problem, span: Span, window: Span) -> Span:
+    """Only the sides that need it are cut, as a maximum may well lie at the other."""
+    if not turns_often(problem, Span(span.lower, window.lower)):
+        window = replace(window, lower=span.lower, lower_open=span.lower_open)
+    if not turns_often(problem, Span(window.upper, span.upper)):
+        window = replace(window, upper=span.upper, upper_open=span.upper_open)
+    return window
+
+
+def windows(span: Span, centre: Node) -> list[Span]:
+    """Growing closed windows inside the span, around a point inside it."""
     found = []
     for step in range(1, _WIDENINGS + 1):
         ends = [
@@ -86,7 +121,7 @@ def _is_beaten_on(problem: Problem, tail: Span, level: float) -> Working[bool]:
     bounds = RoughBounds(problem)
     bounds.improve([float_span(tail)], goal=level, rounds=12)
     envelope, factor = envelope_and_oscillation(problem.formula)
-    if bounds.upper < level or not envelope.names or not (factor.names or oscillates(problem.condition)):
+    if bounds.upper < level or not envelope.names or not (factor.names or waves_in(problem.condition)):
         return bounds.upper < level
     peak = RoughBounds(replace(problem, formula=factor)).ceiling([float_span(tail)])
     room = math.nextafter(level - peak, -math.inf)
@@ -94,33 +129,3 @@ def _is_beaten_on(problem: Problem, tail: Span, level: float) -> Working[bool]:
         size = Problem(Node("abs", (envelope,)), tail.condition(name(problem.names[0])), problem.names)
         return math.isfinite(room) and all(float_bounds(best.value)[1] < room for best in (yield Lemma(size)))
     return False
-
-
-def _around_the_envelopes_maximum(problem: Problem, span: Span) -> Working[list[Span]]:
-    envelope = envelope_and_oscillation(problem.formula)[0]
-    whole = Problem(envelope, span.condition(name(problem.names[0])), problem.names)
-    maxima = [best.limit_point() for best in (yield from positive_maxima(whole))] if envelope.names else []
-    if not maxima or maxima[0] is None:
-        return []
-    centre = from_float(float(np.nan_to_num(float_bounds(maxima[0][problem.names[0]])[0])))
-    reaches = [fmpq(4) ** step for step in range(-1, _FIRST_WIDENINGS)]
-    near = [overlap(span, Span(number(centre - reach), number(centre + reach), False, False)) for reach in reaches]
-    return [window for window in near if window]
-
-
-def _cut_down(span: Span, cuts_lower: bool, cuts_upper: bool) -> list[Span]:
-    parts = [x if cuts_lower else replace(x, lower=span.lower, lower_open=span.lower_open) for x in windows(span)]
-    return [x if cuts_upper else replace(x, upper=span.upper, upper_open=span.upper_open) for x in parts]
-
-
-def _in_first_of(parts: list[Span], goal: Univariate, span: Span) -> Attempt:
-    """The candidates of the first part of the span that is proved to hold the supremum."""
-    problem = goal.problem
-    for part in parts:
-        found = yield from on_span(goal, part)
-        if any(candidate.value == INFINITY for candidate in found):
-            return found
-        if (yield from is_beaten_outside(problem, span, part, raised_incumbent(found, problem.incumbent))):
-            yield Window(problem.names, part.lower, part.upper)
-            return found
-    return Declined("no window was proved to hold the supremum")

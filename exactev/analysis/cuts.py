@@ -1,10 +1,13 @@
 """Where to cut the boxes of a search along one parameter."""
 
+import math
+
 import numpy as np
 
 from exactev.formula.programs import Floats
 
-_SHARES = np.arange(1, 8) / 8
+_MOST_PARTS, _MOST_PARTS_AT_AN_END = 64, 32
+_FEW_PARTS = 16
 _SIZES = np.array([side * size for side in (-1, 1) for size in (0.25, 1, 4, 32)])
 _REACHES = np.array([side * reach for side in (-1, 1) for reach in (0.06, 0.18, 0.4, 0.9, 2.5)])
 
@@ -12,27 +15,38 @@ _REACHES = np.array([side * reach for side in (-1, 1) for reach in (0.06, 0.18, 
 def subdivided(lo: Floats, hi: Floats, inner: tuple[float, float], effort: int) -> tuple[Floats, Floats]:
     """Into more parts when the batch is small, as a small batch costs as much as one box. A box that reaches past
     `inner` is at an end of the interval."""
-    parts = int(np.clip(600 / (len(lo) * effort**0.8), 2, 32))
+    parts = _parts(len(lo), effort)
     at_end = (lo <= inner[0]) | (hi >= inner[1])
     edges = [_even_cuts(lo[~at_end], hi[~at_end], parts)]
     for low, high in zip(lo[at_end], hi[at_end], strict=True):
-        edges.append(_end_cuts(low, high, low <= inner[0], high >= inner[1], max(parts, 6))[None, :])
+        edges.append(_end_cuts(low, high, low <= inner[0], high >= inner[1], max(min(parts, _MOST_PARTS_AT_AN_END), 6))[None, :])
     lo = np.concatenate([cuts[:, :-1].ravel() for cuts in edges])
     hi = np.concatenate([cuts[:, 1:].ravel() for cuts in edges])
     return lo[lo < hi], hi[lo < hi]
 
 
-def trial_points(inner: tuple[float, float], columns: list[Floats]) -> Floats:
+def _parts(boxes: int, effort: int) -> int:
+    return int(min(max(600 / (boxes * effort**0.8), 2), _MOST_PARTS))
+
+
+def _along(inner: tuple[float, float], parts: int) -> Floats:
+    return inner[0] + np.arange(1, parts) * ((inner[1] - inner[0]) / parts)
+
+
+def trial_points(inner: tuple[float, float], columns: list[Floats], effort: int) -> Floats:
     """Where to look for a maximizer first: along the interval, and in the thick of the data."""
     middles = [np.sort(column)[np.arange(1, 4) * len(column) // 4] for column in columns]
-    along = inner[0] + _SHARES * (inner[1] - inner[0]) if np.isfinite(inner[1] - inner[0]) else _SIZES
+    along = _along(inner, max(8, 4 * _parts(4, effort))) if math.isfinite(inner[1] - inner[0]) else _SIZES
     points = np.concatenate([along, *middles, *[-middle for middle in middles]])
     return points[(inner[0] < points) & (points < inner[1])]
 
 
-def around_summit(maximizer: float, breadth: float, inner: tuple[float, float]) -> Floats:
+def around_summit(maximizer: float, breadth: float, inner: tuple[float, float], effort: int) -> Floats:
     """Ascending cuts inside the interval. `breadth` is that of the likelihood of one row."""
-    cuts = np.unique(maximizer + breadth * _REACHES)
+    cuts = maximizer + breadth * _REACHES
+    if math.isfinite(inner[1] - inner[0]) and _parts(4, effort) > _FEW_PARTS:  # more boxes then cost next to nothing
+        cuts = np.concatenate([cuts, _along(inner, _parts(4, effort))])
+    cuts = np.unique(cuts)
     return cuts[(inner[0] < cuts) & (cuts < inner[1])]
 
 

@@ -37,6 +37,7 @@ MOST_ROUNDS = 60
 MOST_ZEROS = 2000
 _LARGEST_SOLVED = 500  # nodes; a search is quicker for more, and the exact form waits until it is asked for
 _ROUNDS_BEFORE_SERIES = 3
+_SMALL_BATCH = 700  # boxes times the effort of one
 
 
 @dataclass
@@ -198,21 +199,22 @@ class _Search:
         inner = self.inner_lo, self.inner_hi
         if self.incumbent is None:
             return self._split(*whole)
-        samples = trial_points(inner, [part.data.floats for part in walk(self.tight) if part.op == "column"])
+        effort = self.on_boxes.effort
+        samples = trial_points(inner, [part.data.floats for part in walk(self.tight) if part.op == "column"], effort)
         objective = Program([for_intervals(self.incumbent.objective)], [self.variable])
-        heights = np.nan_to_num(objective.floats(samples[:, None])[:, 0], nan=-np.inf)
+        heights = np.fmax(objective.floats(samples[:, None])[:, 0], -np.inf)
         found = self.newton.approximate(*inner, False, float(samples[heights.argmax()])) if len(samples) else None
         if found is None or not self.inner_lo < found[0] < self.inner_hi:
             return self._split(*whole)
         self.maximizer = found[0]
-        cuts = around_summit(found[0], math.sqrt(self.on_boxes.rows / -found[1]), inner)
+        cuts = around_summit(found[0], math.sqrt(self.on_boxes.rows / -found[1]), inner, effort)
         return np.concatenate([whole[0], cuts]), np.concatenate([cuts, whole[1]])
 
     def _sift(self, lo: Floats, hi: Floats, round_number: int) -> tuple[Floats, Floats]:
         """Set aside the boxes that hold no zero, no maximum, or at most one zero."""
         boxes = Intervals(lo, hi)
         centres = boxes.midpoint()
-        ranges, samples = self.on_boxes.intervals(lo[:, None], hi[:, None]), self.at_points.intervals(centres[:, None])
+        ranges, samples = self._enclosed(lo, hi, centres)
         usable = (self.inner_lo < centres) & (centres < self.inner_hi)
         offsets = boxes - Intervals.point(centres)
         values = _by_mean_value(ranges[:, 0], samples[:, 0], ranges[:, 1] * offsets, usable)
@@ -234,6 +236,13 @@ class _Search:
         settled = keep & ranges[:, 1].excludes_zero() & (self.inner_lo < lo) & (hi < self.inner_hi)
         self.monotone += zip(lo[settled], hi[settled], ranges.lo[settled, 1] > 0, strict=True)
         return lo[keep & ~settled], hi[keep & ~settled]
+
+    def _enclosed(self, lo: Floats, hi: Floats, centres: Floats) -> tuple[Intervals, Intervals]:
+        """On the boxes and at their centres: in one pass, if its overhead is most of the cost."""
+        if len(lo) * self.on_boxes.effort > _SMALL_BATCH:
+            return self.on_boxes.intervals(lo[:, None], hi[:, None]), self.at_points.intervals(centres[:, None])
+        both = self.on_boxes.intervals(np.concatenate([lo, centres])[:, None], np.concatenate([hi, centres])[:, None])
+        return both[: len(lo)], both[len(lo) :, ::2]
 
     def _raise_incumbent(self, incumbent: Incumbent, points: Floats, heights: Intervals) -> None:
         admitted = incumbent.admit(points)

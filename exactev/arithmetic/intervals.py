@@ -53,9 +53,8 @@ class Intervals:
 
     @staticmethod
     def of_rational(value: fmpq) -> Intervals:
-        x = np.float64(nearest_float(value))
-        is_small_whole = value.q == 1 and value.height_bits() <= 53
-        if is_small_whole or (math.isfinite(x) and from_float(x) == value):
+        x, bottom = np.float64(nearest_float(value)), int(value.q)
+        if bottom.bit_count() == 1 and (value.height_bits() <= 53 or (math.isfinite(x) and from_float(x) == value)):
             return Intervals(x, x)
         return Intervals(below(x, 0, lambda: value < 0), above(x, 0, lambda: value > 0))
 

@@ -24,6 +24,8 @@ def enclose(node: Node, bits: int = WORKING_BITS) -> arb:
     """A ball that holds the constant, computed with this many bits. Cancellation may leave it wider."""
     notes, key = notes_on(node), (enclose, bits)
     value = notes.get(key)
+    if value is None and bits == ROUGH_BITS:
+        value = notes.get((enclose, WORKING_BITS))
     if value is None:
         with precision(bits):
             value = ball(node, {})

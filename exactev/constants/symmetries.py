@@ -12,7 +12,8 @@ from exactev.errors import Unable
 from exactev.formula.algebra import NoValue, add, divide, exp, log, mul, scale, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import expanded_arguments
-from exactev.formula.graph import ONE, Node, name, number
+from exactev.formula.functions import FUNCTIONS
+from exactev.formula.graph import ONE, Node, name, number, walk
 from exactev.formula.rewrite import replace, substitute, transform
 from exactev.formula.rows import unroll
 
@@ -93,12 +94,18 @@ def lies_in_box(point: Sequence[Node], root: Root) -> bool:
     )
 
 
+def _functions_of_roots(node: Node) -> set[str]:
+    return {part.op for part in walk(node) if part.op in FUNCTIONS and part.has("root")}
+
+
 def by_own_equations(node: Node) -> Node:
     """Take out a root's last equation, where the constant is that equation plus something free of the root.
 
     So the likelihood at an end of a likelihood set comes to be written as the set's level.
     """
     roots = roots_in(node)
+    if len(roots) == 1 and not all(map(roots[0].equations[-1].has, _functions_of_roots(node))):
+        return node  # nothing in the equation could cancel that function
     with suppress(Unable, NoValue):
         related = relate_fibres(node) if len(roots) > 1 else node
         for root in roots:

@@ -89,10 +89,12 @@ class AtFloats:
         if op == "not":
             return ~self.holds(args[0]) | (slack > 0)
         left = self.value(args[0])
-        gap = (np.rint(left) if op == "integer" else self.value(args[1])) - left
-        room = slack if slack.__class__ is float and not slack else slack * (1 + abs(left))
+        right = np.rint(left) if op == "integer" else self.value(args[1])
+        size = right if args[0].names and not args[-1].names else left  # a constant side costs less
+        room = slack if slack.__class__ is float and not slack else slack * (1 + abs(size))
         if op in ("<", "<="):
-            return gap > -room if op == "<" else gap >= -room
+            return left - right < room if op == "<" else left - right <= room
+        gap = right - left
         return abs(gap) > -room if op == "!=" else abs(gap) <= room
 
 

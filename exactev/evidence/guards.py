@@ -4,6 +4,7 @@ Floats look for a point that contradicts the answer, among its maximizers and po
 arithmetic must then confirm the contradiction, so a guard can miss a fault but never invents one.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -142,24 +143,25 @@ class Guard:
 
     def _around(self, rivals: Sequence[Candidate], kept: int) -> tuple[Floats, AtFloats]:
         """The ends of the first so many candidates' paths, and then points at all scales around the first."""
-        centres = np.array([_rough_point(rival, self.names) for rival in rivals] or [[0.0] * len(self.names)])
-        centre = np.where(np.isfinite(centres[0]), centres[0], 0)
+        centres = [_rough_point(rival, self.names) for rival in rivals] or [[0.0] * len(self.names)]
+        centre = [x if math.isfinite(x) else 0.0 for x in centres[0]]
         steps = _steps(len(self.names), min(_MOST_POINTS, max(_FEWEST_POINTS, _EFFORT // _size(self.formula)[1])))
-        scattered = centre + steps * (1 + abs(centre))
+        scattered = steps * np.array([1 + abs(x) for x in centre]) + np.array(centre)
         if self.region.has("integer"):
             scattered[::2] = np.rint(scattered[::2])
-        points = np.concatenate([centres[:kept], scattered])
+        points = np.concatenate([centres[:kept], scattered]) if kept else scattered
         return points, AtFloats({x: points[:, place : place + 1] for place, x in enumerate(self.names)})
 
     def _heights(self, at: AtFloats, count: int, slack: Any = 0.0) -> Floats:
         """log f, or -oo outside the region."""
-        heights = np.full((count, 1), -np.inf)
+        heights = np.empty((count, 1))
+        heights.fill(-np.inf)
         np.copyto(heights, at.log_size(self.formula), where=at.holds(self.region, slack))
         return heights[:, 0]
 
     def _check_heights(self, points: Floats, heights: Floats, upper: float) -> None:
         is_above = heights > (upper + _TOLERANCE * (10 + abs(upper)) if upper > -np.inf else upper)
-        if is_above.any():
+        if np.count_nonzero(is_above):
             with _confirming():
                 point = self._exact(points[np.argmax(np.where(is_above, heights, -np.inf))])
                 if float_bounds(self._logarithm(point))[0] > upper:

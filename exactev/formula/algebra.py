@@ -56,7 +56,8 @@ def add(*summands: Node) -> Node:
     for summand in summands:
         for term in summand.args if summand.op == "add" else (summand,):
             if term.op == "number":
-                constants.append(term)
+                if term.data:
+                    constants.append(term)
             elif term.op == "mul" and term.args[0].op == "number":
                 rest = term.args[1] if len(term.args) == 2 else Node("mul", term.args[1:])
                 collected.setdefault(rest, []).append(term)
@@ -82,25 +83,25 @@ def scale(factor: fmpq | int, node: Node) -> Node:
     """Multiply by a rational, term by term."""
     if factor == 1:
         return node
-    if not factor:
-        return ZERO
+    return _scaled(factor, None, node) if factor else ZERO
+
+
+def _scaled(factor: fmpq | int, written: Node | None, node: Node) -> Node:
+    """The factor is neither 0 nor 1. It may be `written` as a node already."""
     if node.op == "add":
-        return Node("add", tuple([_scaled_term(factor, term) for term in node.args]))
-    return _scaled_term(factor, node)
-
-
-def _scaled_term(factor: fmpq | int, term: Node) -> Node:
-    if term.op == "number":
-        return Node("number", (), factor * term.data)
-    if term.op != "mul":
-        return Node("mul", (number(factor), term))
-    first = term.args[0]
+        written = written or number(factor)
+        return Node("add", tuple([_scaled(factor, written, term) for term in node.args]))
+    if node.op == "number":
+        return written if written and node is ONE else Node("number", (), factor * node.data)
+    if node.op != "mul":
+        return Node("mul", (written or number(factor), node))
+    first = node.args[0]
     if first.op != "number":
-        return Node("mul", (number(factor), *term.args))
+        return Node("mul", (written or number(factor), *node.args))
     coefficient = factor * first.data
     if coefficient != _UNIT:
-        return Node("mul", (Node("number", (), coefficient), *term.args[1:]))
-    return term.args[1] if len(term.args) == 2 else Node("mul", term.args[1:])
+        return Node("mul", (Node("number", (), coefficient), *node.args[1:]))
+    return node.args[1] if len(node.args) == 2 else Node("mul", node.args[1:])
 
 
 def linear_combination(constant: Node, terms: Iterable[tuple[fmpq, Node]]) -> Node:
@@ -133,15 +134,16 @@ def subtract(left: Node, right: Node) -> Node:
 def mul(*multiplicands: Node) -> Node:
     if len(multiplicands) == 1:
         return multiplicands[0]
-    if len(multiplicands) == 2 and multiplicands[0].op == "number":
-        return scale(multiplicands[0].data, multiplicands[1])
-    coefficient = _UNIT
+    if len(multiplicands) == 2 and (first := multiplicands[0]).op == "number":
+        is_plain = first.rough != 0 and first.rough != 1
+        return _scaled(first.data, first, multiplicands[1]) if is_plain else scale(first.data, multiplicands[1])
+    coefficient, written = _UNIT, None
     powers: dict[Node, list[Node]] = {}
     exponentials = []
     for multiplicand in multiplicands:
         for factor in multiplicand.args if multiplicand.op == "mul" else (multiplicand,):
             if factor.op == "number":
-                coefficient *= factor.data
+                coefficient, written = (factor.data, factor) if coefficient is _UNIT else (coefficient * factor.data, None)
             elif factor.op == "exp":
                 exponentials.append(factor)
             else:
@@ -164,7 +166,7 @@ def mul(*multiplicands: Node) -> Node:
     if len(factors) < 2:
         return scale(coefficient, factors[0]) if factors else number(coefficient)
     factors.sort(key=by_digest)
-    return Node("mul", tuple(factors) if coefficient == _UNIT else (number(coefficient), *factors))
+    return Node("mul", tuple(factors) if coefficient == _UNIT else (written or number(coefficient), *factors))
 
 
 def divide(numerator: Node, denominator: Node) -> Node:
@@ -189,7 +191,7 @@ def power(base: Node, degree: fmpq | int) -> Node:
         if apart:
             rest = mul(*[factor for factor in base.args if factor not in apart])
             return mul(*[power(factor, exponent) for factor in (*apart, rest)])
-    return Node("pow", (base, number(exponent)))
+    return Node("pow", (base, number(degree)))
 
 
 def _hides_sign(node: Node) -> bool:

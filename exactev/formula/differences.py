@@ -27,7 +27,7 @@ class Difference(NamedTuple):
 @kept_on_node
 def differences(node: Node) -> list[Difference]:
     """The ways to write a sum of two terms so, each with more of the terms in F than the last."""
-    if node.op != "add" or len(node.args) != 2 or not any(term.args for term in node.args):
+    if node.op != "add" or len(node.args) != 2 or not node.has("pow", *FUNCTIONS):
         return []
     found = [Difference(name(ARGUMENT), node.args[0], negate(node.args[1]), ())]
     while (step := _outermost(found[-1].first, found[-1].second)) is not None:

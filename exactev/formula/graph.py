@@ -124,14 +124,11 @@ class Node:
     __slots__ = ("_ops", "args", "data", "derived", "digest", "names", "op", "rough", "rows")
 
     def __init__(self, op: str, args: tuple[Node, ...] = (), data: Any = None) -> None:
-        if op in ROW_OPS:
-            args, data = _with_row_count(args[0], data)
-        self.op = op
-        self.args = args
-        self.data = data
         digest, ops = _MARKS[op]
         names, rows, rough = _NO_NAMES, 0, nan
         if args:
+            if op in ROW_OPS:
+                args, data = _with_row_count(args[0], data)
             if data is not None:
                 digest = hash((digest, data))
             if len(args) >= MANY_ARGUMENTS:
@@ -157,6 +154,9 @@ class Node:
         elif data is not None:
             digest = hash((digest, data))
             rows, rough = len(data) if op == "column" else 0, data * inf if op == "infinity" else nan
+        self.op = op
+        self.args = args
+        self.data = data
         self._ops: int = ops
         self.digest: int = digest
         self.names: frozenset[str] = names
@@ -180,6 +180,9 @@ class Node:
             and self.args == other.args
         )
 
+    def __ne__(self, other: object) -> bool:  # the default goes the long way round, through `__eq__`
+        return type(other) is not Node or self.digest != other.digest or not self == other
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Node, (self.op, self.args, self.data)
 
@@ -200,7 +203,7 @@ def _with_row_count(body: Node, count: int | None) -> tuple[tuple[Node], int]:
     return (body if body.rows else Node("mul", (column([fmpq(1)] * count), body)),), count
 
 
-_SMALL_NUMBERS = {value: Node("number", (), fmpq(value)) for value in range(-2, 3)}
+_SMALL_NUMBERS = {value: Node("number", (), fmpq(value)) for value in range(-4, 5)}
 
 
 def number(value: int | fmpq) -> Node:
@@ -253,6 +256,17 @@ def is_integer(node: Node) -> bool:
 
 def walk(*nodes: Node, into: Callable[[Node], object] | None = None) -> list[Node]:
     """Each distinct node once, arguments first. `into` says whose arguments to visit."""
+    if into is None and len(nodes) == 1:
+        return [*_below(nodes[0]), nodes[0]]
+    return _walk(nodes, into)
+
+
+@kept_on_node
+def _below(node: Node) -> list[Node]:
+    return _walk(node.args, None)
+
+
+def _walk(nodes: Iterable[Node], into: Callable[[Node], object] | None) -> list[Node]:
     seen: dict[Node, None] = {}
     stack: list[tuple[Node, Iterator[Node]]] = []
     pending = iter(nodes)

@@ -14,7 +14,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.functions import defined
-from exactev.formula.graph import MINUS_ONE, RELATIONS, ZERO, Node, number
+from exactev.formula.graph import MINUS_ONE, RELATIONS, ZERO, Node, kept_on_node, notes_on, number
 from exactev.formula.programs import Floats, Program
 from exactev.proof.goals import Problem
 from exactev.region.first_cell import conjuncts
@@ -25,6 +25,7 @@ _MOST_BOXES = 512
 _ROUNDS = 200
 
 
+@kept_on_node
 def _value(node: Node) -> Node:
     """A formula whose interval value holds the stated one's."""
     node = defined(node)
@@ -154,9 +155,12 @@ class RoughBounds:
 
 def outline(problem: Problem, variable: str) -> Span | None:
     """A span that holds the variable's values in the region, from its plain bounds alone. None if they leave none."""
-    own = [part for part in conjuncts(problem.condition) if part.names == {variable} and is_plain(part)]
-    spans = solve_condition(stated.all_of(*own), variable)
-    return hull(spans) if spans else None
+    notes, key = notes_on(problem.condition), (outline, variable)
+    if key not in notes:
+        own = [part for part in conjuncts(problem.condition) if part.names == {variable} and is_plain(part)]
+        spans = solve_condition(stated.all_of(*own), variable)
+        notes[key] = hull(spans) if spans else None
+    return notes[key]  # type: ignore[no-any-return]
 
 
 def float_span(span: Span) -> tuple[float, float]:

@@ -37,14 +37,15 @@ def terminating(form: Node, decimal: str) -> str | None:
 
 def outward_mpf(ball: arb) -> tuple[Any, Any]:
     """The ends of the ball as two `mpmath.mpf`, whatever mpmath's own precision is."""
-    from mpmath import libmp, mp
+    return _as_mpf(_point(ball, -1)), _as_mpf(_point(ball, 1))
 
-    def convert(point: arb) -> Any:
-        if not point.is_finite():
-            return mp.inf if point > 0 else mp.ninf
-        return mp.make_mpf(libmp.from_man_exp(*map(int, point.man_exp())))
 
-    return convert(_point(ball, -1)), convert(_point(ball, 1))
+def _as_mpf(point: arb) -> Any:
+    import mpmath
+
+    if not point.is_finite():
+        return mpmath.mp.inf if point > 0 else mpmath.mp.ninf
+    return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(*map(int, point.man_exp())))
 
 
 def _point(ball: arb, side: int) -> arb:

@@ -9,6 +9,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, divide, exp, power
 from exactev.formula.differences import differences
 from exactev.formula.forms import as_polynomial, expanded_arguments, linear_form, solved_for
+from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import ZERO, Node, kept_on_node, name, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import POSITIVE, one_minus_exp
@@ -50,7 +51,8 @@ def recentring(goal: Univariate | Smooth) -> Attempt:
     problem = goal.problem
     if isinstance(goal, Smooth) and goal.concave_domain is not None:
         return Declined("log f is concave")
-    if len(problem.names) == 1 and not problem.formula.has("exp"):
+    inner = problem.formula.args[0] if problem.formula.op == "exp" else None
+    if len(problem.names) == 1 and not (inner.has(*FUNCTIONS.keys() - {"log"}) if inner else problem.formula.has("exp")):
         return Declined("an algebraic peak has a closed form")
     least = _STEEP_IN_ONE if len(problem.names) == 1 else _STEEP
     centres = {x: zero for slope, x, zero in _steep_lines(problem.formula) if slope > least}

@@ -63,6 +63,8 @@ def _may_spike(problem: Problem) -> bool:
     is_coupled = any(len(part.names) > 1 for part in walk(problem.condition) if part.op in ("<", "<="))
     if len(problem.names) < (2 if is_coupled or problem.formula.has(*WAVES) else 3):
         return False
+    if not any(span and (span.lower_open or span.upper_open) for span in (outline(problem, x) for x in problem.names)):
+        return False
     parts = [part for part in walk(problem.formula) if part.names]
     sums = [x for x in parts if x.op == "add" and x.rows and sum(bool(term.names) for term in x.args) > 1]
     predictors = {x for part in sums if as_polynomial(part) for x in part.names}
@@ -75,9 +77,7 @@ def _may_spike(problem: Problem) -> bool:
     curved = {
         x.names for x in parts if x.op in FUNCTIONS or x.op == "abs" or x.op == "pow" and not is_integer(x.args[1])
     }
-    if not any(names <= inside for names in meeting for inside in curved):
-        return False
-    return any(span and (span.lower_open or span.upper_open) for span in (outline(problem, x) for x in problem.names))
+    return any(names <= inside for names in meeting for inside in curved)
 
 
 def path_to_infinity(problem: Problem, time: str = "path_time") -> Candidate | None:

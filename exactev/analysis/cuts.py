@@ -19,7 +19,9 @@ def subdivided(lo: Floats, hi: Floats, inner: tuple[float, float], effort: int) 
     at_end = (lo <= inner[0]) | (hi >= inner[1])
     edges = [_even_cuts(lo[~at_end], hi[~at_end], parts)]
     for low, high in zip(lo[at_end], hi[at_end], strict=True):
-        edges.append(_end_cuts(low, high, low <= inner[0], high >= inner[1], max(min(parts, _MOST_PARTS_AT_AN_END), 6))[None, :])
+        edges.append(
+            _end_cuts(low, high, low <= inner[0], high >= inner[1], max(min(parts, _MOST_PARTS_AT_AN_END), 6))[None, :]
+        )
     lo = np.concatenate([cuts[:, :-1].ravel() for cuts in edges])
     hi = np.concatenate([cuts[:, 1:].ravel() for cuts in edges])
     return lo[lo < hi], hi[lo < hi]

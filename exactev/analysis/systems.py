@@ -107,8 +107,13 @@ class System:
             point = trials[np.argmax(np.nan_to_num(self.floats(trials)[2], nan=-np.inf, posinf=-np.inf))]
         return point
 
-    def climb(self, point: Floats, most_steps: int = 100) -> tuple[Floats, Floats | None]:
-        """Damped Newton ascent. Returns where it stopped, and its last step if that was no summit."""
+    def climb(
+        self, point: Floats, most_steps: int = 100, within: tuple[Floats, Floats] | None = None
+    ) -> tuple[Floats, Floats | None]:
+        """Damped Newton ascent. Returns where it stopped, and its last step if that was no summit.
+
+        It gives up once it has left the box `within`.
+        """
         gradient, hessian, height = self.at(point)
         step = np.zeros(self.size)
         for _ in range(most_steps):
@@ -129,6 +134,8 @@ class System:
             else:
                 break
             point, (gradient, hessian, height) = point + length * step, trial
+            if within is not None and np.count_nonzero((point < within[0]) | (point > within[1])):
+                break
         return point, step
 
     def certify(self, point: Floats) -> Root | None:

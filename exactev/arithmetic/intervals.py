@@ -60,9 +60,7 @@ class Intervals:
 
     @staticmethod
     def of_ball(ball: arb) -> Intervals:
-        if not ball.is_finite():
-            return Intervals(-math.inf, math.inf)
-        return Intervals(_float_below(ball), -_float_below(-ball))
+        return Intervals(*ends_of(ball))
 
     @staticmethod
     def approximately(lo: Floats, hi: Floats, units: float) -> Intervals:
@@ -213,6 +211,11 @@ class Intervals:
 def _clipped(x: Floats, least: float, most: float) -> Floats:
     x = np.maximum(x, least)
     return x if most == math.inf else np.minimum(x, most)
+
+
+def ends_of(ball: arb) -> tuple[float, float]:
+    """Floats below and above it."""
+    return (_float_below(ball), -_float_below(-ball)) if ball.is_finite() else (-math.inf, math.inf)
 
 
 def _float_below(ball: arb) -> float:

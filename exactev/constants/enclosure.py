@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from flint import arb, fmpq
 
 from exactev.arithmetic.balls import rational_ends
-from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.intervals import Intervals, ends_of
 from exactev.arithmetic.rationals import bit_size, simplest_between
 from exactev.budget import WORKING_BITS, precision
 from exactev.errors import Unable
@@ -66,7 +66,9 @@ def float_bounds(node: Node) -> tuple[float, float]:
     """Floats below and above a constant or an infinity."""
     if node.op == "infinity":
         return node.rough, node.rough
-    held = Intervals.of_rational(node.data) if node.op == "number" else Intervals.of_ball(enclose(node))
+    if node.op != "number":
+        return ends_of(enclose(node))
+    held = Intervals.of_rational(node.data)
     return float(held.lo), float(held.hi)
 
 

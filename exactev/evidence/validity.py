@@ -1,7 +1,7 @@
 """Whether a formula is a likelihood on its space."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, product
@@ -27,7 +27,7 @@ from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior,
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, samples, whole_parts
-from exactev.solver.bounds import least_by_row, outline, outline_box
+from exactev.solver.bounds import least_by_row, outline, outline_box, value_range
 from exactev.solver.engine import Engine
 from exactev.solver.reductions.bracket import deciding_distances
 from exactev.solver.reductions.periodic import one_period
@@ -37,6 +37,7 @@ _MOST_CELLS = 200
 _MOST_SAMPLES, _FEW_SAMPLES = 200, 16
 _FEW_ROWS, _MOST_HALVINGS = 5, 12
 _NUDGE = fmpq(1, 1000003**2)
+_ALWAYS_FINITE = ("number", "pi", "name", "column", "add", "mul", "total", "abs", "min", "max")
 NEGATIVE_VALUE = "the value is negative"
 
 
@@ -53,12 +54,37 @@ def find_flaw(engine: Engine, formula: Node, space: Node, names: tuple[str, ...]
     inhabited = positive = False
     for case in lattice_cases(space):
         problem = Problem(case.rescaled(formula), case.condition, names, case.integers)
-        flaw = _flaw_of(engine, problem)
+        flaw = _flaw_of(engine, replace(problem, formula=ONE) if _needs_no_cells(problem) else problem)
         if flaw is not None and flaw.point is not None:
             originals = {variable: at_point(flaw.point).value(value) for variable, value in case.originals().items()}
             return Flaw(flaw.reason, flaw.point | originals)
         inhabited, positive = inhabited or flaw != Flaw("empty"), positive or flaw is None
     return None if positive else Flaw("zero" if inhabited else "empty")
+
+
+def _needs_no_cells(problem: Problem) -> bool:
+    """Whether f has kinks, but is the exponential of a formula that is seen to be finite on a box around the space."""
+    formula = problem.formula
+    if len(problem.names) == 1 or formula.op != "exp" or not formula.has("abs", "min", "max"):
+        return False
+    with suppress(Unable):
+        box = outline_box(problem)
+        return all(_keeps_finite(part, lambda x: value_range(x, problem.names, box)[0]) for part in walk(formula))
+    return False
+
+
+def _keeps_finite(part: Node, least: Callable[[Node], float]) -> bool:
+    """Whether this operation has a finite value wherever its arguments have."""
+    if part.op == "pow":
+        exponent = part.args[1]
+        if is_integer(exponent) and exponent.rough >= 0:
+            return True
+        return least(part.args[0]) >= 0 if exponent.rough > 0 else least(part.args[0]) > 0
+    if part.op == "log":
+        return least(part.args[0]) > 0
+    if (facts := FUNCTIONS.get(part.op)) is not None:
+        return facts.definition is None and facts.domain is None and facts.lower is None and facts.upper is None
+    return part.op in _ALWAYS_FINITE
 
 
 def _flaw_of(engine: Engine, problem: Problem, most_halvings: float = _MOST_HALVINGS) -> Flaw | None:

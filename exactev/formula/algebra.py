@@ -143,7 +143,9 @@ def mul(*multiplicands: Node) -> Node:
     for multiplicand in multiplicands:
         for factor in multiplicand.args if multiplicand.op == "mul" else (multiplicand,):
             if factor.op == "number":
-                coefficient, written = (factor.data, factor) if coefficient is _UNIT else (coefficient * factor.data, None)
+                coefficient, written = (
+                    (factor.data, factor) if coefficient is _UNIT else (coefficient * factor.data, None)
+                )
             elif factor.op == "exp":
                 exponentials.append(factor)
             else:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from exactev.arithmetic import elementary
 from exactev.arithmetic.corners import through_arb, through_balls
-from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.intervals import Intervals, ends_of
 from exactev.arithmetic.taylor import SHORTEST
 from exactev.budget import check_time, precision
 from exactev.formula.evaluate import COSTLY_ROWS, Operation, ball, ball_function, balls, share
@@ -28,6 +28,7 @@ _Step = tuple[int, Operation, Operation, list[int]]  # where to, how, from where
 _Compiled = tuple[list[Any], list[_Step], list[int]]  # the constants, the steps, and where the outputs are
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _ROWS_FOR_INTERVALS = 100
+_EFFORT_FOR_BALLS = 24
 _NARROW_BOX_BITS = 64
 _FLOAT_WIDTH = 1e-7
 
@@ -227,6 +228,14 @@ class Program:
                 sides = [arb(low).union(arb(high)) for low, high in zip(lo, hi, strict=True)]
                 return balls(self._outputs, dict(zip(self.names, sides, strict=True)))
         return self.intervals(np.array([lo]), np.array([hi])).balls()
+
+    def narrow_intervals(self, lo: Floats, hi: Floats | None = None) -> Intervals:
+        """As `intervals`, but a lone box that is narrow and has few rows goes to Arb, whose overhead is less."""
+        hi_or_lo = lo if hi is None else hi
+        if len(lo) != 1 or self.effort > _EFFORT_FOR_BALLS or not (hi_or_lo - lo <= 1e-9 * abs(lo) + 1e-100).all():
+            return self.intervals(lo, hi)
+        ends = np.array([ends_of(value) for value in self.balls_on(lo[0].tolist(), hi_or_lo[0].tolist())])
+        return Intervals(ends[None, :, 0], ends[None, :, 1])
 
     def at(self, point: Sequence[float]) -> list[float]:
         """Approximate the outputs at one point."""

@@ -158,7 +158,7 @@ class Chart:
 
     def sample(self, lo: Floats, hi: Floats | None = None) -> tuple[Intervals, np.ndarray]:
         """log f at points or on narrow boxes, and whether each is proved to be inside the region, with log f smooth."""
-        values, count = self._at_points.intervals(lo, hi), len(self.region.margins)
+        values, count = self._at_points.narrow_intervals(lo, hi), len(self.region.margins)
         is_smooth = np.isfinite(values[:, 1 + count :].magnitude()).all(axis=1)
         return values[:, 0], (values.lo[:, 1 : 1 + count] > 0).all(axis=1) & is_smooth
 

@@ -82,11 +82,11 @@ class FirstOrder:
         telling = centred - samples.lo <= 2 * (ranges.hi[:, 0] - samples.lo)
         blame = np.where(telling[:, None], (slopes.hi - slopes.lo) * (boxes.hi - boxes.lo), np.nan)
         left = Boxes(boxes.lo, boxes.hi, upper, np.where(np.isnan(boxes.blame), blame, boxes.blame))
-        noted = finished & ~self._rises_inward(slopes, touched) if climbs else finished
+        if climbs and (on_faces := finished & touched.any(axis=1)).any():
+            touched[on_faces] = self._blocking(slopes[on_faces], touched[on_faces])
+        noted = finished & touched.any(axis=1)
         if self.spares_faces and findings.highest_point >= findings.incumbent:
-            looks_beaten = (
-                noted & touched.any(axis=1) & (samples.hi < findings.incumbent - 1e-9 * abs(findings.incumbent))
-            )
+            looks_beaten = noted & (samples.hi < findings.incumbent - 1e-9 * abs(findings.incumbent))
             looks_beaten &= has_no_zero & ((boxes.hi - boxes.lo) > 1e-4 * self._ruler.units).any(axis=1)
             finished, noted = finished & ~looks_beaten, noted & ~looks_beaten
         if climbs and (sliding := alive & smooth & ~bounded & (self._is_main | ~touched.any(axis=1))).any():
@@ -113,13 +113,15 @@ class FirstOrder:
                 (lo if pattern[axis] > 0 else hi)[group[most <= 0], axis] = 0.0
         return [Intervals(lo, hi)]
 
-    def _rises_inward(self, slopes: Intervals, touched: Mask) -> Mask:
-        """If log f rises along an axis that lowers no margin met, every point has a better one beside it."""
-        directions = self._chart.directions
-        if directions is None or not touched.any():
-            return np.zeros(len(touched), dtype=bool)
-        blocked_above, blocked_below = touched @ ~(directions >= 0), touched @ ~(directions <= 0)
-        return ((slopes.lo > 0) & ~blocked_above | (slopes.hi < 0) & ~blocked_below).any(axis=1)
+    def _blocking(self, slopes: Intervals, touched: Mask) -> Mask:
+        """The faces that matter. If log f rises along an axis, every point has a better one beside it, unless it is on
+        a face whose margin may fall that way. The axis with the fewest such faces is taken."""
+        if (directions := self._chart.directions) is None:
+            return touched
+        may_fall = np.concatenate([~(directions >= 0), ~(directions <= 0)], axis=1)
+        rises = np.concatenate([slopes.lo > 0, slopes.hi < 0], axis=1)
+        way = np.where(rises, touched.astype(float) @ may_fall, np.inf).argmin(axis=1)
+        return touched & (may_fall.T[way] | ~rises.any(axis=1, keepdims=True))
 
     def _slide(self, boxes: Boxes, sliding: Mask, tilts: list[Intervals], touched: Mask) -> Mask:
         """Along each line of such a box, log f is highest at one end or where the line leaves the region."""

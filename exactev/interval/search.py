@@ -7,15 +7,17 @@ import numpy as np
 
 from exactev.errors import Unable
 from exactev.formula.programs import Floats, Program
-from exactev.interval.boxes import Boxes
+from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
 from exactev.interval.coercivity import coercivity_radius
 from exactev.interval.findings import Findings
+from exactev.interval.singular import singular_peak
 from exactev.interval.sweep import Sweep, ruler_of
 from exactev.local.climbing import Climber
 
 MOST_QUEUED_NUMBERS = 20_000_000  # 160 MB, and a few times that while they are being split
 _FIRST_CLIMB = 30
+_FEW_ROWS = 32
 _QUICK_ROUNDS = 10  # after which the dearer contractors are used; four times as many once all boxes are bounded
 _QUICK_WORK = 120_000  # boxes times rows, likewise
 _BOXES_BEFORE_A_CLIMB = 4000
@@ -40,12 +42,16 @@ class Search:
         self.findings = Findings(incumbent, faces, slid)
         whole = Boxes.of(*chart.sides)
         ruler = ruler_of(chart)
-        if (summit := _first_summit(chart, ruler.centres(whole)[0])) is not None:
-            ruler.centre_on(*summit)
+        end, breadth = _first_climb(chart, ruler, whole)
+        if breadth is not None:
+            ruler.centre_on(end, breadth)
         self._main = main = Sweep(chart, self.findings, ruler)
         self._sweeps, self.set_aside = [main], whole[:0]
         self._next_climb, self._stalled = _BOXES_BEFORE_A_CLIMB, 0
-        self._take(ruler.origin, is_summit=summit is not None)
+        self._take(ruler.origin, is_summit=breadth is not None)
+        bound = None if tolerance else singular_peak(chart, end)
+        self._is_stuck = bound is not None and bound >= self.findings.incumbent
+        whole.upper[:] = np.inf if bound is None else bound
         if (radius := coercivity_radius(chart.objective, chart.region.box, self.findings.incumbent)) is not None:
             whole = Boxes.of(
                 np.where(np.isinf(whole.lo), -radius, whole.lo), np.where(np.isinf(whole.hi), radius, whole.hi)
@@ -61,10 +67,12 @@ class Search:
 
     def _take(self, point: Floats, *, is_summit: bool) -> None:
         if not self.chart.equations:
-            value, is_inside = self.chart.sample(point[None, :])
-            self.findings.raise_incumbent(value.lo[is_inside])
-            if is_summit and self._main.isolation.may_reach_the_incumbent(point):
-                self._main.isolation.record(point)
+            isolation, known = self._main.isolation, len(self.findings.points)
+            if is_summit and isolation.may_reach_the_incumbent(point):
+                isolation.record(point)
+            if len(self.findings.points) == known:
+                value, is_inside = self.chart.sample(point[None, :])
+                self.findings.raise_incumbent(value.lo[is_inside])
 
     @property
     def upper(self) -> float:
@@ -90,6 +98,8 @@ class Search:
 
     def run(self, most_rounds: float = np.inf) -> None:
         """It may be run again after it has stopped for its number of rounds."""
+        if self._is_stuck:
+            raise Unable(AT_A_POINT)
         while not self.is_done and self._main.rounds < most_rounds:
             sweep = next(sweep for sweep in self._sweeps if len(sweep.queue))
             if sweep is self._main:
@@ -159,16 +169,22 @@ class Search:
             raise Unable(AT_A_POINT)
 
 
-def _first_summit(chart: Chart, centre: Floats) -> tuple[Floats, Floats] | None:
-    """A local maximum and the likelihood's breadth there, if a climb or two find one."""
-    (lo, hi), ascent = chart.sides, chart.ascent
+def _first_climb(chart: Chart, ruler: Ruler, whole: Boxes) -> tuple[Floats, Floats | None]:
+    """Where a climb or two end, and the likelihood's breadth there if that is a local maximum."""
+    (lo, hi), ascent, centre = chart.sides, chart.ascent, ruler.centres(whole)[0]
     skew = np.arange(len(lo)) * np.minimum(0.31, (hi - centre) / (3 * len(lo)))  # off any axis of symmetry
-    for is_first in (True, False):
-        start = centre + skew if is_first else ascent.scouted(centre, lo, hi) + skew / 100
-        summit, unfinished = ascent.climb(start, _FIRST_CLIMB)
+    if chart.rows <= _FEW_ROWS and whole.bounded[0]:  # a grid then costs less than proving a peak that is not the best
+        grid = ruler.centres(Boxes.joined(*ruler.split(whole)))
+        heights = chart.heights(grid)
+        start = grid[np.where(np.isfinite(heights), heights, -np.inf).argmax()] + skew / 100
+        climbs = iter([ascent.climb(start, _FIRST_CLIMB, (2 * lo - hi, 2 * hi - lo))])
+    else:
+        starts = (centre + skew if is_first else ascent.scouted(centre, lo, hi) + skew / 100 for is_first in (1, 0))
+        climbs = (ascent.climb(start, _FIRST_CLIMB) for start in starts)
+    for summit, unfinished in climbs:
         if unfinished is None and (spreads := ascent.spreads(summit)) is not None:
             return summit, _breadth(spreads, chart.rows)
-    return None
+    return summit, None
 
 
 def _breadth(spreads: Floats, rows: int) -> Floats:

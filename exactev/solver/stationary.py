@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 
 from exactev.formula import stated
-from exactev.formula.algebra import add, divide, exp, log, looks_negative, mul, negate, split_coefficient, terms_of
+from exactev.formula.algebra import (
+    add,
+    divide,
+    exp,
+    factors_of,
+    log,
+    looks_negative,
+    mul,
+    negate,
+    split_coefficient,
+    terms_of,
+)
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import without_logarithms
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name
@@ -14,7 +25,7 @@ from exactev.region.cell import Splitter
 from exactev.region.solutions import Solvable, solvable
 from exactev.solver.smooth import Smooth
 
-_MOST_LOGARITHMS = 3  # the score's numerator has one degree less
+_MOST_LOGARITHMS = 3  # or denominators; the degree of the score's numerator grows with each
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,9 @@ def algebraic_stationary(smooth: Smooth, variable: str) -> Stationary | None:
     if not smooth.problem.kept and any(atom.op in ("total", "polygamma") for atom in varying):
         return None
     if sum(atom.op == "log" and variable in atom.names for atom in atoms_of(*terms)) > _MOST_LOGARITHMS:
+        return None
+    poles = {x.args[0] for term in terms for x in factors_of(term) if x.op == "pow" and x.args[1].rough < 0}
+    if sum(pole.op == "add" and variable in pole.names for pole in poles) > _MOST_LOGARITHMS:
         return None
     if len(varying) > 1 + bool(smooth.problem.kept):
         return None

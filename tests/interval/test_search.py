@@ -4,6 +4,8 @@ import mpmath as mp
 import pytest
 
 from exactev import Likelihood, Undecided, models
+from exactev.interval.sweep import Sweep
+from exactev.proof.steps import BoxSearch
 
 X = [0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8]
 SIZES = [0.21, 0.38, 0.52, 0.66, 0.74, 0.91, 1.05, 1.3, 1.72, 2.4, 3.9, 7.5]
@@ -101,3 +103,29 @@ def test_a_separated_logistic_fit_is_left_to_the_cells():
         return mp.fprod(1 / (1 + mp.exp(way * (3 + x * b))) for way, x in ((1, -1), (1, -2), (-1, -0.7), (-1, 1.5)))
 
     assert float(top.value) == pytest.approx(float(f(mp.findroot(lambda b: mp.diff(f, b), 3.5))), rel=1e-12)
+
+
+def test_a_corner_is_reached_through_one_face_of_each_dimension():
+    f = Likelihood.from_log("exp(x*y*z) + sin(x + y*z)/9", dict.fromkeys("xyz", "[1, 2]"))
+    top = f.supremum()
+    assert top.maximizers == [{"x": 2, "y": 2, "z": 2}]
+    assert sum(isinstance(step, BoxSearch) for step in top.steps) <= 2
+
+
+@pytest.mark.parametrize(("tilt", "best"), [("x", {"x": 1, "y": 0}), ("-x", {"x": 0, "y": 1}), ("y", {"x": 0, "y": 1})])
+def test_a_slanted_face_that_blocks_the_rise_is_kept(tilt, best):
+    text = f"exp(x + y) + sin(x*y)/9 + exp({tilt})"
+    top = Likelihood.from_log(text, dict.fromkeys("xy", "[0, 2]"), where="x + y <= 1").supremum()
+    assert top.maximizers == [best]
+
+
+def test_a_singular_peak_is_given_up_at_once_and_its_value_is_still_found(monkeypatch):
+    monkeypatch.setattr(Sweep, "advance", None)
+    text = "-(2*y*x^3 - y^3)^2 - (6*x - y^2 + y)^2"
+    assert Likelihood.from_log(text, dict.fromkeys("xy", "[-5, 5]")).supremum().value == 1
+
+
+def test_a_singular_peak_below_the_incumbent_stops_nothing():
+    text = "piecewise((-(2*y*x^3 - y^3)^2 - (6*x - y^2 + y)^2, x > -1), (1 - (x + 2)^2 - y^2, otherwise))"
+    top = Likelihood.from_log(text, dict.fromkeys("xy", "[-5, 5]")).supremum()
+    assert top.maximizers == [{"x": -2, "y": 0}]

@@ -10,6 +10,7 @@ from exactev.formula.algebra import NoValue, add, divide, exp, power
 from exactev.formula.differences import differences
 from exactev.formula.forms import as_polynomial, expanded_arguments, linear_form, solved_for
 from exactev.formula.functions import FUNCTIONS
+from exactev.formula.functions.trigonometric import WAVES
 from exactev.formula.graph import ZERO, Node, kept_on_node, name, walk
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import POSITIVE, one_minus_exp
@@ -52,7 +53,9 @@ def recentring(goal: Univariate | Smooth) -> Attempt:
     if isinstance(goal, Smooth) and goal.concave_domain is not None:
         return Declined("log f is concave")
     inner = problem.formula.args[0] if problem.formula.op == "exp" else None
-    if len(problem.names) == 1 and not (inner.has(*FUNCTIONS.keys() - {"log"}) if inner else problem.formula.has("exp")):
+    if len(problem.names) == 1 and not (
+        inner.has(*FUNCTIONS.keys() - {"log"}) if inner else problem.formula.has("exp")
+    ):
         return Declined("an algebraic peak has a closed form")
     least = _STEEP_IN_ONE if len(problem.names) == 1 else _STEEP
     centres = {x: zero for slope, x, zero in _steep_lines(problem.formula) if slope > least}
@@ -71,6 +74,8 @@ def recentring(goal: Univariate | Smooth) -> Attempt:
 def concave_coordinates(smooth: Smooth) -> Attempt:
     if not smooth.objective.names or smooth.problem.integers or smooth.concave_domain is not None:
         return Declined("no change of variables is needed")
+    if smooth.objective.has(*WAVES) and any(part.op in WAVES and part.names for part in walk(smooth.objective)):
+        return Declined("no change of variables makes a wave concave")
     sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
     sums = [part for part in sums if not differences(part) and not one_minus_exp(part)]
     if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):

@@ -181,6 +181,8 @@ class _Extremes:
     def _reaches(self, node: Node, way: int) -> bool:
         if not node.names or self._reaches_by_parts(node, way):
             return True
+        if node.op in ("add", "exp") or (node.op == "mul" and sum(bool(factor.names) for factor in node.args) == 1):
+            return False  # its range is at an end only where those of its parts are
         end = self._range(node)[way > 0]
         return bool(np.isfinite(end)) and compare(self.at.value(node), number(from_float(end))) == 0
 

@@ -39,9 +39,9 @@ class Sealed(Immutable):
     """It takes no public attribute but those that its class annotates."""
 
     def _may_set(self, attribute: str) -> bool:
-        return attribute not in self.__dict__ and attribute in _annotated(type(self))
+        return attribute not in self.__dict__ and attribute in _annotated(type(self).__mro__)
 
 
 @cache
-def _annotated(kind: Any) -> frozenset[str]:
-    return frozenset(attribute for each in kind.__mro__ for attribute in get_annotations(each))
+def _annotated(classes: tuple[type, ...]) -> frozenset[str]:
+    return frozenset(attribute for each in classes for attribute in get_annotations(each))

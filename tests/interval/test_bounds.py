@@ -11,6 +11,7 @@ from exactev.budget import answering
 from exactev.formula.algebra import add, exp, log, mul, negate, power, scale, subtract, total
 from exactev.formula.functions import apply
 from exactev.formula.graph import ONE, column, name, number
+from exactev.formula.programs import Program
 from exactev.interval.boxes import Boxes
 from exactev.interval.expansion import Expansion
 from exactev.interval.majorant import Majorant
@@ -131,3 +132,16 @@ def test_a_total_counts_every_row_though_its_column_cancels():
     with answering():
         found = Batch({"a": Intervals.point([[1.0]]), "b": Intervals.point([[2.0]])}, 1).range(formula)
     assert found.lo.item() < value_at(formula, [1.0, 2.0, 0.0]) < found.hi.item()
+
+
+def test_a_narrow_box_holds_the_values():
+    rng, tight = random.Random(1), 0
+    with answering():
+        for formula in [objective(rng) for _ in range(40)]:
+            lo = boxes(rng, 1)[0]
+            hi = lo + abs(lo) * 1e-12
+            found = Program([formula], NAMES).narrow_intervals(lo, hi)[0, 0]
+            tight += found.hi - found.lo < 1e-6
+            for value in [value_at(formula, point) for point in points(rng, lo[0], hi[0])]:
+                assert value is None or not (value < float(found.lo) or value > float(found.hi))
+    assert tight > 20

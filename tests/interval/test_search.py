@@ -126,6 +126,6 @@ def test_a_singular_peak_is_given_up_at_once_and_its_value_is_still_found(monkey
 
 
 def test_a_singular_peak_below_the_incumbent_stops_nothing():
-    text = "piecewise((-(2*y*x^3 - y^3)^2 - (6*x - y^2 + y)^2, x > -1), (1 - (x + 2)^2 - y^2, otherwise))"
+    text = "piecewise((1 - (x + 2)^2 - y^2, x < -1), (-(2*y*x^3 - y^3)^2 - (6*x - y^2 + y)^2, otherwise))"
     top = Likelihood.from_log(text, dict.fromkeys("xy", "[-5, 5]")).supremum()
     assert top.maximizers == [{"x": -2, "y": 0}]

@@ -15,9 +15,7 @@ from exactev.formula.graph import MINUS_INFINITY, Node
 from exactev.formula.resolve import Resolver
 from exactev.proof.candidates import Candidate, Move, raised_incumbent
 from exactev.proof.goals import Problem
-from exactev.proof.steps import (
-    SmoothPiece,
-)
+from exactev.proof.steps import SmoothPiece
 from exactev.region.line import decompose
 from exactev.region.spans import Span, overlap, whole_count, whole_parts, whole_points
 from exactev.solver.bounds import outline

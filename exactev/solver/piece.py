@@ -22,9 +22,7 @@ from exactev.formula.graph import INFINITY, Node, name, number
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import row_count
 from exactev.proof.candidates import Candidate, Kind, Move, raised_incumbent
-from exactev.proof.steps import (
-    SmoothPiece,
-)
+from exactev.proof.steps import SmoothPiece
 from exactev.region.spans import Span
 from exactev.solver.unimodal import is_unimodal, unimodal_maximizer
 

@@ -30,9 +30,7 @@ from exactev.formula.rows import bounding_rows
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from exactev.proof.candidates import Candidate, Move, Standing
 from exactev.proof.goals import Problem
-from exactev.proof.steps import (
-    Substitution,
-)
+from exactev.proof.steps import Substitution
 from exactev.region.cell import Cell, Splitter, Surface
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.knowledge import Knowledge

@@ -2,25 +2,12 @@
 
 from dataclasses import dataclass
 
-from exactev.formula import stated
-from exactev.formula.algebra import (
-    add,
-    divide,
-    exp,
-    factors_of,
-    log,
-    looks_negative,
-    mul,
-    negate,
-    split_coefficient,
-    terms_of,
-)
+from exactev.formula.algebra import add, factors_of, split_coefficient, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import without_logarithms
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name
+from exactev.formula.graph import Node
 from exactev.formula.rational import atoms_of, cancel, factor
-from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
-from exactev.formula.sums import collected, exponential_rate
+from exactev.formula.signs import NON_ZERO, NULL, SIGN_OF
 from exactev.region.cell import Splitter
 from exactev.region.solutions import Solvable, solvable
 from exactev.solver.smooth import Smooth
@@ -32,8 +19,7 @@ _MOST_LOGARITHMS = 3  # or denominators; the degree of the score's numerator gro
 class Stationary:
     """The stationary points are roots of `equations`, or the one `maximizer`, given with its condition and log f there.
 
-    `approaches` holds the sides from which ends can matter: 1 for lower ends, -1 for upper ends. Towards
-    `beaten_ends` log f is known to fall.
+    `approaches` holds the sides from which ends can matter: 1 for lower ends, -1 for upper ends.
     """
 
     variable: str
@@ -42,7 +28,6 @@ class Stationary:
     flat_where_zero: tuple[Node, ...] = ()
     approaches: tuple[int, ...] = (1, -1)
     is_flat: bool = False
-    beaten_ends: tuple[Node, ...] = ()
 
     @property
     def cost(self) -> int:
@@ -101,30 +86,3 @@ def _exponentiated(score: Node) -> Node | None:
         return None
     score = cancel(score)
     return without_logarithms(score) if all(split_coefficient(x)[1].op == "log" for x in terms_of(score)) else None
-
-
-def exponential_stationary(smooth: Smooth, variable: str) -> Stationary | None:
-    """For log f = a u + b exp(rate u) + c, where u is the parameter or its logarithm."""
-    unknown = name(variable)
-    is_positive = smooth.cell.signs(unknown) == POSITIVE
-    terms = collected(smooth.objective, variable, is_positive)
-    for in_logs in (False, True) if is_positive else (False,):
-        u = log(unknown) if in_logs else unknown
-        others = [factor for factor in terms if factor not in (ONE, u)]
-        rate = exponential_rate(others[0], u, is_positive) if u in terms and len(others) == 1 else None
-        if rate is None or any(smooth.cell.signs(part) & NULL for part in (terms[others[0]], rate)):
-            continue
-        a, b, c = terms[u], terms[others[0]], terms.get(ONE, ZERO)
-        level = divide(negate(divide(a, rate)), b) if not looks_negative(b) else divide(divide(a, rate), negate(b))
-        if not smooth.cell.signs(level) & POSITIVE:
-            return Stationary(variable)
-        best = divide(log(level), rate)
-        value = add(mul(a, best), negate(divide(a, rate)), c)
-        falls_away = (
-            smooth.cell.signs(b) == NEGATIVE and smooth.cell.signs(level) == POSITIVE
-        )  # concave, with a maximum
-        ends = (INFINITY, ZERO if in_logs else MINUS_INFINITY) if falls_away else ()
-        return Stationary(
-            variable, maximizer=(exp(best) if in_logs else best, stated.less(ZERO, level), value), beaten_ends=ends
-        )
-    return None

@@ -67,7 +67,7 @@ def test_elimination_agrees_with_the_search(seed, monkeypatch):
     with monkeypatch.context() as patch:
         switch_off(patch, CONCAVE_RULES)
         eliminated = Likelihood(formula, SQUARE).supremum(hypothesis)
-    switch_off(monkeypatch, {*CONCAVE_RULES, "elimination", "exponential elimination"})
+    switch_off(monkeypatch, {*CONCAVE_RULES, "elimination", "elimination by cases"})
     searched = Likelihood(formula, SQUARE).supremum(hypothesis)
     assert "branch and bound" in methods(searched) - methods(eliminated)
     points = [tuple(real(x.decimal(70)) for x in point.values()) for point in eliminated.maximizers]

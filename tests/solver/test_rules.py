@@ -102,7 +102,7 @@ SETTLED = [
     ("Karush-Kuhn-Tucker", lambda: smooth(*TRINOMIAL, "p + q < 1 and p >= q"), "log(1/512)", True),
     ("violated faces", lambda: smooth("-(x-2)^2-(y-2)^2", PLANE, "x^2 + y^2 <= 2"), -2, True),
     ("elimination", lambda: smooth("-2*log(s) - (m^2 + (m-2)^2)/(2*s^2)", LOCATION_SCALE), -1, True),
-    ("exponential elimination", lambda: smooth("x - exp(x)*(1+y^2)", PLANE), -1, True),
+    ("elimination", lambda: smooth("x - exp(x)*(1+y^2)", PLANE), -1, True),
     ("profiling", lambda: smooth("2*log(s) - s^y*exp(y)", SCALE_SHAPE), "2*log(2) - 4", True),
     ("profiling", lambda: smooth("-(1 - s*y)^2 - (2 - s*y^2)^2", SCALE_SHAPE), 0, True),
     ("monotone parameter", lambda: smooth(f"-({EXPONENTIALS})", UNIT_SQUARE), -9, True),
@@ -131,13 +131,12 @@ SETTLED = [
     ("box search", lambda: smooth("cos(x) + cos(x+y)", {"x": "[-1, 2]", "y": "[-1, 2]"}), 2, True),
 ]
 EMPTY = [
-    ("empty region", lambda: problem("x", PLANE).also(FALSE)),
+    ("sign cells", lambda: problem("x", PLANE).also(FALSE)),
     ("subdivision", lambda: smooth("3", SQUARE, "sin(p*q) > p + 1/9")),
     ("unreachable constraint", lambda: smooth("3", {"x": "(0, oo)", "y": "(0, oo)"}, "x*log(y) - x*y + x - x^2 > 0")),
 ]
 DECLINED = [
     ("divergent path", lambda: as_stated(problem(SPIKE, {"m": "(-oo, 0)", "a": "[1, 2]", "s": "(0, oo)"}))),
-    ("empty region", lambda: problem("x", PLANE)),
     ("period", lambda: univariate("sin(x) + sin(sqrt(2)*x)", REALS)),
     ("recentring", lambda: smooth("-log(1+(10^9*x)^2+y^2)", PLANE)),
     ("oscillation", lambda: univariate("sin(1/x)", {"x": "(1, oo)"})),
@@ -199,12 +198,12 @@ def test_a_rule_declines_beyond_its_theorem(rule, goal):
 
 def test_parametric_elimination_leaves_a_formula_in_the_kept_name():
     goal = smooth("-(x-y)^2 - y^2", PLANE)
-    (case,) = alone(RULES["parametric elimination"], replace(goal, problem=goal.problem.keeping(frozenset("x"))))
+    (case,) = alone(RULES["elimination by cases"], replace(goal, problem=goal.problem.keeping(frozenset("x"))))
     assert case.value == smooth("-x^2/2", REALS).objective and case.moves[0].target.names == {"x"}
 
 
 def test_every_rule_is_tested_alone():
-    assert {row[0] for row in SETTLED + EMPTY} | {"majorant", "parametric elimination"} == set(RULES)
+    assert {row[0] for row in SETTLED + EMPTY} | {"majorant", "elimination by cases"} == set(RULES)
 
 
 def test_a_sole_extreme_point_is_above_every_other_point_of_a_grid():

@@ -1,7 +1,9 @@
 """A unimodal formula with a kink in each row, cut down to the few pieces beside its maximum."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -45,14 +47,16 @@ def concave_bracket(goal: Univariate) -> Attempt:
     problem = goal.problem
     if problem.integers or not problem.formula.has("abs", "min", "max") or row_count(problem.formula) <= _FEW_KINKS:
         return Declined("f has few kinks")
-    spans, windows = solve_condition(problem.condition, goal.line.variable), []
-    for span in spans:
-        if (distances := deciding_distances(problem.formula)) is not None:
-            window, best = _beside_the_median(distances, span)
-        elif (objective := _concave_logarithm(problem, span)) is not None:
-            window, best = _by_floats(Program([objective], problem.names), span)
-        else:
-            return Declined("log f is not seen to be concave across its kinks")
+    propose: Callable[[Span], tuple[Span, Node]]
+    if (distances := deciding_distances(problem.formula)) is not None:
+        propose = partial(_beside_the_median, distances)
+    elif goal.span and (objective := _concave_logarithm(problem, goal.span)) is not None:
+        propose = partial(_by_floats, Program([objective], problem.names))
+    else:
+        return Declined("log f is not seen to be concave across its kinks")
+    windows = []
+    for span in solve_condition(problem.condition, goal.line.variable):
+        window, best = propose(span)
         cuts = [end for end in (window.lower, window.upper) if end not in (span.lower, span.upper)]
         top, *others = [_height(problem, point) for point in (best, *cuts)]
         if not window.holds(best) or any(compare(other, top) >= 0 for other in others):

@@ -5,7 +5,7 @@ end: a root of a constraint, or an infinity. Each of these gives a problem with 
 approached is put in as `end + epsilon`, as in the virtual substitution of Loos and Weispfenning.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -24,21 +24,19 @@ from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL, POSITIVE
 from exactev.proof.candidates import Candidate, Move, raised_incumbent
 from exactev.proof.goals import FindPoint, Problem
-from exactev.proof.steps import (
-    Profile,
-)
+from exactev.proof.steps import Profile
 from exactev.region.cell import Splitter
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.solutions import Solvable, solvable
 from exactev.solver.cases import Case, best_of
 from exactev.solver.rules import Attempt, Declined, Working, rule
 from exactev.solver.smooth import Smooth, substitution
-from exactev.solver.stationary import Stationary, algebraic_stationary, exponential_stationary
+from exactev.solver.stationary import Stationary, algebraic_stationary
 
 _DEAR = 8  # a general quadratic: its square root is worth having only with one parameter to go
 _FEW = 6  # with more parameters, the first cheap plan is taken without weighing all
 _LARGE = 200  # nodes; the coefficients of such a formula are better left unfactored
-Finder = Callable[[Smooth, str], Stationary | None]
+_NO_CLOSED_FORM = Declined("no parameter can be maximised out in closed form")
 _Stationaries = list[tuple[Node, Node, Node | None]]
 _Ends = list[tuple[Constraint, Node, Node]]
 
@@ -50,33 +48,23 @@ _Ends = list[tuple[Constraint, Node, Node]]
     "points are roots of polynomials, or there are none. A root of even multiplicity is passed over, as the score "
     "keeps its sign there.",
 )
-def algebraic_elimination(smooth: Smooth) -> Attempt | Declined:
+def elimination(smooth: Smooth) -> Attempt | Declined:
     if _waits_for_signs(smooth):
         return Declined("the signs of totals over rows are to be found first")
-    return _by_eliminating(smooth, algebraic_stationary, smooth.concave_domain is not None and smooth.fills_domain)
+    return _by_eliminating(smooth, smooth.concave_domain is not None and smooth.fills_domain)
 
 
 @rule(
-    "exponential elimination",
-    "The same where log f is a u + b exp(c u) + d in a parameter or its logarithm, u. Either is the last resort where "
-    "the coefficients are totals of unknown sign, as their signs then become constraints.",
+    "elimination by cases",
+    "The same where the coefficients are totals of unknown sign, which then become constraints; or where some names "
+    "are kept, so that each case is a formula in those, with the condition under which it holds.",
 )
-def exponential_elimination(smooth: Smooth) -> Attempt:
-    found = (yield from _by_eliminating(smooth, algebraic_stationary)) if _waits_for_signs(smooth) else None
-    return found if isinstance(found, list) else (yield from _by_eliminating(smooth, exponential_stationary))
-
-
-@rule(
-    "parametric elimination",
-    "Either elimination, with some names kept: each case is a formula in those, with the condition under which it "
-    "holds.",
-    final=True,
-)
-def parametric_elimination(smooth: Smooth) -> Attempt:
+def elimination_by_cases(smooth: Smooth) -> Attempt:
+    if not smooth.problem.kept:
+        return (yield from _by_eliminating(smooth)) if _waits_for_signs(smooth) else _NO_CLOSED_FORM
     unsolved = tuple(variable for variable in smooth.names if variable not in smooth.problem.kept)
-    for finder in (algebraic_stationary, exponential_stationary) if unsolved else ():
-        if not isinstance(found := (yield from _by_eliminating(smooth, finder)), Declined):
-            return found
+    if unsolved and not isinstance(found := (yield from _by_eliminating(smooth)), Declined):
+        return found
     return [Candidate(smooth.objective, (), "case", where=smooth.cell.condition(), unsolved=unsolved)]
 
 
@@ -90,12 +78,12 @@ def has_open_totals(objective: Node) -> bool:
     return any(part.op == "total" and part.names for part in walk(objective, into=lambda part: part.has("total")))
 
 
-def _by_eliminating(smooth: Smooth, finder: Finder, is_concave_domain: bool = False) -> Attempt:
+def _by_eliminating(smooth: Smooth, is_concave_domain: bool = False) -> Attempt:
     problem = smooth.problem
     plans: list[tuple[int, int, Stationary, dict[Constraint, Solvable]]] = []
     is_large = len(smooth.names) > _FEW
     for variable in _least_tied_first(smooth) if is_large else smooth.names:
-        stationary = None if variable in problem.integers | problem.kept else finder(smooth, variable)
+        stationary = None if variable in problem.integers | problem.kept else algebraic_stationary(smooth, variable)
         sides = None if stationary is None else boundaries(smooth, variable)
         if stationary is not None and sides is not None:
             plans.append((stationary.cost + sum(roots.cost for roots in sides.values()), len(plans), stationary, sides))
@@ -103,7 +91,7 @@ def _by_eliminating(smooth: Smooth, finder: Finder, is_concave_domain: bool = Fa
                 break
     is_tangled = len(set(smooth.names) - problem.kept) > 2 or (smooth.objective.has("exp") and not problem.kept)
     if not plans or (min(plans)[2].cost >= _DEAR and is_tangled):
-        return Declined("no parameter can be maximised out in closed form")
+        return _NO_CLOSED_FORM
     return (
         yield from Elimination(smooth, *min(plans)[2:]).run(is_whole_goal=True, is_concave_domain=is_concave_domain)
     )
@@ -243,8 +231,6 @@ class Elimination:
         return add(simplified(subtract(objective, add(*untouched))), *untouched)
 
     def _towards(self, move: Move, valid: Node, met: Constraint | None) -> Case | None:
-        if move.target in self.stationary.beaten_ends:
-            return None
         conditions = [valid]
         for side in sorted(self.sides, key=lambda side: side != met):
             try:

@@ -14,10 +14,7 @@ from exactev.formula.graph import ONE, ZERO, Node, notes_on
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
 from exactev.proof.candidates import UNREACHED, Candidate, Move, contenders, raised_incumbent
-from exactev.proof.steps import (
-    Concavity,
-    StationaryPoint,
-)
+from exactev.proof.steps import Concavity, StationaryPoint
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.solver.cases import Case, best_of
 from exactev.solver.multinomial import multinomial_point

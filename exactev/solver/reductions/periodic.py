@@ -15,9 +15,7 @@ from exactev.formula.graph import PI, ZERO, Node, number, walk
 from exactev.formula.rewrite import rebuild, transform
 from exactev.proof.candidates import Candidate, contenders
 from exactev.proof.goals import Problem
-from exactev.proof.steps import (
-    Period,
-)
+from exactev.proof.steps import Period
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span, union
 from exactev.solver.bounds import float_span, outline

@@ -12,9 +12,7 @@ from exactev.formula.graph import Node, name
 from exactev.formula.programs import Program
 from exactev.proof.candidates import Candidate
 from exactev.proof.goals import FindPoint
-from exactev.proof.steps import (
-    Relaxation,
-)
+from exactev.proof.steps import Relaxation
 from exactev.solver.rules import Attempt, Declined, Working, rule
 from exactev.solver.smooth import Smooth
 

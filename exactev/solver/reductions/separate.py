@@ -8,9 +8,7 @@ from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import INFINITY, Node
 from exactev.proof.candidates import Candidate
 from exactev.proof.goals import Problem
-from exactev.proof.steps import (
-    Separation,
-)
+from exactev.proof.steps import Separation
 from exactev.solver.rules import Attempt, Declined, Lemma, rule
 from exactev.solver.smooth import Smooth, on_polyhedron
 

@@ -14,9 +14,7 @@ from exactev.formula.functions import WAVES
 from exactev.formula.graph import INFINITY, Node, name, number, walk
 from exactev.proof.candidates import Candidate, raised_incumbent
 from exactev.proof.goals import Problem
-from exactev.proof.steps import (
-    Window,
-)
+from exactev.proof.steps import Window
 from exactev.region.spans import Span, complement, overlap
 from exactev.solver.bounds import RoughBounds, float_span, value_range
 from exactev.solver.line import Univariate

@@ -17,9 +17,7 @@ from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
 from exactev.interval.search import Search
 from exactev.proof.candidates import Candidate, Standing, raised_incumbent
-from exactev.proof.steps import (
-    BoxSearch,
-)
+from exactev.proof.steps import BoxSearch
 from exactev.region.constraint import sign_condition
 from exactev.region.spans import samples
 from exactev.solver.rules import Attempt, Lemma, Working, rule

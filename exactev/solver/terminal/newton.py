@@ -14,9 +14,7 @@ from exactev.formula.rewrite import restate, substitute
 from exactev.formula.rows import unroll
 from exactev.proof.candidates import Candidate, Move
 from exactev.proof.goals import FindPoint
-from exactev.proof.steps import (
-    Concavity,
-)
+from exactev.proof.steps import Concavity
 from exactev.region.first_cell import first_cell
 from exactev.solver.recession import Direction, endless_direction
 from exactev.solver.reductions.eliminate import Elimination, boundaries

@@ -13,12 +13,11 @@ from exactev.arithmetic.rationals import from_float
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract
-from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, ONE, ZERO, Node, number
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, number
 from exactev.formula.programs import Program
 from exactev.proof.candidates import Candidate
 from exactev.proof.goals import FindPoint, Problem
 from exactev.solver.bounds import halved
-from exactev.solver.line import Univariate
 from exactev.solver.reductions.faces import on_faces
 from exactev.solver.rules import Attempt, Declined, Lemma, Verdict, rule
 from exactev.solver.smooth import Smooth
@@ -35,12 +34,6 @@ def evaluation(problem: Problem) -> Verdict:
             sign, size = resolver.likelihood(problem.formula)
             return [Candidate(size, (), "point") if sign > 0 else Candidate(MINUS_INFINITY, (), "zero")]
     return []
-
-
-@rule("empty region", "A condition that is plainly false leaves no candidate.")
-def empty_region(goal: Problem | Univariate) -> Verdict:
-    problem = goal.problem if isinstance(goal, Univariate) else goal
-    return [] if problem.condition == FALSE else Declined("the region may have points")
 
 
 @rule("feasibility", "A region has a point just when the constant 1 has a maximizer on it.", final=True)

@@ -11,7 +11,7 @@ from exactev.analysis.curvature import is_concave
 from exactev.arithmetic.rationals import from_float
 from exactev.constants import enclose
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, primitive, scale, terms_of
+from exactev.formula.algebra import NoValue, add, factors_of, primitive, scale, split_exponent, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.differences import differences
 from exactev.formula.evaluate import balls
@@ -92,8 +92,9 @@ class Smooth:
         if found := differences(part):
             return [factor for factor in found[-1].sign_factors if factor.op != "number"]
         ends = bounding_rows(part) if part.rows and part.names else None
-        if ends and all(map(linear_form, ends)) and self.cell.signs(part) in (POSITIVE, NEGATIVE):
-            return [end for end in ends if end.names]
+        lines = [split_exponent(factor)[0] for end in ends or () for factor in factors_of(end) if factor.names]
+        if ends and all(map(linear_form, lines)) and self.cell.signs(part) in (POSITIVE, NEGATIVE):
+            return lines
         return [exponent or part]
 
     @cached_property

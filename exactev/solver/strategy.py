@@ -74,6 +74,7 @@ STRATEGY: dict[str, Rules] = {
         profiles.monotone_parameter,
         eliminate.elimination_by_cases,
         reparametrise.concave_coordinates,
+        reparametrise.distance_to_edge,
         reparametrise.recentring,
         integers.branching,
         majorant.bounds_from_majorant,

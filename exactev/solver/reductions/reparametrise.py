@@ -6,13 +6,13 @@ from dataclasses import replace
 from flint import fmpq
 
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, divide, exp, power
+from exactev.formula.algebra import NoValue, add, divide, exp, power, scale
 from exactev.formula.differences import differences
-from exactev.formula.forms import as_polynomial, expanded_arguments, linear_form, solved_for
+from exactev.formula.forms import as_polynomial, as_product, expanded_arguments, linear_form, solved_for
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.functions.trigonometric import WAVES
 from exactev.formula.graph import ZERO, Node, kept_on_node, name, walk
-from exactev.formula.rewrite import restate, substitute
+from exactev.formula.rewrite import restate, substitute, transform
 from exactev.formula.signs import POSITIVE, one_minus_exp
 from exactev.proof.candidates import Move
 from exactev.proof.goals import Problem
@@ -67,6 +67,25 @@ def recentring(goal: Univariate | Smooth) -> Attempt:
 
 
 @rule(
+    "distance to an edge",
+    "Where log f is singular on a slanted side of the cell, the distance to that side may replace a parameter. The map "
+    "is one-to-one, and the side becomes the end of a range, which boxes can follow.",
+)
+def distance_to_edge(smooth: Smooth) -> Attempt:
+    edges = [side.margin for side in smooth.constraints if side not in smooth.soft and len(side.margin.names) > 1]
+    lines = [line[0] for line in map(linear_form, edges) if line]
+    directions = {tuple((x, slope / line[min(line)]) for x, slope in sorted(line.items())) for line in lines}
+    bounded = {x for side in smooth.constraints if side.margin not in edges for x in side.margin.names}
+    free = sorted(lines[0].keys() - bounded) if len(directions) == 1 and len(lines) == len(edges) else []
+    if not free or smooth.problem.integers:
+        return Declined("log f is not singular on just one slanted side")
+    variable = free[0]
+    change = {variable: add(solved_for(edges[0], variable), scale(1 / lines[0][variable], name(variable + "'")))}
+    formula = stated.exp(transform(substitute(smooth.objective, change), as_product, within=lambda part: part.names))
+    return (yield from equivalent(smooth, _case(_in_coordinates(smooth.problem, change, formula), change)))
+
+
+@rule(
     "concave coordinates",
     "A one-to-one map onto the cell changes no supremum. Logarithms and reciprocals of scales are tried, for one in "
     "which log f is concave.",
@@ -107,10 +126,10 @@ def _changes(smooth: Smooth) -> Iterator[dict[str, Node]]:
     new = {variable: name(variable + "'") for variable in smooth.names}
     if positive:
         yield {variable: exp(new[variable]) for variable in positive}
-    for scale in positive[:3]:
-        others = [variable for variable in smooth.names if variable != scale]
-        yield {scale: power(new[scale], -1)}
+    for spread in positive[:3]:
+        others = [variable for variable in smooth.names if variable != spread]
+        yield {spread: power(new[spread], -1)}
         # A location and scale family with a log-concave density is concave in location / scale and 1 / scale.
-        yield {scale: power(new[scale], -1), **{variable: divide(new[variable], new[scale]) for variable in others}}
+        yield {spread: power(new[spread], -1), **{variable: divide(new[variable], new[spread]) for variable in others}}
         # The same family for log x, with a shape that is 1 / scale.
-        yield {x: exp(divide(new[x], name(scale))) if x in positive else divide(new[x], name(scale)) for x in others}
+        yield {x: exp(divide(new[x], name(spread))) if x in positive else divide(new[x], name(spread)) for x in others}

@@ -177,14 +177,14 @@ def _tightened(node: Node) -> Node:
     if argument.op == "erfc":
         return add(log(number(coefficient)), apply("logerfc", argument.args[0]))
     terms = terms_of(node.args[0])
-    exponents = [exponent for term in terms if (exponent := _as_exponent(term)) is not None]
+    exponents = [exponent for term in terms if (exponent := as_exponent(term)) is not None]
     if len(terms) == len(exponents) == 2 and not all(exponent.names for exponent in exponents):
         first, second = sorted(exponents, key=lambda exponent: bool(exponent.names))
         return add(first, apply("softplus", subtract(second, first)))
     return node
 
 
-def _as_exponent(term: Node) -> Node | None:
+def as_exponent(term: Node) -> Node | None:
     """The logarithm of a term that is a positive rational times an exponential."""
     coefficient, rest = split_coefficient(term)
     return log(term) if coefficient > 0 and (rest.op == "exp" or rest == ONE) else None
@@ -195,7 +195,7 @@ def as_product(node: Node) -> Node:
     if node.op != "add":
         return node
     if all(term.names for term in node.args) and (gap := without_exponentials(node)) and linear_form(gap):
-        return mul(next(term for term in node.args if _as_exponent(term)), subtract(ONE, exp(negate(gap))))
+        return mul(next(term for term in node.args if as_exponent(term)), subtract(ONE, exp(negate(gap))))
     if node.has("erf", "erfc", "tanh"):
         return _without_complement(node)
     if not any(_is_quotient(term) for term in node.args) or (len(node.args) > 2 and node.has("exp", "column")):
@@ -254,7 +254,7 @@ def without_exponentials(node: Node) -> Node | None:
     if node.op != "add" or len(node.args) != 2 or not node.has("exp"):
         return None
     for first, second in (node.args, node.args[::-1]):
-        exponents = _as_exponent(first), _as_exponent(negate(second))
+        exponents = as_exponent(first), as_exponent(negate(second))
         if exponents[0] is not None and exponents[1] is not None:
             return subtract(exponents[0], exponents[1])
     return None

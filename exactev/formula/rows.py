@@ -14,18 +14,18 @@ from exactev.formula.rewrite import Rebuild, rebuild, transform
 def rows_of(body: Node, *, build: Rebuild = rebuild) -> Iterator[Node]:
     """The body of a total or product, once for each row."""
     for index in range(body.rows):
-        yield _slice(body, [index], build)
+        yield on_rows(body, [index], build)
 
 
 def middle_row(body: Node, build: Rebuild) -> Node:
-    return _slice(body, [body.rows // 2], build)
+    return on_rows(body, [body.rows // 2], build)
 
 
 def extreme_rows(body: Node) -> Iterator[Node]:
     """The body in the rows where one of its columns is least or greatest."""
     columns = [part for part in walk(body, into=lambda part: part.rows) if part.op == "column"]
     for index in dict.fromkeys(index for part in columns for index in _extremes(part)):
-        yield _slice(body, [index], rebuild)
+        yield on_rows(body, [index], rebuild)
 
 
 @kept_on_node
@@ -56,7 +56,7 @@ def _extremes(column: Node) -> list[int]:
 
 
 def halves(body: Node, build: Rebuild) -> tuple[Node, Node]:
-    return _slice(body, range(body.rows // 2), build), _slice(body, range(body.rows // 2, body.rows), build)
+    return on_rows(body, range(body.rows // 2), build), on_rows(body, range(body.rows // 2, body.rows), build)
 
 
 def by_sign(body: Node, polynomial: Node, build: Rebuild) -> list[Node]:
@@ -64,7 +64,7 @@ def by_sign(body: Node, polynomial: Node, build: Rebuild) -> list[Node]:
     groups: dict[int, list[int]] = {}
     for index, row in enumerate(rows_of(polynomial)):
         groups.setdefault(rational_sign(row.data), []).append(index)
-    return [_slice(body, rows, build) for rows in groups.values()]
+    return [on_rows(body, rows, build) for rows in groups.values()]
 
 
 def outer_rows_apart(body: Node, columns: list[Node], count: int) -> list[Node]:
@@ -72,10 +72,10 @@ def outer_rows_apart(body: Node, columns: list[Node], count: int) -> list[Node]:
     orders = [column.data.floats.argsort().tolist() for column in columns]
     outer = {row for order in orders for row in (*order[:count], *order[-count:])}
     groups = [[row] for row in sorted(outer)] + [[row for row in range(body.rows) if row not in outer]]
-    return [_slice(body, rows, rebuild) for rows in groups if rows] if outer else [body]
+    return [on_rows(body, rows, rebuild) for rows in groups if rows] if outer else [body]
 
 
-def _slice(node: Node, rows: Sequence[int], build: Rebuild) -> Node:
+def on_rows(node: Node, rows: Sequence[int], build: Rebuild = rebuild) -> Node:
     """The body on some of its rows. A single row has numbers in place of columns."""
     if not node.rows:
         return node
@@ -83,7 +83,7 @@ def _slice(node: Node, rows: Sequence[int], build: Rebuild) -> Node:
         values = [node.data.values[row] for row in rows]
         return number(values[0]) if len(rows) == 1 else Node("column", (), Column(values, node.data.floats[rows]))
     check_time()
-    return build(node, [_slice(argument, rows, build) for argument in node.args])
+    return build(node, [on_rows(argument, rows, build) for argument in node.args])
 
 
 def unroll(node: Node) -> Node:

@@ -70,14 +70,16 @@ class Ruler:
         self._is_geometric = (lo * hi > 0) & np.isfinite(hi - lo) & (abs(np.log(hi / lo)) > 3) & ~is_logarithmic
         self.origin = np.zeros(len(lo))
         self.centre_on(self.origin, np.ones(len(lo)))
+        self.farthest = _FARTHEST
         self.spared: Callable[[Floats], Mask] | None = None  # from the widths, the sides that are not to be cut
 
-    def centre_on(self, origin: Floats, units: Floats) -> None:
+    def centre_on(self, origin: Floats, units: Floats) -> Ruler:
         """A climb that ended where a scale has no effect was on its way to a limit, and that scale keeps its origin."""
         is_flat = self._is_logarithmic & (units > _FLAT)
         self.origin = np.clip(np.where(is_flat, self.origin, origin), self._lo, self._hi)
         widest = np.minimum(np.maximum(self._hi - self._lo, 1e-300) / 2, np.where(self._is_logarithmic, 1.0, np.inf))
         self.units = np.clip(units, 1e-300, widest)
+        return self
 
     def centres(self, boxes: Boxes) -> Floats:
         """The middle of a bounded side; on an unbounded one, twice as far from the origin as its end."""
@@ -112,7 +114,7 @@ class Ruler:
             axis = self._claims(boxes, depths).argmax(axis=1)
             widths, cut = (boxes.hi - boxes.lo)[rows, axis], self.centres(boxes)[rows, axis]
             is_stuck = widths <= _narrowest(cut, self.units[axis])
-            is_stuck |= np.isinf(widths) & (depths[rows, axis] > (_FARTHEST if is_first else _FAR))
+            is_stuck |= np.isinf(widths) & (depths[rows, axis] > (self.farthest if is_first else _FAR))
             if is_stuck.any():
                 stuck, done = (
                     (stuck.joined(boxes[is_stuck]), done) if is_first else (stuck, done.joined(boxes[is_stuck]))

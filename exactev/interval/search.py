@@ -128,7 +128,7 @@ class Search:
             for end in ends:
                 self._take(end.point, is_summit=end.converged)
             if ends and ends[0].converged and (spreads := chart.ascent.spreads(ends[0].point)) is not None:
-                main.ruler.centre_on(ends[0].point, _breadth(spreads, chart.rows))
+                main.ruler.centre_on(ends[0].point, breadth(spreads, chart.rows))
             if not main.queue.bounded.all():
                 main.first_order.mind_the_tails(self._escapes)
             if not main.queue.bounded.all() or self.findings.faces_reached():
@@ -183,10 +183,10 @@ def _first_climb(chart: Chart, ruler: Ruler, whole: Boxes) -> tuple[Floats, Floa
         climbs = (ascent.climb(start, _FIRST_CLIMB) for start in starts)
     for summit, unfinished in climbs:
         if unfinished is None and (spreads := ascent.spreads(summit)) is not None:
-            return summit, _breadth(spreads, chart.rows)
+            return summit, breadth(spreads, chart.rows)
     return summit, None
 
 
-def _breadth(spreads: Floats, rows: int) -> Floats:
+def breadth(spreads: Floats, rows: int) -> Floats:
     """That of one observation's likelihood."""
     return np.asarray(spreads * np.sqrt(max(rows, 4)))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -13,7 +15,8 @@ from exactev.interval.cutting_planes import CuttingPlanes
 from exactev.interval.findings import Findings
 from exactev.interval.isolation import Isolation
 from exactev.interval.tails.blow_up import BlowUp
-from exactev.interval.tails.contractor import Tails
+from exactev.interval.tails.bounds import row_terms, tail_bound
+from exactev.interval.tails.contractor import TailBound, Tails
 
 _LARGEST_BATCH = 4096
 _FEW_TAIL_ELEMENTS = 20_000  # unbounded boxes times rows, below which their expansions' algebra is most of the cost
@@ -35,7 +38,7 @@ class Sweep:
         self._stationarity: Stationarity | None = None
         self._tails: Tails | None = None
         self._planes: CuttingPlanes | None = None
-        self._blown_up: dict[BlowUp, Sweep] = {}
+        self._blown_up: dict[BlowUp, Self] = {}
         self.queue = Boxes.of(*chart.sides)
         self.rounds = self.boxes = self._first_order_due = 0
 
@@ -45,9 +48,12 @@ class Sweep:
         if self.chart.block:
             self._planes = CuttingPlanes(self.chart, self.findings, self.ruler)
             self.ruler.spared = self._planes.shrinks
+        self._watch_tails(partial(tail_bound, row_terms(self.chart.objective), self.chart.names))
+
+    def _watch_tails(self, bound: TailBound) -> None:
         if not np.isfinite(self.chart.sides).all():
             may_blow_up = self._nesting < _MOST_BLOW_UPS and not self.chart.equations
-            self._tails = Tails(self.chart, self.findings, self.ruler, may_blow_up)
+            self._tails = Tails(self.chart, self.findings, self.ruler, may_blow_up, bound)
 
     def advance(self) -> Boxes:
         """Contract and split a batch of the highest boxes. Returns those that can be split no further."""
@@ -60,12 +66,15 @@ class Sweep:
         batch.blame[:] = np.nan
         halves, stuck = self.ruler.split(self._contracted(batch))
         if len(stuck):  # they may have shrunk so far only now
-            again, stuck = self.ruler.split(self.first_order(stuck))
+            again, stuck = self.ruler.split(self._last_try(stuck))
             halves = halves.joined(again)
         if self._tails is not None and 0 < np.count_nonzero(~halves.bounded) * self.chart.rows < _FEW_TAIL_ELEMENTS:
             halves = halves[halves.bounded].joined(self.ruler.split(halves[~halves.bounded], is_first=False)[0])
         self.queue = waiting.joined(halves)
         return stuck
+
+    def _last_try(self, stuck: Boxes) -> Boxes:
+        return self.first_order(stuck)
 
     def _contracted(self, batch: Boxes) -> Boxes:
         if self.second_order is None:
@@ -86,11 +95,11 @@ class Sweep:
         """Whether some boxes have left the queue, and are not yet in that of another chart."""
         return bool(self.isolation.whitened or (self._tails and self._tails.handed_over))
 
-    def offspring(self) -> Iterator[Sweep]:
+    def offspring(self) -> Iterator[Self]:
         """Put those boxes in their charts' queues, and give the sweeps that are new."""
         while self.isolation.whitened:
             chart, alone = self.isolation.whitened[-1]
-            yield (sweep := self._child(chart, np.zeros(len(chart.names)), alone.hi[0]))
+            yield (sweep := self._child(chart, ruler_of(chart).centre_on(np.zeros(len(chart.names)), alone.hi[0])))
             sweep.isolation.settled, sweep._stationarity = alone, Stationarity(chart)
             self.isolation.whitened.pop()
         while self._tails and self._tails.handed_over:
@@ -98,14 +107,13 @@ class Sweep:
             if blow_up not in self._blown_up:
                 origin, units, axes = self.ruler.origin.copy(), self.ruler.units.copy(), [side.axis for side in blow_up]
                 origin[axes], units[axes] = 0.0, 1.0
-                yield (sweep := self._child(blow_up.chart(self.chart), origin, units))
+                chart = blow_up.chart(self.chart)
+                yield (sweep := self._child(chart, ruler_of(chart).centre_on(origin, units)))
                 self._blown_up[blow_up], sweep.queue = sweep, boxes[:0]
             self._blown_up[blow_up].queue = self._blown_up[blow_up].queue.joined(blow_up.boxes(boxes))
             self._tails.handed_over.pop()
 
-    def _child(self, chart: Chart, origin: np.ndarray, units: np.ndarray) -> Sweep:
-        ruler = ruler_of(chart)
-        ruler.centre_on(origin, units)
-        child = Sweep(chart, self.findings, ruler, self._nesting + 1)
+    def _child(self, chart: Chart, ruler: Ruler) -> Self:
+        child = type(self)(chart, self.findings, ruler, self._nesting + 1)
         child.work_harder()
         return child

@@ -5,6 +5,7 @@ from exactev.solver.line import Univariate
 from exactev.solver.reductions import (
     bracket,
     cells,
+    curves,
     eliminate,
     faces,
     integers,
@@ -69,6 +70,7 @@ STRATEGY: dict[str, Rules] = {
         relax.relaxation,
         newton.concave_maximum,
         nested.nested_maximum,
+        curves.curve_shapes,
         profiles.profiling,
         profiles.common_scale,
         profiles.monotone_parameter,

@@ -31,6 +31,8 @@ EXPONENTIALS = "+".join(f"exp({k}*x*(1 + y))" for k in range(1, 10))
 POWERS = "+".join(f"abs(x - {k})^3" for k in range(15))
 COUNTS = "+".join(f"(1 + s^2 + {k * k}/99)*(exp(a + {k}*b) - a - {k}*b)" for k in range(-5, 6))
 SHIFTED = "+".join(f"(log(abs(x + y + {k})) - (x + y + {k})/{1 + k})" for k in range(9))
+PEAK = "-" + "-".join(f"(6/{1 + (k - 4) ** 2} - a/(1 + b*({k} - m)^2))^2" for k in range(10))
+PEAK_SPACE = {"a": "reals", "b": "(0, oo)", "m": "reals"}
 UNIT_SQUARE = {"x": "[0, 1]", "y": "[0, 1]"}
 SCALE_SHAPE = {"s": "(0, oo)", "y": "[1, 3]"}
 QUADRANT = {"a": "(0, oo)", "b": "(0, oo)"}
@@ -127,6 +129,7 @@ SETTLED = [
         "log(362880) - 9",
         True,
     ),
+    ("curve shapes", lambda: smooth(PEAK, PEAK_SPACE), 0, True),
     ("Lagrange", lambda: on_circle(smooth("x + y", {"x": "[-3, 3]", "y": "[-3, 3]"})), 2, True),
     ("localisation", lambda: problem(DECAY, {"a": "[1, 5]", "b": "[0, 2]"}), "-8/9", True),
     ("localisation", lambda: problem(f"-({DISTANCES})", {"x": "[-9, 9]", "y": "[-9, 9]"}), -7, True),
@@ -173,6 +176,7 @@ DECLINED = [
     ("concave maximum", lambda: smooth("p*q", SQUARE)),
     ("concave block", lambda: smooth(f"-s*({COUNTS})", {"a": "reals", "b": "[0, 1]", "s": "[-1, 2]"})),
     ("distance to an edge", lambda: smooth(f"{SHIFTED} - y^2", PLANE, "x + y > 1/2")),
+    ("curve shapes", lambda: smooth(f"{PEAK} + a/9", PEAK_SPACE)),
     ("concave coordinates", lambda: smooth("cos(m*s)", LOCATION_SCALE)),
     ("localisation", lambda: problem(DECAY, {"a": "[1, 5]", "b": "[0, oo)"})),
     ("localisation", lambda: problem("-abs(x-y) - x^2", PLANE)),

@@ -34,7 +34,7 @@ def tail_bound(
     names: Sequence[str],
     lo: Floats,
     hi: Floats,
-    directions: Sequence[int],
+    directions: np.ndarray,
     reaches: Floats,
     level: float = -np.inf,
 ) -> tuple[Floats, list[Monomial]]:
@@ -57,7 +57,7 @@ def tail_bound(
 
 
 def expansion_on(
-    names: Sequence[str], lo: Floats, hi: Floats, directions: Sequence[int], reaches: Floats
+    names: Sequence[str], lo: Floats, hi: Floats, directions: np.ndarray, reaches: Floats
 ) -> TailExpansion:
     """On boxes that are all unbounded in the `directions`: 1, -1 or 0 by side.
 
@@ -82,7 +82,7 @@ def _bound(
     names: Sequence[str],
     lo: Floats,
     hi: Floats,
-    directions: Sequence[int],
+    directions: np.ndarray,
     reaches: Floats,
 ) -> tuple[Floats, Batch]:
     expansion = expansion_on(names, lo, hi, directions, reaches)

@@ -1,14 +1,17 @@
 """Drops unbounded boxes by their expansions, and hands those whose sides conflict over to other charts."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from exactev.arithmetic.rounding import Floats
 from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
 from exactev.interval.findings import Findings
 from exactev.interval.tails.blow_up import LEAST_DEPTH, BlowUp, Side
-from exactev.interval.tails.bounds import row_terms, tail_bound
 from exactev.interval.tails.monomials import Monomial
 
+TailBound = Callable[[Floats, Floats, np.ndarray, Floats, float], tuple[Floats, list[Monomial]]]  # as `tail_bound`
 _ELEMENTS = 200_000  # boxes times rows in one pass
 _FAR = 1.0  # from which a bounded side is expanded too
 _SHALLOW = 0.5  # the depth in e-folds from which a box is expanded
@@ -16,9 +19,9 @@ _DEEP, _DEEPER = 2.0, 6.0  # and from which it is blown up, or if its bound is f
 
 
 class Tails:
-    def __init__(self, chart: Chart, findings: Findings, ruler: Ruler, may_blow_up: bool) -> None:
+    def __init__(self, chart: Chart, findings: Findings, ruler: Ruler, may_blow_up: bool, bound: TailBound) -> None:
         self._chart, self._findings, self._ruler, self._may_blow_up = chart, findings, ruler, may_blow_up
-        self._terms = row_terms(chart.objective)
+        self._bound = bound
         self._is_logarithmic = np.array([x in chart.logarithmic for x in chart.names])
         self._calls = 0
         self.handed_over: list[tuple[BlowUp, Boxes]] = []
@@ -42,15 +45,7 @@ class Tails:
         for pattern in np.unique(directions[is_tail], axis=0):
             alike = np.flatnonzero(is_tail & (directions == pattern).all(axis=1))
             for group in np.split(alike, range(most, len(alike), most)):
-                upper, conflicts = tail_bound(
-                    self._terms,
-                    self._chart.names,
-                    lo[group],
-                    hi[group],
-                    pattern,
-                    reaches[group],
-                    self._findings.incumbent,
-                )
+                upper, conflicts = self._bound(lo[group], hi[group], pattern, reaches[group], self._findings.incumbent)
                 boxes.upper[group] = np.fmin(boxes.upper[group], upper)
                 is_left[group] = boxes.upper[group] >= self._findings.incumbent
                 is_early = bool(conflicts) and any(conflicts[0].powers)

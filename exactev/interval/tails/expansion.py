@@ -155,7 +155,7 @@ class TailExpansion:
             return {lead: exp(rest.get(batch.one, ZERO))}, False
         found = series = self._taylor(exp(name(_ARGUMENT)), rest, rows)
         if found is None:
-            batch.note_conflicts(list(rest))
+            batch.note_conflicts(list(exponent))
             known = batch.enclosure(rest, Intervals(-np.inf, np.inf))
             # Where it grows, it lies above its tangent at the least value.
             grows = np.isfinite(known.lo) & np.isinf(known.hi)

@@ -57,11 +57,16 @@ def _higher_point(smooth: Smooth, point: Floats) -> tuple[Floats, float]:
     lo, hi = np.array(list(smooth.cell.float_box(smooth.names).values())).T
     ends = climbs(smooth.tight, smooth.names, lo, hi, [x.margin for x in smooth.constraints], starts=point, effort=0)
     point = ends[0].point if ends else point
+    return point, attained_value(smooth, point)
+
+
+def attained_value(smooth: Smooth, point: Floats) -> float:
+    """The incumbent, or log f at the point if that is in the cell and higher."""
     exact = {x: number(from_float(value)) for x, value in zip(smooth.names, point.tolist(), strict=True)}
     with suppress(NoValue):
         if not smooth.violated(exact):
-            return point, max(smooth.incumbent, float_bounds(substitute(smooth.objective, exact))[0])
-    return point, smooth.incumbent
+            return max(smooth.incumbent, float_bounds(substitute(smooth.objective, exact))[0])
+    return smooth.incumbent
 
 
 def _cuts(start: float, end: float) -> Iterator[Node]:

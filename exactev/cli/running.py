@@ -19,6 +19,7 @@ from exactev.errors import ExactevError
 ANSWERED, FAILED, INVALID, UNDECIDED, UNDEFINED = 0, 1, 2, 3, 4
 INTERNAL_ERROR, OUTPUT_ERROR = 70, 74  # as in sysexits.h
 INTERRUPTED, BROKEN_PIPE = 130, 141  # as a shell reports these signals
+_NEW_OBJECTS = 100_000  # between collections: loading the engine makes about so many, and hardly any garbage
 _ONE_QUESTION = ("weigh", "maximum", "interval", "design")  # the others have a timeout for each of many
 _CODE_OF_STATUS = {  # a command that answers many questions reports the worst status
     "failed": FAILED,
@@ -34,6 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run `exactev` with these arguments, or the process's own, and return the exit code."""
     if arguments is None:
         atexit.register(gc.freeze)  # the last collection would take a sixth of a short run, to free what exit frees
+        gc.set_threshold(_NEW_OBJECTS)
     try:
         code, output = _answer(sys.argv[1:] if arguments is None else arguments)
         return _deliver(output) or code

@@ -1,7 +1,6 @@
 """Files that exactev writes: never over an input, and whole or not at all."""
 
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -47,7 +46,7 @@ def replacing(path: Path, in_use: Iterable[File] = (), *, binary: bool = False) 
     """Write beside the file and rename, so that a reader sees the old content or the new, never a part."""
     check_destination(path, in_use)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
     text: dict[str, Any] = {} if binary else {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
     try:
         with draft.open("xb" if binary else "x", **text) as file:

@@ -9,7 +9,6 @@ from exactev.constants import compare
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence.frame import Frame
 from exactev.evidence.images import images
-from exactev.evidence.projection import projection
 from exactev.evidence.threshold import Threshold
 from exactev.formula import stated
 from exactev.formula.algebra import add, scale
@@ -52,6 +51,8 @@ def level_parts(
 
 
 def _projected(engine: Engine, problem: Problem, subject: Node, level: Node) -> list[Span]:
+    from exactev.evidence.projection import projection  # only sets need its many modules
+
     if subject.op != "name" and len(subject.names) == 1 and subject.names <= problem.integers:
         (variable,) = subject.names
         runs = whole_parts(projection(engine, problem, name(variable), level))

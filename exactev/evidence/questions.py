@@ -1,9 +1,11 @@
 """Asking for suprema under one deadline, and bounding their ratio when that fails."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
@@ -15,7 +17,6 @@ from exactev.errors import OutOfTime, Unable, Undecided
 from exactev.evidence.edges import Edge, at_levels
 from exactev.evidence.frame import Frame
 from exactev.evidence.guards import Guard, check_order
-from exactev.evidence.local_search import LocalSearch
 from exactev.evidence.supremum import Supremum
 from exactev.evidence.table import highest_places, table_candidates
 from exactev.evidence.value import float_pair
@@ -28,6 +29,9 @@ from exactev.proof.tree import Proof
 from exactev.solver.bounds import RoughBounds, outline_box
 from exactev.solver.engine import Engine
 from exactev.writing.decimals import outward_mpf
+
+if TYPE_CHECKING:
+    from exactev.evidence.local_search import LocalSearch
 
 SECONDS_FOR_BOUNDS = 0.25
 _SHARE_FOR_CLIMBS = 0.1  # of the timeout
@@ -110,6 +114,8 @@ class Question:
         return proof.candidates, proof
 
     def local_search(self, hypothesis: Node) -> LocalSearch:
+        from exactev.evidence.local_search import LocalSearch  # a question that is answered globally never needs it
+
         within = stated.all_of(self.given, hypothesis)
         self._searches.append(LocalSearch(self.formula, self.frame, within, self.supremum))
         return self._searches[-1]

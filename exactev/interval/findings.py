@@ -8,6 +8,10 @@ import numpy as np
 from exactev.arithmetic.rounding import Floats, Mask
 from exactev.formula.graph import Node
 
+STUCK = "the search could not rule out a higher value {}"
+AT_AN_END = STUCK.format("as a parameter goes to an end of its range; bounds on the parameters may help")
+AT_A_POINT = STUCK.format("near a point where the likelihood is flat or not smooth")
+
 
 class CriticalPoint(NamedTuple):
     point: dict[str, Node]

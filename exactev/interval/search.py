@@ -10,7 +10,7 @@ from exactev.formula.programs import Floats, Program
 from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
 from exactev.interval.coercivity import coercivity_radius
-from exactev.interval.findings import Findings
+from exactev.interval.findings import AT_A_POINT, AT_AN_END, STUCK, Findings
 from exactev.interval.singular import singular_peak
 from exactev.interval.sweep import Sweep, ruler_of
 from exactev.local.climbing import Climber
@@ -24,9 +24,6 @@ _BOXES_BEFORE_A_CLIMB = 4000
 # The sides of a box that is set aside, for its distance from the origin, and the same once a smooth maximum leads.
 _SMALL, _TINY = 2.0**-6, 2.0**-20
 _STALLED_BOXES = 20_000
-STUCK = "the search could not rule out a higher value {}"
-AT_AN_END = STUCK.format("as a parameter goes to an end of its range; bounds on the parameters may help")
-AT_A_POINT = STUCK.format("near a point where the likelihood is flat or not smooth")
 
 
 class Search:

@@ -20,7 +20,6 @@ from exactev.formula.rows import rows_of
 from exactev.formula.signs import ANY, NULL, POSITIVE
 from exactev.formula.sums import distributed
 from exactev.interval.boxes import Boxes
-from exactev.interval.search import Search
 from exactev.interval.squares import as_square
 from exactev.proof.candidates import Candidate, contenders, raised_incumbent
 from exactev.proof.goals import Problem
@@ -35,7 +34,14 @@ from exactev.solver.reductions.cells import sign_cells
 from exactev.solver.rules import Attempt, Declined, Working, rule
 from exactev.solver.smooth import Smooth
 from exactev.solver.terminal.attained_range import attained_range
-from exactev.solver.terminal.search import chart_of, critical_points, faces_reached, refuse_hidden_ridges, searched
+from exactev.solver.terminal.search import (
+    chart_of,
+    critical_points,
+    faces_reached,
+    new_search,
+    refuse_hidden_ridges,
+    searched,
+)
 
 _FEW_CUTS = 4
 _TOLERANCE = 1e-3  # in log f. It affects only how much is left to the cells
@@ -53,7 +59,7 @@ def localisation(problem: Problem) -> Attempt:
     smooth, singular = read
     if any(part.has(*FUNCTIONS) for part in singular) and isinstance(found := attained_range.apply(problem), list):
         return found  # cells with such sides would seldom give more
-    search = Search(chart_of(smooth, singular=singular), problem.incumbent, tolerance=_TOLERANCE)
+    search = new_search(chart_of(smooth, singular=singular), problem.incumbent, tolerance=_TOLERANCE)
     most_rounds = np.inf if np.isfinite(search.chart.sides).all() else _ROUNDS_IF_UNBOUNDED
     yield BoxSearch(smooth.names, smooth.objective, smooth.cell.condition())
     if (divergence := (yield from searched(search, smooth, problem, most_rounds))) is not None:

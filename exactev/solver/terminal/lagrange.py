@@ -15,14 +15,13 @@ from exactev.formula.graph import ONE, Node, name
 from exactev.formula.rational import cancel
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
-from exactev.interval.search import Search
 from exactev.proof.candidates import Candidate, Standing, raised_incumbent
 from exactev.proof.steps import BoxSearch
 from exactev.region.constraint import sign_condition
 from exactev.region.spans import samples
 from exactev.solver.rules import Attempt, Lemma, Working, rule
 from exactev.solver.smooth import OnSurface, Smooth
-from exactev.solver.terminal.search import chart_of, critical_points, faces_reached
+from exactev.solver.terminal.search import chart_of, critical_points, faces_reached, new_search
 
 
 @rule(
@@ -80,7 +79,7 @@ def _by_lagrange(smooth: Smooth, equation: Node) -> Working[list[Candidate]]:
         return [*parallel_gradients(height, curve, smooth.names), curve]
 
     yield BoxSearch(smooth.names, smooth.objective, smooth.problem.condition)
-    search = Search(chart_of(smooth, equations_of), smooth.incumbent)
+    search = new_search(chart_of(smooth, equations_of), smooth.incumbent)
     search.run()
     found = critical_points(smooth, search)
     for side in faces_reached(smooth, search):

@@ -1,7 +1,10 @@
 """The last resort on a cell in several parameters: branch and bound over boxes."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from exactev.arithmetic.balls import ball_sign
 from exactev.constants import enclose
@@ -13,7 +16,7 @@ from exactev.formula.graph import Node, name
 from exactev.formula.signs import POSITIVE
 from exactev.interval.chart import Chart, Equations, Region
 from exactev.interval.concave_block import concave_block, whitened
-from exactev.interval.search import AT_AN_END, Search
+from exactev.interval.findings import AT_AN_END
 from exactev.local.climbing import climbs
 from exactev.proof.candidates import Candidate, contenders, raised_incumbent
 from exactev.proof.failure import with_bounds
@@ -26,6 +29,9 @@ from exactev.solver.rules import Attempt, Declined, Working, rule
 from exactev.solver.smooth import Smooth
 from exactev.solver.stationary import monotone
 from exactev.solver.terminal.paths import path_to_infinity
+
+if TYPE_CHECKING:
+    from exactev.interval.search import Search
 
 _ROUNDS_BEFORE_PATHS = 16
 _FLATTEST = 4  # the order of a derivative
@@ -65,7 +71,7 @@ def concave_block_search(smooth: Smooth) -> Attempt:
 def _search_in(chart: Chart, smooth: Smooth) -> Attempt:
     yield BoxSearch(smooth.names, smooth.objective, smooth.cell.condition())
     escapes = [x for x in smooth.names if x not in chart.block and boundaries(smooth, x) is not None]
-    search = Search(chart, smooth.incumbent, escapes=escapes)
+    search = new_search(chart, smooth.incumbent, escapes=escapes)
     if (divergence := (yield from searched(search, smooth, smooth))) is not None:
         return [divergence]
     findings, found = search.findings, critical_points(smooth, search)
@@ -75,6 +81,12 @@ def _search_in(chart: Chart, smooth: Smooth) -> Attempt:
         found += yield from Elimination(raised, monotone(variable, direction), boundaries(smooth, variable) or {}).run()
     refuse_hidden_ridges(smooth, search, found)
     return found
+
+
+def new_search(chart: Chart, incumbent: float, *, escapes: Sequence[str] = (), tolerance: float = 0.0) -> Search:
+    from exactev.interval.search import Search  # most commands never need its many modules
+
+    return Search(chart, incumbent, escapes=escapes, tolerance=tolerance)
 
 
 def chart_of(smooth: Smooth, equations_of: Equations | None = None, singular: Sequence[Node] = ()) -> Chart:

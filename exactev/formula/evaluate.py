@@ -1,7 +1,7 @@
 """Evaluating smooth formulas on Arb balls, which hold the formula's value wherever it has one."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from itertools import repeat
 from typing import Any
@@ -13,11 +13,10 @@ from exactev.arithmetic.balls import ball_power
 from exactev.budget import check_time
 from exactev.formula.cross_products import FEWEST_TOTALS, cross_products
 from exactev.formula.functions import FUNCTIONS, with_data
-from exactev.formula.graph import ENCLOSED_LEAVES, Node
+from exactev.formula.graph import Node, walk
+from exactev.formula.tape import Operation, Tape
 
-Operation = Callable[..., Any]
 _COSTLY_BITS = 1000  # from here on the deadline and Ctrl-C are heeded at each operation and each row
-COSTLY_ROWS = 2000
 _UNIT_BALL = arb(1)
 _ZERO_ROW, _UNIT_ROW = (np.array(arb(value), dtype=object) for value in (0, 1))
 
@@ -62,80 +61,89 @@ def _as_logarithms(body: Node) -> tuple[Node, Node | None] | None:
     return last, weights[0] if weights else None
 
 
-def _sum_of_logarithms(op: str, values: Any, weights: Node | None) -> arb | None:
-    """One logarithm of a product costs far less than one of each factor. None if it loses digits."""
-    factors = values if op == "log" else _UNIT_ROW + _each(arb.exp, values)
-    if not (factors > _ZERO_ROW).all():
-        return None
-    result = (factors if weights is None else factors ** weights.data.balls()).prod().log()
-    return result if result.rel_accuracy_bits() > ctx.prec // 2 else None
+def _sum_of_logarithms(each: Node, weights: Node | None, values: Any) -> Any:
+    """One logarithm of a product costs far less than one of each factor, and is taken unless it loses digits."""
+    factors = values if each.op == "log" else _UNIT_ROW + _each(arb.exp, values)
+    if (factors > _ZERO_ROW).all():
+        result = (factors if weights is None else factors ** weights.data.balls()).prod().log()
+        if result.rel_accuracy_bits() > ctx.prec // 2:
+            return result
+    terms = _each(ball_function(each), values)
+    return (terms if weights is None else terms * weights.data.balls()).sum()
 
 
-def _on_balls(node: Node, args: Sequence[Any]) -> Any:
-    op = node.op
-    if op in ENCLOSED_LEAVES:
-        return node.data.enclose(ctx.prec)
-    if op == "pi":
-        return arb.pi()
-    if op == "column":
-        return node.data.balls()
-    if op == "total":
-        return args[0].sum()
-    if op == "average":
-        return args[0]
-    if op == "share":
-        return share(*args)
-    if op == "max":
-        return reduce(arb.max, args)
-    if op == "infinity":
-        return arb.pos_inf() if node.data > 0 else arb.neg_inf()
-    if op == "sigmoid" and node.rows:
-        return _UNIT_ROW / (_UNIT_ROW + _each(arb.exp, -args[0]))
-    return _each(ball_function(node), *args)
-
-
-def _combined(operation: Operation, node: Node, args: list[Any]) -> Any:
-    if not node.rows:
-        return reduce(operation, args)
+def _combined(operation: Operation, *args: Any) -> Any:
     shared = [value for value in args if isinstance(value, arb)]
     rows = reduce(operation, [value for value in args if not isinstance(value, arb)])
     return operation(rows, np.array(reduce(operation, shared), dtype=object)) if shared else rows
 
 
+def _constant(node: Node) -> Any:
+    op = node.op
+    if op == "number":
+        return arb(node.data)
+    if op == "pi":
+        return arb.pi()
+    if op == "infinity":
+        return arb.pos_inf() if node.data > 0 else arb.neg_inf()
+    check_time()
+    return node.data.balls() if op == "column" else node.data.enclose(ctx.prec)
+
+
+_OPERATIONS: dict[str, Operation] = {
+    "average": lambda mean: mean,
+    "share": share,
+    "max": lambda *args: reduce(arb.max, args),
+}
+
+
+def _operation(node: Node) -> Operation:
+    op = node.op
+    if op == "add" or op == "mul":
+        combine = operator.add if op == "add" else operator.mul
+        return partial(_combined, combine) if node.rows else lambda *args: reduce(combine, args)
+    if op == "pow":
+        return lambda base, _: _power_of_balls(base, node.args[1])
+    if op == "total":
+        logarithms = _as_logarithms(node.args[0])
+        return np.sum if logarithms is None else partial(_sum_of_logarithms, *logarithms)
+    if op == "sigmoid" and node.rows:
+        return lambda rows: _UNIT_ROW / (_UNIT_ROW + _each(arb.exp, -rows))
+    return _OPERATIONS.get(op) or partial(_each, ball_function(node))
+
+
+def _with_operands(nodes: Sequence[Node], known: Container[Node]) -> dict[Node, Sequence[Node]]:
+    """A mean needs only its first argument, a total of logarithms only theirs, and what is known none."""
+    found: dict[Node, Sequence[Node]] = {}
+    shortcuts: dict[Node, Sequence[Node]] = {}
+
+    def is_plain(node: Node) -> bool:
+        if node.op == "average":
+            shortcuts[node] = node.args[:1]
+        elif node.op == "total" and node in known:
+            shortcuts[node] = ()
+        elif node.op == "total" and (logarithms := _as_logarithms(node.args[0])) is not None:
+            shortcuts[node] = logarithms[0].args
+        else:
+            return True
+        return False
+
+    for node in walk(*nodes, into=is_plain):
+        if node in shortcuts:
+            found |= _with_operands(shortcuts[node], known)
+        found[node] = shortcuts.get(node, node.args)
+    return found
+
+
 def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
     """Evaluate at Arb's current precision. A result that is not finite means that nothing is known."""
-    done: dict[Node, Any] = {}
-    is_costly = ctx.prec >= _COSTLY_BITS
-
-    def visit(node: Node) -> Any:
-        op = node.op
-        if op == "name":
-            return point[node.data]
-        if op == "number":
-            return arb(node.data)
-        value = done.get(node)
-        if value is not None:
-            return value
-        if op == "add" or op == "mul":
-            value = _combined(operator.add if op == "add" else operator.mul, node, list(map(visit, node.args)))
-        elif op == "pow":
-            value = _power_of_balls(visit(node.args[0]), node.args[1])
-        elif op == "total" and (logarithms := _as_logarithms(node.args[0])) is not None:
-            each, weights = logarithms
-            value = _sum_of_logarithms(each.op, visit(each.args[0]), weights)
-        if value is None:
-            value = _on_balls(node, list(map(visit, node.args[:1] if op == "average" else node.args)))
-        if node.rows or is_costly:
-            check_time()
-        if node.rows < COSTLY_ROWS or op != "mul":  # long products are many, and seldom wanted again
-            done[node] = value
-        return value
-
-    check_time()
-    if len(nodes) >= FEWEST_TOTALS:
-        done |= cross_products(nodes, visit)
-    return list(map(visit, nodes))
+    known = cross_products(nodes, lambda factor: ball(factor, point)) if len(nodes) >= FEWEST_TOTALS else {}
+    is_long = any(node.has("column", "average") for node in nodes)
+    steps = _with_operands(nodes, known).items() if is_long else [(node, node.args) for node in walk(*nodes)]
+    constant = (lambda node: known[node] if node in known else _constant(node)) if known else _constant
+    tape = Tape(steps, nodes, list(point), constant, _operation, reused=False)
+    return tape.run(point.values(), is_costly=is_long or ctx.prec >= _COSTLY_BITS)
 
 
 def ball(node: Node, point: Mapping[str, arb]) -> arb:
-    return balls((node,), point)[0]
+    return balls((node,), point)[0] if node.args or node.names else _constant(node)

@@ -7,7 +7,6 @@ import math
 import operator
 from collections.abc import Sequence
 from functools import cached_property, partial, reduce
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -18,14 +17,13 @@ from exactev.arithmetic import elementary
 from exactev.arithmetic.corners import through_arb, through_balls
 from exactev.arithmetic.intervals import Intervals, ends_of
 from exactev.arithmetic.taylor import SHORTEST
-from exactev.budget import check_time, precision
-from exactev.formula.evaluate import COSTLY_ROWS, Operation, ball, ball_function, balls, share
+from exactev.budget import precision
+from exactev.formula.evaluate import ball, ball_function, balls, share
 from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.graph import MINUS_ONE, Node, kept_on_node, walk
+from exactev.formula.tape import COSTLY_ROWS, Operation, Tape
 
 Floats = NDArray[np.float64]
-_Step = tuple[int, Operation, Operation, list[int]]  # where to, how, from where, and what is then no longer needed
-_Compiled = tuple[list[Any], list[_Step], list[int]]  # the constants, the steps, and where the outputs are
 BATCH_ELEMENTS = 1 << 15  # boxes times rows in one pass: enough to hide numpy's overhead, few enough for the cache
 _ROWS_FOR_INTERVALS = 100
 _EFFORT_FOR_BALLS = 24
@@ -136,7 +134,7 @@ class Program:
 
     def __init__(self, outputs: Sequence[Node], names: Sequence[str]) -> None:
         self.names, self._outputs = tuple(names), tuple(outputs)
-        self._compiled: dict[Operation, _Compiled] = {}
+        self._tapes: dict[Operation, Tape] = {}
 
     @cached_property
     def _nodes(self) -> list[Node]:
@@ -157,46 +155,10 @@ class Program:
 
     def run(self, inputs: Sequence[Any], constant: Operation, operation: Operation) -> list[Any]:
         """The outputs in any arithmetic, given the value of a node without names and the operation of any other."""
-        if constant not in self._compiled:
-            self._compiled[constant] = self._compile(constant, operation)
-        fixed, steps, outputs = self._compiled[constant]
-        values = [*inputs, *fixed]
-        check_time()
-        if self.rows <= COSTLY_ROWS >= len(steps):
-            for place, run, fetch, _ in steps:
-                values[place] = run(*fetch(values))
-        else:
-            for place, run, fetch, spent in steps:
-                values[place] = run(*fetch(values))
-                check_time()
-                for argument in spent:
-                    values[argument] = None
-        return [values[place] for place in outputs]
-
-    def _compile(self, constant: Operation, operation: Operation) -> _Compiled:
-        """Values are kept in one list: the inputs, then a place for each other node."""
-        values: list[Any] = [None] * len(self.names)
-        places: dict[Node, int] = {}
-        steps: list[_Step] = []
-        last_use: dict[int, list[int]] = {}
-        for node in self._nodes:
-            if node.op == "name":
-                places[node] = self.names.index(node.data)
-                continue
-            places[node] = len(values)
-            if not _is_computed(node):
-                values.append(constant(node))
-                continue
-            args = [places[argument] for argument in node.args]
-            fetch = itemgetter(*args) if len(args) > 1 else itemgetter(slice(args[0], args[0] + 1))
-            if node.names:
-                steps.append((len(values), operation(node), fetch, []))
-                last_use |= dict.fromkeys(args, steps[-1][3]) if self.rows > COSTLY_ROWS else {}
-            values.append(None if node.names else operation(node)(*fetch(values)))
-        outputs = [places[output] for output in self._outputs]
-        for argument in last_use.keys() - outputs:
-            last_use[argument].append(argument)
-        return values[len(self.names) :], steps, outputs
+        if constant not in self._tapes:
+            nodes = [(node, node.args if _is_computed(node) else ()) for node in self._nodes]
+            self._tapes[constant] = Tape(nodes, self._outputs, self.names, constant, operation, reused=True)
+        return self._tapes[constant].run(inputs, is_costly=self.rows > COSTLY_ROWS)
 
     def _batches(self, count: int) -> list[slice]:
         size = max(1, BATCH_ELEMENTS // self.rows)

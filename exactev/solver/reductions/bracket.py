@@ -22,7 +22,6 @@ from exactev.formula.programs import Program
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import replace, restate
 from exactev.formula.rows import row_count
-from exactev.proof.candidates import contenders
 from exactev.proof.goals import Problem
 from exactev.proof.steps import Bracket
 from exactev.region.first_cell import first_cell
@@ -54,8 +53,8 @@ def concave_bracket(goal: Univariate) -> Attempt:
         propose = partial(_by_floats, Program([objective], problem.names))
     else:
         return Declined("log f is not seen to be concave across its kinks")
-    windows = []
-    for span in solve_condition(problem.condition, goal.line.variable):
+    spans, windows = solve_condition(problem.condition, goal.line.variable), []
+    for span in spans:
         window, best = propose(span)
         cuts = [end for end in (window.lower, window.upper) if end not in (span.lower, span.upper)]
         top, *others = [_height(problem, point) for point in (best, *cuts)]
@@ -64,7 +63,8 @@ def concave_bracket(goal: Univariate) -> Attempt:
         windows.append(window)
     if windows:
         yield Bracket(problem.names, hull(windows).lower, hull(windows).upper)
-    return contenders((yield from on_spans(goal, windows)))
+    ends = {end for span in spans for end in (span.lower, span.upper)}  # elsewhere f is continuous, or beaten
+    return [x for x in (yield from on_spans(goal, windows)) if x.kind != "limit" or x.moves[0].target in ends]
 
 
 def _height(problem: Problem, point: Node) -> Node:

@@ -17,6 +17,7 @@ from exactev.arithmetic.newton import Enclosure
 from exactev.budget import answering
 from exactev.constants import enclose
 from exactev.formula import algebra
+from exactev.formula.distances import Distances
 from exactev.formula.graph import name, number
 from exactev.solver.piece import Piece
 
@@ -97,6 +98,12 @@ def test_a_long_sum_of_distances_is_least_nearest_the_median(seed):
     assert closed.isolated == (len(best) == 1)
     assert all(min(best) <= point["loc"] <= max(best) for point in closed.maximizers)
     assert opened.attained == (best not in ({lower}, {upper}))
+
+
+@pytest.mark.parametrize("wrong", [3, 9, 11, 20])
+def test_a_wrong_median_is_not_believed(monkeypatch, wrong):
+    monkeypatch.setattr(Distances, "medians", lambda self: (fmpq(wrong), fmpq(wrong)))
+    assert models.laplace(list(range(21)), scale=1).supremum().maximizers == [{"loc": 10}]
 
 
 def test_a_likelihood_that_is_not_monotone_in_the_distances_is_searched_whole():

@@ -15,7 +15,7 @@ from exactev.constants.enclosure import float_bounds, rational_between
 from exactev.constants.root import Root
 from exactev.errors import Unable
 from exactev.formula.evaluate import balls
-from exactev.formula.forms import regularity_checks, singular_parts
+from exactev.formula.forms import linear_form, regularity_checks, singular_parts, zero_of
 from exactev.formula.graph import Node, number
 from exactev.formula.programs import Program
 from exactev.formula.rewrite import substitute
@@ -31,14 +31,24 @@ def is_regular_at(formula: Node, variable: str, point: Node) -> bool:
     """Whether the formula is proved analytic at the point."""
     if point.op == "infinity":
         return False
+    if (is_regular := _is_plainly_regular(formula, point)) is not None:
+        return is_regular
     parts = regularity_checks(singular_parts(formula))
     return all(value.is_finite() for value in balls(parts, {variable: enclose(point, 64)}))
+
+
+def _is_plainly_regular(formula: Node, point: Node) -> bool | None:
+    """None unless the point and the singular points are all rational, and those are the zeros of lines."""
+    zeros = [zero_of(part) if len(part.names) == 1 and linear_form(part) else part for part in singular_parts(formula)]
+    return point not in zeros if all(x.op == "number" for x in (point, *zeros)) else None
 
 
 def end_value(formula: Node, variable: str, end: Node, side: int) -> Node:
     """The limit at an end of an interval on which the formula is analytic: from above if `side` is 1."""
     if variable not in formula.names:
         return formula
+    if end.op == "number" and _is_plainly_regular(formula, end):
+        return substitute(formula, {variable: end})
     if (infinite := infinite_limit(formula, variable, end, side)) is not None:
         return infinite
     if is_regular_at(formula, variable, end):

@@ -40,6 +40,8 @@ def _leading(node: Node, variable: str, end: Node, side: int) -> tuple[int, fmpq
     for polynomial in fraction:
         if end.op == "infinity":
             terms.append((polynomial.degree(), polynomial.leading_coefficient() * end.data ** polynomial.degree()))
+        elif value := polynomial(end.data):
+            terms.append((0, value))
         else:
             shifted = polynomial(fmpq_poly([end.data, side])).coeffs()
             terms.append(next((-degree, value) for degree, value in enumerate(shifted) if value))

@@ -28,14 +28,24 @@ def attainable_signs(inequalities: Sequence[Inequality], slopes: Mapping[str, fm
         return None
     if any(not form and (value < 0 or (strict and value == 0)) for form, value, strict in bounds):
         return set()
-    lower = [bound for bound in bounds if bound[0] and bound[0][_FORM] > 0]
-    upper = [bound for bound in bounds if bound[0] and bound[0][_FORM] < 0]
+    lower = _tightest([bound for bound in bounds if bound[0] and bound[0][_FORM] > 0])
+    upper = _tightest([bound for bound in bounds if bound[0] and bound[0][_FORM] < 0])
     gaps = [_combined(first, second, _FORM) for first in lower for second in upper]
     if any(value < 0 or (strict and value == 0) for _, value, strict in gaps):
         return set()
     signs = {side for side, ends in ((-1, lower), (1, upper)) if all(value > 0 for _, value, _ in ends)}
     holds_zero = all(value > 0 or (value == 0 and not strict) for _, value, strict in lower + upper)
     return signs | {0} if holds_zero else signs
+
+
+def _tightest(bounds: list[Inequality]) -> list[Inequality]:
+    """Of bounds on one side of the form, the one that implies the others."""
+    best = bounds[:1]
+    for slopes, constant, strict in bounds[1:]:
+        slack = constant * abs(best[0][0][_FORM]) - best[0][1] * abs(slopes[_FORM])
+        if slack < 0 or (slack == 0 and strict):
+            best = [(slopes, constant, strict)]
+    return best
 
 
 def _eliminated(system: list[Inequality]) -> list[Inequality] | None:
@@ -55,7 +65,8 @@ def _eliminated(system: list[Inequality]) -> list[Inequality] | None:
             return None
         system = [each for each in system if variable not in each[0]]
         combined = [_combined(first, second, variable) for first in rising for second in falling]
-        system += [each for each in combined if each[0] or each[1] <= 0]
+        distinct = {(frozenset(each[0].items()), *each[1:]): each for each in combined if each[0] or each[1] <= 0}
+        system += distinct.values()
 
 
 def _combined(first: Inequality, second: Inequality, variable: str) -> Inequality:

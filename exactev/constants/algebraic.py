@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import arb, fmpq, fmpq_poly, fmpz, fmpz_poly
 
-from exactev.arithmetic.newton import Bracket
+from exactev.arithmetic.newton import GUARD_BITS, Bracket
 from exactev.arithmetic.polynomials import isolate_real_roots
 from exactev.arithmetic.rationals import rational_sign
 from exactev.budget import check_time, precision
@@ -31,7 +31,17 @@ class Algebraic:
         return Bracket(*self._interval, rising=rational_sign(self.polynomial(self._interval[1])) > 0)
 
     def enclose(self, bits: int) -> arb:
+        if self.polynomial.degree() == 2:
+            return self._by_formula(bits)
         return self._bracket.narrow(self.polynomial, self.polynomial.derivative(), bits)
+
+    def _by_formula(self, bits: int) -> arb:
+        """The root of a quadratic, in whichever of its two forms nothing cancels."""
+        c, b, a = self.polynomial.coeffs()
+        with precision(bits + GUARD_BITS):
+            side = 1 if (self.index == 1) == (a > 0) else -1
+            root = side * arb(b * b - 4 * a * c).sqrt()
+            return (root - b) / (2 * a) if side * b <= 0 else -2 * c / (root + b)
 
     def side_of(self, rational: fmpq) -> int:
         """The sign of this number less a rational, which it never equals."""

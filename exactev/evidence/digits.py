@@ -24,7 +24,8 @@ _INTERRUPTIBLE_DIGITS |= {"log_besseli": 20_000, "erfinv": 20_000}
 
 
 def check_digits(digits: int) -> None:
-    if isinstance(digits, bool) or not isinstance(digits, numbers.Integral) or not 1 <= digits <= MOST_DIGITS:
+    is_whole = type(digits) is int or (isinstance(digits, numbers.Integral) and not isinstance(digits, bool))
+    if not is_whole or not 1 <= digits <= MOST_DIGITS:
         raise InvalidInput(f"digits must be a whole number from 1 to {MOST_DIGITS:,}, not {digits!r}")
 
 
@@ -48,8 +49,10 @@ def _operations(node: Node) -> Iterator[str]:
 
 def enclosure(node: Node, bits: int, is_logarithm: bool) -> arb:
     """A ball around the constant, or around its exponential if it is a logarithm."""
+    if not is_logarithm:
+        return enclose(node, bits)
     with precision(bits):
-        return enclose(node, bits).exp() if is_logarithm else enclose(node, bits)
+        return enclose(node, bits).exp()
 
 
 def narrow_ball(node: Node, digits: int, *, is_logarithm: bool, signed: bool) -> arb:

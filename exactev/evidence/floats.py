@@ -93,7 +93,8 @@ class AtFloats:
         size = right if args[0].names and not args[-1].names else left  # a constant side costs less
         room = slack if slack.__class__ is float and not slack else slack * (1 + abs(size))
         if op in ("<", "<="):
-            return left - right < room if op == "<" else left - right <= room
+            left, right = (left, right + room) if size is right else (left - room, right)
+            return left < right if op == "<" else left <= right
         gap = right - left
         return abs(gap) > -room if op == "!=" else abs(gap) <= room
 

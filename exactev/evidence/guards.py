@@ -77,10 +77,11 @@ class Guard:
             return
         claims = [rival for rival in rivals if rival.attained and rival.value != MINUS_INFINITY][:_MOST_WINNERS]
         points, at = self._around(claims or rivals[:1], len(claims))
-        slack = np.zeros((len(points), 1))
-        slack[: len(claims)] = _TOLERANCE
+        slack: Any = _TOLERANCE
+        if self.region.has("integer", "!="):  # scattered points then fall right on the edges, so they get no slack
+            slack = np.where(np.arange(len(points))[:, None] < len(claims), _TOLERANCE, 0.0)
         heights = self._heights(at, len(points), slack)
-        for claim, height in zip(claims, heights.tolist(), strict=False):
+        for claim, height in zip(claims, heights[: len(claims)].tolist(), strict=True):
             value = float_bounds(claim.value)[1]
             if not abs(height - value) <= _TOLERANCE * (10 + abs(value)):
                 self._confirm_claim(claim)
@@ -145,11 +146,12 @@ class Guard:
         """The ends of the first so many candidates' paths, and then points at all scales around the first."""
         centres = [_rough_point(rival, self.names) for rival in rivals] or [[0.0] * len(self.names)]
         centre = [x if math.isfinite(x) else 0.0 for x in centres[0]]
-        steps = _steps(len(self.names), min(_MOST_POINTS, max(_FEWEST_POINTS, _EFFORT // _size(self.formula)[1])))
-        scattered = steps * np.array([1 + abs(x) for x in centre]) + np.array(centre)
+        count = min(_MOST_POINTS, max(_FEWEST_POINTS, _EFFORT // _size(self.formula)[1]))
+        points = _steps(len(self.names), count, kept) * [1 + abs(x) for x in centre] + centre
         if self.region.has("integer"):
-            scattered[::2] = np.rint(scattered[::2])
-        points = np.concatenate([centres[:kept], scattered]) if kept else scattered
+            points[kept::2] = np.rint(points[kept::2])
+        if kept > 1 or (kept and centre != centres[0]):
+            points[:kept] = centres[:kept]
         return points, AtFloats({x: points[:, place : place + 1] for place, x in enumerate(self.names)})
 
     def _heights(self, at: AtFloats, count: int, slack: Any = 0.0) -> Floats:
@@ -231,11 +233,10 @@ def _size(formula: Node) -> tuple[int, int]:
 
 
 @cache
-def _steps(size: int, count: int) -> Floats:
-    """In many directions, with lengths from 1/100 to 300. Every other one moves a single coordinate."""
+def _steps(size: int, count: int, still: int) -> Floats:
+    """So many of no length; then in many directions, from 1/100 to 300 long. Every other one moves one coordinate."""
     places = np.arange(count)[:, None]
     directions = np.sin((places + 1.0) ** 2 * np.arange(1, size + 1))
     directions[1::2] *= places[1::2] // 2 % size == np.arange(size)
-    return np.asarray(
-        directions / np.linalg.norm(directions, axis=1, keepdims=True) * np.geomspace(0.01, 300, count)[:, None]
-    )
+    directions *= np.geomspace(0.01, 300, count)[:, None] / np.linalg.norm(directions, axis=1, keepdims=True)
+    return np.asfortranarray(np.concatenate([np.zeros((still, size)), directions]))

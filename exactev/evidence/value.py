@@ -100,9 +100,7 @@ class Value(Sealed):
 
     def bounds(self, digits: int = 30) -> tuple[Any, Any]:
         """Two `mpmath.mpf` around the number, of relative width at most 10^-digits (absolute if they hold 0)."""
-        ball = self._ball(digits)
-        with precision(4 * digits + 64):
-            return self._mpf_bounds(ball)
+        return self._mpf_bounds(self._ball(digits))
 
     def decimal(self, digits: int = 15) -> str:
         """So many significant digits, within one unit of the last."""

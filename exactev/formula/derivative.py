@@ -28,6 +28,8 @@ def _differentiated(node: Node, variable: str, shares: bool) -> Node:
     op, args = node.op, node.args
     if op == "add":
         return add(*[_slope(term, variable, shares) for term in args if variable in term.names])
+    if op == "mul" and len(args) == 2 and args[0].op == "number":
+        return mul(args[0], _slope(args[1], variable, shares))
     if op == "mul":
         varying = [place for place, factor in enumerate(args) if variable in factor.names]
         return add(*[mul(*args[:at], _slope(args[at], variable, shares), *args[at + 1 :]) for at in varying])

@@ -1,7 +1,7 @@
 """Evaluating smooth formulas on Arb balls, which hold the formula's value wherever it has one."""
 
 import operator
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from itertools import repeat
 from typing import Any
@@ -13,8 +13,8 @@ from exactev.arithmetic.balls import ball_power
 from exactev.budget import check_time
 from exactev.formula.cross_products import FEWEST_TOTALS, cross_products
 from exactev.formula.functions import FUNCTIONS, with_data
-from exactev.formula.graph import Node, walk
-from exactev.formula.tape import Operation, Tape
+from exactev.formula.graph import Node, kept_on_node
+from exactev.formula.tape import Operation, run_once
 
 _COSTLY_BITS = 1000  # from here on the deadline and Ctrl-C are heeded at each operation and each row
 _UNIT_BALL = arb(1)
@@ -48,9 +48,12 @@ def _power_of_balls(base: Any, exponent: Node) -> Any:
     if exponent.rough in (2, -1, -2) and exponent.data.height_bits() <= 2:
         square = base if exponent.rough == -1 else base * base
         return square if exponent.rough == 2 else _UNIT_BALL / square if isinstance(base, arb) else _UNIT_ROW / square
+    if isinstance(base, arb):
+        return ball_power(base, exponent.data)
     return _each(partial(ball_power, exponent=exponent.data), base)
 
 
+@kept_on_node
 def _as_logarithms(body: Node) -> tuple[Node, Node | None] | None:
     """The logarithm and the column of whole weights that the body of a total is the product of."""
     *weights, last = sorted(body.args, key=lambda part: part.op != "column") if body.op == "mul" else (body,)
@@ -101,48 +104,32 @@ def _operation(node: Node) -> Operation:
     op = node.op
     if op == "add" or op == "mul":
         combine = operator.add if op == "add" else operator.mul
-        return partial(_combined, combine) if node.rows else lambda *args: reduce(combine, args)
+        if node.rows:
+            return partial(_combined, combine)
+        return combine if len(node.args) == 2 else lambda *args: reduce(combine, args)
     if op == "pow":
-        return lambda base, _: _power_of_balls(base, node.args[1])
+        return partial(_power_of_balls, exponent=node.args[1])
     if op == "total":
         logarithms = _as_logarithms(node.args[0])
-        return np.sum if logarithms is None else partial(_sum_of_logarithms, *logarithms)
+        return np.add.reduce if logarithms is None else partial(_sum_of_logarithms, *logarithms)
     if op == "sigmoid" and node.rows:
         return lambda rows: _UNIT_ROW / (_UNIT_ROW + _each(arb.exp, -rows))
-    return _OPERATIONS.get(op) or partial(_each, ball_function(node))
+    return _OPERATIONS.get(op) or (partial(_each, ball_function(node)) if node.rows else ball_function(node))
 
 
-def _with_operands(nodes: Sequence[Node], known: Container[Node]) -> dict[Node, Sequence[Node]]:
-    """A mean needs only its first argument, a total of logarithms only theirs, and what is known none."""
-    found: dict[Node, Sequence[Node]] = {}
-    shortcuts: dict[Node, Sequence[Node]] = {}
-
-    def is_plain(node: Node) -> bool:
-        if node.op == "average":
-            shortcuts[node] = node.args[:1]
-        elif node.op == "total" and node in known:
-            shortcuts[node] = ()
-        elif node.op == "total" and (logarithms := _as_logarithms(node.args[0])) is not None:
-            shortcuts[node] = logarithms[0].args
-        else:
-            return True
-        return False
-
-    for node in walk(*nodes, into=is_plain):
-        if node in shortcuts:
-            found |= _with_operands(shortcuts[node], known)
-        found[node] = shortcuts.get(node, node.args)
-    return found
+def _operands(node: Node) -> Sequence[Node]:
+    """A mean needs only its first argument, and a total of logarithms only theirs."""
+    if node.op == "total" and (logarithms := _as_logarithms(node.args[0])) is not None:
+        return logarithms[0].args
+    return node.args[:1] if node.op in ("average", "pow") else node.args
 
 
 def balls(nodes: Sequence[Node], point: Mapping[str, arb]) -> list[arb]:
     """Evaluate at Arb's current precision. A result that is not finite means that nothing is known."""
     known = cross_products(nodes, lambda factor: ball(factor, point)) if len(nodes) >= FEWEST_TOTALS else {}
-    is_long = any(node.has("column", "average") for node in nodes)
-    steps = _with_operands(nodes, known).items() if is_long else [(node, node.args) for node in walk(*nodes)]
-    constant = (lambda node: known[node] if node in known else _constant(node)) if known else _constant
-    tape = Tape(steps, nodes, list(point), constant, _operation, reused=False)
-    return tape.run(point.values(), is_costly=is_long or ctx.prec >= _COSTLY_BITS)
+    return run_once(
+        nodes, lambda leaf: point[leaf.data] if leaf.names else _constant(leaf), _operands, _operation, known
+    )
 
 
 def ball(node: Node, point: Mapping[str, arb]) -> arb:

@@ -1,7 +1,6 @@
 """Equal forms of a smooth formula that suit one method better."""
 
 from functools import reduce
-from operator import attrgetter
 
 from flint import fmpq
 
@@ -68,6 +67,8 @@ def as_polynomial(node: Node) -> Node | None:
     """The smooth form of a polynomial, or the gap of a relation between two, which is the same in every place."""
     if not node.args:
         return node if node.op in ("name", "number", "column") else None
+    if node.has("log", "exp"):
+        return None
     is_power = node.op == "pow" and is_integer(node.args[1]) and node.args[1].data > 0
     if not is_power and node.op not in ("add", "mul", *RELATIONS):
         return None
@@ -192,7 +193,7 @@ def as_exponent(term: Node) -> Node | None:
 
 def as_product(node: Node) -> Node:
     """A sum with quotients in it, or 1 less a tanh or an erf, as a product, whose sign and shape are plain."""
-    if node.op != "add":
+    if node.op != "add" or not node.has("exp", "pow", "erf", "erfc", "tanh"):
         return node
     if all(term.names for term in node.args) and (gap := without_exponentials(node)) and linear_form(gap):
         return mul(next(term for term in node.args if as_exponent(term)), subtract(ONE, exp(negate(gap))))
@@ -234,7 +235,7 @@ def _without_complement(node: Node) -> Node:
 def singular_parts(node: Node) -> list[Node]:
     """Formulas such that this one is analytic wherever none of them is zero (or changes sign)."""
     found = []
-    for part in walk(node, into=attrgetter("names")):
+    for part in walk(node):
         if not part.names or not part.args:
             continue
         if part.op == "pow" and (part.args[1].data < 0 or part.args[1].data.q != 1):

@@ -157,7 +157,7 @@ class Program:
         """The outputs in any arithmetic, given the value of a node without names and the operation of any other."""
         if constant not in self._tapes:
             nodes = [(node, node.args if _is_computed(node) else ()) for node in self._nodes]
-            self._tapes[constant] = Tape(nodes, self._outputs, self.names, constant, operation, reused=True)
+            self._tapes[constant] = Tape(nodes, self._outputs, self.names, constant, operation)
         return self._tapes[constant].run(inputs, is_costly=self.rows > COSTLY_ROWS)
 
     def _batches(self, count: int) -> list[slice]:

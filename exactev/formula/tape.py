@@ -1,4 +1,4 @@
-"""The one walker of the evaluators: formulas laid out as straight-line code, in any arithmetic."""
+"""Evaluating formulas in any arithmetic: as straight-line code that is laid out for many runs, or just once."""
 
 from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
@@ -15,8 +15,8 @@ _Step = tuple[int, Operation, Operation, list[int]]  # where to, how, from where
 class Tape:
     """Values are kept in one list: the inputs, then a place for each other node.
 
-    `nodes` gives each node after its operands, and with them. One that has none is an input or a `constant`. If the
-    tape is `reused`, what depends on no input is worked out at once.
+    `nodes` gives each node after its operands, and with them. One that has none is an input or a `constant`. What
+    depends on no input is worked out at once.
     """
 
     def __init__(
@@ -26,8 +26,6 @@ class Tape:
         names: Sequence[str],
         constant: Operation,
         operation: Operation,
-        *,
-        reused: bool,
     ) -> None:
         values: list[Any] = [None] * len(names)
         places: dict[Node, int] = {}
@@ -43,7 +41,7 @@ class Tape:
                 continue
             args = [places[operand] for operand in operands]
             fetch = itemgetter(*args) if len(args) > 1 else itemgetter(slice(args[0], args[0] + 1))
-            if reused and not node.names:
+            if not node.names:
                 values.append(operation(node)(*fetch(values)))
                 continue
             self._steps.append((len(values), operation(node), fetch, []))
@@ -69,3 +67,22 @@ class Tape:
                 for argument in spent:
                     values[argument] = None
         return [values[place] for place in self._outputs]
+
+
+def run_once(
+    outputs: Sequence[Node], leaf: Operation, operands: Operation, operation: Operation, known: dict[Node, Any]
+) -> list[Any]:
+    """Laying out a tape would take twice as long as this whole run. Values are added to those `known`."""
+
+    def visit(node: Node) -> Any:
+        if not node.args:
+            return leaf(node)
+        value = known.get(node)
+        if value is None:
+            value = operation(node)(*map(visit, operands(node)))
+            check_time()
+            if node.rows < COSTLY_ROWS or node.op != "mul":  # long products are many, and seldom wanted again
+                known[node] = value
+        return value
+
+    return list(map(visit, outputs))

@@ -116,7 +116,7 @@ def _float(_: SympyReader, expr: Any) -> Node:
 
 
 def _rational(_: SympyReader, expr: Any) -> Node:
-    return Node("number", (), literals.from_ratio(expr.p, expr.q))
+    return number(expr.p if expr.q == 1 and -2 <= expr.p <= 2 else literals.from_ratio(expr.p, expr.q))
 
 
 def _symbol(reader: SympyReader, expr: Any) -> Node:

@@ -57,11 +57,15 @@ def solve_condition(condition: Node, variable: str, within: Span = LINE, integer
     if condition.op == "or":
         return union([span for part in condition.args for span in solve_condition(part, variable, within, integer)])
     if condition.op == "and":
-        plain = [solve_condition(part, variable, within, integer) for part in condition.args if is_plain(part)]
-        spans = intersection([[within], *plain])
+        plain, others = [], []
         for part in condition.args:
-            if spans and not is_plain(part):
-                spans = intersection([spans, solve_condition(part, variable, hull(spans), integer)])
+            if not is_plain(part):
+                others.append(part)
+            else:
+                plain.append(_plain_spans(part) if part.op in RELATIONS else solve_condition(part, variable, within))
+        spans = intersection([*plain, [within]])
+        for part in others:
+            spans = spans and intersection([spans, solve_condition(part, variable, hull(spans), integer)])
         return spans
     condition = _isolated(condition)
     if is_plain(condition):
@@ -88,8 +92,9 @@ def is_plain(condition: Node) -> bool:
 
 def _plain_spans(relation: Node) -> list[Span]:
     left, right = relation.args
+    bound = right if left.op == "name" else left
     try:
-        bound = at_point({}).value(right if left.op == "name" else left)
+        bound = at_point({}).value(bound) if bound.args else bound
     except NoValue:
         return []
     if relation.op in ("==", "!="):

@@ -74,6 +74,8 @@ def span_between(lower: Node, upper: Node, lower_open: bool, upper_open: bool) -
 
 
 def overlap(first: Span, second: Span) -> Span | None:
+    if first is LINE or second is LINE:
+        return second if first is LINE else first
     start, stop = compare(first.lower, second.lower), compare(first.upper, second.upper)
     left = first if start > 0 or (start == 0 and first.lower_open) else second
     right = first if stop < 0 or (stop == 0 and first.upper_open) else second

@@ -172,7 +172,7 @@ def _has_positive_multipliers(
     objective: Node, active: list[Node], moves: tuple[Move, ...], point: dict[str, Node]
 ) -> bool:
     """The gradient is normal to the face, so its slopes in the names solved for settle the multipliers."""
-    if not active:
+    if len(active) < 2:  # concave log f rises from the first face towards the higher free maximum, which is beyond it
         return True
     solved = [move.variable for move in moves]
     lines = [linear_form(margin) or ({}, ZERO) for margin in active]

@@ -20,7 +20,7 @@ from exactev.proof.candidates import Candidate, Move
 from exactev.proof.goals import Problem, StatedProblem
 from exactev.proof.steps import Divergence
 from exactev.region.first_cell import conjuncts
-from exactev.solver.bounds import outline
+from exactev.solver.bounds import RoughBounds, outline, outline_box
 from exactev.solver.paths.anchors import CLOSING, OPENING, TIME, Choice, choices, vanishing_parts, with_rows_in_reach
 from exactev.solver.paths.growth import Eventually, diverges
 from exactev.solver.paths.magnitudes import Magnitude, choose
@@ -77,7 +77,11 @@ def _may_spike(problem: Problem) -> bool:
     curved = {
         x.names for x in parts if x.op in FUNCTIONS or x.op == "abs" or x.op == "pow" and not is_integer(x.args[1])
     }
-    return any(names <= inside for names in meeting for inside in curved)
+    if not any(names <= inside for names in meeting for inside in curved):
+        return False
+    with suppress(Unable):
+        return RoughBounds(problem).ceiling(outline_box(problem)) == np.inf
+    return True
 
 
 def path_to_infinity(problem: Problem, time: str = "path_time") -> Candidate | None:

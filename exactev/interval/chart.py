@@ -51,7 +51,7 @@ class Chart:
     logarithmic: frozenset[str] = frozenset()  # the coordinates that are logarithms
     equations: Sequence[Node] = ()
     directions: np.ndarray | None = None  # the sign of each margin's slope along each axis; NaN if unknown
-    block: tuple[str, ...] = ()  # coordinates that range over all the reals, and are enclosed by cutting planes
+    block: tuple[str, ...] = ()  # coordinates that are enclosed by cutting planes, and not cut
     parent: tuple[Chart, Mapping[str, Node]] | None = None  # a plainer chart, and its coordinates in these
 
     @staticmethod

@@ -1,5 +1,6 @@
 """Finding coordinates in which log f is concave for each value of the others, and making them uncorrelated."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,11 +11,13 @@ from exactev.analysis.curvature import is_concave_in
 from exactev.arithmetic.rationals import from_float
 from exactev.formula.algebra import add, linear_combination, mul, split_coefficient, terms_of
 from exactev.formula.derivative import derivative
+from exactev.formula.forms import linear_form, singular_parts
 from exactev.formula.graph import ONE, ZERO, Node, column, name, number
 from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import substitute, transform
+from exactev.formula.signs import NULL
 from exactev.formula.sums import distributed
-from exactev.interval.chart import Chart
+from exactev.interval.chart import Chart, FloatBox, Region
 from exactev.region.knowledge import Knowledge
 
 _SMALLEST_BLOCK = 2
@@ -30,7 +33,8 @@ class Terms(NamedTuple):
 
 
 def terms_by_curvature(chart: Chart, block: tuple[str, ...]) -> Terms:
-    signs = Knowledge.of_box(chart.region.box).signs
+    """With the block ranging over all the reals."""
+    signs = Knowledge.of_box(_unbounded(chart, block)).signs
     terms = terms_of(distributed(chart.objective))
     free = add(*[term for term in terms if term.names.isdisjoint(block)])
     varying = [term for term in terms if not term.names.isdisjoint(block)]
@@ -40,30 +44,44 @@ def terms_by_curvature(chart: Chart, block: tuple[str, ...]) -> Terms:
     return Terms(add(*[term for term in varying if term not in other]), add(*other), free)
 
 
+def _unbounded(chart: Chart, block: Iterable[str]) -> FloatBox:
+    return chart.region.box | dict.fromkeys(block, (-np.inf, np.inf))
+
+
 def concave_block(chart: Chart) -> tuple[str, ...]:
-    """Coordinates that range over all the reals, whatever the others are, and in which log f is concave. Failing
-    that, those in which it is concave but for terms that are bounded above. Empty if there are too few."""
+    """Coordinates in which log f is analytic and concave on all the reals, whatever the others are. Failing that,
+    those in which it is concave but for terms that are bounded above. Empty if there are too few."""
     bound = frozenset().union(*[margin.names for margin in chart.region.margins])
     free = [x for x, sides in chart.region.box.items() if np.isinf(sides).all() and x not in bound]
-    plain = tuple(x for x in free if x not in chart.logarithmic)
+    plain, limited = tuple(x for x in free if x not in chart.logarithmic), _only_limited(chart, bound)
     block: tuple[str, ...] = ()
-    for more in (plain, *[(x,) for x in sorted(free, key=chart.logarithmic.__contains__)]):
-        if not set(more) <= set(block) and terms_by_curvature(chart, block + more).other == ZERO:
-            block += more
+    for more in (plain + limited, plain, *[(x,) for x in (*plain, *limited, *free)]):
+        if not set(more) <= set(block) and terms_by_curvature(chart, grown := (*{*block, *more},)).other == ZERO:
+            block = tuple(x for x in (*free, *limited) if x in grown)
     if len(block) >= _SMALLEST_BLOCK:
         return block
-    if len(plain) < _SMALLEST_BLOCK:
-        return ()
-    terms, (lo, hi) = terms_by_curvature(chart, plain), chart.sides
-    is_plain, middle = np.isin(chart.names, plain), np.nan_to_num(lo / 2 + hi / 2, posinf=1, neginf=-1).clip(lo, hi)
-    lo, hi = np.where(is_plain, lo, middle), np.where(is_plain, hi, middle)
-    highest = Program([terms.other], chart.names).intervals(lo[None], hi[None]).hi.item()
-    return plain if highest < np.inf and terms.concave.names >= set(plain) else ()
+    return next((x for x in (plain + limited, plain) if len(x) >= _SMALLEST_BLOCK and _has_a_majorant(chart, x)), ())
+
+
+def _only_limited(chart: Chart, bound: frozenset[str]) -> tuple[str, ...]:
+    """Those whose constraints are linear, and beyond which log f goes on."""
+    candidates = bound - chart.logarithmic
+    signs = Knowledge.of_box(_unbounded(chart, candidates)).structural_signs
+    obstacles = [part for part in (*singular_parts(chart.objective), *chart.region.singular) if signs(part) & NULL]
+    obstacles += [margin for margin in chart.region.margins if linear_form(margin) is None]
+    return tuple(x for x in chart.names if x in candidates and not any(x in part.names for part in obstacles))
+
+
+def _has_a_majorant(chart: Chart, block: tuple[str, ...]) -> bool:
+    terms, (lo, hi), is_in = terms_by_curvature(chart, block), chart.sides, np.isin(chart.names, block)
+    middle = np.nan_to_num(lo / 2 + hi / 2, posinf=1, neginf=-1).clip(lo, hi)
+    ends = [np.where(is_in, end, middle)[None] for end in (-np.inf, np.inf)]
+    return Program([terms.other], chart.names).intervals(*ends).hi.item() < np.inf and terms.concave.names >= set(block)
 
 
 def whitened(chart: Chart, block: tuple[str, ...], point: Floats) -> Chart | None:
     """With the block measured from the point, so that its information there is about the identity. The map is
-    triangular with no zero on its diagonal, so it is one-to-one and onto."""
+    triangular with no zero on its diagonal, so it is one-to-one and onto. The block's bounds remain as margins."""
     axes = [chart.names.index(x) for x in block]
     information = -chart.ascent.at(point)[1][np.ix_(axes, axes)]
     units = 1 / np.sqrt(information.diagonal())
@@ -79,10 +97,14 @@ def whitened(chart: Chart, block: tuple[str, ...], point: Floats) -> Chart | Non
     def in_these(formula: Node) -> Node:
         return transform(substitute(formula, change), lambda part: _collected(part, block), within=lambda x: x.names)
 
+    margins = list(map(in_these, chart.region.margins))
+    is_turned = np.array([[x in block and x in margin.names for x in chart.names] for margin in margins], dtype=bool)
+    is_turned = is_turned.reshape(-1, len(chart.names))
     return replace(
         chart,
         objective=in_these(chart.objective),
-        region=replace(chart.region, singular=list(map(in_these, chart.region.singular))),
+        region=Region(_unbounded(chart, block), margins, list(map(in_these, chart.region.singular))),
+        directions=None if chart.directions is None else np.where(is_turned, np.nan, chart.directions),
         originals={x: substitute(original, change) for x, original in chart.originals.items()},
         conditioned=lambda: in_these(chart.conditioned()),
         logarithmic=chart.logarithmic - set(block),

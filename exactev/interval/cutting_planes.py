@@ -21,6 +21,7 @@ from exactev.interval.tails.monomials import ratio
 
 _NEWTON_STEPS, _HALVINGS = 30, 40
 _MOST_FAILURES = 1500
+_WIDE = 1.0  # in breadths of the likelihood
 _LEAST_RADIUS = 1e-7  # this and the others are in units in which the information is the identity
 _RADIUS_OVER_SLOPE = 3.0
 _RADIUS_OVER_REACH = 0.25
@@ -40,6 +41,8 @@ class CuttingPlanes:
         terms = terms_by_curvature(chart, chart.block)
         self._is_exact = terms.other == ZERO
         self._failures = 0
+        self._limits = Program([ZERO, *chart.region.margins], chart.names)
+        self._is_limit = np.array([not margin.names.isdisjoint(chart.block) for margin in chart.region.margins], bool)
         self._system = System.gradient_of(terms.concave, chart.names)
         self._gradient = [self._system.equations[axis] for axis in self._block]
         self._plain_gradient = [derivative(terms.concave, x) for x in np.array(chart.names)[self._block].tolist()]
@@ -60,12 +63,27 @@ class CuttingPlanes:
             return boxes
         due = boxes[is_due]
         sides = self._enclosure(due)
+        if self._is_exact and self._is_limit.any():
+            sides = self._within_limits(due, sides)
         self._failures += int(np.isinf(sides.magnitude()).any(axis=1).sum())
         if self._failures > _MOST_FAILURES:
             raise Unable("the best values of the concave parameters could not be enclosed")
         due.lo[:, self._block] = np.fmax(due.lo[:, self._block], sides.lo)
         due.hi[:, self._block] = np.fmin(due.hi[:, self._block], sides.hi)
         return due[(due.lo <= due.hi).all(axis=1)].joined(boxes[~is_due])
+
+    def _within_limits(self, boxes: Boxes, sides: Intervals) -> Intervals:
+        """A point of tangency may be outside the region. By concavity, every point between it and one that
+        it drops is better than the latter, so a face between them is noted. An enclosure that is still wide is not
+        worth that, and is not used."""
+        lo, hi = boxes.lo.copy(), boxes.hi.copy()
+        lo[:, self._block], hi[:, self._block] = sides.lo, sides.hi
+        margins = self._limits.intervals(lo, hi)[:, 1:]
+        is_met = (margins.lo <= 0) & self._is_limit
+        is_wide = (sides.hi - sides.lo > _WIDE * self._ruler.units[self._block]).any(axis=1)
+        is_wide &= (is_met & (margins.hi > 0)).any(axis=1)
+        self._findings.note_faces(is_met[~is_wide], boxes.upper[~is_wide])
+        return Intervals(np.where(is_wide[:, None], -np.inf, sides.lo), np.where(is_wide[:, None], np.inf, sides.hi))
 
     def _enclosure(self, boxes: Boxes) -> Intervals:
         """With b = centre + T z, the plane at a point on axis j bounds z_j by c + r max |z|, and r < 1 will do."""
@@ -87,7 +105,8 @@ class CuttingPlanes:
         reach = ((offsets + Intervals(np.zeros(excess.shape), excess)) / firm).hi.max(axis=1).clip(0.0)
         reach = np.where(is_closed & np.isfinite(reach), reach, np.inf)
         cube = np.broadcast_to(reach[:, None, None], (count, size, 1))
-        return Intervals.point(centres) + matmul(matrices, Intervals(-cube, cube))[..., 0]
+        tangencies = Intervals(points.min(axis=1), points.max(axis=1))
+        return (Intervals.point(centres) + matmul(matrices, Intervals(-cube, cube))[..., 0]).hull(tangencies)
 
     def _maximizers(self, boxes: Boxes) -> tuple[Floats, Floats]:
         """In floats: the best block at each box's centre, and a triangular T that whitens the information there."""

@@ -75,11 +75,12 @@ def distance_to_edge(smooth: Smooth) -> Attempt:
     edges = [side.margin for side in smooth.constraints if side not in smooth.soft and len(side.margin.names) > 1]
     lines = [line[0] for line in map(linear_form, edges) if line]
     directions = {tuple((x, slope / line[min(line)]) for x, slope in sorted(line.items())) for line in lines}
-    bounded = {x for side in smooth.constraints if side.margin not in edges for x in side.margin.names}
+    others = [side for side in smooth.constraints if side.margin not in edges]
+    bounded = {x for side in others if side not in smooth.soft for x in side.margin.names}
     free = sorted(lines[0].keys() - bounded) if len(directions) == 1 and len(lines) == len(edges) else []
     if not free or smooth.problem.integers:
         return Declined("log f is not singular on just one slanted side")
-    variable = free[0]
+    variable = min(free, key=lambda x: sum(x in side.margin.names for side in others))
     change = {variable: add(solved_for(edges[0], variable), scale(1 / lines[0][variable], name(variable + "'")))}
     formula = stated.exp(transform(substitute(smooth.objective, change), as_product, within=lambda part: part.names))
     return (yield from equivalent(smooth, _case(_in_coordinates(smooth.problem, change, formula), change)))

@@ -20,7 +20,6 @@ from exactev.formula.sums import distributed
 from exactev.interval.chart import Chart, FloatBox, Region
 from exactev.region.knowledge import Knowledge
 
-_SMALLEST_BLOCK = 2
 _BITS = 30  # of the numbers in a change of coordinates
 
 
@@ -50,7 +49,7 @@ def _unbounded(chart: Chart, block: Iterable[str]) -> FloatBox:
 
 def concave_block(chart: Chart) -> tuple[str, ...]:
     """Coordinates in which log f is analytic and concave on all the reals, whatever the others are. Failing that,
-    those in which it is concave but for terms that are bounded above. Empty if there are too few."""
+    those in which it is concave but for terms that are bounded above. It may be empty."""
     bound = frozenset().union(*[margin.names for margin in chart.region.margins])
     free = [x for x, sides in chart.region.box.items() if np.isinf(sides).all() and x not in bound]
     plain, limited = tuple(x for x in free if x not in chart.logarithmic), _only_limited(chart, bound)
@@ -58,9 +57,9 @@ def concave_block(chart: Chart) -> tuple[str, ...]:
     for more in (plain + limited, plain, *[(x,) for x in (*plain, *limited, *free)]):
         if not set(more) <= set(block) and terms_by_curvature(chart, grown := (*{*block, *more},)).other == ZERO:
             block = tuple(x for x in (*free, *limited) if x in grown)
-    if len(block) >= _SMALLEST_BLOCK:
+    if not chart.logarithmic.issuperset(block):  # the plain search is quicker for scales alone
         return block
-    return next((x for x in (plain + limited, plain) if len(x) >= _SMALLEST_BLOCK and _has_a_majorant(chart, x)), ())
+    return next((x for x in (plain + limited, plain) if x and _has_a_majorant(chart, x)), ())
 
 
 def _only_limited(chart: Chart, bound: frozenset[str]) -> tuple[str, ...]:

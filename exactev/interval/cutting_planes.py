@@ -109,8 +109,10 @@ class CuttingPlanes:
         return (Intervals.point(centres) + matmul(matrices, Intervals(-cube, cube))[..., 0]).hull(tangencies)
 
     def _maximizers(self, boxes: Boxes) -> tuple[Floats, Floats]:
-        """In floats: the best block at each box's centre, and a triangular T that whitens the information there."""
-        block, points = self._block, self._ruler.centres(boxes)
+        """In floats: the best block at each box's centre, or at the finite end of a tail, by whose gradient those of
+        its expansion are scaled; and a triangular T that whitens the information there."""
+        block, middle = self._block, np.nan_to_num(boxes.lo / 2 + boxes.hi / 2)
+        points = np.where(np.isinf(boxes.hi), boxes.lo, np.where(np.isinf(boxes.lo), boxes.hi, middle))
         is_wide = (boxes.hi - boxes.lo > self._ruler.units)[:, block].any(axis=1)
         points[np.ix_(is_wide, block)] = self._ruler.origin[block]
         gradients, hessians, _ = self._system.floats(points)

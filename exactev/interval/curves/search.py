@@ -23,7 +23,7 @@ from exactev.interval.tails.monomials import Monomial
 
 _MOST_BOXES = 25_000  # after which the search gives up
 _BATCH_ELEMENTS = 8000
-_CORE = 1.0  # in breadths of the likelihood: no box is dropped this close to the best point known
+_PROBES = 32
 _NARROW = 2.0**-12  # for its distance from that point, a box that is kept as it is
 _FARTHEST = 1e9  # in e-folds. The logarithms of ratios overflow far later than the curve
 _GAVE_UP = "curves far from the best one known could not be ruled out"
@@ -36,6 +36,7 @@ class _ShapeSweep(Sweep):
         super().__init__(chart, findings, ruler, nesting)
         self._curve, self._ratios = curve, Ratios(curve, chart)
         self._originals = Program(list(chart.originals.values()), chart.names)
+        self._core = ruler.units  # boxes within this distance of the origin are kept as they are
         ruler.farthest = _FARTHEST
         self._watch_tails(self._tail_bound)
 
@@ -69,12 +70,19 @@ class _ShapeSweep(Sweep):
     def _child(self, chart: Chart, ruler: Ruler) -> Self:
         return type(self)(chart, self.findings, ruler, self._curve, self._nesting + 1)
 
+    def _widen_core(self, points: Floats) -> None:
+        """The final box must hold every point at which the bound reaches the incumbent, so cuts among those are vain."""
+        reaches = self._upper(self._ratios.on(points, points, points)[0]) >= self.findings.incumbent
+        is_near = (abs(points - self.ruler.origin) <= 4 * self._core).all(axis=1)
+        self._core = np.max([self._core, *(1.5 * abs(points - self.ruler.origin)[reaches & is_near])], axis=0)
+
     def retired(self) -> Intervals:
         """Take from the queue the boxes that are not worth cutting. Returns them in the parameters themselves."""
         queue, ruler = self.queue, self.ruler
         is_kept = (queue.hi - queue.lo <= _NARROW * (ruler.units + ruler.distances(queue))).all(axis=1)
-        if not self._nesting:
-            is_kept |= (np.maximum(queue.hi - ruler.origin, ruler.origin - queue.lo) <= _CORE * ruler.units).all(axis=1)
+        if not self._nesting and len(queue):
+            self._widen_core(ruler.centres(queue[:: 1 + len(queue) // _PROBES]))
+            is_kept |= (np.maximum(queue.hi - ruler.origin, ruler.origin - queue.lo) <= self._core).all(axis=1)
         self.queue = queue[~is_kept]
         return self._originals.intervals(queue.lo[is_kept], queue.hi[is_kept])
 

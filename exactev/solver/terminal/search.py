@@ -57,14 +57,14 @@ def box_search(smooth: Smooth) -> Attempt:
     "are not concave but are bounded above, the planes enclose the points that may reach an attained value.",
 )
 def concave_block_search(smooth: Smooth) -> Attempt:
-    if len(smooth.names) < 3 or not has_open_totals(smooth.objective) or smooth.problem.integers:
-        return Declined("log f has few parameters, or no rows")
+    if not has_open_totals(smooth.objective) or smooth.problem.integers:
+        return Declined("log f has no rows, or an integer parameter")
     chart = chart_of(smooth)
     block = concave_block(chart)
     ends = climbs(chart.objective, chart.names, *chart.sides, chart.region.margins) if block else []
     best = next((end for end in ends if end.converged), ends[0]) if ends else None
     if best is None or (uncorrelated := whitened(chart, block, best.point)) is None:
-        return Declined("log f is not seen to be strictly concave in several free parameters")
+        return Declined("log f is not seen to be strictly concave in some of its parameters")
     return (yield from _search_in(uncorrelated, smooth))
 
 

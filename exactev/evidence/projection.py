@@ -5,6 +5,7 @@ The region is cut into finitely many cases, and the set is the union of theirs. 
 - g is h(u), for one parameter or a simpler function u. Then the set is the image of the set of u, but for values
   that h takes infinitely often, over which f may only tend to the level.
 - A parameter enters only through a sum of distances: see `distance_sets`.
+- f is the fit of a curve: see `curve_sets`.
 - g is piecewise, and each of its branches is taken in turn.
 - Several real parameters remain: see `cell_projection`.
 """
@@ -16,6 +17,7 @@ from dataclasses import replace
 from exactev.constants import compare, enclose
 from exactev.errors import Unable
 from exactev.evidence.cell_projection import CellProjection
+from exactev.evidence.curve_sets import for_a_curve
 from exactev.evidence.distance_sets import InDistances
 from exactev.evidence.images import Point, image, images, is_continuous_at, smooth_parts, value_at
 from exactev.evidence.levels import level_set
@@ -59,6 +61,8 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
         return level_set(engine, problem, level)
     if (points := _few_points(threshold)) is not None:
         return images(subject, points)
+    if (plainer := for_a_curve(threshold, subject)) is not None:
+        return projection(engine, plainer.problem, subject, plainer.level)
     if subject.op == "name":
         cases = engine.solve(problem.keeping(subject.names))
         return union(span for case in cases for span in _of_case(threshold, case, subject.data))

@@ -48,8 +48,8 @@ def _unbounded(chart: Chart, block: Iterable[str]) -> FloatBox:
 
 
 def concave_block(chart: Chart) -> tuple[str, ...]:
-    """Coordinates in which log f is analytic and concave on all the reals, whatever the others are. Failing that,
-    those in which it is concave but for terms that are bounded above. It may be empty."""
+    """Coordinates in which log f is analytic and concave on all the reals, whatever the others are; or if they
+    are more, those in which it is concave but for terms that are bounded above. It may be empty."""
     bound = frozenset().union(*[margin.names for margin in chart.region.margins])
     free = [x for x, sides in chart.region.box.items() if np.isinf(sides).all() and x not in bound]
     plain, limited = tuple(x for x in free if x not in chart.logarithmic), _only_limited(chart, bound)
@@ -57,9 +57,11 @@ def concave_block(chart: Chart) -> tuple[str, ...]:
     for more in (plain + limited, plain, *[(x,) for x in (*plain, *limited, *free)]):
         if not set(more) <= set(block) and terms_by_curvature(chart, grown := (*{*block, *more},)).other == ZERO:
             block = tuple(x for x in (*free, *limited) if x in grown)
-    if not chart.logarithmic.issuperset(block):  # the plain search is quicker for scales alone
-        return block
-    return next((x for x in (plain + limited, plain) if x and _has_a_majorant(chart, x)), ())
+    larger = (x for x in (plain + limited, plain) if len(x) > len(block) and _has_a_majorant(chart, x))
+    block = next(larger, block)
+    # The plain search is quicker for scales alone, and for one bounded coordinate.
+    is_slight = len(block) == 1 and np.isfinite(chart.region.box[block[0]]).all()
+    return () if is_slight or chart.logarithmic.issuperset(block) else block
 
 
 def _only_limited(chart: Chart, bound: frozenset[str]) -> tuple[str, ...]:

@@ -102,3 +102,16 @@ def test_the_planes_keep_the_best_block_for_each_value_of_the_rest(other):
             assert (left.lo[0, :2] - 1e-3 <= best.x).all() and (best.x <= left.hi[0, :2] + 1e-3).all()
             kept += np.isfinite(left.hi - left.lo)[0, :2].all()
     assert kept >= 10
+
+
+@pytest.mark.parametrize("bound", [0.1, 0.6])
+def test_a_constraint_on_a_coefficient_is_met_inside_or_on_its_face(bound):
+    f = regression.negative_binomial("spread ~ age + group", DATA, timeout=60)
+
+    def loss(b):
+        return -stats.nbinom.logpmf(DATA["spread"], np.exp(b[3]), 1 / (1 + means(b) / np.exp(b[3]))).sum()
+
+    for relation, side in ((">=", (bound, None)), ("<=", (None, bound))):
+        free = (None, None)
+        expected = -optimize.minimize(loss, [1, 0, bound, 0], bounds=[free, free, side, free], tol=1e-13).fun
+        assert float(f.supremum(f"group {relation} {bound}").value.log()) == pytest.approx(expected, abs=1e-6)

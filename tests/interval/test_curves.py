@@ -85,3 +85,21 @@ def test_everyday_curves_are_decided(shape, offset):
         lambda p: residual_squares(shape, y, *p, offset == "d"), SHAPES[shape], method="Nelder-Mead", tol=1e-5
     )
     assert found.attained and float(found.value.log()) == pytest.approx(-best.fun, abs=1e-6)
+
+
+@pytest.mark.parametrize("subject", ["m", "s"])
+def test_a_profile_set_of_a_curve_with_unknown_noise(subject):
+    shape = next(iter(SHAPES))
+    y, row = responses(shape), f"-log(v)/2 - (y - c*{shape})^2/(2*v)"
+    f = models.iid(row, {"x": X, "y": y}, SPACE | {"v": "(0, oo)"}, log=True, timeout=20)
+    (piece,) = f.likelihood_set(8, of=subject).pieces
+
+    def least(value):
+        def fit(other):
+            return residual_squares(shape, y, *[value, other][:: 1 if subject == "m" else -1], False)
+
+        return optimize.minimize_scalar(fit, bounds=(0.5, 3) if subject == "m" else (4, 8)).fun
+
+    best = least(float(f.supremum().maximizers[0][subject]))
+    ratios = [(least(float(end)) / best) ** (len(X) / 2) for end in (piece.lower, piece.upper)]
+    assert ratios == pytest.approx([8, 8], rel=1e-5)

@@ -6,6 +6,8 @@ import pytest
 from exactev import Likelihood, Undecided, models
 from exactev.interval.sweep import Sweep
 from exactev.proof.steps import BoxSearch
+from exactev.solver.terminal.search import box_search
+from tests.solver.goals import alone, smooth
 
 X = [0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8]
 SIZES = [0.21, 0.38, 0.52, 0.66, 0.74, 0.91, 1.05, 1.3, 1.72, 2.4, 3.9, 7.5]
@@ -87,11 +89,12 @@ def test_a_face_is_not_lost_when_its_singularity_cancels_from_the_gamma_function
     """Without the gamma functions, which cancel, it rises to a + b = 1. A lower peak lies inside."""
     rest = "5*(a + b) - (a - b)^2 + sin(5*a*b)/9 + 2.9*exp(-99*(a - 1/5)^2 - 99*(b - 1/5)^2)"
     text = f"loggamma(2 - a - b) - loggamma(1 - a - b) - log(1 - a - b) + {rest}"
-    f = Likelihood.from_log(text, {"a": "[0, 1]", "b": "[0, 1]"}, where="a + b < 1", timeout=120)
-    with pytest.raises(Undecided, match="not smooth") as raised:
-        f.supremum()
-    lower, upper = raised.value.bounds
-    assert lower <= mp.exp(5 + mp.sin(1.25) / 9 + 2.9 * mp.exp(-17.82)) <= upper
+    square = {"a": "[0, 1]", "b": "[0, 1]"}
+    top = Likelihood.from_log(text, square, where="a + b < 1", timeout=120).supremum()
+    assert not top.attained
+    assert float(top.value.log()) == pytest.approx(5 + mp.sin(1.25) / 9 + 2.9 * mp.exp(-17.82), rel=1e-14)
+    with pytest.raises(Undecided, match="not smooth"):  # the search alone cannot follow a slanted side
+        alone(box_search, smooth(text.replace("(1 - a - b)", "(abs(1 - a - b))"), square, "a + b < 1"))
 
 
 def test_a_separated_logistic_fit_is_left_to_the_cells():

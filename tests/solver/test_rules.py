@@ -174,7 +174,7 @@ DECLINED = [
     ("elimination", lambda: smooth("x - exp(x+y) + cos(x*y)", PLANE)),
     ("relaxation", lambda: smooth(BOWL, PLANE, "exp(x) + y^2 < 2")),
     ("concave maximum", lambda: smooth("p*q", SQUARE)),
-    ("concave block", lambda: smooth(f"-s*({COUNTS})", {"a": "reals", "b": "[0, 1]", "s": "[-1, 2]"})),
+    ("concave block", lambda: smooth(f"-s*({COUNTS})", {"a": "reals", "b": "reals", "s": "[-1, 2]"})),
     ("distance to an edge", lambda: smooth(f"{SHIFTED} - y^2", PLANE, "x + y > 1/2")),
     ("curve shapes", lambda: smooth(f"{PEAK} + a/9", PEAK_SPACE)),
     ("concave coordinates", lambda: smooth("cos(m*s)", LOCATION_SCALE)),

@@ -71,7 +71,7 @@ class _ShapeSweep(Sweep):
         return type(self)(chart, self.findings, ruler, self._curve, self._nesting + 1)
 
     def _widen_core(self, points: Floats) -> None:
-        """The final box must hold every point at which the bound reaches the incumbent, so cuts among those are vain."""
+        """The final box must hold every point at which the bound reaches the incumbent, so cuts there are vain."""
         reaches = self._upper(self._ratios.on(points, points, points)[0]) >= self.findings.incumbent
         is_near = (abs(points - self.ruler.origin) <= 4 * self._core).all(axis=1)
         self._core = np.max([self._core, *(1.5 * abs(points - self.ruler.origin)[reaches & is_near])], axis=0)

@@ -1,7 +1,9 @@
 """log f = h(v) + w(v) g(others), where a scale or a dispersion only weighs the fit of the other parameters."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from exactev.formula import stated
 from exactev.formula.algebra import add, mul, negate, split_exponent
@@ -39,7 +41,20 @@ def nested_maximum_over_kinks(problem: Problem) -> Attempt:
     return _NOT_NESTED if objective is None else (yield from _nested(problem, first.cell, objective))
 
 
-def _nested(problem: Problem, cell: Cell, objective: Node) -> Attempt:
+class Nested(NamedTuple):
+    """log f is `rest` + `weight` * `fit`. `inner` asks for the best fit, and `outer` has the region of v."""
+
+    rest: Node
+    weight: Node
+    fit: Node
+    inner: Problem
+    outer: Problem
+
+    def given(self, fit: Node) -> Problem:
+        return replace(self.outer, formula=stated.exp(_with_sizes(add(self.rest, mul(self.weight, fit)))))
+
+
+def nestings(problem: Problem, cell: Cell, objective: Node) -> Iterator[Nested]:
     sides = cell.constraints()
     for variable in problem.names:
         own = [side for side in sides if variable in side.margin.names]
@@ -60,15 +75,19 @@ def _nested(problem: Problem, cell: Cell, objective: Node) -> Attempt:
             names=(variable,),
             integers=problem.integers & {variable},
         )
-        yield Nesting(inner.names, fit)
-        found = []
-        for best in (yield inner):
-            if best.value.op == "infinity":
-                return Declined("the fit of the other parameters has no finite supremum")
-            rest = _with_sizes(add(summed(terms), mul(weight, best.value)))
-            found += [_joined(best, last) for last in (yield replace(outer, formula=stated.exp(rest)))]
-        return found
-    return _NOT_NESTED
+        yield Nested(summed(terms), weight, fit, inner, outer)
+
+
+def _nested(problem: Problem, cell: Cell, objective: Node) -> Attempt:
+    if (nested := next(nestings(problem, cell, objective), None)) is None:
+        return _NOT_NESTED
+    yield Nesting(nested.inner.names, nested.fit)
+    found = []
+    for best in (yield nested.inner):
+        if best.value.op == "infinity":
+            return Declined("the fit of the other parameters has no finite supremum")
+        found += [_joined(best, last) for last in (yield nested.given(best.value))]
+    return found
 
 
 def _joined(inner: Candidate, outer: Candidate) -> Candidate:

@@ -58,6 +58,13 @@ class RiskSets:
     def __repr__(self) -> str:
         return f"{len(self.last)} risk sets"
 
+    def members(self, k: int) -> dict[int, fmpq]:
+        """The rows of a risk set, each with its share c_ki."""
+        start = max(each for each in self.starts if each <= self.last[k])
+        waiting = set(self.by_entry[start : self.last_waiting[k] + 1])
+        rows = [row for row in range(start, self.last[k] + 1) if row not in waiting]
+        return {row: 1 - fmpq(*self.tied[k]) * (row > self.last_untied[k]) for row in rows}
+
     @cached_property
     def _in_floats(self) -> _Sums:
         return _Sums(self, lambda pairs: np.array([top / bottom for top, bottom in pairs], dtype=float))

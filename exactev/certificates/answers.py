@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from flint import arb, ctx, fmpq
 
 from exactev import checker
-from exactev.budget import answering, precision
+from exactev.budget import answering, check_time, precision
 from exactev.certificates.peaks import boxes_around
 from exactev.certificates.sets import bound_text, piece_bounds, proof_inside
-from exactev.certificates.suprema import Frame, LocalMaximum, Side, Supremum, bounded_above, hints_from, statement
+from exactev.certificates.suprema import Frame, LocalMaximum, Side, Supremum, bounded_above, statement
 from exactev.certificates.text import Writer, number_text, rounded, unit_below
 from exactev.checker import claims, document
+from exactev.checker.errors import WATCHERS
 from exactev.checker.syntax import TRUE as ALWAYS
 from exactev.constants.enclosure import enclose, float_bounds
 from exactev.errors import InvalidInput, Unable, Undecided
@@ -44,8 +45,20 @@ def _certifying(frame: Frame, digits: int, *logarithms: Node, guard: int = 0) ->
 def _verified(problem: dict[str, Any], claim: dict[str, Any], proof: dict[str, Any]) -> Certificate:
     parts = {"version": document.VERSION, "problem": problem, "claim": claim, "proof": {"precision": ctx.prec, **proof}}
     certificate = document.load(json.dumps(parts, indent=1).encode())  # as large as a file of it is likely to be
-    checker.verify(certificate)
+    WATCHERS.append(lambda _: check_time())
+    try:
+        checker.verify(certificate)
+    finally:
+        WATCHERS.pop()
     return certificate  # type: ignore[no-any-return]
+
+
+def _hasty_first(build: Callable[[bool], Certificate]) -> Certificate:
+    """Floats seldom forecast a step wrongly, so the checker first sees their steps only in the finished proof."""
+    try:
+        return build(False)
+    except checker.Unproved:
+        return build(True)
 
 
 def _unit(value: arb, digits: int) -> fmpq:
@@ -66,9 +79,13 @@ def of_supremum(answer: Supremum, digits: int) -> Certificate:
         hypothesis = {} if answer.hypothesis == TRUE else {"hypothesis": answer.hypothesis}
         problem = statement(answer.formula, answer.frame, answer.given, **hypothesis)
         read = document.read_problem(problem, "supremum")
-        side = Side(claims.question_of(read, read.get("hypothesis", ALWAYS)), answer.logarithm, answer.candidates)
-        proof = side.proof(_unit(_ball(answer.logarithm), digits), digits)
-        return _verified(problem, {"kind": "supremum", **_enclosure(proof)}, {"supremum": proof})
+        question = claims.question_of(read, read.get("hypothesis", ALWAYS))
+
+        def build(is_careful: bool) -> Certificate:
+            proof = Side(question, answer, is_careful).proof(_unit(_ball(answer.logarithm), digits), digits)
+            return _verified(problem, {"kind": "supremum", **_enclosure(proof)}, {"supremum": proof})
+
+        return _hasty_first(build)
 
 
 def of_weight(top: Supremum, bottom: Supremum, digits: int) -> Certificate:
@@ -79,15 +96,18 @@ def of_weight(top: Supremum, bottom: Supremum, digits: int) -> Certificate:
         is_finite = all(logarithm.op != "infinity" for logarithm in logarithms)
         unit = _unit(_ball(top.logarithm) - _ball(bottom.logarithm), digits) if is_finite else fmpq(1)
         needed = {"lower": INFINITY not in logarithms, "upper": MINUS_INFINITY not in logarithms}
-        proofs = {
-            part: Side(claims.question_of(read, read[key]), side.logarithm, side.candidates).proof(
-                unit, digits, **needed
-            )
-            for part, key, side in (("numerator", "hypothesis", top), ("denominator", "against", bottom))
-        }
-        sides = [[document.read_bound(text, "") for text in _enclosure(proof).values()] for proof in proofs.values()]
-        lower, upper = map(bound_text, claims.log_ratio(*[(side[0], side[1]) for side in sides]))
-        return _verified(problem, {"kind": "weight", "log_lower": lower, "log_upper": upper}, proofs)
+        parts = {"numerator": (read["hypothesis"], top), "denominator": (read["against"], bottom)}
+
+        def build(is_careful: bool) -> Certificate:
+            proofs = {
+                part: Side(claims.question_of(read, condition), side, is_careful).proof(unit, digits, **needed)
+                for part, (condition, side) in parts.items()
+            }
+            sides = [[document.read_bound(end, "") for end in _enclosure(proof).values()] for proof in proofs.values()]
+            lower, upper = map(bound_text, claims.log_ratio(*[(side[0], side[1]) for side in sides]))
+            return _verified(problem, {"kind": "weight", "log_lower": lower, "log_upper": upper}, proofs)
+
+        return _hasty_first(build)
 
 
 def _level(log_k: Node, unit: fmpq) -> str | list[str]:
@@ -109,7 +129,7 @@ def of_likelihood_set(
         problem = statement(whole.formula, whole.frame, whole.given, **({} if subject is None else {"of": subject}))
         problem["k"] = _level(log_k, unit)
         read = document.read_problem(problem, kind)
-        side = Side(claims.question_of(read), whole.logarithm, whole.candidates)
+        side = Side(claims.question_of(read), whole)
         level = rounded(_ball(whole.logarithm) - _ball(log_k), unit)
         claim: dict[str, Any] = {"kind": kind, "log_lower": number_text(level - 3 * unit)}
         claim["log_upper"] = number_text(level + 3 * unit)
@@ -118,11 +138,11 @@ def of_likelihood_set(
             below, above = level - 4 * unit, level + 4 * unit
             claim["pieces"] = [piece_bounds(span, integers, digits) for span, integers in parts]
             pieces = document.shaped(document.PIECES, claim["pieces"], "claim.pieces")
-            hints = hints_from(side.winners, side.question.parameters, fine)
+            plan = side.plan(fine)
             proof |= {"log_outside": number_text(below), "log_inside": number_text(above)}
             gaps = [claims.question_of(read, gap) for gap in claims.gaps(read["of"], pieces)]
-            proof["outside"] = [bounded_above(gap, below, hints, fine) for gap in gaps]
-            proof["inside"] = [proof_inside(read, piece, above, hints, fine) for piece in pieces]
+            proof["outside"] = [bounded_above(gap, below, plan) for gap in gaps]
+            proof["inside"] = [proof_inside(read, piece, above, plan) for piece in pieces]
         return _verified(problem, claim, proof)
 
 

@@ -1,12 +1,18 @@
 """Branch and bound, with the checker's own inferences as its tests."""
 
-from collections import Counter
+from __future__ import annotations
+
+from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from flint import arb, fmpq
 
+from exactev.certificates import changes, tails
 from exactev.certificates.ascent import (
     Point,
+    bending_at,
     climb,
     clipped,
     gradient_at,
@@ -14,6 +20,8 @@ from exactev.certificates.ascent import (
     live_constraints,
     value_at,
 )
+from exactev.certificates.floats import has_floats
+from exactev.certificates.forecasts import Forecast, Forecaster
 from exactev.certificates.leaves import (
     Step,
     by_concavity,
@@ -27,35 +35,43 @@ from exactev.certificates.leaves import (
     take,
     within,
 )
+from exactev.certificates.plans import Plan
 from exactev.certificates.text import exact, number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
 from exactev.checker.functions import derivative
-from exactev.checker.goals import Goal
+from exactev.checker.goals import EMPTY, Goal
 from exactev.checker.intervals import magnitude
 from exactev.checker.reductions import slope_signs
 from exactev.checker.region import ANALYTIC, LIPSCHITZ, NEGATIVE, POSITIVE, Span
 from exactev.checker.terms import ONE, ZERO, Term, collect, factors, mul, name, negate, power, split, subterms, summands
+from exactev.checker.words import name_text
+from exactev.errors import Unable
 
-_DEEPEST = 60  # splits of one variable, besides those that more digits need
-_SCALES_TRIED = 4
+_DEEPEST, _DEEPEST_TAIL = 60, 10  # splits of one variable, besides those that more digits need
+_SCALES_TRIED, _STRIDE, _MUCH_TIGHTER = 4, 4, 4
 
 
-class Stuck(Exception):
+class Stuck(Unable):
     """This route does not prove the goal. The message says where it stopped."""
 
 
-def midpoint(span: Span, near: fmpq, is_singular: bool) -> fmpq:
-    """A short decimal that cuts the span: by ratios if it spans many orders, and faster the further out it lies."""
-    lower, upper, scale = span.lower, span.upper, abs(near) or fmpq(1)
+def midpoint(span: Span, near: fmpq, scale: fmpq, is_singular: bool) -> fmpq:
+    """A short decimal that cuts the span: by ratios if it spans many orders, and faster the further out it lies.
+
+    The objective is high at `near`, and falls off over distances of about `scale`.
+    """
+    lower, upper = span.lower, span.upper
     if lower is None and upper is not None or (upper is not None and upper <= 0):
-        return -midpoint(Span(-upper, lower if lower is None else -lower), -near, is_singular)
+        mirrored = Span(-upper, lower if lower is None else -lower, span.upper_open, span.lower_open)
+        return -midpoint(mirrored, -near, scale, is_singular)
     if lower is None:
-        return rounded(near - scale, unit_below(scale))
+        return rounded(near - _STRIDE * scale, unit_below(scale))
     if upper is None:
         distance = max(lower - near, scale)
-        at = max(lower, near) + distance * max(2, min(distance / scale / 10, fmpq(10) ** 8))
-    elif lower == 0 and is_singular:
-        at = upper * min(fmpq(1, 4), max(10 * upper / scale, fmpq(1, 10**8)))
+        at = max(lower, near) + distance * max(_STRIDE, min(distance / scale / 10, fmpq(10) ** 8))
+    elif is_singular and (lower == 0 or span.lower_open or span.upper_open):
+        step = (upper - lower) * min(fmpq(1, 2 * _STRIDE), max(10 * (upper - lower) / scale, fmpq(1, 10**8)))
+        return rounded(lower + step if lower == 0 or span.lower_open else upper - step, unit_below(step / 4))
     elif lower > 0 and upper > 8 * lower:
         at = exact((arb(lower) * upper).sqrt())
     else:
@@ -100,35 +116,65 @@ def _scales(goal: Goal, variable: str) -> Iterator[Term]:
 def to_a_face(goal: Goal) -> tuple[list[Step], Goal] | None:
     """The step `monotone`, in a variable that no constraint holds back."""
     held = {x for constraint in live_constraints(goal.region) for x in constraint.names}
-    if not goal.region.is_regular(goal.objective, LIPSCHITZ):
-        return None
-    for x in (x for x in variables_of(goal) if x not in held):
-        for scale in _scales(goal, x):
+    variables, box = [x for x in variables_of(goal) if x not in held], goal.region.box
+    samples = [gradient_at(goal.objective, variables_of(goal), point) for point in _samples(box)] if variables else []
+    for x in variables:
+        slopes = [sample[variables_of(goal).index(x)] for sample in samples]
+        ends = ("lower", box[x].lower, POSITIVE, 1), ("upper", box[x].upper, NEGATIVE, -1)
+        sides = [
+            (side, wrong) for side, end, wrong, way in ends if end is not None and not any(way * s > 0 for s in slopes)
+        ]
+        for scale in _scales(goal, x) if sides and goal.region.is_regular(goal.objective, LIPSCHITZ) else ():
             signs = slope_signs(goal.objective, x, scale, goal.region.hull)
-            for side, wrong in (("lower", POSITIVE), ("upper", NEGATIVE)):
+            for side, wrong in sides:
                 if not signs & wrong and (face := follow(goal, steps := [["monotone", x, side, term_text(scale)]])):
                     return steps, face
     return None
 
 
+def _samples(box: dict[str, Span]) -> Iterator[Point]:
+    """Points near two opposite corners, at which a slope that changes its sign is cheaply found out."""
+    for share in (fmpq(1, 50), fmpq(49, 50)):
+        point = {}
+        for x, span in box.items():
+            if span.lower is not None and span.upper is not None:
+                point[x] = span.lower + (span.upper - span.lower) * share
+            elif span.lower is not None:
+                point[x] = span.lower + (abs(span.lower) + 1) * share / (1 - share)
+            else:
+                point[x] = (span.upper or 0) - (abs(span.upper or 0) + 1) * (1 - share) / share
+        yield {x: arb(value).mid() for x, value in point.items()}
+
+
 def _in_a_tail(goal: Goal) -> tuple[list[Step], Goal | None] | None:
     """Where terms grow without bound, their leading parts must cancel in the formula and not in intervals."""
-    has_gammas = any(part.op == "loggamma" and part.names for part in subterms([goal.objective]))
-    stages = [["dominant"], ["log1p", "distribute"]] if len(variables_of(goal)) == 1 else [["dominant"]]
-    seen = {goal.objective}
-    for first in [[], ["stirling"]][: 1 + has_gammas]:
-        steps: list[Step] = []
-        current: Goal | None = goal
-        for identities in [first + stages[0], *stages[1:]]:
-            steps += [["rewrite", identity] for identity in identities]
-            current = follow(current, steps[-len(identities) :])
-            if current is not None and current.objective not in seen:
-                seen.add(current.objective)
-                if found := plainly(current):
-                    return steps + found, None
-                if face := to_a_face(current):
-                    return steps + face[0], face[1]
-    return None
+    seen, best = {goal.objective}, None
+    for steps, form in tails.forms(goal):
+        if form.objective not in seen:
+            seen.add(form.objective)
+            if found := plainly(form):
+                return steps + found, None
+            if face := to_a_face(form):
+                return steps + face[0], face[1]
+            if _excess(form) < _excess(best[1] if best else goal) / _MUCH_TIGHTER:
+                best = steps, form
+    for steps, form in tails.series_forms(goal) if len(variables_of(goal)) == 1 else ():
+        if found := plainly(form):
+            return steps + found, None
+        face = to_a_face(form)
+        if (end := follow(face and face[1], [changes.SIMPLIFY])) and face and (found := plainly(end)):
+            return [*steps, *face[0], changes.SIMPLIFY, *found], None
+    return best if len(variables_of(goal)) == 1 and is_bounded(goal) else None
+
+
+def _excess(goal: Goal) -> arb:
+    """How far the objective's range passes the bound."""
+    excess = goal.region.range(goal.objective)[1] - goal.region.range(goal.bound or ZERO)[0]
+    return excess.mid() if excess.is_finite() else arb(1e300)
+
+
+def _has_a_tail(span: Span) -> bool:
+    return span.lower is None or span.upper is None or span.lower_open or span.upper_open or span.lower == 0
 
 
 def _is_wide(span: Span) -> bool:
@@ -138,30 +184,117 @@ def _is_wide(span: Span) -> bool:
     return bool(span.lower * span.upper > 0 and not fmpq(1, 20) < span.upper / span.lower < 20)
 
 
-class Search:
-    """One goal's boxes. `hints` are points at which the objective is near its bound."""
+def _is_plain(goal: Goal) -> bool:
+    """Whether floats can stand in for the checker: on a bounded box of real variables, with no constraint or kink."""
+    g, variables = goal.objective, variables_of(goal)
+    if goal.bound is None or not variables or not is_bounded(goal) or _kinks(g) or not has_floats(g):
+        return False
+    if len(variables) == 1 and _is_wide(goal.span(variables[0])):  # it may yield as a tail does
+        return False
+    ends = [abs(end) for x in variables for end in goal.span(x).interval]
+    is_real = all(end < 1e30 and not 0 < end < 1e-30 for end in ends) and not any(goal.span(x).whole for x in variables)
+    return is_real and not live_constraints(goal.region) and bool(goal.region.range(g)[1].is_finite())
 
-    def __init__(self, goal: Goal, hints: Sequence[Point], digits: int) -> None:
-        self._root, self._hints, self._deepest = goal, hints, _DEEPEST + 8 * digits
+
+def _as_step(goal: Goal, forecast: Forecast) -> Step:
+    rule, x, argument = forecast.rule, forecast.variable, forecast.argument
+    if rule in ("range", "split", "monotone"):
+        return {"range": [rule], "split": [rule, x, repr(argument)], "monotone": [rule, x, argument, "1"]}[rule]
+    values, box = dict(zip(sorted(goal.objective.names), argument, strict=True)), goal.region.box
+    point = point_data(
+        {x: within(arb(values[x]), box[x], unit_below(_width(box[x]) / 10**7)) for x in variables_of(goal)}
+    )
+    return [rule, [], [point]] if rule == "concave" else [rule, point]
+
+
+@dataclass
+class _Box:
+    """A goal, how often each variable was split on the way to it, and its proof so far."""
+
+    goal: Goal
+    splits: Counter[str]
+    forecast: Forecast | None = None
+    steps: list[Step] = field(default_factory=list)
+    parts: list[_Box] = field(default_factory=list)
+
+    def all_steps(self) -> list[Step]:
+        steps, stack = [], [self]
+        while stack:
+            box = stack.pop()
+            steps += box.steps
+            stack += reversed(box.parts)
+        return steps
+
+
+class Search:
+    """One goal's boxes. The `pending` variables are to be eliminated, once the others' spans allow it."""
+
+    def __init__(self, goal: Goal, plan: Plan, pending: Sequence[str] = ()) -> None:
+        self._root, self._pending, self._is_careful = goal, pending, plan.is_careful
+        self._hints, self._digits = (hints := plan.hints), plan.digits
         self._peak: Point = {}  # of the last box, which is often near that of the next
-        self._near = {x: exact(value) for hint in hints[:1] for x, value in hint.items() if abs(value) < 1e15}
-        self._near = {x: value for x, value in self._near.items() if abs(value) > fmpq(1, 10**15)}
+        peak = {x: value for hint in hints[:1] for x, value in hint.items() if 1e-15 < abs(value) < 1e15}
+        self._near = {x: (exact(value), exact(abs(value))) for x, value in peak.items()}
+        for x in peak.keys() & variables_of(goal):
+            if 1e-30 < (bend := bending_at(goal.objective, [x], hints[0])[0][0]) < 1e30:
+                self._near[x] = exact(peak[x]), exact(abs(peak[x]).max((10 / bend.sqrt()).min(100 * abs(peak[x]) + 1)))
+
+    def _midpoint(self, goal: Goal, x: str, is_singular: bool) -> fmpq:
+        return midpoint(goal.span(x), *self._near.get(x, (fmpq(0), fmpq(1))), is_singular)
 
     def run(self) -> Generator[None, None, list[Step]]:
-        """Yields after each box, so that routes can take turns. Raises `Stuck`."""
-        steps: list[Step] = []
-        stack: list[tuple[Goal, Counter[str]]] = [(self._root, Counter())]
-        while stack:
-            goal, splits = stack.pop()
-            taken, left, cut = self._advance(goal, splits)
-            steps += taken
-            stack += [(each, splits + Counter(cut)) for each in reversed(left)]
+        """Yields after each box, so that routes can take turns. Raises `Stuck`.
+
+        Tails and kinks come first. Plain boxes wait, so that floats can forecast their steps together.
+        """
+        stack, waiting = [root := _Box(self._root, Counter())], defaultdict[object, list[_Box]](list)
+        while stack or waiting:
+            if not stack:
+                stack = waiting.popitem()[1]
+                yield from self._forecast(stack)
+            box = stack.pop()
+            if box.forecast is None and _is_plain(box.goal) and not self._pending_in(box.goal):
+                if found := plainly(box.goal):
+                    box.steps = found
+                else:
+                    waiting[box.goal.objective, box.goal.bound].append(box)
+                continue
+            self._settle(box)
+            stack += reversed(box.parts)
             yield
-        return steps
+        return root.all_steps()
+
+    def _forecast(self, boxes: list[_Box]) -> Iterator[None]:
+        forecaster = Forecaster(boxes[0].goal)
+        forecasts = [forecaster.box(box.goal) for box in boxes]
+        for box, forecast in zip(boxes, forecasts, strict=True):
+            box.forecast = forecast
+        yield from forecaster.run(forecasts)
+
+    def _settle(self, box: _Box) -> None:
+        """By the step that was forecast; or else in the checker's own arithmetic, as then for all its parts."""
+        goal, forecast = box.goal, box.forecast
+        step = _as_step(goal, forecast) if forecast and forecast.rule else None
+        is_trusted = forecast and not self._is_careful and forecast.rule in ("range", "mean_value", "taylor", "dual")
+        left = [] if is_trusted else step and take(goal, step)
+        if forecast and step and left is not None:
+            box.steps = [step]
+            box.parts = [_Box(each, box.splits, part) for each, part in zip(left, forecast.parts, strict=True)]
+        else:
+            box.steps, left, cut = self._advance(goal, box.splits)
+            box.parts = [
+                _Box(each, box.splits + Counter(cut), forecast and replace(forecast, rule="")) for each in left
+            ]
+        box.goal = EMPTY  # its ranges take much memory
+
+    def _pending_in(self, goal: Goal) -> list[str]:
+        return [x for x in self._pending if x in variables_of(goal)]
 
     def _advance(self, goal: Goal, splits: Counter[str]) -> tuple[list[Step], list[Goal], list[str]]:
         if found := plainly(goal):
             return found, [], []
+        if pending := self._pending_in(goal):
+            return self._towards_a_profile(goal, pending, splits)
         if any(not _is_inside(goal.span(x), at) for x, at in _kinks(goal.objective)[:1] + self._passed(goal)):
             simpler = follow(goal, [["rewrite", "simplify"]])
             if simpler is not None and simpler.objective is not goal.objective:
@@ -169,7 +302,7 @@ class Search:
         live, region = live_constraints(goal.region), goal.region
         variables = [x for x in region.free if any(x in term.names for term in (goal.objective, *live))]
         is_singular = not region.range(goal.objective)[1].is_finite()
-        middle = {x: midpoint(region.box[x], self._near.get(x, fmpq(0)), is_singular) for x in variables}
+        middle = {x: self._midpoint(goal, x, is_singular) for x in variables}
         centre = {x: arb(middle.get(x, span.lower or 0)).mid() for x, span in region.box.items()}
         is_admitted = all(not is_equation and value_at(c, centre) > 0 for c, is_equation in live.items())
         if is_admitted and slack_at(goal, centre) < 0 and not any(region.box[x].whole for x in variables):
@@ -181,10 +314,30 @@ class Search:
         is_far = not is_bounded(goal) or (len(variables) == 1 and _is_wide(region.box[variables[0]]))
         if (is_singular or is_far) and (tail := _in_a_tail(goal)):
             return tail[0], [tail[1]] if tail[1] else [], []
-        x = self._widest(goal, variables, splits, bool(live))
-        if x is None or splits[x] > (self._deepest if is_bounded(goal) and not is_singular else _DEEPEST // 2):
+        x = _by_looking_ahead(goal, middle) if not (is_singular or live or is_bounded(goal)) else None
+        x = x or self._widest(goal, variables, splits, bool(live))
+        is_tail = is_singular or not is_bounded(goal)  # whose cuts gain up to 8 digits each
+        if x is None or splits[x] > (_DEEPEST_TAIL + self._digits // 4 if is_tail else _DEEPEST + 8 * self._digits):
             raise Stuck(f"no inference bounds the likelihood {_place(goal, variables)}")
         step = ["split", x, number_text(self._cut(goal, x, middle[x]))]
+        return [step], take(goal, step) or [], [x]
+
+    def _towards_a_profile(
+        self, goal: Goal, pending: list[str], splits: Counter[str]
+    ) -> tuple[list[Step], list[Goal], list[str]]:
+        """An elimination needs a sign, which may be known only on parts of the other variables' box."""
+        is_far = any(None in (goal.span(x).lower, goal.span(x).upper) for x in variables_of(goal) if x not in pending)
+        for steps in islice(changes.profiles(goal, pending[0]), None if is_far else 1):  # the others are for tails
+            if smaller := follow(goal, steps):
+                return steps, [smaller], []
+        x = min((x for x in variables_of(goal) if x not in pending), key=lambda x: splits[x], default=None)
+        simpler = follow(goal, [changes.SIMPLIFY]) if x is None else None
+        if simpler and simpler.objective is not goal.objective:
+            return [changes.SIMPLIFY], [simpler], []
+        if x is None or splits[x] > _DEEPEST_TAIL:
+            raise Stuck(f"no inference eliminates {pending[0]} {_place(goal, variables_of(goal))}")
+        step = ["split", x, number_text(self._midpoint(goal, x, False))]
+        step = ["sign", name_text(x)] if _is_inside(goal.span(x), fmpq(0)) else step
         return [step], take(goal, step) or [], [x]
 
     def _passed(self, goal: Goal) -> list[tuple[str, fmpq]]:
@@ -248,9 +401,20 @@ class Search:
             smears[x] = ((upper - lower) * (most - least + (abs(most) + abs(least)) / 8)).mid()
         endless = [x for x in variables if not smears[x].is_finite()]
         if endless or is_cut or not any(smear > 0 for smear in smears.values()):
+            far = [x for x in endless if _has_a_tail(hull.box[x])] or endless
             is_turn = is_cut or not endless or splits.total() % 4 == 3
-            return min(variables if is_turn else endless, key=lambda x: splits[x], default=None)
+            return min(variables if is_turn else far, key=lambda x: splits[x], default=None)
         return max(variables, key=lambda x: smears[x])
+
+
+def _by_looking_ahead(goal: Goal, cuts: dict[str, fmpq]) -> str | None:
+    """The cut that most lowers the range on the unbounded parts, which are the dear ones; if any lowers it much."""
+    excesses = {}
+    for x, cut in cuts.items() if len(cuts) > 1 else ():
+        parts = [part for part in take(goal, ["split", x, number_text(cut)]) or () if part is not EMPTY]
+        excesses[x] = max([_excess(part) for part in parts if not is_bounded(part)], default=arb(0))
+    best = min(excesses, key=excesses.__getitem__, default=None)
+    return best if best and excesses[best] < 0.9 * _excess(goal) else None
 
 
 def _suits_dual(term: Term) -> bool:

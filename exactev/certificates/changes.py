@@ -1,22 +1,24 @@
 """Changes of variable and eliminations that may make a goal concave, or smaller."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import lcm
+
+from flint import arb
 
 from exactev.certificates.ascent import live_constraints
 from exactev.certificates.leaves import Step
-from exactev.certificates.text import term_text
+from exactev.certificates.text import number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
-from exactev.checker.functions import derivative
+from exactev.checker.functions import call, derivative
 from exactev.checker.goals import Goal
 from exactev.checker.region import NULL, POSITIVE, Span
-from exactev.checker.terms import ONE, ZERO, Term, as_power, collect, divide, name, subterms
+from exactev.checker.terms import ONE, ZERO, Term, as_power, collect, divide, is_polynomial, name, subterms
 from exactev.checker.words import name_text
 
-DISTRIBUTE, EXPAND, DENOMINATORS, SIMPLIFY = (
-    ["rewrite", identity] for identity in ("distribute", "expand", "denominators", "simplify")
+DISTRIBUTE, EXPAND, DENOMINATORS, DOMINANT, SIMPLIFY = (
+    ["rewrite", identity] for identity in ("distribute", "expand", "denominators", "dominant", "simplify")
 )
-_MOST_RIDGES = 8
+_MOST_RIDGES, _MOST_GROWTHS = 8, 1000
 
 
 def fresh(goal: Goal, old: str, mark: str) -> str:
@@ -24,7 +26,7 @@ def fresh(goal: Goal, old: str, mark: str) -> str:
     return fresh(goal, old, mark + "_") if new in goal.region.box else new
 
 
-def _change(goal: Goal, old: str, mark: str, forward: str, back: str, other: str = "") -> Step:
+def change_step(goal: Goal, old: str, mark: str, forward: str, back: str, other: str = "") -> Step:
     """The formulas have x for the old variable, y for the new one, and z for another."""
     new = fresh(goal, old, mark)
     names = {"x": name_text(old), "y": name_text(new), "z": name_text(other or old)}
@@ -55,7 +57,7 @@ def logarithms(goal: Goal) -> Iterator[list[Step]]:
     """For a variable that the objective has only through its logarithm."""
     for x in _positive(goal):
         if all(user.op == "log" for user in _users(goal.objective, x)):
-            yield [_change(goal, x, "log", "log({x})", "exp({y})"), SIMPLIFY]
+            yield [change_step(goal, x, "log", "log({x})", "exp({y})"), SIMPLIFY]
 
 
 def _beside(term: Term, variable: str, side: int) -> set[str]:
@@ -71,18 +73,18 @@ def towards_concavity(goal: Goal) -> Iterator[list[Step]]:
     movable = [x for x in variables_of(goal) if not goal.span(x).whole]
 
     def scaled(beside: set[str], old: str, factor: str) -> list[Step]:
-        changes = [_change(goal, x, "scaled", "{x}*{z}", "{y}/{z}", factor) for x in movable if x in beside - {old}]
+        changes = [change_step(goal, x, "scaled", "{x}*{z}", "{y}/{z}", factor) for x in movable if x in beside - {old}]
         return [*changes, DENOMINATORS, DISTRIBUTE]
 
     for s in positive:
         if beside := _beside(g, s, -1):
             for forward, back in (("1/{x}", "1/{y}"), ("1/sqrt({x})", "1/{y}^2")):
-                inverse = _change(goal, s, "inverse", forward, back)
+                inverse = change_step(goal, s, "inverse", forward, back)
                 yield [inverse, *scaled(beside, s, inverse[2])]
         elif (beside := _beside(g, s, 1)) - {s}:
             yield scaled(beside, s, s)
     for s in positive:
-        yield [_change(goal, s, "log", "log({x})", "exp({y})"), SIMPLIFY]
+        yield [change_step(goal, s, "log", "log({x})", "exp({y})"), SIMPLIFY]
 
 
 def ridges(goal: Goal) -> Iterator[list[Step]]:
@@ -117,10 +119,80 @@ def eliminations(goal: Goal) -> Iterator[list[Step]]:
     inner = [part for part in subterms([goal.objective]) if _hides_variables(part)]
     variables = [x for x in variables_of(goal) if not any(x in part.names for part in inner)]
     variables.sort(key=lambda x: (x in held, x not in _positive(goal)))
+    squared = {x for part in subterms([goal.objective]) if part.op == "pow" and part.args[0].args for x in part.names}
     for rewrites in ([], [DISTRIBUTE], [EXPAND], [DENOMINATORS, EXPAND]):
-        for x in variables:  # expanding costs intervals more than a bounded variable does
-            if EXPAND not in rewrites or None in (goal.span(x).lower, goal.span(x).upper):
+        for x in variables:  # multiplying out costs intervals more than a bounded variable does
+            expands = EXPAND in rewrites or (x in squared and is_quadratic(goal.objective, x))
+            if not expands or None in (goal.span(x).lower, goal.span(x).upper):
                 yield [*rewrites, ["eliminate", x]]
+
+
+def profiles(goal: Goal, x: str) -> Iterator[list[Step]]:
+    """Ways to eliminate a variable: as it is, and in coordinates that give it a form which the checker knows."""
+    last: Step = ["eliminate", x]
+    yield [last]
+    if is_quadratic(goal.objective, x):
+        yield [DOMINANT, last]
+        yield [DISTRIBUTE, DOMINANT, DOMINANT, last]
+        if change := _normalised(goal, x):
+            yield [change, EXPAND, ["eliminate", change[2]]]
+        return
+    yield [DISTRIBUTE, last]
+    if change := _as_power(goal, x):
+        yield [change, SIMPLIFY, DISTRIBUTE, ["eliminate", change[2]]]
+    if ratios := common_scale(goal, x):
+        yield [*ratios, DISTRIBUTE, last]
+    inverse = change_step(goal, x, "inverse", "1/{x}", "1/{y}")
+    yield [inverse, DENOMINATORS, ["eliminate", inverse[2]]]
+    yield [DENOMINATORS, DISTRIBUTE, last]
+    yield [EXPAND, last]
+    yield [DENOMINATORS, EXPAND, last]
+
+
+def centred(goal: Goal, x: str, centre: arb, profiled: Sequence[str]) -> Iterator[list[Step]]:
+    """The top of a parabola cancels less when it is measured from nearby; but in a tail the cancellation would grow."""
+    spans = [goal.span(y) for y in variables_of(goal) if y not in profiled]
+    is_bounded = all(None not in (span.lower, span.upper) for span in spans)
+    if is_bounded and 1e-30 < abs(centre) < 1e30 and is_quadratic(goal.objective, x):
+        near = number_text(rounded(centre, unit_below(abs(centre) / 1000)))
+        shift = change_step(goal, x, "centred", f"{{x}} - ({near})", f"{{y}} + ({near})")
+        yield [shift, ["eliminate", shift[2]]]
+
+
+def is_quadratic(term: Term, x: str) -> bool:
+    if not all(is_polynomial(part) for part in subterms([term]) if x in part.names):
+        return False
+    bend = derivative(derivative(term, x), x)
+    return bend is not ZERO and x not in bend.names
+
+
+def _normalised(goal: Goal, x: str) -> Step | None:
+    """A coefficient is scaled by the largest of the exponentials that it multiplies, so that they have limits."""
+    products = [part for part in subterms([goal.objective]) if part.op == "mul" and name(x) in part.args]
+    growths = list(dict.fromkeys(factor for part in products for factor in part.args if factor.op == "exp"))
+    for size in growths if len(growths) < _MOST_GROWTHS else ():
+        if all(goal.region.range(divide(other, size))[1] <= 1 for other in growths):
+            new, unit = fresh(goal, x, "scaled"), term_text(size)
+            return ["change", x, new, f"{name_text(x)}*{unit}", f"{name_text(new)}/{unit}"]
+    return None
+
+
+def _as_power(goal: Goal, x: str) -> Step | None:
+    """exp(c x) or x^c becomes the variable, if that is how every exponential holds x."""
+    exponents = [part.args[0] for part in subterms([goal.objective]) if part.op == "exp" and x in part.names]
+    for inner, back in ((call("log", name(x)), "exp(log({y})/({c}))"), (name(x), "log({y})/({c})")):
+        rates = {divide(derivative(each, x), derivative(inner, x)) for each in exponents}
+        if len(rates) == 1 and x not in (rate := rates.pop()).names:
+            new, c = fresh(goal, x, "power"), term_text(rate)
+            return ["change", x, new, f"exp(({c})*{term_text(inner)})", back.format(y=name_text(new), c=c)]
+    return None
+
+
+def common_scale(goal: Goal, x: str) -> list[Step]:
+    """The variables that are added to x are measured in units of it."""
+    sums = [part for part in subterms([goal.objective]) if part.op == "add" and x in part.names and is_linear(part)]
+    others = sorted({y for part in sums for y in part.names} - {x}) if x in _positive(goal) else []
+    return [*[change_step(goal, y, "ratio", "{x}/{z}", "{y}*{z}", x) for y in others], DOMINANT] * bool(others)
 
 
 def _hides_variables(term: Term) -> bool:

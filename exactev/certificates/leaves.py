@@ -10,6 +10,7 @@ from exactev.budget import check_time
 from exactev.certificates.ascent import (
     Point,
     bending_at,
+    climb,
     constrained_climb,
     dot,
     end_at,
@@ -23,13 +24,25 @@ from exactev.certificates.ascent import (
 from exactev.certificates.text import number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
 from exactev.checker.curvature import CONCAVE, Curvature, is_concave
-from exactev.checker.document import read_step
+from exactev.checker.document import UPPER, read_step
 from exactev.checker.errors import Empty, Unproved
 from exactev.checker.functions import derivative
-from exactev.checker.goals import EMPTY, Goal
+from exactev.checker.goals import EMPTY, Goal, infer
 from exactev.checker.region import NEGATIVE, NOT_NULL, NULL, Span
-from exactev.checker.steps import UPPER, infer
-from exactev.checker.terms import ZERO, Term, name, negate, number, substitute, subterms, subtract, summands
+from exactev.checker.terms import (
+    ZERO,
+    Term,
+    add,
+    mul,
+    name,
+    negate,
+    number,
+    power,
+    substitute,
+    subterms,
+    subtract,
+    summands,
+)
 
 Step = list[Any]
 _SHORT = 150  # subterms
@@ -135,7 +148,15 @@ def by_concavity(goal: Goal, hints: Sequence[Point]) -> list[Step] | None:
     box, start = goal.region.box, start_for(goal.objective, goal.region.box, hints)
     if start is None:
         return None
-    peak, weights = constrained_climb(goal.objective, box, live_constraints(goal.region), start)
+    live = live_constraints(goal.region)
+
+    def is_clear(point: Point) -> bool:
+        """As where the constraints only keep logarithms defined."""
+        return not any(live.values()) and all(value_at(term, point) > tiny() * 10**20 for term in live)
+
+    peak, weights = climb(goal.objective, box, start) if is_clear(start) else start, dict[Term, arb]()
+    if not is_clear(peak):
+        peak, weights = constrained_climb(goal.objective, box, live, start)
     steps = [multiplier_step(weights)] * any(weight != 0 for weight in weights.values())
     relaxed = follow(goal, steps)
     if relaxed is None:
@@ -174,3 +195,19 @@ def by_contradiction(goal: Goal) -> list[Step] | None:
     weights = [Fraction(weight / max(found.x)).limit_denominator(10**6) for weight in found.x]
     step = ["contradiction", [[str(w), term_text(term)] for w, (term, _) in zip(weights, rows, strict=True) if w > 0]]
     return [step] if closes(goal, step) else None
+
+
+def by_squares(goal: Goal) -> list[Step] | None:
+    """A quadratic constraint fails everywhere if its opposite is a sum of squares, which are completed in turn."""
+    for term, signs in goal.region.constraints.items():
+        rest = negate(term) if signs & NEGATIVE else term  # it is >= 0 in the region
+        pairs = [["1", term_text(rest)]] if signs != NOT_NULL and len(subterms([term])) < _SHORT else []
+        for x in sorted(term.names) if pairs else ():
+            bend = derivative(slope := derivative(rest, x), x)
+            if bend.op == "number" and bend.data < 0:
+                weight, square = number(-1 / (2 * bend.data)), power(slope, 2)
+                pairs.append([term_text(weight), term_text(square)])
+                rest = substitute(add(rest, mul(weight, square)), {x: ZERO})
+        if len(pairs) > 1 and closes(goal, ["contradiction", pairs]):
+            return [["contradiction", pairs]]
+    return None

@@ -9,15 +9,15 @@ from flint import arb, ctx, fmpq
 from exactev.analysis.places import at_point
 from exactev.budget import check_time
 from exactev.certificates.ascent import Point, dot, gradient_at, least_squares, tiny, value_at
+from exactev.certificates.lattices import near_crests
 from exactev.certificates.leaves import Step
 from exactev.certificates.text import Writer, number_text, rounded, term_text, unit_below
 from exactev.checker.conventions import defined
-from exactev.checker.document import KINDS, read_formula, read_step, shaped
+from exactev.checker.document import CURVE, LOWER, read_formula, read_step, shaped
 from exactev.checker.errors import Empty, Unproved
 from exactev.checker.goals import Goal
 from exactev.checker.identities import rewritten
 from exactev.checker.region import NEGATIVE, NULL, POSITIVE, Region, Span
-from exactev.checker.steps import LOWER
 from exactev.checker.syntax import read_number
 from exactev.checker.terms import (
     ONE,
@@ -59,7 +59,7 @@ def reaches(question: Question, step: Step, level: arb) -> bool:
     check_time()
     rule, arguments, _ = read_step(LOWER, step, "a witness")
     with suppress(Unproved, Empty):
-        return bool(LOWER[rule][0](question, *arguments) >= level)
+        return bool(rule(question, *arguments) >= level)
     return False
 
 
@@ -150,6 +150,8 @@ def finite_witnesses(
             for size, cell in product((fmpq(10) ** -(digits + 8), tiny(), tiny() ** 2 * 10**10), cells):
                 with suppress(Empty, Unable):
                     yield _on_equations(cell.region, _inward(cell.region, point, size), size / 10**4)
+    for cell in cells:
+        yield from near_crests(cell)
 
 
 def _term_of(node: graph.Node, values: dict[str, Term], region: Region) -> Term:
@@ -177,10 +179,13 @@ def _curve(candidate: Candidate, speeds: Sequence[Term], start: int) -> dict[str
 
 
 def _settled(term: Term) -> Term:
-    """A long formula is mostly the best value of an eliminated parameter. Its value far along often does as well."""
+    """A long formula is mostly the best value of an eliminated parameter. Its leading power often does as well."""
     for exponent in (200, 30) if len(subterms([term])) > _SHORT else ():
-        if 1e-50 < abs(far := value_at(term, {"t": arb(10) ** exponent})) < 1e50:
-            return number(rounded(far, unit_below(abs(far) * 1e-14)))
+        near, far = (value_at(term, {"t": arb(10) ** each}) for each in (exponent - 10, exponent))
+        if 1e-200 < far / near < 1e200:
+            degree = rounded((far / near).log_base(10) / 10, fmpq(1, 12))
+            if 1e-50 < abs(size := far / arb(10) ** (exponent * degree)) < 1e50:
+                return mul(number(rounded(size, unit_below(abs(size) * 1e-14))), power(_T, degree))
     return term
 
 
@@ -199,7 +204,7 @@ def diverging_witnesses(question: Question, winners: Sequence[Candidate]) -> Ite
 
 
 def _grows(question: Question, curve: Mapping[str, str]) -> bool:
-    region, trees = Region({"t": Span(fmpq(_STARTS[-1]), whole=True)}), shaped(KINDS["curve"], curve, "a curve")
+    region, trees = Region({"t": Span(fmpq(_STARTS[-1]), whole=True)}), shaped(CURVE, curve, "a curve")
     with suppress(Unproved, Empty):
         height = question.along(question.coordinates(trees, region), region)
         return not value_at(height, {"t": arb(10) ** 24}) < value_at(height, {"t": arb(10) ** 21}) + 1e-3

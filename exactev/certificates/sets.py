@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq
 
 from exactev.certificates.ascent import Point, constrained_climb, live_constraints, start_for, value_at
 from exactev.certificates.leaves import fine_unit, within
+from exactev.certificates.plans import Plan
 from exactev.certificates.text import number_text, rounded, unit_below
 from exactev.certificates.upper import cases, prove
 from exactev.checker import claims, document
@@ -74,9 +75,7 @@ def bound_text(bound: document.Bound) -> str:
     return number_text(fmpq(bound.numerator, bound.denominator))
 
 
-def proof_inside(
-    problem: Mapping[str, Any], piece: Mapping[str, Any], level: fmpq, hints: Sequence[Point], digits: int
-) -> dict[str, Any]:
-    inside = {**_curve(problem, piece, hints), "steps": []}
+def proof_inside(problem: Mapping[str, Any], piece: Mapping[str, Any], level: fmpq, plan: Plan) -> dict[str, Any]:
+    inside = {**_curve(problem, piece, plan.hints), "steps": []}
     goal = claims.inside_goal(problem, piece, document.shaped(document.INSIDE, inside, "proof.inside"), level)
-    return {**inside, "steps": prove(goal, [], digits)}
+    return {**inside, "steps": prove(goal, Plan([], plan.digits))}

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Protocol
 
 from flint import arb, ctx, fmpq
 
-from exactev.certificates.ascent import Point
 from exactev.certificates.leaves import Step
 from exactev.certificates.lower import diverging_witnesses, finite_witnesses, places, reaches
+from exactev.certificates.plans import Plan
 from exactev.certificates.text import Writer, number_text, rounded
 from exactev.certificates.upper import cases, upper_steps
 from exactev.checker.claims import goal_of
 from exactev.checker.goals import EMPTY, Goal
 from exactev.checker.witnesses import Question
 from exactev.constants.enclosure import enclose
-from exactev.errors import Unable
+from exactev.errors import Unable, Undecided
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, Node
+from exactev.proof import steps as witnesses
 from exactev.proof.candidates import Candidate, contenders
 
 _MOST_WINNERS = 40
@@ -53,6 +55,8 @@ class Supremum(Answer, Protocol):
 
     @property
     def candidates(self) -> Sequence[Candidate]: ...
+    @property
+    def steps(self) -> Sequence[witnesses.Step]: ...
 
 
 class LocalMaximum(Answer, Protocol):
@@ -75,12 +79,8 @@ def statement(formula: Node, frame: Frame, given: Node, **others: Node) -> dict[
     return problem | ({"data": writer.data} if writer.data else {})
 
 
-def hints_from(candidates: Sequence[Candidate], names: Sequence[str], digits: int) -> list[Point]:
-    return [point for candidate in candidates for point in list(places(candidate, names, digits))[:1]]
-
-
-def bounded_above(question: Question, bound: fmpq | None, hints: Sequence[Point], digits: int) -> list[Step]:
-    return upper_steps(list(cases(goal_of(question, bound))), hints, digits)
+def bounded_above(question: Question, bound: fmpq | None, plan: Plan) -> list[Step]:
+    return upper_steps(list(cases(goal_of(question, bound))), plan)
 
 
 @dataclass(frozen=True)
@@ -88,22 +88,34 @@ class Side:
     """A supremum as the engine found it."""
 
     question: Question
-    logarithm: Node
-    candidates: Sequence[Candidate]
+    answer: Supremum
+    is_careful: bool = True
 
     @property
     def winners(self) -> list[Candidate]:
-        return contenders(self.candidates)[:_MOST_WINNERS]
+        return contenders(self.answer.candidates)[:_MOST_WINNERS]
+
+    def plan(self, digits: int) -> Plan:
+        hints = [islice(places(winner, self.question.parameters, digits), 1) for winner in self.winners]
+        return Plan([point for first in hints for point in first], digits, self.answer.steps, self.is_careful)
 
     def proof(self, unit: fmpq, digits: int, *, lower: bool = True, upper: bool = True) -> dict[str, Any]:
         """Of bounds that are multiples of the unit. One that is not asked for is left infinite."""
+        try:
+            return self._proof(self.answer.logarithm, unit, digits, lower, upper)
+        except Undecided as failure:
+            if step := Plan([], digits, self.answer.steps).hardest_step:
+                raise Unable(f"the solver's step ({step}) has no proof in the checker: {failure}") from None
+            raise
+
+    def _proof(self, logarithm: Node, unit: fmpq, digits: int, lower: bool, upper: bool) -> dict[str, Any]:
         proof: dict[str, Any] = {"log_lower": "-oo", "log_upper": "oo", "lower": ["nothing"], "upper": []}
-        if self.logarithm == INFINITY:
+        if logarithm == INFINITY:
             witness = self._witness(diverging_witnesses(self.question, self.winners), arb.pos_inf())
             return proof | {"log_lower": "oo", "lower": witness}
-        if self.logarithm == MINUS_INFINITY:
-            return proof | {"log_upper": "-oo", "upper": bounded_above(self.question, None, [], digits)}
-        value = enclose(self.logarithm, ctx.prec)
+        if logarithm == MINUS_INFINITY:
+            return proof | {"log_upper": "-oo", "upper": bounded_above(self.question, None, Plan([], digits))}
+        value = enclose(logarithm, ctx.prec)
         least, most = rounded(value, unit) - unit, rounded(value, unit) + unit
         parts = list(cases(goal_of(self.question, most)))
         if lower:
@@ -113,8 +125,7 @@ class Side:
                 raise Unable("the checker finds the likelihood above the answer, which is a fault in exactev")
             proof |= {"log_lower": number_text(least), "lower": witness}
         if upper:
-            hints = hints_from(self.winners, self.question.parameters, digits)
-            proof |= {"log_upper": number_text(most), "upper": upper_steps(parts, hints, digits)}
+            proof |= {"log_upper": number_text(most), "upper": upper_steps(parts, self.plan(digits))}
         return proof
 
     def _witness(self, options: Iterable[Step], level: arb) -> Step:

@@ -5,10 +5,13 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz
 
+from exactev.arithmetic.risk_sets import RiskSets
 from exactev.checker.functions import FUNCTIONS
+from exactev.checker.syntax import MAX_OPERATIONS
 from exactev.checker.terms import Term
 from exactev.checker.words import name_text
 from exactev.errors import Unable
+from exactev.formula.functions.risk_sets import LOG_RISK
 from exactev.formula.graph import MINUS_ONE, ONE, RELATIONS, ROW_OPS, Column, Node
 
 _EITHER, _BOTH, _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(7)
@@ -20,6 +23,7 @@ _SPELT_OUT = {
     "softplus": "log(1 + exp({0}))",
     "sigmoid": "1/(1 + exp(-({0})))",
     "logerfc": "log(erfc({0}))",
+    "expint": "({1})^(({0}) - 1)*uppergamma(1 - ({0}), {1})",
     "not": "not {0}",
 }
 _LONGEST_DECIMAL = 2000  # places
@@ -62,10 +66,18 @@ def term_text(term: Term) -> str:
     if term.op == "add":
         return " + ".join(parts)
     if term.op not in ("mul", "pow"):
-        return f"{term.op}({', '.join([str(term.data)] * (term.data is not None) + parts)})"
+        orders = () if term.data is None else term.data if isinstance(term.data, tuple) else (term.data,)
+        return f"{term.op}({', '.join([*map(str, orders), *parts])})"
     is_bare = [each.op not in ("add", "mul", "pow", "number") for each in term.args]
     parts = [text if bare else f"({text})" for text, bare in zip(parts, is_bare, strict=True)]
     return "*".join(parts) if term.op == "mul" else f"{parts[0]}^({term.data})"
+
+
+def _between_ends(is_plain: bool, a: str, b: str, start: str, stop: str) -> str:
+    """An incomplete beta function, regularised unless it `is_plain`. An upper tail is not written as a difference."""
+    text = f"lowerbeta({a}, {b}, {stop})" + f" - lowerbeta({a}, {b}, {start})" * (start != "0")
+    text = f"lowerbeta({b}, {a}, 1 - ({start}))" if stop == "1" else text
+    return text if is_plain else f"({text})/lowerbeta({a}, {b}, 1)"
 
 
 class Writer:
@@ -88,6 +100,8 @@ class Writer:
         if op == "number":
             text = number_text(node.data)
             return text, _SUM if node.data < 0 else _PRODUCT if "/" in text else _ATOM
+        if op == LOG_RISK and not node.data[1]:
+            return self._log_risk(node.data[0], [self.text(each, _POWER) for each in args]), _SUM
         if op in ("name", "column", "pi"):
             return "pi" if op == "pi" else name_text(node.data) if op == "name" else self._column(node.data), _ATOM
         if op == "add":
@@ -115,7 +129,11 @@ class Writer:
             return f"piecewise({', '.join(f'({value}, {condition})' for value, condition in cases)})", _ATOM
         if op in _SPELT_OUT:
             return _SPELT_OUT[op].format(*parts), _RELATION
-        if op in ("polygamma", "any_polygamma"):
+        if op in ("betainc", "betainc_regularized"):
+            return _between_ends(op == "betainc", *parts), _SUM
+        if op == "hyper":
+            op = f"hyp{len(parts) - 2}f1"
+        elif op in ("polygamma", "any_polygamma"):
             op, parts = "polygamma", [str(order)] * (op == "polygamma") + parts
         elif op == "zeta" and not order and parts[1:] == ["1"]:
             parts = parts[:1]
@@ -123,6 +141,27 @@ class Writer:
             kind = "a number that has no formula" if not parts else f"the function {op}"
             raise Unable(f"the problem holds {kind}, which the checker does not know")
         return f"{op}({', '.join(parts)})", _ATOM
+
+    def _log_risk(self, sets: RiskSets, coefficients: list[str]) -> str:
+        """Each risk set has a column of the weights with which the distinct rows are in it."""
+        offsets, weights, *columns = (
+            [fmpq(x, unit) for x in each] for each, unit in (sets.offsets, sets.weights, *sets.columns)
+        )
+        rows = list(zip(offsets, *columns, strict=True))
+        places = {row: place for place, row in enumerate(dict.fromkeys(rows))}
+        if len(places) * len(sets.last) * (4 * len(columns) + 10) > MAX_OPERATIONS:
+            raise Unable(f"its {len(sets.last):,} risk sets of {len(places):,} rows are more than the checker reads")
+        offset, *labels = (self._column(Column(each)) for each in zip(*places, strict=True))
+        score, logarithms = " + ".join([offset, *map("{}*{}".format, labels, coefficients)]), []
+        indices = [places[row] for row in rows]
+        for k, multiple in enumerate(sets.multiples):
+            shares = [fmpq(0)] * len(places)
+            for row, share in sets.members(k).items():
+                shares[indices[row]] += share * weights[row]
+            logarithms.append(
+                f"{number_text(fmpq(*multiple))}*log(total({self._column(Column(tuple(shares)))}*exp({score})))"
+            )
+        return " + ".join(logarithms)
 
     def _product(self, factors: tuple[Node, ...]) -> tuple[str, int]:
         sign, above, below = "", [], []

@@ -3,22 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import chain
+
+from flint import arb
 
 from exactev.budget import check_time
 from exactev.certificates import changes
 from exactev.certificates.ascent import Point, climb, live_constraints, start_for, value_at
 from exactev.certificates.boxes import Search, Stuck, to_a_face
-from exactev.certificates.leaves import Step, by_concavity, by_contradiction, follow, plainly, slack_at, take
-from exactev.certificates.text import term_text
+from exactev.certificates.leaves import (
+    Step,
+    by_concavity,
+    by_contradiction,
+    by_squares,
+    follow,
+    plainly,
+    slack_at,
+    take,
+)
+from exactev.certificates.plans import Plan
+from exactev.certificates.text import rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
 from exactev.checker.conventions import OpenSign, defined
-from exactev.checker.document import read_formula
+from exactev.checker.document import UPPER, read_formula
 from exactev.checker.errors import Unproved
-from exactev.checker.goals import EMPTY, Goal, conjuncts
-from exactev.checker.steps import infer
-from exactev.checker.terms import subterms
+from exactev.checker.goals import EMPTY, Goal, conjuncts, infer
+from exactev.checker.terms import ZERO, Term, add, collect, factors, mul, number, power, subterms, summands
 from exactev.errors import OutOfTime, Unable
 
 _EXPONENTIATE: Step = ["exponentiate"]
@@ -37,7 +49,7 @@ def cases(goal: Goal) -> Iterator[Step | Goal]:
         if rule == "interpret" and any(part[0] == "or" for part in conjuncts(goal.conditions)):
             step = ["either"]
         try:
-            left = infer(goal, step[0], [])
+            left = infer(goal, UPPER[step[0]][0], [])
         except OpenSign as doubt:
             step, left = _by_sign(goal, doubt)
         except Unproved as failure:
@@ -64,6 +76,7 @@ class Route:
     steps: list[Step]
     goal: Goal
     hints: Sequence[Point]
+    after: Sequence[Step] = ()  # they close the goals that were put aside
 
     def then(self, steps: Sequence[Step]) -> Route | None:
         goal, hints = self.goal, self.hints
@@ -72,12 +85,21 @@ class Route:
             if after is None:
                 return None
             if (goal := after) is EMPTY:
-                return Route([*self.steps, *steps[:count]], goal, hints)
+                return Route([*self.steps, *steps[:count]], goal, hints, self.after)
             if step[0] == "change":
                 image = defined(read_formula(step[3], "a change"), before.region)
                 moved = [(hint, value_at(image, hint)) for hint in hints]
                 hints = [{**hint, step[2]: value} if value.is_finite() else hint for hint, value in moved]
-        return Route([*self.steps, *steps], goal, hints)
+        return Route([*self.steps, *steps], goal, hints, self.after)
+
+    def times(self, scale: Term) -> Route | None:
+        """A goal g <= 0, multiplied by a positive scale."""
+        step = ["majorant", "0", term_text(scale)]
+        left = take(self.goal, step)
+        return Route([*self.steps, step], left[0], self.hints, [["range"], *self.after]) if left else None
+
+    def ending(self, steps: list[Step]) -> list[Step]:
+        return [*self.steps, *steps, *self.after]
 
     @property
     def size(self) -> int:
@@ -90,14 +112,24 @@ class Route:
         """All the steps, if the goal can be closed without boxes."""
         for route in filter(None, (self, self.then([_EXPONENTIATE]))):
             if found := plainly(route.goal) or by_concavity(route.goal, route.hints):
-                return route.steps + found
+                return route.ending(found)
         return None
 
     def seems_true(self) -> bool:
         """An elimination forgets the ends of its variable, which may have mattered."""
         goal = self.goal
-        start = None if live_constraints(goal.region) else start_for(goal.objective, goal.region.box, self.hints)
+        is_cut = live_constraints(goal.region) or any(goal.span(x).whole for x in variables_of(goal))
+        start = None if is_cut else start_for(goal.objective, goal.region.box, self.hints)
         return start is None or not slack_at(goal, climb(goal.objective, goal.region.box, start, steps=3)) < 0
+
+
+def _over_a_summand(route: Route) -> Route | None:
+    """An elimination that is solved for its coefficient leaves g <= 0, whose largest exponential may divide out."""
+    if route.goal.bound is not ZERO or route.size < 2:
+        return None
+    growths = [factor for part in summands(route.goal.objective) for factor in factors(part) if factor.op == "exp"]
+    longest = max(growths, key=lambda growth: len(subterms([growth])), default=None)
+    return route.times(power(longest, -1)) if longest else None
 
 
 def _reduced(route: Route) -> Route:
@@ -107,6 +139,8 @@ def _reduced(route: Route) -> Route:
         smaller = route.first(chain(changes.equations(goal), changes.periods(goal)))
         if smaller is None and (face := to_a_face(goal)):
             smaller = route.then([*face[0], changes.SIMPLIFY])
+        if smaller is None and (scaled := _over_a_summand(route)) and (face := to_a_face(scaled.goal)):
+            smaller = scaled.then([*face[0], changes.SIMPLIFY])
         if smaller is None:
             break
         route = smaller
@@ -135,20 +169,77 @@ def _routes(route: Route) -> Iterator[Route]:
     yield from (each for each in map(route.then, changes.ridges(route.goal)) if each and each.size < route.size)
 
 
-def prove(goal: Goal, hints: Sequence[Point], digits: int) -> list[Step]:
-    """Steps that close an interpreted goal."""
-    if found := plainly(goal) or by_contradiction(goal):
+def _profiled(route: Route, variables: Sequence[str]) -> Route:
+    """With these variables eliminated in turn, as far as the checker follows on the whole box."""
+    for x in variables:
+        if x in variables_of(route.goal) and route.size > 1:
+            centre = next((hint[x] for hint in route.hints[:1] if x in hint), arb(0))
+            options = filter(
+                None,
+                map(
+                    route.then,
+                    chain(changes.centred(route.goal, x, centre, variables), changes.profiles(route.goal, x)),
+                ),
+            )
+            smaller = next((option for option in options if option.seems_true()), None)
+            route = _reduced(smaller) if smaller else route
+    return route
+
+
+def _planned(route: Route, plan: Plan) -> Route:
+    """With the solver's eliminations. Scales come first, or else last, as the sign that each needs may be lost."""
+    squared = [x for x in plan.profiled if changes.is_quadratic(route.goal.objective, x)]
+    scales = [x for x in plan.profiled if x not in squared]
+    first = _profiled(route, scales + squared)
+    if not scales or not squared or first.size <= max(1, route.size - len(plan.profiled)):
+        return first
+    return min(first, _profiled(route, squared + scales), key=lambda route: route.size)
+
+
+def _by_nesting(route: Route, plan: Plan) -> list[Step] | None:
+    """h(v) + w(v) F is at most h(v) + w(v) c, where c is just above the greatest F. Both are smaller goals."""
+    outer = [x for x in variables_of(route.goal) if x not in plan.nested]
+    spread = route.then([changes.DISTRIBUTE]) if len(outer) == 1 < route.size else None
+    start = spread and start_for(spread.goal.objective, spread.goal.region.box, route.hints)
+    if not spread or not start:
+        return None
+    goal = spread.goal
+    fits = [(weight, fit) for weight, fit in collect(goal.objective, outer[0]).items() if fit.names]
+    if len(fits) != 1 or len(fits[0][0].names) != 1 or not (room := slack_at(goal, start)) > 0:
+        return None
+    (weight, fit), rest = fits[0], collect(goal.objective, outer[0])
+    margin = room / 2 / value_at(weight, start)
+    rest[weight] = number(rounded(value_at(fit, start) + margin, unit_below(abs(margin) / 10)))
+    above = add(*[mul(key, value) for key, value in rest.items()])
+    step = ["majorant", term_text(above), f"1/abs({term_text(weight)})"]
+    if not (parts := take(goal, step)):
+        return None
+    return spread.ending([step, *upper_steps(parts, replace(plan, hints=route.hints, steps=()))])
+
+
+def prove(goal: Goal, plan: Plan) -> list[Step]:
+    """Steps that close an interpreted goal: by the solver's plan, or else by any route that the checker can take."""
+    if found := plainly(goal) or by_contradiction(goal) or by_squares(goal):
         return found
-    if not any(changes.equations(goal)) and (found := by_concavity(goal, hints)):
+    if not any(changes.equations(goal)) and (found := by_concavity(goal, plan.hints)):
         return found
-    routes, reduced = [], _reduced(Route([], goal, hints))
-    for route in _routes(reduced):
+    reduced = _reduced(Route([], goal, plan.hints))
+    routes = [_planned(reduced, plan)]
+    if routes[0] is not reduced and (found := routes[0].closed()):
+        return found
+    pending = [x for x in plan.profiled if changes.is_quadratic(routes[0].goal.objective, x)]
+    is_on_a_line = routes[0].size - len(pending) <= 1 < reduced.size
+    for route in () if is_on_a_line else _routes(reduced):
         if found := route.closed():
             return found
         routes.append(route)
+    with suppress(Stuck):
+        if plan.nested and (found := _by_nesting(reduced, plan)):
+            return found
     smallest = min(routes, key=lambda route: route.size)
-    chosen = [smallest] if smallest is reduced else [smallest, reduced]
-    return _by_boxes(list(map(_for_boxes, chosen)), digits)
+    chosen = [(routes[0], pending)] if routes[0].size - len(pending) <= smallest.size else [(smallest, [])]
+    chosen += [(reduced, [])] * (chosen != [(reduced, [])])
+    return _by_boxes([(_for_boxes(route), left) for route, left in chosen], plan)
 
 
 def _for_boxes(route: Route) -> Route:
@@ -160,9 +251,11 @@ def _for_boxes(route: Route) -> Route:
     return route.then([_EXPONENTIATE]) or route
 
 
-def _by_boxes(routes: list[Route], digits: int) -> list[Step]:
+def _by_boxes(routes: list[tuple[Route, list[str]]], plan: Plan) -> list[Step]:
     """The routes take turns, the first of them most often."""
-    searches = [(route, Search(route.goal, route.hints, digits).run()) for route in routes]
+    searches = [
+        (route, Search(route.goal, replace(plan, hints=route.hints), pending).run()) for route, pending in routes
+    ]
     reasons, boxes = [], 0
     while searches:
         route, search = searches[boxes // 8 % len(searches) if boxes % 8 == 7 else 0]
@@ -170,15 +263,15 @@ def _by_boxes(routes: list[Route], digits: int) -> list[Step]:
         try:
             next(search)
         except StopIteration as done:
-            return route.steps + done.value  # type: ignore[no-any-return]
+            return route.ending(done.value)
         except Stuck as stuck:
             searches.remove((route, search))
             reasons.append(str(stuck))
         except OutOfTime as late:
             raise OutOfTime(f"the search for an upper bound was still open after {boxes:,} boxes: {late}") from None
-    raise Unable(reasons[-1])
+    raise Stuck(reasons[0])
 
 
-def upper_steps(parts: Sequence[Step | Goal], hints: Sequence[Point], digits: int) -> list[Step]:
+def upper_steps(parts: Sequence[Step | Goal], plan: Plan) -> list[Step]:
     """The whole proof, from what `cases` gave."""
-    return [step for part in parts for step in (prove(part, hints, digits) if isinstance(part, Goal) else [part])]
+    return [step for part in parts for step in (prove(part, plan) if isinstance(part, Goal) else [part])]

@@ -1,37 +1,49 @@
 """Verifies certificates. It needs only the standard library and python-flint, and it searches for nothing.
 
 Read it in this order: terms, intervals, functions, region and identities (the arithmetic); syntax and conventions (what
-a problem means); goals, reductions, curvature, bounds and witnesses (the inferences); steps, document, claims, words.
+a problem means); goals, reductions, curvature, bounds and witnesses (the inferences); document, claims, words.
 """
 
+import json
+import signal
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from functools import partial
+from multiprocessing import RawArray
 from typing import Any
 
-from flint import ctx
-
-from . import document
-from .claims import CLAIMS
-from .errors import Empty, Malformed, Unproved
+from .claims import prove
+from .document import read, read_file
+from .errors import WATCHERS, Malformed, Unproved
 from .words import in_words
 
-__all__ = ["Malformed", "Unproved", "read_file", "verify"]
+__all__ = ["Malformed", "Unproved", "read_file", "verify", "verify_within"]
 
 
 def verify(certificate: Any) -> str:
     """What the certificate proves, in words. Raises `Malformed` or `Unproved` otherwise."""
-    problem, claim, proof = document.read(certificate)
-    try:
-        with ctx.workprec(proof["precision"]):
-            CLAIMS[claim["kind"]](problem, claim, proof)
-    except Empty:
-        raise Unproved("a curve or a formula of the proof has no point with a value") from None
-    except RecursionError:
-        raise Unproved("the terms of the proof are nested too deeply") from None
+    prove(*read(certificate))
     return in_words(certificate)
 
 
-def read_file(path: Any) -> Any:
+def _end_after(cpu_seconds: float) -> None:
+    if hasattr(signal, "SIGPROF"):  # its default action ends the process; Windows has no such timer
+        signal.setitimer(signal.ITIMER_PROF, min(cpu_seconds, 1e8))
+
+
+def _timed(text: str, timeout: float) -> None:
+    _end_after(timeout / 15)
+    parts = read(json.loads(text))
+    _end_after(timeout * min(1, 1 / 15 + len(text) / 30_000))
+    WATCHERS[-1]("proof")
+    prove(*parts)
+
+
+def verify_within(certificate: Any, timeout: float = 30) -> str:
+    """The same in limited time. That takes a process of its own, as a call into FLINT cannot be interrupted."""
+    place = RawArray("u", "reading the certificate".ljust(200, "\0"))
     try:
-        with open(path, "rb") as file:
-            return document.load(file.read(document.MAX_BYTES + 1))
-    except OSError as error:
-        raise Malformed(f"the file cannot be read: {error.strerror}") from None
+        with ProcessPoolExecutor(1, initializer=WATCHERS.append, initargs=(partial(setattr, place, "value"),)) as pool:
+            pool.submit(_timed, json.dumps(certificate), timeout).result()
+    except (BrokenProcessPool, MemoryError, RecursionError):
+        raise Malformed(f"{place.value}: too costly for a timeout of {timeout:g} s; a longer one may help") from None
+    return in_words(certificate)

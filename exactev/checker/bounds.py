@@ -1,16 +1,17 @@
 """Inferences that close a goal, by a number that bounds the objective on the whole box."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from flint import arb, arb_mat, fmpq
 
 from .curvature import CONCAVE, CONVEX, is_concave, outer_shape
-from .errors import Unproved, need
+from .errors import need
 from .functions import derivative, outer_derivative
 from .goals import Goal
 from .intervals import NOUGHT, Interval, around, as_ball, negated, product, total, up
 from .region import ANALYTIC, LIPSCHITZ, NEGATIVE, POSITIVE, Region, Span
-from .terms import Term, add, mul, split, summands
+from .terms import ONE, Term, add, mul, split, summands
 
 Point = Mapping[str, fmpq]
 
@@ -59,9 +60,11 @@ def _parabola(slope: arb, bend: arb, reach: arb) -> arb:
     return max(NOUGHT, up(slope * reach + bend * reach * reach / 2))
 
 
-def _second_order(goal: Goal, point: Point, there: Region, pieces: Sequence[tuple[Interval, Term]]) -> list[Goal]:
-    """Taylor's theorem, with the objective's value and gradient at the point, and the pieces' Hessian."""
-    g, hull, variables = goal.objective, goal.region.hull, variables_of(goal)
+def _second_order(goal: Goal, point: Point, weights: Sequence[Term], parts: Sequence[Term]) -> list[Goal]:
+    """Taylor's theorem, for the sum of the parts times their weights at the point, where it has g's value and slope."""
+    g, hull, variables, there = goal.objective, goal.region.hull, variables_of(goal), at(goal, point)
+    need(hull.is_regular(g, ANALYTIC), "the objective is not seen to be smooth on the box")
+    pieces = list(zip(map(there.range, weights), parts, strict=True))
     steps = {x: _steps(hull.box[x], point[x]) for x in variables}
     upper = there.range(g)[1]
     for i, x in enumerate(variables):
@@ -69,7 +72,7 @@ def _second_order(goal: Goal, point: Point, there: Region, pieces: Sequence[tupl
             bend = total([product(weight, hull.range(derivative(derivative(u, x), y))) for weight, u in pieces])
             if x != y:
                 upper += product(bend, product(steps[x], steps[y]))[1]
-        slope = there.range(derivative(g, x))
+        slope = total([product(weight, there.range(derivative(u, x))) for weight, u in pieces])
         forth, back = (slope[1], steps[x][1]), (negated(slope)[1], negated(steps[x])[1])
         upper += max(_parabola(rate, bend[1], reach) for rate, reach in (forth, back))
     return _conclude(goal, up(upper))
@@ -77,22 +80,25 @@ def _second_order(goal: Goal, point: Point, there: Region, pieces: Sequence[tupl
 
 def taylor(goal: Goal, point: Point) -> list[Goal]:
     """Taylor's theorem, with the Hessian's range on the box."""
-    need(goal.region.is_regular(goal.objective, ANALYTIC), "the objective is not seen to be smooth on the box")
-    return _second_order(goal, point, at(goal, point), [(around(arb(1)), goal.objective)])
+    return _second_order(goal, point, [ONE], [goal.objective])
 
 
-def dual(goal: Goal, point: Point) -> list[Goal]:
-    """A summand h(u) with h concave lies below h(u(p)) + h'(u(p)) (u - u(p)). Taylor's theorem bounds the new sum."""
-    hull, there, pieces, others = goal.region.hull, at(goal, point), [], []
-    need(hull.is_regular(goal.objective, ANALYTIC), "the objective is not seen to be smooth on the box")
+def tangent_parts(goal: Goal) -> tuple[list[Term], list[Term]]:
+    """h'(u) and u, for each summand h(u) with h concave; then 1 and the others. A shift of u changes no Hessian."""
+    hull, slopes, others = goal.region.hull, defaultdict(list), []
     for part in summands(goal.objective):
         weight, rest = split(part)
         shape = outer_shape(rest, hull)[0] if len(rest.args) == 1 and not rest.names.isdisjoint(hull.free) else 0
         if (shape, hull.signs(weight)) in ((CONCAVE, POSITIVE), (CONVEX, NEGATIVE)):
-            pieces.append((there.range(mul(weight, outer_derivative(rest))), rest.args[0]))
+            slopes[tuple(u for u in summands(rest.args[0]) if u.names)].append(mul(weight, outer_derivative(rest)))
         else:
             others.append(part)
-    return _second_order(goal, point, there, [*pieces, (around(arb(1)), add(*others))])
+    return [*[add(*each) for each in slopes.values()], ONE], [add(*each) for each in (*slopes, others)]
+
+
+def dual(goal: Goal, point: Point) -> list[Goal]:
+    """A summand h(u) with h concave lies below h(u(p)) + h'(u(p)) (u - u(p)). Taylor's theorem bounds the new sum."""
+    return _second_order(goal, point, *tangent_parts(goal))
 
 
 def concave(goal: Goal, levelled: Sequence[str], points: Sequence[Point]) -> list[Goal]:
@@ -107,12 +113,9 @@ def concave(goal: Goal, levelled: Sequence[str], points: Sequence[Point]) -> lis
     places = [at(goal, point) for point in points]
     need(all(there.is_regular(g, ANALYTIC, variables) for there in places), "the objective has no tangent at a point")
     slopes = {x: [as_ball(there.range(derivative(g, x))) for there in places] for x in variables}
-    try:
-        weights = arb_mat([[1] * size, *[slopes[x] for x in levelled]]).solve(arb_mat([[1]] + [[0]] * (size - 1)))
-    except ZeroDivisionError:
-        raise Unproved("the tangent planes have no level mean") from None
-    weights, origin, parts = weights.entries(), points[0], []
-    need(all(weight >= 0 for weight in weights), "a weight of the mean may be negative")
+    system, unit = arb_mat([[1] * size, *[slopes[x] for x in levelled]]), arb_mat([[1]] + [[0]] * (size - 1))
+    weights, origin, parts = system.solve(unit, nonstop=True).entries(), points[0], []  # not numbers, if it is singular
+    need(all(weight >= 0 for weight in weights), "a weight of the mean may be negative, or there is none")
     for j, (there, point) in enumerate(zip(places, points, strict=True)):
         height = as_ball(there.range(g)) + sum(slopes[x][j] * (origin[x] - point[x]) for x in variables)
         parts.append(around(weights[j] * height))

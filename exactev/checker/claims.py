@@ -5,19 +5,18 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, arb_mat, fmpq
+from flint import arb, arb_mat, ctx, fmpq
 
 from . import goals
 from .conventions import defined
 from .curvature import hessian, is_negative_definite
 from .document import Bound
-from .errors import Unproved, need
+from .errors import Empty, Unproved, at_place, need
 from .functions import derivative
-from .goals import Goal
+from .goals import Goal, replay
 from .identities import rewritten
-from .intervals import Interval, as_ball
+from .intervals import as_ball
 from .region import ANALYTIC, CONTINUOUS, NEGATIVE, POSITIVE, Region, Span, point_region
-from .steps import LOWER, replay
 from .syntax import TRUE, Tree
 from .terms import ZERO, Term, name, negate, number, subtract
 from .witnesses import Question
@@ -48,10 +47,8 @@ def _supremum(question: Question, proof: Part, place: str) -> tuple[Bound, Bound
     lower, upper = proof["log_lower"], proof["log_upper"]
     need(lower <= upper, f"{place}: log_lower is above log_upper")
     rule, arguments, where = proof["lower"]
-    try:
-        need(_ball(lower) <= LOWER[rule][0](question, *arguments), "log f there is not seen to reach log_lower")
-    except Unproved as failure:
-        raise Unproved(f"{where} ({rule}): {failure}") from None
+    with at_place(where):
+        need(_ball(lower) <= rule(question, *arguments), "log f there is not seen to reach log_lower")
     if upper != math.inf:
         replay(goal_of(question, _exact(upper)), proof["upper"], f"{place}.upper")
     return lower, upper
@@ -73,11 +70,9 @@ def log_ratio(top: tuple[Bound, Bound], bottom: tuple[Bound, Bound]) -> tuple[Bo
         return Fraction(0), Fraction(0)
     need(min(top[1], bottom[1]) < math.inf, "both suprema may be infinite")
     need(max(top[0], bottom[0]) > -math.inf, "both suprema may be 0")
-
-    def less(first: Bound, second: Bound) -> Bound:
-        return first if isinstance(first, float) else -second if isinstance(second, float) else first - second
-
-    return less(top[0], bottom[1]), less(top[1], bottom[0])
+    pairs = (top[0], bottom[1]), (top[1], bottom[0])
+    lower, upper = (a if isinstance(a, float) else -b if isinstance(b, float) else a - b for a, b in pairs)
+    return lower, upper
 
 
 def weight(problem: Part, claim: Part, proof: Part) -> None:
@@ -86,30 +81,21 @@ def weight(problem: Part, claim: Part, proof: Part) -> None:
     _within(claim, *log_ratio(top, bottom))
 
 
-def _level(problem: Part, proof: Part) -> Interval:
-    """Balls around a lower and an upper bound on log(sup f / k)."""
+def joint_set(problem: Part, claim: Part, proof: Part) -> None:
     lower, upper = _supremum(question_of(problem), proof["supremum"], "proof.supremum")
     need(-math.inf < lower and upper < math.inf, "a likelihood set needs a supremum that is positive and finite")
     log_k = [end for tree in problem["k"] for end in Region({}).range(defined(("log", tree), Region({})))]
-    return _ball(lower) - max(log_k), _ball(upper) - min(log_k)
-
-
-def joint_set(problem: Part, claim: Part, proof: Part) -> None:
-    lower, upper = _level(problem, proof)
-    need(_ball(claim["log_lower"]) <= lower, "claim.log_lower is not seen to be at most log(sup f / k)")
-    need(_ball(claim["log_upper"]) >= upper, "claim.log_upper is not seen to be at least log(sup f / k)")
+    need(_ball(claim["log_lower"]) <= _ball(lower) - max(log_k), "claim.log_lower may be above log(sup f / k)")
+    need(_ball(claim["log_upper"]) >= _ball(upper) - min(log_k), "claim.log_upper may be below log(sup f / k)")
 
 
 def gaps(subject: Tree, pieces: list[Part]) -> list[Tree]:
     """The conditions that the subject is below the first piece, between two, or above the last."""
     ends = [-math.inf, *[end for piece in pieces for end in (piece["lower"][0], piece["upper"][1])], math.inf]
     need(ends == sorted(ends), "the pieces do not ascend")
-    conditions = []
-    for start, stop in zip(ends[::2], ends[1::2], strict=True):
-        if start < stop:
-            sides = [(">", start), ("<", stop)]
-            conditions.append(("and", *[(op, subject, ("number", _exact(x))) for op, x in sides if abs(x) != math.inf]))
-    return conditions
+    sides = [{">": start, "<": stop} for start, stop in zip(ends[::2], ends[1::2], strict=True) if start < stop]
+    finite = [[(op, _exact(end)) for op, end in gap.items() if abs(end) != math.inf] for gap in sides]
+    return [("and", *[(op, subject, ("number", end)) for op, end in gap]) for gap in finite]
 
 
 def inside_goal(problem: Part, piece: Part, inside: Part, level: fmpq) -> Goal:
@@ -149,10 +135,8 @@ def _holds_stationary_point(g: Term, box: Region, variables: list[str]) -> bool:
     """Interval Newton: it does if c - H^-1 g'(c) lies in the box, for its centre c and every Hessian H on it."""
     centre = {x: sum(filter(None, (span.lower, span.upper)), fmpq()) / 2 for x, span in box.box.items()}
     gradient = arb_mat([[as_ball(point_region(centre).range(derivative(g, x)))] for x in variables])
-    try:
-        step = arb_mat([list(map(as_ball, row)) for row in hessian(g, variables, box)]).solve(gradient).entries()
-    except ZeroDivisionError:
-        return False
+    matrix = arb_mat([list(map(as_ball, row)) for row in hessian(g, variables, box)])
+    step = matrix.solve(gradient, nonstop=True).entries()  # not numbers, if it may be singular
     return all(box.box[x].lower < centre[x] - move < box.box[x].upper for x, move in zip(variables, step, strict=True))
 
 
@@ -174,4 +158,10 @@ def local_maximum(problem: Part, claim: Part, proof: Part) -> None:
     need(not box.free or _holds_stationary_point(g, box, box.free), "the box is not seen to hold a stationary point")
 
 
-CLAIMS = {claim.__name__: claim for claim in (supremum, weight, joint_set, likelihood_set, local_maximum)}
+def prove(problem: Part, claim: Part, proof: Part) -> None:
+    kinds = {kind.__name__: kind for kind in (supremum, weight, joint_set, likelihood_set, local_maximum)}
+    try:
+        with ctx.workprec(proof["precision"]):
+            kinds[claim["kind"]](problem, claim, proof)
+    except (Empty, RecursionError):
+        raise Unproved("a curve or a formula of the proof has no point with a value, or is nested too deeply") from None

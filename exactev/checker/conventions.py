@@ -8,13 +8,14 @@ from collections.abc import Mapping
 from functools import reduce
 
 from .errors import Empty, Unproved, need
-from .functions import FAMILIES, call, function
+from .functions import call, function
 from .identities import absolute, cleared, logarithm, raised, rewritten
 from .region import NEGATIVE, NOT_NEGATIVE, NOT_NULL, NOT_POSITIVE, NULL, POSITIVE, Region, margins
 from .syntax import Tree
-from .terms import HALF, MINUS_ONE, ONE, PI, ZERO, Term, add, exp, make, mul, name, negate, number, subtract
+from .terms import HALF, MINUS_ONE, ONE, PI, ZERO, Term, add, exp, make, mul, name, number, subtract
 
-PLUS_OO, MINUS_OO = make("oo"), make("-oo")  # they never enter a term
+PLUS_OO, MINUS_OO = make("oo"), make("-oo")
+_is_infinite = {PLUS_OO, MINUS_OO}.__contains__  # they never enter a term
 RELATIONS = {"<": NEGATIVE, "<=": NOT_POSITIVE, "=": NULL, "!=": NOT_NULL, ">=": NOT_NEGATIVE, ">": POSITIVE}
 # What may be taken for granted of a value, at the points that matter.
 NOTHING, FINITE, FINITE_AND_NOT_ZERO = 0, 1, 2
@@ -26,14 +27,6 @@ class OpenSign(Unproved):
     def __init__(self, term: Term) -> None:
         super().__init__("the formula depends on a sign that is not known throughout the region")
         self.term = term
-
-
-def _is_infinite(term: Term) -> bool:
-    return term is PLUS_OO or term is MINUS_OO
-
-
-def _negated(term: Term) -> Term:
-    return MINUS_OO if term is PLUS_OO else PLUS_OO if term is MINUS_OO else negate(term)
 
 
 def _sum(terms: list[Term]) -> Term:
@@ -71,7 +64,7 @@ class Meaning:
             raise Empty
 
     def gap(self, relation: Tree) -> Term:
-        return _sum([self.value(relation[1]), _negated(self.value(relation[2]))])
+        return self.value(("add", relation[1], ("mul", ("number", MINUS_ONE.data), relation[2])))
 
     def holds(self, condition: Tree) -> bool | None:
         """True or False throughout the region, or None if the condition has a value nowhere in it."""
@@ -109,10 +102,6 @@ class Meaning:
             return self.region.is_whole(term)
         lower, upper = self.region.range(term)
         return False if lower.is_finite() and lower.ceil() > upper else None
-
-    def log_likelihood(self, formula: Tree) -> Term:
-        """log f, where f is positive and finite. Raises `Empty` if it is so nowhere."""
-        return self.finite(("log", formula), FINITE)
 
     def finite(self, tree: Tree, granted: int = NOTHING) -> Term:
         term = self.value(tree, granted)
@@ -180,6 +169,9 @@ class Meaning:
             return [self.value(tree, granted) for tree in trees]
         *others, last = sorted(trees, key=lambda tree: tree[0] == "log")
         terms = list(map(self.value, others))
+        if ZERO in terms and last[0] == "log":  # 0 log u is 0 whether u is 0 or positive
+            self.require(self.value(last[1]), NOT_NEGATIVE)
+            return [ZERO]
         may_vanish = any(_is_infinite(term) or self.region.signs(term) & NULL for term in terms)
         return [*terms, self.value(last, NOTHING if may_vanish else FINITE)]
 
@@ -191,11 +183,10 @@ class Meaning:
         return MINUS_OO if sum(self.has_sign(term, NEGATIVE) for term in terms) % 2 else PLUS_OO
 
     def _power(self, tree: Tree, exponent: Term, granted: int) -> Term:
-        is_rational = exponent.op == "number"
         if tree[0] == "mul" and exponent is MINUS_ONE:  # so that 1/(2 u) is seen to be a multiple of 1/u
             return mul(*[self._power(factor, exponent, NOTHING) for factor in tree[1:]])
-        base = self.finite(tree, granted if granted > FINITE and is_rational and exponent is not ZERO else NOTHING)
-        if is_rational:
+        base = self.finite(tree, granted if granted > FINITE and exponent.op == "number" and exponent.data else NOTHING)
+        if exponent.op == "number":
             if exponent.data.q != 1:
                 self.require(base, NOT_NEGATIVE)
             if exponent.data < 0:
@@ -215,18 +206,19 @@ class Meaning:
             side = ONE if op == "max" else MINUS_ONE
             return reduce(lambda a, b: mul(HALF, add(a, b, mul(side, absolute(subtract(a, b), region)))), arguments)
         if op == "abs":
-            return absolute(x, self.region)
+            return absolute(x, region)
         if op == "tan":
             self.require(call("cos", x), NOT_NULL)
             return mul(call("sin", x), raised(call("cos", x), MINUS_ONE.data, region))
         if op == "gamma":
             need(self.has_sign(x, POSITIVE), "the checker knows gamma only above 0")
             return exp(call("loggamma", x))
-        need(op not in FAMILIES or arguments[0].op == "number", f"the checker knows {op} only of a rational order")
-        order = arguments[0].data if op in FAMILIES else None
+        need(all(each.op == "number" for each in arguments[:-1]), f"the checker knows {op} only of a rational order")
+        numbers = tuple(each.data for each in arguments[:-1])
+        order = numbers[0] if len(numbers) == 1 else numbers or None
         facts = function(op, order)
         for margin in margins(op, order, x):
-            need(not facts.extends or self.has_sign(margin, POSITIVE), f"the checker knows {op} above {facts.lower}")
+            need(not facts.extends or self.has_sign(margin, POSITIVE), f"the checker does not know {op} there")
             self.require(margin, NOT_NEGATIVE if facts.closed else POSITIVE)
         return call(op, x, order)
 

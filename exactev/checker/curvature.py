@@ -4,26 +4,22 @@ A curvature found here says two things: the points of the box where the term has
 term is convex (or concave) on that set.
 """
 
-from functools import reduce
+from functools import cache, reduce
 from operator import and_
 
-from flint import arb
+from flint import arb, arb_mat
 
 from .functions import derivative, function
 from .intervals import Interval, as_ball, up
-from .region import ANALYTIC, CONTINUOUS, NEGATIVE, POSITIVE, Region
+from .region import ANALYTIC, CONTINUOUS, NEGATIVE, POSITIVE, Region, flipped
 from .terms import ONE, ZERO, Term, add, as_power, factors, make, mul, negate, split, subtract, summands
 
-CONVEX, CONCAVE, AFFINE = 1, 2, 3  # bits
-
-
-def _opposed(curvature: int) -> int:
-    return {CONVEX: CONCAVE, CONCAVE: CONVEX}.get(curvature, curvature)
+CONVEX, CONCAVE, AFFINE = POSITIVE, NEGATIVE, POSITIVE | NEGATIVE  # bits, which are flipped as signs are
 
 
 def _composed(outer: int, slope: int, inner: int) -> int:
     """Of h(u), where h has the curvature `outer`, and rises or falls throughout if `slope` is 1 or -1."""
-    return outer if inner == AFFINE else outer & (inner if slope > 0 else _opposed(inner)) if slope else 0
+    return outer if inner == AFFINE else outer & (inner if slope > 0 else flipped(inner)) if slope else 0
 
 
 def outer_shape(term: Term, region: Region) -> tuple[int, int]:
@@ -32,7 +28,7 @@ def outer_shape(term: Term, region: Region) -> tuple[int, int]:
     side = 1 if not signs & NEGATIVE else -1 if not signs & POSITIVE else 0
     if term.op != "pow":
         facts = function(term.op, term.data)
-        slope = side if term.op in ("abs", "cosh") else facts.slope
+        slope = side if facts.even else facts.slope
         return {1: CONVEX, -1: CONCAVE, 0: 0}[facts.curvature], slope
     exponent = term.data
     if side > 0 or exponent.q != 1:
@@ -47,14 +43,11 @@ class Curvature:
 
     def __init__(self, region: Region) -> None:
         self.region, self._free = region.hull, set(region.free)
-        self._known: dict[Term, int] = {}
-
-    def of(self, term: Term) -> int:
-        if term not in self._known:
-            self._known[term] = AFFINE if term.op == "name" or term.names.isdisjoint(self._free) else self._of(term)
-        return self._known[term]
+        self.of = cache(self._of)
 
     def _of(self, term: Term) -> int:
+        if term.op == "name" or term.names.isdisjoint(self._free):
+            return AFFINE
         if term.op == "add":
             return reduce(and_, map(self.of, term.args))
         if term.op == "mul":
@@ -63,7 +56,7 @@ class Curvature:
                 return CONVEX & self.of_logarithm(term)
             signs = self.region.signs(mul(*[factor for factor in term.args if factor is not varying[0]]))
             inner = self.of(varying[0])
-            return (inner if signs != NEGATIVE else AFFINE) & (_opposed(inner) if signs & NEGATIVE else AFFINE)
+            return (inner if signs != NEGATIVE else AFFINE) & (flipped(inner) if signs & NEGATIVE else AFFINE)
         if term.op == "log":
             return self.of_logarithm(term.args[0])
         outer, slope = outer_shape(term, self.region)
@@ -82,21 +75,30 @@ class Curvature:
             parts = list(map(as_power, factors(term)))
             if all(self.region.signs(base) == POSITIVE for base, _ in parts):
                 shapes = [(self.of_logarithm(base), exponent) for base, exponent in parts]
-                found |= reduce(and_, [shape if exponent > 0 else _opposed(shape) for shape, exponent in shapes])
+                found |= reduce(and_, [shape if exponent > 0 else flipped(shape) for shape, exponent in shapes])
         elif term.op == "add":  # Hölder's inequality: a sum of log-convex terms is log-convex
-            found |= CONVEX & reduce(and_, map(self.of_logarithm, term.args)) | self._of_gumbel(term)
+            found |= CONVEX & reduce(and_, map(self.of_logarithm, term.args)) | CONCAVE * self._is_chance(term)
         elif term.op == "erfc":  # the tail of a log-concave density is log-concave
             found |= _composed(CONCAVE, -1, self.of(term.args[0]))
         elif term.op == "cosh" and self.of(term.args[0]) == AFFINE:
             found |= CONVEX
         return found
 
-    def _of_gumbel(self, term: Term) -> int:
-        """1 - exp(-exp(z)) rises with z and is log-concave, as the distribution function of a log-concave density."""
-        tail = subtract(ONE, term)
-        if tail.op != "exp" or self.region.signs(tail.args[0]) != NEGATIVE:
-            return 0
-        return CONCAVE & self.of_logarithm(negate(tail.args[0]))
+    def _is_chance(self, term: Term) -> bool:
+        """Prékopa: under a log-concave density, the chance S(u) - S(v) between affine ends is log-concave. So is the
+        distribution function 1 - exp(-exp(z)), which rises with z, of a concave z."""
+        if (tail := subtract(ONE, term)).op == "exp" and self.region.signs(tail.args[0]) == NEGATIVE:
+            return bool(CONCAVE & self.of_logarithm(negate(tail.args[0])))
+        (c, first), (d, second), *others = map(split, term.args)
+        tails = {first, second} - {ONE}  # each S is 1 at some end, be it infinite
+        return not others and c is negate(d) and len({u.op for u in tails}) == 1 and all(map(self._is_tail, tails))
+
+    def _is_tail(self, term: Term) -> bool:
+        """Whether it is erfc(u), exp(-exp(u)) or 1 / (1 + exp(u)), for an affine u."""
+        if term.op == "pow" and term.data == -1:
+            return self.of_logarithm(subtract(term.args[0], ONE)) == AFFINE
+        is_gumbel = term.op == "exp" and self.of_logarithm(negate(term.args[0])) == AFFINE
+        return is_gumbel or (term.op == "erfc" and self.of(term.args[0]) == AFFINE)
 
     def without_log_betas(self, term: Term) -> Term:
         """Less its summands c (loggamma(a + b) - loggamma(a) - loggamma(b)), with c > 0 and a and b affine.
@@ -116,15 +118,14 @@ class Curvature:
 
 def hessian(term: Term, variables: list[str], region: Region) -> list[list[Interval]]:
     rows = [[derivative(derivative(term, x), y) for y in variables[: i + 1]] for i, x in enumerate(variables)]
-    size = range(len(variables))
-    return [[region.range(rows[max(i, j)][min(i, j)]) for j in size] for i in size]
+    return [[region.range(rows[max(i, j)][min(i, j)]) for j in range(len(rows))] for i in range(len(rows))]
 
 
 def is_negative_definite(matrix: list[list[Interval]]) -> bool:
     """Of every symmetric matrix in it.
 
     For any s > 0, 2 |x_i x_j| <= x_i^2 s_i / s_j + x_j^2 s_j / s_i. So the radii may be moved to the diagonal, and what
-    is left is one matrix, whose pivots are found in ball arithmetic.
+    is left is one matrix, to which Sylvester's test is applied in ball arithmetic.
     """
     size = range(len(matrix))
     if not all(matrix[i][i][1] < 0 for i in size):
@@ -134,13 +135,7 @@ def is_negative_definite(matrix: list[list[Interval]]) -> bool:
     for i in size:
         radii = [as_ball(matrix[i][j]).rad() * scales[i] / scales[j] for j in size if j != i]
         rest[i][i] = up(matrix[i][i][1] + sum(radii))
-    for k in size:
-        if not rest[k][k] < 0:
-            return False
-        for i in size[k + 1 :]:
-            for j in size[k + 1 :]:
-                rest[i][j] -= rest[i][k] * rest[k][j] / rest[k][k]
-    return True
+    return all((-arb_mat([row[: k + 1] for row in rest[: k + 1]])).det() > 0 for k in size)
 
 
 def is_concave(term: Term, region: Region) -> bool:

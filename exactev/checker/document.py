@@ -1,26 +1,36 @@
 """Reads a certificate's JSON, and checks its whole shape before any proof is looked at."""
 
 import json
-import math
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, get_type_hints
 
+from flint import fmpq
+
+from . import bounds, reductions, witnesses
 from .errors import Malformed
-from .identities import IDENTITIES
-from .steps import LOWER, UPPER, Step, Table
+from .goals import CASES, Step
+from .identities import IDENTITIES, Identity
 from .syntax import Parser, Tree, read_number
 
-VERSION = 1
-MAX_BYTES = 16_000_000
-MAX_PARAMETERS = 1_000
-PRECISIONS = range(64, 20_001)
+VERSION, PRECISIONS = 1, range(64, 20_001)
+MAX_BYTES, MAX_VALUES, MAX_PARAMETERS = 16_000_000, 1_000_000, 1_000
 Bound = Fraction | float  # a float only if infinite
+
+
+def read_file(path: Any) -> Any:
+    try:
+        with open(path, "rb") as file:
+            return load(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise Malformed(f"the file cannot be read: {error.strerror}") from None
 
 
 def load(content: bytes) -> Any:
     _expect(len(content) <= MAX_BYTES, "the file", f"at most {MAX_BYTES:,} bytes")
+    _expect(content.count(b",") < MAX_VALUES, "the file", f"at most {MAX_VALUES:,} values, as counted by its commas")
     try:
         return json.loads(content, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
@@ -40,13 +50,13 @@ def _expect(holds: object, place: str, what: str) -> None:
 
 
 def shaped(shape: Any, value: Any, place: str) -> Any:
-    """The value, read by its shape. That is a function, a set of choices, [item] for any number of items, a tuple of
+    """The value, read by its shape. That is a function, a set or range of choices, [item] for a list, a tuple of
     shapes, {str: item} for items by name, or else an object's shapes by key, where "key?" may be left out."""
     if callable(shape):
         return shape(value, place)
-    if isinstance(shape, set):
-        is_among = any(type(value) is type(choice) and value == choice for choice in shape)
-        _expect(is_among, place, "one of " + ", ".join(sorted(map(json.dumps, shape))))
+    if isinstance(shape, set | range):
+        choices = f"{shape[0]} to {shape[-1]:,}" if isinstance(shape, range) else json.dumps(sorted(shape))[1:-1]
+        _expect(type(value) is type(next(iter(shape))) and value in shape, place, f"one of {choices}")
         return value
     if isinstance(shape, list | tuple):
         _expect(isinstance(value, list), place, "a list")
@@ -75,14 +85,9 @@ def read_name(value: Any, place: str) -> str:
 
 def read_bound(value: Any, place: str) -> Bound:
     if value in ("oo", "-oo"):
-        return math.inf if value == "oo" else -math.inf
+        return float(value.replace("oo", "inf"))
     exact = read_number(value, place)
     return Fraction(int(exact.p), int(exact.q))
-
-
-def read_precision(value: Any, place: str) -> int:
-    _expect(type(value) is int and value in PRECISIONS, place, f"a number of bits from 64 to {PRECISIONS[-1]:,}")
-    return int(value)
 
 
 def read_formula(value: Any, place: str, names: Any = None, data: Any = (), is_condition: bool = False) -> Tree:
@@ -94,19 +99,28 @@ def read_level(value: Any, place: str) -> Any:
     return shaped((partial(read_formula, names=()),) * 2, value if isinstance(value, list) else [value] * 2, place)
 
 
-def read_step(table: Table, value: Any, place: str) -> Step:
+def read_step(table: Mapping[str, Any], value: Any, place: str) -> Step:
     if not (isinstance(value, list) and value and isinstance(value[0], str) and value[0] in table):
         raise Malformed(f"{place}: expected a list that starts with one of {', '.join(table)}")
-    rule, *arguments = shaped((unread, *[KINDS[kind] for kind in table[value[0]][1]]), value, place)
-    return rule, arguments, place
+    rule, kinds = table[value[0]]
+    return rule, shaped((unread, *kinds), value, place)[1:], f"{place} ({value[0]})"
 
 
-KINDS: dict[str, Any] = {"name": read_name, "number": read_number, "formula": read_formula, "side": {"lower", "upper"}}
-KINDS |= {"point": {str: read_number}, "curve": {str: read_formula}, "identity": set(IDENTITIES)}
-KINDS |= {f"{kind} list": [shape] for kind, shape in {**KINDS, "pair": (read_formula,) * 2}.items()}
+def _table(*rules: Any) -> dict[str, Any]:
+    """A step has the name of its inference, and its arguments after the first, whose types give their shapes."""
+    kinds = {rule: [KINDS[kind] for kind in list(get_type_hints(rule).values())[1:-1]] for rule in rules}
+    return {rule.__name__.removeprefix("by_"): (rule, kinds[rule]) for rule in rules}
+
+
+CURVE = {str: read_formula}
+KINDS: dict[Any, Any] = {str: read_name, fmpq: read_number, Tree: read_formula, reductions.Side: {"lower", "upper"}}
+KINDS |= {Mapping[str, fmpq]: {str: read_number}, Mapping[str, Tree]: CURVE, Identity: set(IDENTITIES)}
+KINDS |= {Sequence[kind]: [shape] for kind, shape in {**KINDS, tuple[Tree, Tree]: (read_formula,) * 2}.items()}  # type: ignore[valid-type]
+UPPER = _table(*CASES, *reductions.ALL, bounds.by_range, bounds.mean_value, bounds.taylor, bounds.dual, bounds.concave)
+LOWER = _table(witnesses.nothing, witnesses.point, witnesses.root, witnesses.diverges)
 STEPS = [partial(read_step, UPPER)]
 PIECES = [{"lower": (read_bound,) * 2, "upper": (read_bound,) * 2, "integers": {False, True}}]
-INSIDE = {"curve": KINDS["curve"], "start": read_bound, "stop": read_bound, "steps": STEPS}
+INSIDE = {"curve": CURVE, "start": read_bound, "stop": read_bound, "steps": STEPS}
 _ENCLOSURE, _BOX = {"log_lower": read_bound, "log_upper": read_bound}, {str: (read_number,) * 2}
 _SUPREMUM = {**_ENCLOSURE, "lower": partial(read_step, LOWER), "upper": STEPS}
 _SET = {"supremum": _SUPREMUM, "log_outside": read_number, "log_inside": read_number}
@@ -127,7 +141,7 @@ def shapes(kind: str, names: Any = (), data: Any = ()) -> dict[str, Any]:
     problem = {"parameters": [read_name], "likelihood?": formula, "log_likelihood?": formula, "data?": unread}
     problem |= {"space": condition, "given?": condition, "labels?": [read_name]}
     problem |= {key: {"k": read_level, "of": formula}.get(key, condition) for key in keys}
-    claim, proof = {"kind": {kind}, **_ENCLOSURE, **claim}, {"precision": read_precision, **proof}
+    claim, proof = {"kind": {kind}, **_ENCLOSURE, **claim}, {"precision": PRECISIONS, **proof}
     return {"problem": problem, "claim": claim, "proof": proof}
 
 

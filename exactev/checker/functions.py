@@ -3,15 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from math import prod
+from typing import Any
 
 from flint import arb, arb_series, ctx, fmpq
 
 from .errors import need
 from .intervals import INFINITY, LINE, MINUS_INFINITY, NOUGHT, Interval, around, down, magnitude, meet, up
-from .terms import ONE, PI, ZERO, Term, add, divide, exp, make, mul, negate, number, power, remembered
+from .terms import ONE, PI, ZERO, Term, add, divide, exp, make, mul, negate, number, power, remembered, subtract
 
-_UNIT = arb(-1), arb(1)
-_POSITIVE, _NEGATIVE = (NOUGHT, INFINITY), (MINUS_INFINITY, NOUGHT)
+Order = Any  # None; or the rational arguments before the last, as one number or as a tuple of several
+_UNIT, _POSITIVE, _NEGATIVE = (arb(-1), arb(1)), (NOUGHT, INFINITY), (MINUS_INFINITY, NOUGHT)
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,11 @@ class Function:
     values: Callable[[], Interval] = lambda: LINE  # holds all of them
     root: int | None = None  # where a monotone function is 0
     extends: bool = False  # it has values beyond this domain too, of which the checker knows nothing
+    even: bool = False  # and rising from 0
     image: Callable[[Interval], Interval] | None = None  # of an interval, for one that is not monotone
 
 
-def call(op: str, argument: Term, order: fmpq | None = None) -> Term:
+def call(op: str, argument: Term, order: Order = None) -> Term:
     root = 0 if op == "sin" else function(op, order).root
     if root is not None and argument is number(root):
         return ZERO
@@ -44,29 +47,19 @@ def image(facts: Function, x: Interval) -> Interval:
     x = meet(x, (lower, INFINITY if facts.upper is None else arb(facts.upper)))
     if facts.image:
         return meet(facts.image(x), facts.values())
-    least, most = x if facts.slope > 0 else x[::-1]
+    least, most = magnitude(x) if facts.even else x if facts.slope > 0 else x[::-1]
     bottom = down(facts.at(least)) if least.is_finite() else MINUS_INFINITY
     return meet((bottom, up(facts.at(most)) if most.is_finite() else INFINITY), facts.values())
 
 
-def _wave(at: Callable[[arb], arb], crest: fmpq) -> Callable[[Interval], Interval]:
+def _wave(at: Callable[[arb], arb], crest: fmpq, x: Interval) -> Interval:
     """Its crests are at (crest + 2k) pi, its troughs half way, and it is monotone between them."""
-
-    def of(x: Interval) -> Interval:
-        if not x[1] - x[0] < 7:
-            return _UNIT
-        first, last = (end / arb.pi() - crest for end in x)
-        has_crest = down(first / 2).ceil() <= up(last / 2) or not abs(first) < 1e15
-        has_trough = down((first - 1) / 2).ceil() <= up((last - 1) / 2) or not abs(first) < 1e15
-        (a, b), (c, d) = around(at(x[0])), around(at(x[1]))
-        return _UNIT[0] if has_trough else min(a, c), _UNIT[1] if has_crest else max(b, d)
-
-    return of
-
-
-def _cosh(x: Interval) -> Interval:
-    least, most = magnitude(x)
-    return down(least.cosh()), up(most.cosh())
+    if not (x[1] - x[0] < 7 and abs(x[0]) < 3.2e15):
+        return _UNIT
+    first, last = (end / arb.pi() - crest for end in x)
+    has_crest, has_trough = (down((first - k) / 2).ceil() <= up((last - k) / 2) for k in (0, 1))
+    (a, b), (c, d) = around(at(x[0])), around(at(x[1]))
+    return _UNIT[0] if has_trough else min(a, c), _UNIT[1] if has_crest else max(b, d)
 
 
 def _loggamma(x: Interval) -> Interval:
@@ -97,15 +90,15 @@ _ARC = _square_plus(1, -1, _ROOT)
 FUNCTIONS = {
     "exp": Function(arb.exp, exp, 1, 1, values=lambda: _POSITIVE),
     "log": Function(arb.log, lambda x: power(x, -1), 1, -1, lower=0, root=1),
-    "abs": Function(abs, lambda x: call("sign", x), 0, 1, image=magnitude),
+    "abs": Function(abs, lambda x: call("sign", x), 0, 1, even=True),
     "sign": Function(arb.sgn, lambda x: ZERO, image=_sign),
-    "sin": Function(arb.sin, lambda x: call("cos", x), image=_wave(arb.sin, fmpq(1, 2))),
-    "cos": Function(arb.cos, lambda x: negate(call("sin", x)), image=_wave(arb.cos, fmpq(0))),
+    "sin": Function(arb.sin, lambda x: call("cos", x), image=partial(_wave, arb.sin, fmpq(1, 2))),
+    "cos": Function(arb.cos, lambda x: negate(call("sin", x)), image=partial(_wave, arb.cos, fmpq(0))),
     "asin": Function(arb.asin, _ARC, 1, 0, -1, 1, True, root=0),
     "acos": Function(arb.acos, lambda x: negate(_ARC(x)), -1, 0, -1, 1, True, root=1),
     "atan": Function(arb.atan, _square_plus(1, 1, -1), 1, values=lambda: (down(-arb.pi() / 2), up(arb.pi() / 2))),
     "sinh": Function(arb.sinh, lambda x: call("cosh", x), 1, root=0),
-    "cosh": Function(arb.cosh, lambda x: call("sinh", x), 0, 1, values=lambda: (arb(1), INFINITY), image=_cosh),
+    "cosh": Function(arb.cosh, lambda x: call("sinh", x), 0, 1, values=lambda: (arb(1), INFINITY), even=True),
     "tanh": Function(arb.tanh, lambda x: power(call("cosh", x), -2), 1, values=lambda: _UNIT, root=0),
     "asinh": Function(arb.asinh, _square_plus(1, 1, _ROOT), 1, root=0),
     "acosh": Function(arb.acosh, _square_plus(-1, 1, _ROOT), 1, -1, lower=1, closed=True, root=1),
@@ -153,8 +146,9 @@ def _alternating(op: str, order: fmpq, at: Callable[[int, arb], arb], first: int
 
 
 def _positive(op: str, order: fmpq, at: Callable[[arb, fmpq], arb], slope: int) -> Function:
-    """For x > 0: a Bessel function B of order v >= 0, or an integral of s^(v - 1) exp(-s) for v > 0."""
-    need((order >= 0 if "bessel" in op else order > 0) and order < 10**6, f"the checker does not know this {op}")
+    """For x > 0: a Bessel function B of order v >= 0, or the integral of s^(v - 1) exp(-s) to x (v > 0) or from x."""
+    is_known = op == "uppergamma" or (order >= 0 if "bessel" in op else order > 0)
+    need(is_known and abs(order) < 10**6, f"the checker does not know this {op}")
 
     def derivative(x: Term) -> Term:
         if "bessel" in op:
@@ -164,8 +158,26 @@ def _positive(op: str, order: fmpq, at: Callable[[arb, fmpq], arb], slope: int) 
     return Function(lambda x: at(x, order), derivative, slope, lower=0, values=lambda: _POSITIVE, extends=True)
 
 
-# Functions with a rational number as their first argument.
-FAMILIES: dict[str, Callable[[str, fmpq], Function]] = {
+def _hypergeometric(op: str, order: Order, at: Callable[..., arb], upper: int | None) -> Function:
+    """Its series has positive terms for x > 0. If the last parameter exceeds another, Euler's integral also makes it,
+    and its derivatives, positive for x <= 0."""
+    *tops, bottom = order
+    need(min(order) > 0, f"the checker knows {op} only of positive parameters")
+    rate, shifted = number(prod(tops) / bottom), tuple(each + 1 for each in order)
+    facts = Function(lambda x: at(x, *order), lambda x: mul(rate, call(op, x, shifted)), 1, 1, upper=upper)
+    return replace(facts, lower=None if bottom > min(tops) else 0, values=lambda: _POSITIVE, extends=True)
+
+
+def _lowerbeta(op: str, order: Order) -> Function:
+    """The integral of s^(a - 1) (1 - s)^(b - 1) from 0 to x."""
+    a, b = order
+    need(a > 0 and b > 0, f"the checker knows {op} only of positive parameters")
+    facts = Function(lambda x: x.beta_lower(a, b), lambda x: mul(power(x, a - 1), power(subtract(ONE, x), b - 1)))
+    return replace(facts, slope=1, lower=0, upper=1, closed=True, root=0)
+
+
+# Functions whose arguments but the last are rational numbers.
+FAMILIES: dict[str, Callable[[str, Order], Function]] = {
     "polygamma": partial(_alternating, at=_polygamma_at, first=-1),
     "binet": partial(_alternating, at=_binet_at, first=1),
     "log1p_ratio": partial(_alternating, at=_log1p_ratio_at, first=1, lower=-1),
@@ -174,10 +186,14 @@ FAMILIES: dict[str, Callable[[str, fmpq], Function]] = {
     "besselk": partial(_positive, at=arb.bessel_k, slope=-1),
     "lowergamma": partial(_positive, at=arb.gamma_lower, slope=1),
     "uppergamma": partial(_positive, at=arb.gamma_upper, slope=-1),
+    "lowerbeta": _lowerbeta,
+    "hyp1f1": partial(_hypergeometric, at=arb.hypgeom_1f1, upper=None),
+    "hyp2f1": partial(_hypergeometric, at=arb.hypgeom_2f1, upper=1),
 }
 
 
-def function(op: str, order: fmpq | None = None) -> Function:
+@remembered
+def function(op: str, order: Order = None) -> Function:
     return FUNCTIONS[op] if order is None else FAMILIES[op](op, order)
 
 

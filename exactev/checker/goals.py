@@ -1,17 +1,17 @@
-"""What is left to prove of an upper bound, and the inferences that cut it into cases."""
+"""What is left to prove of an upper bound, the inferences that cut it into cases, and the replay of a proof."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from flint import fmpq
 
-from .conventions import RELATIONS, Meaning, defined
-from .errors import Empty, need
-from .region import NEGATIVE, NULL, POSITIVE, Region, Span
+from .conventions import FINITE, RELATIONS, Meaning, defined
+from .errors import Empty, at_place, need
+from .identities import rewritten
+from .region import NEGATIVE, NULL, POSITIVE, Region, Span, signs_of_product
 from .syntax import Tree
-from .terms import ZERO, Term
+from .terms import ZERO, Term, add, mul
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Goal:
     formula: Tree | None = None
     conditions: tuple[Tree, ...] = ()
 
-    def within(self, narrowed: Callable[..., Region], *arguments: object) -> Goal:
+    def within(self, narrowed: Callable[..., Region], *arguments: object) -> "Goal":
         try:
             return replace(self, region=narrowed(*arguments))
         except Empty:
@@ -40,6 +40,7 @@ class Goal:
 
 
 EMPTY = Goal(Region({}), None)
+Step = tuple[Callable[..., Any], list[Any], str]  # an inference, its arguments, and its place in the file
 
 
 def conjuncts(conditions: tuple[Tree, ...]) -> Iterator[Tree]:
@@ -91,7 +92,7 @@ def interpret(goal: Goal) -> list[Goal]:
     need(goal.formula is not None, "the formula has been interpreted already")
     meaning = Meaning(goal.region, narrowing=True)
     try:
-        objective = meaning.log_likelihood(goal.formula or ())
+        objective = meaning.finite(("log", goal.formula), FINITE)
     except Empty:
         return [EMPTY]
     return [Goal(meaning.region, goal.bound, objective)]
@@ -103,3 +104,39 @@ def empty(goal: Goal) -> list[Goal]:
     is_violated = any(not hull.signs(term) & signs for term, signs in constraints.items())
     need(goal is EMPTY or is_violated, "the region is not seen to be empty")
     return []
+
+
+def products(region: Region, pairs: Sequence[tuple[Tree, Tree]]) -> tuple[Term, bool]:
+    """A sum of products that are each >= 0 in the region, and whether one of them is positive."""
+    factors = [[defined(tree, region) for tree in pair] for pair in pairs]
+    signs = [signs_of_product(*map(region.signs, pair)) for pair in factors]
+    need(not any(each & NEGATIVE for each in signs), "a multiplier times its constraint may be negative")
+    return add(*[mul(*pair) for pair in factors]), POSITIVE in signs
+
+
+def contradiction(goal: Goal, pairs: Sequence[tuple[Tree, Tree]]) -> list[Goal]:
+    """Farkas: a combination of the constraints has a sign that it has nowhere in the box."""
+    hull, (total, is_positive) = goal.region.hull, products(goal.region, pairs)
+    signs = hull.signs(rewritten(total, "expand", hull))
+    need(not signs & (POSITIVE if is_positive else POSITIVE | NULL), "the combination is not seen to be impossible")
+    return []
+
+
+CASES = split, sign, either, assume, interpret, empty, contradiction  # only these apply to a formula as stated
+
+
+def infer(goal: Goal, rule: Callable[..., list[Goal]], arguments: Sequence[Any]) -> list[Goal]:
+    """The goals that together imply this one."""
+    need(goal is not EMPTY or rule is empty, "the region is empty, so the step must be 'empty'")
+    need(goal.formula is None or rule in CASES, "the formula must be interpreted first")
+    return rule(goal, *arguments)
+
+
+def replay(goal: Goal, steps: Sequence[Step], place: str) -> None:
+    """Each step applies to the first goal that is open, and puts the goals that it leaves in its place."""
+    stack = [goal]
+    for rule, arguments, where in steps:
+        with at_place(where):
+            need(stack, "every goal is closed already")
+            stack += reversed(infer(stack.pop(), rule, arguments))
+    need(not stack, f"{place}: the steps end while a case is still open")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NewType
 
 from flint import fmpq
 
@@ -10,8 +11,9 @@ from .errors import need
 from .functions import call
 from .intervals import magnitude
 from .region import NEGATIVE, POSITIVE, Region
-from .terms import MINUS_ONE, ONE, Term, add, as_power, divide, factors, mul, negate, number, power, summands
+from .terms import MINUS_ONE, ONE, Term, add, as_power, factors, mul, negate, number, power, summands, times_each
 
+Identity = NewType("Identity", str)  # a key of IDENTITIES
 MAX_SHORTER, MAX_SUMMANDS, EXPANDED_POWER = 30, 20_000, 12  # summands of the shorter factor, and of the product
 
 
@@ -34,16 +36,11 @@ def logarithm(term: Term, region: Region) -> Term:
                 continue
             base = negate(base)
             rest.append(MINUS_ONE)
-        logs.append(mul(number(exponent), _logarithm_of_factor(base, region)))
+        is_compound = base.op == "pow" or (base.op == "mul" and (base.args[0] is not MINUS_ONE or len(base.args) > 2))
+        own = base.args[0] if base.op == "exp" else logarithm(base, region) if is_compound else call("log", base)
+        logs.append(mul(number(exponent), own))
     base, exponent = as_power(mul(*rest))  # an odd power is positive where its base is
     return add(*logs, mul(number(exponent), call("log", base)))
-
-
-def _logarithm_of_factor(base: Term, region: Region) -> Term:
-    if base.op == "exp":
-        return base.args[0]
-    is_compound = base.op == "pow" or (base.op == "mul" and (base.args[0] is not MINUS_ONE or len(base.args) > 2))
-    return logarithm(base, region) if is_compound else call("log", base)
 
 
 def raised(base: Term, exponent: fmpq, region: Region) -> Term:
@@ -94,7 +91,7 @@ def _factored(choose: Callable[[Term, Region], Term], term: Term, args: list[Ter
 
 
 def _over(total: Term, pivot: Term) -> Term:
-    return mul(pivot, add(*[divide(part, pivot) for part in total.args]))
+    return mul(pivot, times_each(power(pivot, -1), total))
 
 
 def cleared(term: Term, region: Region) -> Term:

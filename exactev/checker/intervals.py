@@ -32,11 +32,8 @@ def meet(x: Interval, y: Interval) -> Interval:
 
 
 def total(parts: Sequence[Interval]) -> Interval:
-    lower = upper = NOUGHT
-    for part in parts:
-        lower += part[0]
-        upper += part[1]
-    return down(lower), up(upper)
+    lowers, uppers = zip(*parts, strict=True)
+    return down(sum(lowers, NOUGHT)), up(sum(uppers, NOUGHT))
 
 
 def negated(x: Interval) -> Interval:
@@ -62,9 +59,7 @@ def product(x: Interval, y: Interval) -> Interval:
 
 
 def magnitude(x: Interval) -> Interval:
-    if x[0] >= NOUGHT:
-        return x
-    return negated(x) if x[1] <= NOUGHT else (NOUGHT, max(up(-x[0]), x[1]))
+    return x if x[0] >= NOUGHT else negated(x) if x[1] <= NOUGHT else (NOUGHT, max(up(-x[0]), x[1]))
 
 
 def raised(x: Interval, exponent: fmpq) -> Interval:

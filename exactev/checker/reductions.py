@@ -3,17 +3,21 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import permutations
+from typing import Literal
+
+from flint import fmpq
 
 from . import terms
 from .conventions import defined
 from .errors import Empty, Unproved, need
 from .functions import derivative
-from .goals import EMPTY, Goal
-from .identities import cleared, logarithm, rewritten
-from .region import CONTINUOUS, LIPSCHITZ, NEGATIVE, NULL, POSITIVE, Region, Span, rational, signs_of_product
+from .goals import EMPTY, Goal, products
+from .identities import Identity, cleared, logarithm, rewritten
+from .region import ANALYTIC, CONTINUOUS, LIPSCHITZ, NEGATIVE, NULL, POSITIVE, Region, Span, rational
 from .syntax import Tree
 from .terms import MINUS_ONE, ONE, ZERO, Term, add, divide, mul, name, negate, number, power, subtract, summands
 
+Side = Literal["lower", "upper"]
 _UNKNOWN_FORM = "the objective has none of the forms whose maximum is known"
 
 
@@ -38,7 +42,7 @@ def _without(region: Region, variable: str) -> Region:
     return Region({other: span for other, span in region.box.items() if other != variable}, constraints)
 
 
-def rewrite(goal: Goal, identity: str) -> list[Goal]:
+def rewrite(goal: Goal, identity: Identity) -> list[Goal]:
     """The objective and the constraints keep their values."""
     return _mapped(goal, goal.region.box, lambda term: rewritten(term, identity, goal.region))
 
@@ -85,7 +89,13 @@ def periodic(goal: Goal, variable: str, period: Tree) -> list[Goal]:
 
 def eliminate(goal: Goal, variable: str) -> list[Goal]:
     """The objective is a u + b v + rest, where only u and v hold the variable, and its maximum is known."""
-    parts, signs = terms.collect(goal.objective, variable), goal.region.signs
+    g, x, signs = goal.objective, name(variable), goal.region.signs
+    parts = terms.collect(g, variable)
+    if all(terms.is_polynomial(part) for part in terms.subterms([g]) if variable in part.names):
+        bend = derivative(slope := derivative(g, variable), variable)
+        need(variable not in bend.names, _UNKNOWN_FORM)
+        taylor = {ONE: g, x: slope, power(x, 2): mul(terms.HALF, bend)}  # nothing need be multiplied out
+        parts = {key: terms.substitute(each, {variable: ZERO}) for key, each in taylor.items()}
     rest, smaller = parts.pop(ONE, ZERO), _without(goal.region, variable)
     need(len(parts) == 2, _UNKNOWN_FORM)
     for (u, a), (v, b) in permutations(parts.items()):
@@ -105,6 +115,29 @@ def eliminate(goal: Goal, variable: str) -> list[Goal]:
     raise Unproved(_UNKNOWN_FORM)
 
 
+def majorant(goal: Goal, formula: Tree, scale: Tree) -> list[Goal]:
+    """If m (g - h) <= 0 for some m > 0, then g is at most h."""
+    above, factor = defined(formula, goal.region), defined(scale, goal.region)
+    need(goal.region.signs(factor) == POSITIVE, "the scale may not be positive")
+    excess = terms.times_each(factor, subtract(goal.objective, above))
+    return [Goal(goal.region, ZERO, excess), replace(goal, objective=above)]
+
+
+def remainder(goal: Goal, formula: Tree, variable: str, order: fmpq, new: str) -> list[Goal]:
+    """If u vanishes to order k at x = 0, it is y x^k, where y is a value of its k-th derivative over k! (Taylor)."""
+    part, span, box = defined(formula, goal.region), goal.span(variable), goal.region.box
+    need(new not in box and order in range(10), "the new variable must not exist, and the order be from 0 to 9")
+    closure, end = (Region({**box, variable: Span(ZERO.data, upper)}) for upper in (span.upper, ZERO.data))
+    need(span.lower == 0 and closure.is_regular(part, ANALYTIC), "the formula is not seen to be smooth down to 0")
+    last, product = part, mul(name(new), power(name(variable), order))
+    for k in range(int(order.p)):
+        need(rewritten(last, "simplify", end) is ZERO, "the formula is not seen to vanish to that order")
+        last = divide(derivative(last, variable), number(k + 1))
+    lower, upper = map(rational, closure.range(last))
+    objective = terms.transform(goal.objective, terms.rebuild, {part: product})
+    return [Goal(goal.region.with_span(new, Span(lower, upper)), goal.bound, objective)]
+
+
 def exponentiate(goal: Goal) -> list[Goal]:
     """k + c log u <= bound says that u is at most, or at least, exp((bound - k) / c)."""
     varying = [part for part in summands(goal.objective) if part.names]
@@ -116,34 +149,18 @@ def exponentiate(goal: Goal) -> list[Goal]:
     return [Goal(goal.region, mul(side, bound), mul(side, rest.args[0]))]
 
 
-def _products(region: Region, pairs: Sequence[Sequence[Tree]]) -> tuple[Term, bool]:
-    """A sum of products that are each >= 0 in the region, and whether one of them is positive."""
-    factors = [[defined(tree, region) for tree in pair] for pair in pairs]
-    signs = [signs_of_product(*map(region.signs, pair)) for pair in factors]
-    need(not any(each & NEGATIVE for each in signs), "a multiplier times its constraint may be negative")
-    return add(*[mul(*pair) for pair in factors]), POSITIVE in signs
-
-
-def multipliers(goal: Goal, pairs: Sequence[Sequence[Tree]]) -> list[Goal]:
+def multipliers(goal: Goal, pairs: Sequence[tuple[Tree, Tree]]) -> list[Goal]:
     """Lagrange: each multiplier times its constraint is added, and the constraints are dropped."""
-    return [Goal(goal.region.hull, goal.bound, add(goal.objective, _products(goal.region, pairs)[0]))]
-
-
-def contradiction(goal: Goal, pairs: Sequence[Sequence[Tree]]) -> list[Goal]:
-    """Farkas: a combination of the constraints has a sign that it has nowhere in the box."""
-    hull, (total, is_positive) = goal.region.hull, _products(goal.region, pairs)
-    signs = hull.signs(rewritten(total, "expand", hull))
-    need(not signs & (POSITIVE if is_positive else POSITIVE | NULL), "the combination is not seen to be impossible")
-    return []
+    return [Goal(goal.region.hull, goal.bound, add(goal.objective, products(goal.region, pairs)[0]))]
 
 
 def slope_signs(term: Term, variable: str, scale: Term, hull: Region) -> int:
     """The signs of a derivative, found after it is multiplied through by a positive `scale`."""
     slope, scale = derivative(term, variable), scale if hull.signs(scale) == POSITIVE else ONE
-    return hull.signs(slope if scale is ONE else add(*[mul(scale, part) for part in summands(slope)]))
+    return hull.signs(terms.times_each(scale, slope))
 
 
-def monotone(goal: Goal, variable: str, side: str, scale: Tree) -> list[Goal]:
+def monotone(goal: Goal, variable: str, side: Side, scale: Tree) -> list[Goal]:
     """The objective never falls towards one end of a variable, and is continuous up to it: it is greatest there."""
     span, hull, g = goal.span(variable), goal.region.hull, goal.objective
     end, wrong = (span.lower, POSITIVE) if side == "lower" else (span.upper, NEGATIVE)
@@ -152,3 +169,6 @@ def monotone(goal: Goal, variable: str, side: str, scale: Tree) -> list[Goal]:
     need(span.holds(end) or face.is_regular(g, CONTINUOUS), "the objective may lack a value at that end")
     need(not slope_signs(g, variable, defined(scale, hull), hull) & wrong, "the slope may have the wrong sign")
     return [replace(goal, region=face)]
+
+
+ALL = rewrite, solve, change, periodic, eliminate, majorant, remainder, exponentiate, multipliers, monotone

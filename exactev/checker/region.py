@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, reduce
 
 from flint import arb, ctx, fmpq
 
-from . import intervals
+from . import intervals, terms
 from .errors import Empty
 from .functions import derivative, function, image
 from .intervals import INFINITY, MINUS_INFINITY, NOUGHT, Interval, around, down, meet, up
@@ -58,11 +58,8 @@ class Span:
             span = replace(span, lower=at, lower_open=False)
         if not signs & POSITIVE and (span.upper is None or at < span.upper):
             span = replace(span, upper=at, upper_open=False)
-        if is_open and span.lower == at:
-            span = replace(span, lower_open=True)
-        if is_open and span.upper == at:
-            span = replace(span, upper_open=True)
-        return span.checked()
+        at_lower, at_upper = is_open and span.lower == at, is_open and span.upper == at
+        return replace(span, lower_open=span.lower_open or at_lower, upper_open=span.upper_open or at_upper).checked()
 
     def checked(self) -> Span:
         """With whole ends if its values are whole. Raises `Empty` if it has none."""
@@ -106,20 +103,9 @@ class Region:
 
     def __init__(self, box: Mapping[str, Span], constraints: Mapping[Term, int] | None = None) -> None:
         self.box, self.constraints = dict(box), dict(constraints or {})
-        self._ranges: dict[Term, Interval] = {}
-        self._signs: dict[Term, int] = {}
-        self._hull: Region | None = None
-
-    @property
-    def hull(self) -> Region:
-        """The box alone."""
-        if self.constraints and self._hull is None:
-            self._hull = Region(self.box)
-        return self._hull or self
-
-    @property
-    def free(self) -> list[str]:
-        return [variable for variable, span in self.box.items() if not span.is_point]
+        self.range, self.signs = cache(self._range), cache(self._signs)
+        self.hull: Region = Region(box) if constraints else self  # the box alone
+        self.free = [variable for variable, span in box.items() if not span.is_point]
 
     def with_span(self, variable: str, span: Span) -> Region:
         return Region({**self.box, variable: span}, self.constraints)
@@ -150,28 +136,22 @@ class Region:
                     box[x] = box[x].cut(end, NOT_NULL)
         return Region(box, constraints)
 
-    def range(self, term: Term) -> Interval:
-        found = self._ranges.get(term)
-        if found is None:
-            if term.names:
-                found = self._range(term)
-            else:
-                if ctx.prec not in term.memo:
-                    term.memo[ctx.prec] = Region({})._range(term)
-                found = term.memo[ctx.prec]
-            self._ranges[term] = found
-        return found
-
     def _range(self, term: Term) -> Interval:
+        if not term.names and ctx.prec not in term.memo:
+            term.memo[ctx.prec] = self._enclosure(term)
+        return self._enclosure(term) if term.names else term.memo[ctx.prec]
+
+    def _enclosure(self, term: Term) -> Interval:
         op, args = term.op, term.args
         if op == "add":
-            return intervals.total([self.range(each) for each in args])
+            return intervals.total(list(map(self.range, args)))
         if op == "mul":
-            found = reduce(intervals.product, [self.range(each) for each in args])
-            if len(term.names) > 1 or (found[0].is_finite() and found[1].is_finite()):
+            found = reduce(intervals.product, map(self.range, args))
+            if found[0].is_finite() and found[1].is_finite():
                 return found
             sizes = {each: intervals.magnitude(self.range(each)) for each in args}
-            steady = [each for each, (least, most) in sizes.items() if least > 0 and most.is_finite()]
+            far = {x for each, (_, most) in sizes.items() if not most.is_finite() for x in each.names}
+            steady = [u for u, (least, most) in sizes.items() if most.is_finite() and (least > 0 or u.names != far)]
             rest = self._decaying(mul(*[each for each in args if each not in steady]))
             return meet(found, reduce(intervals.product, map(self.range, steady), rest))
         if op == "name":
@@ -186,7 +166,7 @@ class Region:
 
     def _decaying(self, term: Term) -> Interval:
         """A product in one variable, such as x exp(-x), whose size falls away from an end is largest there."""
-        if term.op != "mul" or not term.names or not any(factor.op in ("exp", "log") for factor in term.args):
+        if term.op != "mul" or len(term.names) != 1 or not any(factor.op in ("exp", "log") for factor in term.args):
             return intervals.LINE
         (variable,) = term.names
         x, span, hull = name(variable), self.box[variable], self.hull
@@ -198,7 +178,7 @@ class Region:
             return intervals.LINE  # or their ranges would lead back here
         trend = hull.signs(add(*rates))
         if hull.signs(x) == POSITIVE:
-            trend &= hull.signs(add(*[mul(x, part) for rate in rates for part in summands(rate)]))
+            trend &= hull.signs(terms.times_each(x, add(*rates)))
         end = span.lower if not trend & POSITIVE else span.upper if not trend & NEGATIVE else None
         if end is None or not span.holds(end):
             return intervals.LINE
@@ -206,18 +186,16 @@ class Region:
         size = intervals.magnitude(reduce(intervals.product, map(there.range, term.args)))[1]
         return down(-size), size
 
-    def signs(self, term: Term) -> int:
+    def _signs(self, term: Term) -> int:
         """The signs that the term may have."""
-        if term not in self._signs:
-            lower, upper = self.range(term)
-            signs = NEGATIVE * (lower < 0) | NULL * (lower <= 0 <= upper) | POSITIVE * (upper > 0)
-            if signs not in (NEGATIVE, NULL, POSITIVE):
-                signs &= self._signs_by_form(term)
-                if self.constraints and term.names:
-                    monic, side = _monic(term, POSITIVE)
-                    signs &= signs_of_product(self.constraints.get(monic, ANY), side)
-            self._signs[term] = signs
-        return self._signs[term]
+        lower, upper = self.range(term)
+        signs: int = NEGATIVE * (lower < 0) | NULL * (lower <= 0 <= upper) | POSITIVE * (upper > 0)
+        if signs not in (NEGATIVE, NULL, POSITIVE):
+            signs &= self._signs_by_form(term)
+            if self.constraints and term.names:
+                monic, side = _monic(term, POSITIVE)
+                signs &= signs_of_product(self.constraints.get(monic, ANY), side)
+        return signs
 
     def _signs_by_form(self, term: Term) -> int:
         op, args = term.op, term.args
@@ -273,8 +251,7 @@ class Region:
         """Whether it is surely a whole number throughout."""
         if term.op in ("number", "name"):
             return bool(term.data.q == 1) if term.op == "number" else self.box[term.data].whole
-        is_polynomial = term.op in ("add", "mul") or (term.op == "pow" and term.data.q == 1 and term.data > 0)
-        return is_polynomial and all(map(self.is_whole, term.args))
+        return terms.is_polynomial(term) and all(map(self.is_whole, term.args))
 
     def is_regular(self, term: Term, degree: int, free: list[str] | None = None) -> bool:
         """Whether the term has a value on the whole box, and is as smooth as `degree` asks in the free variables.

@@ -12,8 +12,7 @@ from .functions import FAMILIES, FUNCTIONS
 
 Tree = tuple[Any, ...]
 TRUE: Tree = ("and",)
-MAX_NESTING = 64
-MAX_DIGITS, MAX_EXPONENT = 100_000, 400
+MAX_NESTING, MAX_DIGITS, MAX_EXPONENT = 64, 100_000, 400
 MAX_CHARACTERS, MAX_OPERATIONS = 1_000_000, 3_000_000  # of one formula; the operations with its totals written out
 
 _DECIMAL = r"([0-9]+)(?:\.([0-9]+))?(?:e([-+]?[0-9]{1,6}))?"
@@ -22,7 +21,7 @@ _TOKEN = re.compile(rf"{_DECIMAL}|[^\W\d]\w*|`[^`]+`|[<>!]=|\S")
 _RELATIONS = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">": "<=", ">=": "<"}  # each with its opposite
 _OPPOSITES = {**_RELATIONS, "and": "or", "or": "and", "integer": "fractional", "fractional": "integer"}
 _ARITIES = dict.fromkeys({*FUNCTIONS, "sqrt", "zeta", "tan", "gamma", "integer", "total", "product"} - {"sign"}, 1)
-_ARITIES |= dict.fromkeys(FAMILIES, 2) | {"min": 0, "max": 0, "piecewise": 0}  # 0 for any number
+_ARITIES |= dict.fromkeys(FAMILIES, 2) | {"lowerbeta": 3, "hyp1f1": 3, "hyp2f1": 4, "min": 0, "max": 0, "piecewise": 0}
 _LEVELS = {"or": (["or"], "and"), "and": (["and"], ""), "add": (["+", "-"], "mul"), "mul": (["*", "/"], "")}
 _CONSTANTS: dict[str, Tree] = {"pi": ("pi",), "true": TRUE, "false": ("or",)}
 
@@ -145,7 +144,7 @@ class Parser:
         while self.token == ("," if operands else "(") and self._next():
             is_case = op == "piecewise" and self._next("(")
             operands.append((self.read(False, ","), self.read(True, ")")) if is_case else self._nested(self._joined))
-        if _ARITIES[op] not in (0, len(operands)):
+        if _ARITIES[op] not in (0, len(operands)):  # 0 is for any number
             raise self._fault(f"the number of arguments of {op} must be {_ARITIES[op]}")
         if self._rows is not outer:
             lengths, self._rows = list(self._rows or ()), outer

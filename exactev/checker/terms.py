@@ -4,8 +4,6 @@ The one contract of every constructor: wherever the operation asked for has a va
 It may have a value at more points (x/x is 1). Equal terms are one object, so `is` compares them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, reduce
 from typing import Any
@@ -27,7 +25,7 @@ class Term:
 
     __slots__ = ("__weakref__", "args", "data", "digest", "memo", "names", "op")
 
-    def __init__(self, op: str, args: tuple[Term, ...], data: Any, plain: Any) -> None:
+    def __init__(self, op: str, args: tuple["Term", ...], data: Any, plain: Any) -> None:
         self.op, self.args, self.data = op, args, data
         self.names: frozenset[str] = frozenset([data] if op == "name" else ())
         for argument in args:
@@ -48,8 +46,7 @@ def _short(data: Any) -> Any:
 
 def make(op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
     plain = (2 * int(data.p), int(data.q)) if type(data) is fmpq else data  # doubled, as hash(-1) == hash(-2)
-    term = _TERMS.get((op, args, plain))
-    if term is None:
+    if (term := _TERMS.get((op, args, plain))) is None:
         term = _TERMS[op, args, plain] = Term(op, args, _short(data), plain)
     return term
 
@@ -92,7 +89,7 @@ def _with_coefficient(coefficient: Term, rest: Term) -> Term:
     if rest is ONE or coefficient is ONE:
         return coefficient if rest is ONE else rest
     if rest.op == "add":
-        return add(*[mul(coefficient, each) for each in rest.args])
+        return times_each(coefficient, rest)
     return make("mul", (coefficient, *factors(rest)))
 
 
@@ -161,15 +158,10 @@ def power(base: Term, exponent: int | fmpq) -> Term:
 
 def exp(term: Term) -> Term:
     """exp(c log u + v) is u^c exp(v) for a rational c."""
-    powers, others = [], []
-    for part in summands(term):
-        coefficient, rest = split(part)
-        if rest.op == "log" and coefficient.op == "number" and (rest.names or not term.names):
-            powers.append(power(rest.args[0], coefficient.data))
-        else:
-            others.append(part)
+    parts = [(part, *split(part)) for part in summands(term) if part.names or not term.names]
+    powers = {part: power(u.args[0], c.data) for part, c, u in parts if u.op == "log" and c.op == "number"}
     if powers:
-        return mul(*powers, exp(add(*others)))
+        return mul(*powers.values(), exp(add(*[part for part in summands(term) if part not in powers])))
     return ONE if term is ZERO else make("exp", (term,))
 
 
@@ -183,6 +175,16 @@ def subtract(left: Term, right: Term) -> Term:
 
 def divide(top: Term, bottom: Term) -> Term:
     return mul(top, power(bottom, -1))
+
+
+def times_each(factor: Term, term: Term) -> Term:
+    """The product, taken summand by summand so that the factor may cancel."""
+    return term if factor is ONE else add(*[mul(factor, part) for part in summands(term)])
+
+
+def is_polynomial(term: Term) -> bool:
+    """Of the outermost operation alone."""
+    return term.op in ("name", "add", "mul") or (term.op == "pow" and term.data.q == 1 and term.data > 0)
 
 
 def rebuild(term: Term, args: list[Term]) -> Term:

@@ -1,24 +1,23 @@
 """Lower bounds: points of the region, given as formulas in one variable t."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from .conventions import Meaning, defined
+from .conventions import FINITE, Meaning, defined
 from .errors import Empty, Unproved, need
 from .functions import derivative
-from .identities import rewritten
+from .identities import Identity, rewritten
 from .intervals import INFINITY, MINUS_INFINITY
 from .region import ANALYTIC, CONTINUOUS, NEGATIVE, NULL, POSITIVE, Region, Span, point_region
 from .syntax import Tree
-from .terms import Term, add, mul, name, power, summands
+from .terms import Term, add, name, power, summands, times_each
 
 Curve = Mapping[str, Tree]
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(NamedTuple):
     """The supremum of a stated formula, where the conditions hold."""
 
     parameters: tuple[str, ...]
@@ -34,7 +33,7 @@ class Question:
         meaning = Meaning(region, values)
         try:
             need(meaning.holds(("and", *self.conditions)), "the point is not in the region")
-            return meaning.log_likelihood(self.formula)
+            return meaning.finite(("log", self.formula), FINITE)
         except Empty:
             raise Unproved("the likelihood is not positive at the point") from None
 
@@ -62,15 +61,17 @@ def root(question: Question, curve: Curve, start: fmpq, stop: fmpq, equation: Tr
     return region.range(question.along(values, region))[0]
 
 
-def diverges(question: Question, curve: Curve, start: fmpq, exponent: fmpq, identities: Sequence[str]) -> arb:
-    """At the whole numbers t >= start, log f is g(t) plus bounded terms. If t^k g' >= c > 0, then g' >= c/t."""
+def diverges(question: Question, curve: Curve, start: fmpq, exponent: fmpq, identities: Sequence[Identity]) -> arb:
+    """At the whole numbers t >= start, log f is g(t) plus terms bounded below. If t^k g' >= c > 0, then g' >= c/t."""
     need(start >= 1 and exponent <= 1, "the curve must start at 1 or later, and the exponent be at most 1")
     region = Region({"t": Span(start, whole=True).checked()})
     height = question.along(question.coordinates(curve, region), region)
     for identity in identities:
         height = rewritten(height, identity, region)
-    height = add(*[part for part in summands(height) if not all(end.is_finite() for end in region.range(part))])
-    need(region.is_regular(height, ANALYTIC), "log f is not seen to be smooth along the curve")
-    rate = add(*[mul(power(name("t"), exponent), part) for part in summands(derivative(height, "t"))])
-    need(region.range(rate)[0] > 0, "log f is not seen to grow fast enough along the curve")
+    rates = {part: times_each(power(name("t"), exponent), derivative(part, "t")) for part in summands(height)}
+    for part, (least, most) in {part: region.range(part) for part in rates}.items():
+        if least.is_finite() and (most.is_finite() or not region.range(rates[part])[0].is_finite()):
+            del rates[part]
+    need(region.is_regular(add(*rates), ANALYTIC), "log f is not seen to be smooth along the curve")
+    need(region.range(add(*rates.values()))[0] > 0, "log f is not seen to grow fast enough along the curve")
     return INFINITY

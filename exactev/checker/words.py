@@ -16,7 +16,7 @@ def _between(lower: str, upper: str) -> str:
     return f"is {lower}" if lower == upper else f"lies in [{lower}, {upper}]"
 
 
-def _problem(problem: Mapping[str, Any]) -> Iterator[str]:
+def _lines(problem: Mapping[str, Any], claim: Mapping[str, Any]) -> Iterator[str]:
     is_log, names = "log_likelihood" in problem, ", ".join(map(name_text, problem["parameters"]))
     yield f"{'log ' * is_log}f({names}) = {problem['log_' * is_log + 'likelihood']}"
     for column, values in problem.get("data", {}).items():
@@ -27,9 +27,6 @@ def _problem(problem: Mapping[str, Any]) -> Iterator[str]:
     yield "  for all real values" if problem["space"] == "true" else f"  where {problem['space']}"
     if "given" in problem:
         yield f"  given {problem['given']}"
-
-
-def _claim(problem: Mapping[str, Any], claim: Mapping[str, Any]) -> Iterator[str]:
     kind, value = claim["kind"], _between(claim["log_lower"], claim["log_upper"])
     on = f" on {problem['hypothesis']}" if "hypothesis" in problem else ""
     if kind == "supremum":
@@ -52,4 +49,4 @@ def _claim(problem: Mapping[str, Any], claim: Mapping[str, Any]) -> Iterator[str
 
 
 def in_words(certificate: Mapping[str, Any]) -> str:
-    return "\n".join([*_problem(certificate["problem"]), *_claim(certificate["problem"], certificate["claim"])])
+    return "\n".join(_lines(certificate["problem"], certificate["claim"]))

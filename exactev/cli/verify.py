@@ -25,9 +25,9 @@ def run(options: Namespace) -> Report:
     try:
         document = checker.read_file(options.file)
         if not (isinstance(document, dict) and isinstance(answers := document.get("answers"), list) and answers):
-            verdict = _verdict(document)
+            verdict = _verdict(document, options.timeout)
             return Report(verdict, _rows(verdict))
-        verdicts = [_of_answer(answer, place) for place, answer in enumerate(answers)]
+        verdicts = [_of_answer(answer, place, options.timeout) for place, answer in enumerate(answers)]
     except checker.Malformed as error:
         raise InvalidInput(f"{options.file}: {error}") from None
     status = "verified" if all(verdict["status"] == "verified" for verdict in verdicts) else "failed"
@@ -37,22 +37,22 @@ def run(options: Namespace) -> Report:
     return Report({"status": status, "answers": verdicts}, rows)
 
 
-def _verdict(certificate: Any) -> dict[str, Any]:
+def _verdict(certificate: Any, timeout: float) -> dict[str, Any]:
     from exactev import checker
 
     try:
-        return {"status": "verified", "statement": checker.verify(certificate)}
+        return {"status": "verified", "statement": checker.verify_within(certificate, timeout)}
     except checker.Unproved as failure:
         return {"status": "failed", "reason": str(failure)}
 
 
-def _of_answer(answer: Any, place: int) -> dict[str, Any]:
+def _of_answer(answer: Any, place: int, timeout: float) -> dict[str, Any]:
     from exactev.checker import Malformed
 
     if isinstance(answer, dict) and answer.get("certificate") is None:
         return {"status": "failed", "reason": "it has no certificate"}
     try:
-        return _verdict(answer["certificate"] if isinstance(answer, dict) else answer)
+        return _verdict(answer["certificate"] if isinstance(answer, dict) else answer, timeout)
     except Malformed as error:
         raise Malformed(f"answers[{place}].certificate: {error}") from None
 

@@ -109,10 +109,7 @@ def _written_out(sets: RiskSets, coefficients: tuple[Node, ...]) -> Node:
         return stated.mul(number(share * weight), stated.exp(stated.add(number(offset), *terms)))
 
     logarithms = []
-    for k, last in enumerate(sets.last):
-        start = max(each for each in sets.starts if each <= last)
-        waiting = sets.by_entry[start : sets.last_waiting[k] + 1]
-        rows = [row for row in range(start, last + 1) if row not in waiting]
-        scores = [score(row, 1 - fmpq(*sets.tied[k]) * (row > sets.last_untied[k])) for row in rows]
-        logarithms.append(stated.mul(number(fmpq(*sets.multiples[k])), stated.log(stated.add(*scores))))
+    for k, multiple in enumerate(sets.multiples):
+        scores = [score(row, share) for row, share in sets.members(k).items()]
+        logarithms.append(stated.mul(number(fmpq(*multiple)), stated.log(stated.add(*scores))))
     return stated.add(*logarithms)

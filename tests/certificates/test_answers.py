@@ -7,7 +7,9 @@ from fractions import Fraction
 
 import pytest
 
-from exactev import InvalidInput, Likelihood, Undecided, checker, models
+from exactev import InvalidInput, Likelihood, Undecided, checker, models, regression
+from exactev.certificates import forecasts, upper
+from exactev.errors import Unable
 from tests.checker.samples import ANSWERS
 
 
@@ -57,9 +59,62 @@ def test_the_problem_is_as_stated():
 
 
 def test_what_cannot_be_certified_is_named():
-    f = Likelihood("exp(-x^2)*hyper((1,), (3,), x)", {"x": "[0, 1]"})
-    with pytest.raises(Undecided, match="no certificate: the problem holds the function hyper"):
+    f = Likelihood("exp(-x^2)*zeta(3, x)", {"x": "[1, 2]"})
+    with pytest.raises(Undecided, match="no certificate: the problem holds the function zeta"):
         f.supremum().certificate()
+
+
+def test_the_solvers_step_is_named(monkeypatch):
+    def stuck(*_):
+        raise Unable("on purpose")
+
+    monkeypatch.setattr(upper, "_by_boxes", stuck)
+    with pytest.raises(Undecided, match=r"the solver's step \(.* in b, after profiling a\) has no proof.*on purpose"):
+        ANSWERS["profiled"]().certificate()
+
+
+def test_a_wrong_forecast_is_mended(monkeypatch):
+    monkeypatch.setattr(forecasts, "_NOISE", -0.01)  # floats then close boxes that pass the bound
+    top, verify, tried = ANSWERS["squares"](), checker.verify, []
+    monkeypatch.setattr(checker, "verify", lambda certificate: tried.append(certificate) or verify(certificate))
+    assert_encloses(top.certificate()["claim"], top.value.log())
+    assert len(tried) == 2
+
+
+GROUPS = {"n": [3, 4, 5], "m": [1, 4, 9], "w": [2, 3, 5]}
+PROFILED = {
+    "a common scale": (
+        "-(n - 1)/2*log(v) - log(v + n*u)/2 - w/(2*v) - n*(m - b)^2/(2*(v + n*u))",
+        {"b": "reals", "u": "[0, oo)", "v": "(0, oo)"},
+    ),
+    "a power of a scale": (
+        "log(r/s) + (r - 1)*log((n + m)/s) - ((n + m)/s)^r + (w/s)^r",
+        {"s": "(0, oo)", "r": "(0, oo)"},
+    ),
+    "a sign that needs cases": ("-(w - a*(1 - exp(-b*m)))^2", {"a": "reals", "b": "reals"}),
+    "a variable that divides out": (
+        "log(c/s) + (m - l)/s - c*(exp((m - l)/s) - 1)",
+        {"c": "(0, oo)", "l": "(-oo, 0]", "s": "(0, oo)"},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PROFILED)
+def test_the_solvers_profiles_are_followed(name):
+    formula, space = PROFILED[name]
+    top = models.iid(formula, {key: GROUPS[key] for key in GROUPS if key in formula}, space, log=True).supremum()
+    certificate = top.certificate()
+    assert_encloses(certificate["claim"], top.value.log())
+    assert "eliminate" in [step[0] for step in certificate["proof"]["supremum"]["upper"]]
+
+
+def test_a_cox_model_with_ties_strata_and_late_entry():
+    rows = range(90)
+    data = {"t": [2 + k * 7 % 11 for k in rows], "x": [k % 4 for k in rows], "e": [int(k % 5 > 0) for k in rows]}
+    data |= {"from": [k % 3 * (k * 7 % 11) // 3 for k in rows], "s": [k % 7 // 5 for k in rows]}
+    top = regression.cox("t ~ x", data, events="e", entry="from", strata="s").supremum()
+    assert top.formula.has("log_risk")
+    assert_encloses(top.certificate()["claim"], top.value.log())
 
 
 def test_nothing_is_returned_that_the_checker_refuses(monkeypatch):

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from exactev import Likelihood, models
+from exactev import Likelihood, models, regression
 
 STORED = Path(__file__).with_name("version-1.jsonl")
 UNIT, POSITIVE, PLANE = "[0, 1]", "(0, oo)", {"x": "reals", "y": "reals"}
@@ -46,6 +46,21 @@ ANSWERS = {
     "local face": lambda: from_log("x^3 - 2*x - (x - y)^2", {"x": "[-3, 2]", "y": "reals"}).local_maximum(
         {"x": 2, "y": 2}
     ),
+    "nested": lambda: regression.glm("y ~ x", {"y": X, "x": [1, 2, 3, 4]}, family="gamma", link="log").supremum(),
+    "profiled": lambda: models.iid(
+        "-(y - a*(1 - exp(-b*x)))^2", {"y": [3, 5, 5], "x": [1, 2, 4]}, {"a": "reals", "b": POSITIVE}, log=True
+    ).supremum(),
+    "between ends": lambda: from_log(
+        "log(erfc(x) - erfc(y)) + log(erfc(y - 1) - erfc(y + 1)) + log(erfc(x) - erfc(x + 2))", PLANE, where="x < y"
+    ).supremum(),
+    "square": lambda: from_log("-x^2", PLANE).supremum("x^2 + y^2 < 2*x*y"),
+    "crests": lambda: from_log("cos(n + 1)", {"n": "0..oo"}).supremum(),
+    "hypergeometric": lambda: Likelihood(
+        "exp(-x^2)*hyper((1,), (3,), x)*hyper((1, 2), (4,), x/3)", {"x": "[-2, 2]"}
+    ).supremum(),
+    "incomplete": lambda: Likelihood(
+        "betainc_regularized(3/2, 2, 0, x)*betainc(2, 1/2, x, 1)*expint(2, x + 1)", {"x": UNIT}
+    ).supremum(),
 }
 
 

@@ -3,7 +3,7 @@
 import json
 from functools import partial
 
-from exactev.checker import document, steps, syntax
+from exactev.checker import document, syntax
 
 _NUMBER = r"-?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?(/[0-9]+)?"
 _LEAVES = {
@@ -25,9 +25,11 @@ def _of(shape):
         return _of({str: [syntax.read_number]})  # the data
     if isinstance(shape, partial):
         is_step = shape.func is document.read_step
-        return _reference(("upper" if shape.args[0] is steps.UPPER else "lower") if is_step else "formula")
+        return _reference(("upper" if shape.args[0] is document.UPPER else "lower") if is_step else "formula")
     if callable(shape):
         return _reference(shape.__name__.removeprefix("read_"))
+    if isinstance(shape, range):
+        return _reference("precision")
     if isinstance(shape, set):
         return {"enum": sorted(shape)}
     if isinstance(shape, list):
@@ -42,12 +44,12 @@ def _of(shape):
 
 
 def _steps(table):
-    return {"anyOf": [_of(({rule}, *map(document.KINDS.get, kinds))) for rule, (_, kinds) in table.items()]}
+    return {"anyOf": [_of(({rule}, *kinds)) for rule, (_, kinds) in table.items()]}
 
 
 def schema_text():
     parts = {**_LEAVES, "level": {"anyOf": [_reference("formula"), _of((document.read_formula,) * 2)]}}
-    parts |= {"upper": _steps(steps.UPPER), "lower": _steps(steps.LOWER)}
+    parts |= {"upper": _steps(document.UPPER), "lower": _steps(document.LOWER)}
     parts |= {kind: _of({"version": {document.VERSION}, **document.shapes(kind)}) for kind in KINDS}
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "An exactev certificate, version 1"}
     lines = ",\n".join(f"    {json.dumps(key)}: {json.dumps(value)}" for key, value in parts.items())

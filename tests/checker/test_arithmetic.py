@@ -29,6 +29,7 @@ OWN = {
     "max": max,
     "loggamma": lambda x: mp.loggamma(x) if x > 0 else mp.nan,
     "lowergamma": lambda a, x: mp.gammainc(a, 0, x),
+    "lowerbeta": lambda a, b, x: mp.betainc(a, b, 0, x),
     "uppergamma": mp.gammainc,
     "polygamma": mp.psi,
     "zeta_tail": lambda n, x: mp.zeta(x, 1, int(n)) - (n == 0),
@@ -144,6 +145,9 @@ def test_ranges_signs_identities_derivatives_and_concavity(count=300, seed=17):
 @pytest.mark.parametrize("op", [*sorted(FUNCTIONS.keys() - {"sign"}), "tan", "gamma", "zeta", *FAMILIES])
 def test_each_function(op):
     rng = random.Random(op)
-    calls = [f"{op}({order}, x)" for order in (1, 2)] if op in FAMILIES else [f"{op}(x)", f"-{op}(x)"]
+    several = {"lowerbeta": ("1/2, 3", "2, 1/2"), "hyp1f1": ("1, 3", "3, 1/2"), "hyp2f1": ("1, 2, 3/2", "2, 3, 1")}
+    orders = several.get(op, (1, 2, -1) if op == "uppergamma" else (1, 2))
+    calls = [f"{op}({order}, x)" for order in orders] if op in FAMILIES else [f"{op}(x)", f"-{op}(x)"]
     spans = [Span(fmpq(1, 4), fmpq(2)), Span(fmpq(0), None, True), Span(fmpq(1), None, True), random_span(rng)]
+    spans += [Span(fmpq(-3), fmpq(1, 2)), Span(fmpq(1, 9), fmpq(8, 9))] * (op in several)
     assert sum(check(call, {"x": span}, rng) for call in calls for span in spans) > 3

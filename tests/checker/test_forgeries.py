@@ -3,6 +3,10 @@
 import pytest
 
 from exactev.checker import Unproved, terms, verify
+from exactev.checker.conventions import FINITE, Meaning
+from exactev.checker.curvature import is_concave
+from exactev.checker.document import read_formula
+from exactev.checker.region import Region, Span
 
 START = [["assume"], ["interpret"]]
 
@@ -55,6 +59,26 @@ UPPER = [
     ("sin(x) + x/100", "true", "2", [["periodic", "x", "2*pi"], RANGE], 0),
     ("sin(x)", "true", "0", [["periodic", "x", "0"], RANGE], 0),
     ("-(x - 0.5)^2", "integer(2*x)", "-0.25", [["split", "x", "0.5"], RANGE, RANGE], 1),
+    ("x^3 - x^2", "true", "0", [["eliminate", "x"], RANGE], 0),
+    ("3*abs(x) - x^2", "true", "1", [["eliminate", "x"], RANGE], 0),  # its second derivative is -2
+    ("-(x - 1)^2 + (x + 1)^2", "true", "0", [["eliminate", "x"], RANGE], 0),
+    ("x", "0 <= x <= 1", "0", [["majorant", "0", "-1"], RANGE, RANGE], 0),
+    ("x", "0 <= x <= 1", "0", [["majorant", "0", "0"], RANGE, RANGE], 0),
+    ("x", "0 <= x <= 1", "0", [["majorant", "0", "1"], RANGE, RANGE], 1),
+    ("x", "0 <= x <= 1", "0", [["majorant", "x", "1"], RANGE, RANGE], 2),
+    ("x", "0 <= x <= 1", "0", [["majorant", "x + log(-x)", "1"], RANGE, RANGE], 0),  # it has no value
+    ("x + 1", "0 <= x <= 1", "1.5", [["remainder", "x + 1", "x", "1", "y"], RANGE], 0),  # it does not vanish
+    ("x + x^2", "0 <= x <= 1", "1.5", [["remainder", "x + x^2", "x", "2", "y"], RANGE], 0),
+    ("x - x^2", "0.5 <= x <= 1", "0.1", [["remainder", "x - x^2", "x", "1", "y"], RANGE], 0),  # not from 0
+    ("x - x^2", "0 <= x <= 1", "0.2", [["remainder", "x - x^2", "x", "1", "y"], RANGE], 1),
+    ("x - x^2", "0 <= x <= 1", "0.2", [["remainder", "x - x^2", "x", "1", "x"], RANGE], 0),
+    ("x - x^2", "0 <= x <= 1", "0.2", [["remainder", "x - x^2", "x", "-1", "y"], RANGE], 0),
+    ("x - x^2", "0 <= x <= 1", "0.2", [["remainder", "x - x^2", "x", "1/2", "y"], RANGE], 0),
+    ("1 - abs(x - 1)", "0 <= x <= 2", "0", [["remainder", "1 - abs(x - 1)", "x", "1", "y"], RANGE], 0),  # a kink
+    ("log(erfc(x) + erfc(-2*x))", "true", "0.7", [["concave", ["x"], [at("-9"), at("9")]]], 0),  # a sum of tails
+    ("hyp1f1(3, 1, x)", "-3 <= x <= -1", "-0.1", [RANGE], -1),  # it is not monotone there
+    ("hyp1f1(-1, 2, x)", "1 <= x <= 2", "0", [RANGE], -1),
+    ("hyp2f1(3, 3, 1, x)", "-3 <= x <= -1", "-0.1", [RANGE], -1),
 ]
 
 
@@ -103,12 +127,37 @@ def test_a_point_with_a_value_is_never_dropped(formula, space, bound, steps):
         ("-1/x", "x > 0", "oo", ["diverges", at("t"), "1", "2", []]),
         ("-1/x", "x > 0", "oo", ["diverges", at("t"), "1", "1", []]),
         ("x", "x < 10^9", "oo", ["diverges", at("t"), "1", "0", []]),
+        ("-log(x) + atan(x^2)", "x > 1", "oo", ["diverges", at("t"), "2", "1", []]),
+        ("log(x) - x*(2 + sin(x))", "x > 1", "oo", ["diverges", at("t"), "2", "1", []]),  # not bounded below
+        ("0*log(x)", "x = -1", "0", ["point", at("-1")]),
         ("-log(x)", "x > 1", "oo", ["diverges", at("t"), "2", "1", []]),
     ],
 )
 def test_a_false_lower_bound(formula, space, bound, witness):
     with pytest.raises(Unproved, match="lower"):
         verify(supremum(formula, space, lower=(bound, witness)))
+
+
+@pytest.mark.parametrize(
+    ("chance", "is_log_concave"),
+    [
+        ("erfc(x) - erfc(y)", True),
+        ("1/(1 + exp(x)) - 1/(1 + exp(2*y))", True),
+        ("1 - 1/(1 + exp(x))", True),
+        ("exp(-exp(x)) - exp(-3*exp(y))", True),
+        ("erfc(x) + erfc(y)", False),
+        ("2*erfc(x) - erfc(y)", False),
+        ("erfc(x) - erfc(y) + erfc(x + y)", False),
+        ("erfc(x^2) - erfc(y)", False),
+        ("erfc(x) - 1/(1 + exp(y))", False),
+        ("1/(1 + exp(x) + exp(y)) - 1/(1 + exp(y))", False),
+        ("exp(exp(x)) - exp(exp(y))", False),
+    ],
+)
+def test_the_chances_that_are_taken_to_be_log_concave(chance, is_log_concave):
+    plane = Region({"x": Span(), "y": Span()})
+    term = Meaning(plane, narrowing=True).finite(read_formula(f"log({chance})", "a test"), FINITE)
+    assert is_concave(term, plane) == is_log_concave
 
 
 def test_a_coefficient_that_may_vanish_is_not_divided_by():

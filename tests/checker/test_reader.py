@@ -125,6 +125,7 @@ def test_a_fault_is_named_quickly(certificate, message):
         (b'{"version": ' + b"9" * 10**5 + b"}", "not JSON"),
         (b'{"claim": 1, "claim": 2}', "'claim' is given twice"),
         (b" " * (document.MAX_BYTES + 1), "at most 16,000,000 bytes"),
+        (b"[" + b"{}," * 5_000_000, "at most 1,000,000 values"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -137,6 +138,32 @@ def test_a_file_that_is_no_json(content, message):
 def test_a_file_as_windows_saves_it(encoding):
     text = certificates.as_json(TRUE["coin"]).replace("\n", "\r\n")
     assert document.load(text.encode(encoding)) == TRUE["coin"]
+
+
+def with_witness(formula, precision=128):
+    certificate = {**TRUE["open end"], "problem": {"parameters": ["p"], "likelihood": formula, "space": "true"}}
+    proof = {**certificate["proof"]["supremum"], "lower": ["point", {"p": "1/3"}]}
+    return {**certificate, "proof": {"precision": precision, "supremum": proof}}
+
+
+@pytest.mark.parametrize(
+    ("certificate", "place"),
+    [
+        (with_witness("besselk(999999, 999999 + p)", 20_000), r"proof.supremum.lower \(point\)"),  # within FLINT
+        (with_problem(likelihood="p+" * 400_000 + "p"), "reading the certificate"),
+    ],
+)
+def test_costly_work_is_stopped(certificate, place):
+    with pytest.raises(Malformed, match=f"^{place}: too costly for a timeout of 1.5 s"):
+        checker.verify_within(certificate, timeout=1.5)
+
+
+def test_a_verdict_within_the_time_is_the_same():
+    assert checker.verify_within(TRUE["coin"]) == verify(TRUE["coin"])
+    with pytest.raises(Unproved, match=r"^proof.numerator.upper\["):
+        checker.verify_within(with_problem(likelihood="p^9*(1-p)^7"))
+    with pytest.raises(Malformed, match="problem.space"):
+        checker.verify_within(with_problem(space="p"))
 
 
 def test_the_schema_is_the_readers():

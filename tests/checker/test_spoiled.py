@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from exactev.checker import Malformed, Unproved, verify
-from exactev.checker.steps import LOWER, UPPER
+from exactev.checker.document import LOWER, UPPER
 from tests.checker.samples import ANSWERS, STORED, stored
 
 TRUE = stored()

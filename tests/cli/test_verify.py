@@ -42,8 +42,8 @@ def test_what_is_no_certificate_exits_with_2(exactev, content):
 
 
 def test_the_answer_stands_without_a_certificate(exactev):
-    outcome = exactev('maximum "hyper((1,), (3,), x)" --space "x in [0,1]" --certificate proof.json')
-    assert outcome.code == 3 and "Supremum:" in outcome.out and "the function hyper" in outcome.err
+    outcome = exactev('maximum "hyper((x,), (3,), 1)" --space "x in [1,2]" --certificate proof.json')
+    assert outcome.code == 3 and "Supremum:" in outcome.out and "only of a rational order" in outcome.err
     assert not Path("proof.json").exists()
 
 

@@ -1,0 +1,251 @@
+"""Branch and bound in floats, which forecasts the step that the checker will accept on each bounded box.
+
+The checker's arithmetic is far dearer, so it is then spent on one step a box.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactev.arithmetic.rounding import Floats
+from exactev.budget import check_time
+from exactev.certificates.floats import Batched, Ranges, as_float, product
+from exactev.checker.bounds import tangent_parts
+from exactev.checker.functions import derivative
+from exactev.checker.goals import Goal
+from exactev.checker.terms import ZERO, Term
+
+_NUMBERS_A_BATCH = 500_000
+_DEEPEST = 40  # splits of each variable
+_NEWTON_STEPS = 4
+_NOISE = 1e-11
+
+
+@dataclass
+class Forecast:
+    """A step on a box, and the forecasts for the goals that it leaves. There is no `rule` where floats cannot tell."""
+
+    lower: Floats
+    upper: Floats
+    start: Floats  # a high point of the box that it was cut from
+    depth: int = 0
+    rule: str = ""
+    variable: str = ""
+    argument: Any = None  # a cut, a side or a point
+    parts: list[Forecast] = field(default_factory=list)
+
+    def part(self, axis: int, lower: float, upper: float) -> Forecast:
+        box = Forecast(self.lower.copy(), self.upper.copy(), self.start, self.depth + 1)
+        box.lower[axis], box.upper[axis] = lower, upper
+        return box
+
+
+def _middle(lower: Any, upper: Any) -> Any:
+    """By ratios, if the ends are orders apart."""
+    is_wide = (lower * upper > 0) & ((upper / lower > 8) | (lower / upper > 8))
+    return np.where(is_wide, np.sign(upper) * np.sqrt(lower * upper), (lower + upper) / 2)
+
+
+def _shares(*options: Floats) -> Floats:
+    """For each box, the first option that is finite and not all 0, scaled to a sum of 1."""
+    found = np.zeros_like(options[0])
+    for option in reversed(options):
+        found = np.where(np.isfinite(shares := option / option.sum(0)).all(0), shares, found)
+    return found
+
+
+def _parabola(slope: Floats, bend: Floats, reach: Floats) -> Floats:
+    step = np.where(bend < 0, np.clip(slope / -bend, 0, reach), reach)
+    return np.where(reach > 0, np.maximum(0, slope * step + bend * step * step / 2), 0)
+
+
+def _second_order(slopes: Floats, bends: Ranges, steps: Ranges) -> Floats:
+    """What each variable adds to the checker's Taylor bound."""
+    moves = product((steps[0][:, None], steps[1][:, None]), (steps[0][None], steps[1][None]))
+    crosses, diagonal = np.where(moves[0] < moves[1], product(bends, moves)[1], 0), np.arange(len(slopes))
+    crosses[diagonal, diagonal], own = 0, bends[1][diagonal, diagonal]
+    return crosses.sum(1) / 2 + np.maximum(_parabola(slopes, own, steps[1]), _parabola(-slopes, own, -steps[0]))
+
+
+def _is_definite(bends: Ranges, is_free: Floats) -> Floats:
+    """The checker's test that the Hessian is negative definite."""
+    diagonal, both = np.arange(len(is_free)), is_free[:, None] & is_free[None]
+    scales = np.where(is_free, np.sqrt(-bends[1][diagonal, diagonal]), 1)
+    low, high = (np.where(both, each / scales[:, None] / scales[None], 0) for each in bends)
+    low[diagonal, diagonal] = high[diagonal, diagonal] = -1
+    matrix = (low + high) / 2
+    matrix[diagonal, diagonal] += (high - low).sum(1) / 2
+    is_finite = np.isfinite(matrix).all((0, 1)) & (scales > 0).all(0)
+    return is_finite & (np.linalg.eigvalsh(np.where(is_finite, matrix, 0).T)[:, -1] < -1e-13)
+
+
+def _newton_move(slopes: Floats, hessian: Floats, least: Floats, most: Floats) -> Floats:
+    """Towards the top of the quadratic, made concave, with moves between the least and the most. Boxes come first."""
+    values, vectors = np.linalg.eigh(hessian)
+    sizes = np.abs(values) + 1e-13 * np.abs(values).max(1, keepdims=True) + 1e-9 * np.abs(slopes).max(1, keepdims=True)
+    matrix, identity = (vectors * (sizes + 1e-200)[:, None]) @ vectors.swapaxes(1, 2), np.eye(slopes.shape[1])
+    move = np.zeros_like(slopes)
+    for _ in range(slopes.shape[1] + 2):  # an active set method
+        pull = slopes - np.einsum("bij,bj->bi", matrix, move)
+        is_free = ~(((move <= least) & (pull <= 0)) | ((move >= most) & (pull >= 0)))
+        for _ in range(2):
+            system = np.where(is_free[:, None] & is_free[:, :, None], matrix, identity)
+            step = np.linalg.solve(system, (pull * is_free)[..., None])[..., 0]
+            is_free &= ~(((move <= least) & (step < 0)) | ((move >= most) & (step > 0)))
+        step *= is_free
+        room = np.where(step == 0, np.inf, (np.where(step > 0, most, least) - move) / step)
+        move = np.clip(move + np.minimum(room.min(1, keepdims=True) * (1 + 1e-12), 1) * step, least, most)
+    return move
+
+
+class _Bound(NamedTuple):
+    """One of the checker's bounds on each box: the value at a point, and what each variable adds to it."""
+
+    rule: str
+    points: Floats
+    value: Floats
+    errors: Floats
+
+
+class Forecaster:
+    """For the goals that have the objective and the bound of this one."""
+
+    def __init__(self, goal: Goal) -> None:
+        self._goal, self.variables = goal, sorted(goal.objective.names)
+        self._bound = as_float(goal.bound or ZERO)
+        self._level = self._bound - _NOISE * (1 + abs(self._bound))
+        self._value = Batched([goal.objective], self.variables)
+        self._weights, self._inner = tangent_parts(goal)
+
+    def _hessian(self, term: Term) -> list[Term]:
+        """Differentiated in the checker's order, so that the terms are its own."""
+        order = list(self._goal.region.box)
+        pairs = [sorted((x, y), key=order.index) for x in self.variables for y in self.variables]
+        return [derivative(derivative(term, later), earlier) for earlier, later in pairs]
+
+    @cached_property
+    def _slopes(self) -> Batched:
+        g = self._goal.objective
+        return Batched([g, *[derivative(g, x) for x in self.variables], *self._hessian(g)], self.variables)
+
+    @cached_property
+    def _tangents(self) -> tuple[Batched, Batched]:
+        bends = [entry for part in self._inner for entry in self._hessian(part)]
+        return Batched(self._weights, self.variables), Batched(bends, self.variables)
+
+    def box(self, goal: Goal) -> Forecast:
+        lower, upper = np.array([list(map(float, goal.span(x).interval)) for x in self.variables]).T
+        return Forecast(lower, upper, (lower + upper) / 2)
+
+    def run(self, boxes: Sequence[Forecast]) -> Iterator[None]:
+        """Fills in the forecasts, and yields after each batch."""
+        stack = list(boxes)
+        while stack:
+            check_time()
+            count = max(8, min(512, _NUMBERS_A_BATCH // (20 * self._value.size)))
+            stack, batch = stack[:-count], stack[-count:]
+            is_low = self._value.over(*_ends(batch))[1][0] < self._level
+            for box in np.array(batch)[is_low]:
+                box.rule = "range"
+            if batch := [box for box in batch if not box.rule]:
+                self._by_derivatives(batch)
+            stack += [part for box in batch for part in box.parts]
+            yield
+
+    def _split(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        size = len(self.variables)
+        return values[0], values[1 : size + 1], values[size + 1 :].reshape(size, size, -1)
+
+    def _peaks(self, lower: Floats, upper: Floats, points: Floats) -> tuple[Floats, Floats]:
+        """High points of the boxes, by Newton's method, and the values and derivatives there."""
+        width, found, share = upper - lower, self._slopes.at(points), np.ones(points.shape[1])
+        for _ in range(_NEWTON_STEPS):
+            height, slopes, hessian = self._split(found)
+            scaled = (slopes * width).T, (hessian * width[:, None] * width[None]).T
+            pulls, bends = (np.where(np.abs(each) < 1e100, each, 0) for each in scaled)
+            least, most = (np.nan_to_num((end - points) / width).T for end in (lower, upper))
+            trial = np.clip(
+                points + share * width * np.nan_to_num(_newton_move(pulls, bends, least, most).T), lower, upper
+            )
+            there = self._slopes.at(trial)
+            is_better = there[0] >= height
+            points, found = np.where(is_better, trial, points), np.where(is_better, there, found)
+            share = np.where(is_better, 1, share / 4)
+        return points, found
+
+    def _by_derivatives(self, batch: list[Forecast]) -> None:
+        lower, upper = _ends(batch)
+        width, centres = upper - lower, (lower + upper) / 2
+        low, high, is_rough = self._slopes.over(lower, upper)
+        (_, least, least_bend), (ceiling, most, most_bend) = self._split(low), self._split(high)
+        bends = least_bend, most_bend
+        middle, middle_slopes, _ = self._split(self._slopes.at(centres))
+        starts = np.clip(np.array([box.start for box in batch]).T, lower, upper)
+        peaks, found = self._peaks(lower, upper, np.where(self._value.at(starts)[0] > middle, starts, centres))
+        (top, slopes, _), steps = self._split(found), (lower - peaks, upper - peaks)
+        options = [_Bound("mean_value", centres, middle, np.where(width > 0, np.maximum(-least, most) * width / 2, 0))]
+        if len(self._inner) > 1:
+            dual_bends = self._dual_bends(peaks, lower, upper)
+            options.append(_Bound("dual", peaks, top, _second_order(slopes, dual_bends, steps)))
+        options.append(_Bound("taylor", centres, middle, _second_order(middle_slopes, bends, (-width / 2, width / 2))))
+        options.append(_Bound("taylor", peaks, top, _second_order(slopes, bends, steps)))
+        is_concave, rises = _is_definite(bends, width > 0) & ~is_rough, np.maximum(slopes * steps[0], slopes * steps[1])
+        options.append(_Bound("concave", peaks, top, np.where(is_concave, rises, np.inf)))
+        bounds = np.array([option.value + 1.001 * option.errors.sum(0) for option in options])
+        bounds = np.where(np.isfinite(bounds) & ~is_rough, bounds, np.inf)
+
+        # The cut is where the best bound errs, if that may soon do; or else where the slope varies most.
+        best, noise = bounds.min(0), self._bound - self._level
+        errors = np.array([option.errors for option in options])[bounds.argmin(0), :, np.arange(len(batch))].T
+        errors = np.where((best < ceiling) | (best - top < 30 * (self._level - top)), errors, np.nan)
+        smears = width * (most - least + (np.abs(least) + np.abs(most)) / 8)
+        ratios = np.where(lower * upper > 0, np.abs(np.log(upper / lower)), 3 * (width > 0))
+        blame = _shares(errors, smears, ratios) + 3 * self._gains(lower, upper, ceiling)
+        is_tight = is_concave | (top > self._bound + noise) | (np.minimum(ceiling, best) - top < 10 * noise)
+        sides = ((least > 0) * 1 - (most < 0)) * (width > 0) * ~is_rough
+        for k, box in enumerate(batch):
+            box.start = peaks[:, k]
+            if best[k] < self._level:
+                option = options[np.argmax(bounds[:, k] < self._level)]  # the cheapest to check
+                box.rule, box.argument = option.rule, option.points[:, k]
+            elif sides[:, k].any():
+                axis = int(np.argmax(np.abs(sides[:, k]) * (1 + blame[:, k])))
+                side, end = ("upper", upper[axis, k]) if sides[axis, k] > 0 else ("lower", lower[axis, k])
+                box.rule, box.variable, box.argument = "monotone", self.variables[axis], side
+                box.parts = [box.part(axis, end, end)]
+            elif top[k] < self._level or not is_tight[k]:  # at the maximum itself, floats are too coarse
+                self._halve(box, int(np.argmax(blame[:, k])))
+
+    def _dual_bends(self, peaks: Floats, lower: Floats, upper: Floats) -> Ranges:
+        weights, size = self._tangents[0].at(peaks)[:, None, None], len(self.variables)
+        low, high = (
+            each.reshape(len(weights), size, size, -1) * weights for each in self._tangents[1].over(lower, upper)[:2]
+        )
+        return np.minimum(low, high).sum(0), np.maximum(low, high).sum(0)
+
+    def _gains(self, lower: Floats, upper: Floats, ceiling: Floats) -> Floats:
+        """For a cut in each variable, how much of the range's excess over the bound the two halves lose."""
+        gains = np.zeros_like(lower)
+        for axis, cuts in enumerate(_middle(lower, upper)):
+            lows, highs = np.hstack([lower, lower]), np.hstack([upper, upper])
+            highs[axis, : len(cuts)] = lows[axis, len(cuts) :] = cuts
+            halves = self._value.over(lows, highs)[1][0].reshape(2, -1)
+            gains[axis] = np.nan_to_num(np.clip((ceiling - halves) / (ceiling - self._level), 0, 1)).sum(0)
+        return gains
+
+    def _halve(self, box: Forecast, axis: int) -> None:
+        lower, upper = box.lower[axis], box.upper[axis]
+        if upper - lower > 1e-11 * max(abs(lower), abs(upper), 1e-100) and box.depth < _DEEPEST * len(self.variables):
+            middle = float(_middle(lower, upper))
+            cut = round(middle, 1 - int(np.floor(np.log10(min(middle - lower, upper - middle)))))  # a short decimal
+            box.rule, box.variable, box.argument = "split", self.variables[axis], cut
+            box.parts = [box.part(axis, lower, cut), box.part(axis, cut, upper)]
+
+
+def _ends(batch: Sequence[Forecast]) -> Ranges:
+    return np.array([box.lower for box in batch]).T, np.array([box.upper for box in batch]).T

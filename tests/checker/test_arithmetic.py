@@ -29,7 +29,7 @@ OWN = {
     "max": max,
     "loggamma": lambda x: mp.loggamma(x) if x > 0 else mp.nan,
     "lowergamma": lambda a, x: mp.gammainc(a, 0, x),
-    "lowerbeta": lambda a, b, x: mp.betainc(a, b, 0, x),
+    "lowerbeta": lambda a, b, x: mp.betainc(a, b, 0, x) if 0 <= x <= 1 else mp.nan,
     "uppergamma": mp.gammainc,
     "polygamma": mp.psi,
     "zeta_tail": lambda n, x: mp.zeta(x, 1, int(n)) - (n == 0),

@@ -103,3 +103,10 @@ def test_a_profile_set_of_a_curve_with_unknown_noise(subject):
     best = least(float(f.supremum().maximizers[0][subject]))
     ratios = [(least(float(end)) / best) ** (len(X) / 2) for end in (piece.lower, piece.upper)]
     assert ratios == pytest.approx([8, 8], rel=1e-5)
+
+
+def test_a_total_inside_the_curve_is_not_read_as_a_covariate():
+    inner = "+".join(f"exp(-s*{k})" for k in range(1, 13))
+    rows = [f"({9 - x} - c*exp(-m*{x})/({x} + ({inner})))^2" for x in range(1, 8)]
+    with answering():
+        assert as_curve(smooth(f"-({'+'.join(rows)})", SPACE).tight) is None

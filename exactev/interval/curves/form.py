@@ -53,6 +53,8 @@ def as_curve(objective: Node) -> Curve | None:
     shape = mul(*[factor for factor in factors_of(curves[0]) if factor.rows])
     offset = negate(add(*[term for term in terms_of(residual) if term.names and not term.rows]))
     outermost = walk(shape, into=attrgetter("names"))
+    if any(part.op == "total" for part in outermost):  # it has rows of its own
+        return None
     covariates = {f"covariate {k}": x for k, x in enumerate(x for x in outermost if x.rows and not x.names)}
     constants = [add(*[term for term in part if not term.names]) for part in (terms, terms_of(residual))]
     highest, responses, weights, *places = Program([*constants, weight, *covariates.values()], ()).on_intervals([])
@@ -78,7 +80,7 @@ def as_curve(objective: Node) -> Curve | None:
 
 def _alike(shape: Node, places: np.ndarray) -> list[list[int]]:
     """The rows that have the very same data, in the order of their places."""
-    columns = [part.data.values for part in walk(shape) if part.op == "column"]
+    columns = [part.data.values for part in walk(shape, into=attrgetter("rows")) if part.op == "column"]
     groups: dict[tuple[object, ...], list[int]] = {}
     for row in np.argsort(places, kind="stable").tolist():
         groups.setdefault(tuple(values[row] for values in columns), []).append(row)

@@ -82,16 +82,15 @@ class Peak:
         return limit is None or {*names} <= {*moved[:limit]} or {*moved[: limit + 1]} <= {*names}
 
     def ends_at(self, case: Case, other: Peak) -> bool:
-        """Whether its one path tends to the point at which the other is attained."""
-        if not (self.is_isolated and other.is_attained) or any(x.target.op == "infinity" for x in self.coordinates):
+        """Whether its path tends to the point at which the other is attained."""
+        if not other.is_attained or any(x.target.op == "infinity" for x in self.coordinates):
             return False
         end: dict[str, Node] = {}
-        try:
+        with suppress(NoValue):
             for each in self.coordinates:
                 end[each.variable] = substitute(each.target, end)
-        except NoValue:
-            return False
-        return all(same(case, end[x], value) for x, value in other.point().items())
+            return all(same(case, end[x], value) for x, value in other.point().items())
+        return False
 
     def after(self, value: Node, coordinate: Coordinate) -> Peak:
         return Peak(value, (coordinate, *self.coordinates))
@@ -114,6 +113,11 @@ class Segment:
         line = self.interval
         return _normal(line.outer, limit_in(line.outer, self.inner.value, line.variable, self.end(side), side))
 
+    def leads_to(self, side: int, peak: Peak) -> bool:
+        """Whether the best values of the later names tend, at this end, to those that the peak has."""
+        end, (_, *later) = Coordinate(self.interval.variable, self.end(side), Reason.EDGE), peak.coordinates
+        return self.inner.after(peak.value, end).ends_at(self.interval.outer, Peak(peak.value, (end, *later)))
+
     def peak(self, value: Node, target: Node, reason: Reason, side: int = 0) -> Peak:
         return self.inner.after(value, Coordinate(self.interval.variable, target, reason, side, self.score))
 
@@ -122,15 +126,15 @@ class Segment:
 class Elimination:
     """The stated formula where the condition holds. `order` has the names to maximise over, the innermost last.
 
-    `change` gives each parameter that is not among them in terms of those that are. If it `keeps_limits`, those that
-    tie with a maximizer are listed too, as a profile may attain them.
+    `change` gives each parameter that is not among them in terms of those that are. If some names are `profiled`,
+    limits that tie with a maximizer are listed too, as their profile may attain them.
     """
 
     formula: Node
     condition: Node
     order: tuple[str, ...]
     change: tuple[Coordinate, ...] = ()
-    keeps_limits: bool = False
+    profiled: tuple[str, ...] = ()
 
     def peaks(self, case: Case, fixed: Mapping[str, Node], depth: int = 0) -> list[Peak]:
         """Over the names from this depth on. The supremum is the highest; there are none if the region is empty."""
@@ -145,7 +149,7 @@ class Elimination:
                 return [Peak(size, self.change)] if sign >= 0 else []
             return []
         points, runs = self.line(case, fixed, depth)
-        return unbeaten(case, _local_peaks(case, points, runs), self.keeps_limits)
+        return unbeaten(case, _local_peaks(case, points, runs), self.profiled)
 
     def cells(
         self, case: Case, fixed: Mapping[str, Node], depth: int
@@ -204,9 +208,11 @@ def _local_peaks(case: Case, points: list[Peak], runs: list[list[Segment]]) -> l
 
     def is_on_a_plateau(peak: Peak, ends: tuple[Node, ...]) -> bool:
         """One that another peak stands for. Of flat segments in a row, that is the first."""
-        if peak.coordinates[0].reason is Reason.FLAT:
-            return meets([(x, side) for x, side in flats if side < 0], peak, ends[:1])
-        return meets(flats, peak, ends)
+        is_flat = peak.coordinates[0].reason is Reason.FLAT
+        beside = (
+            [(x, side) for x, side in flats if x.end(side) == ends[0] and (side < 0 or not is_flat)] if ends else []
+        )
+        return meets([(x, side) for x, side in beside if x.leads_to(side, peak)], peak, ends)
 
     return [
         peak
@@ -248,11 +254,17 @@ def _with_score(peak: Peak, ends: list[tuple[Segment, int]]) -> Peak:
     return peak
 
 
-def unbeaten(case: Case, peaks: list[Peak], keeps_limits: bool) -> list[Peak]:
+def unbeaten(case: Case, peaks: list[Peak], profiled: Collection[str]) -> list[Peak]:
     """Without those that algebra shows to be lower. Of equal ones, each maximizer stays."""
 
     def stays_if_tied(peak: Peak, other: Peak) -> bool:
-        return peak.is_attained or (keeps_limits and peak.value.op != "infinity" and not peak.ends_at(case, other))
+        if peak.is_attained or not profiled or peak.value.op == "infinity":
+            return peak.is_attained
+        # Unless it settles the profile, paths with other values of the profiled names may tie with it.
+        is_only_path = peak.is_isolated and peak.settles(
+            [x.variable for x in peak.coordinates if x.variable in profiled]
+        )
+        return not (is_only_path and peak.ends_at(case, other))
 
     kept: list[Peak] = []
     for peak in sorted(peaks, key=lambda peak: (not peak.is_attained, peak.is_isolated)):

@@ -48,17 +48,17 @@ class Problem:
         parameters: tuple[str, ...],
         outermost: tuple[str, ...],
         constants: Constants,
-        keeps_limits: bool = False,
+        profiled: tuple[str, ...] = (),
     ) -> None:
-        self._keeps_limits = keeps_limits
+        self._profiled = profiled
         self._relaxed, self._derived = whole_names(condition).intersection(parameters), constants.derived
         self._integers = whole_names(constants.domain) | self._relaxed
         outermost = tuple(dict.fromkeys([*sorted(self._relaxed), *outermost]))
         self._holes = [part for part in conjuncts(condition) if _is_hole(part, parameters) and not self._relaxed]
         filled = stated.all_of(*[part for part in conjuncts(condition) if part not in self._holes])
-        self._filled = Problem(formula, filled, parameters, outermost, constants, keeps_limits) if self._holes else None
+        self._filled = Problem(formula, filled, parameters, outermost, constants, profiled) if self._holes else None
         plans = _plans(formula, _tightened(condition, self._integers, self._relaxed), parameters, outermost)
-        self._plans = [replace(plan, keeps_limits=keeps_limits) for plan in plans]
+        self._plans = [replace(plan, profiled=profiled) for plan in plans]
 
     def solved(self, ask: Callable[[Elimination], _Result]) -> _Result:
         """By the first order of elimination that keeps to closed forms."""
@@ -101,7 +101,7 @@ class Problem:
         if not met:
             return peak
         # Which parameters move on the way to the hole is not known, and a profile needs that.
-        if self._keeps_limits or any(each.reason not in (Reason.TURN, Reason.CHANGE) for each in peak.coordinates):
+        if self._profiled or any(each.reason not in (Reason.TURN, Reason.CHANGE) for each in peak.coordinates):
             return None
         for hole in met:
             gaps = [as_polynomial(part) or ZERO for part in walk(hole) if part.op == "!="]
@@ -119,7 +119,7 @@ class Problem:
     def _beats(self, case: Case, first: Peak, second: Peak) -> bool:
         """A maximizer, or a limit that is kept, gives way only to a higher value."""
         gap = normal_form(case, subtract(first.value, second.value))
-        mask = POSITIVE if second.is_attained or self._keeps_limits else NON_NEGATIVE
+        mask = POSITIVE if second.is_attained or self._profiled else NON_NEGATIVE
         doubt = case.survey(gap).doubt
         if doubt is None or not functions_in(doubt):
             return case.decide(gap, mask)

@@ -1,6 +1,7 @@
 """Suprema and their ratios, case by case."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import TypeVar
 
 from exactev.errors import Unable, Undefined
@@ -11,6 +12,7 @@ from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, walk
 from exactev.formula.resolve import Resolver
 from exactev.symbolic.case import Case
+from exactev.symbolic.compactness import attains_in_hidden
 from exactev.symbolic.constants import Constants
 from exactev.symbolic.logarithms import normal_form, same
 from exactev.symbolic.merging import Rule
@@ -30,7 +32,7 @@ class Question:
     def __init__(self, formula: Node, frame: Frame, constants: Constants, given: Node = TRUE) -> None:
         self.formula, self.frame, self.constants, self.given = formula, frame, constants, given
         self.table = Table(constants.cases())
-        self._problems: dict[tuple[Node, tuple[str, ...], bool], Problem] = {}
+        self._problems: dict[tuple[Node, tuple[str, ...], tuple[str, ...]], Problem] = {}
 
     def supremum(self, hypothesis: Node) -> list[Rule]:
         def ratio(case: Case) -> Ratio:
@@ -104,13 +106,13 @@ class Question:
         return self.frame.names if self.frame.hidden and not self.frame.space.has("==") else ()
 
     def _problem(
-        self, case: Case, conditions: Sequence[Node], outermost: tuple[str, ...], keeps_limits: bool = False
+        self, case: Case, conditions: Sequence[Node], outermost: tuple[str, ...], profiled: tuple[str, ...] = ()
     ) -> Problem:
         region, names = stated.all_of(self.frame.space, *conditions), self.frame.variables
         for part in self._fixed_parts(region):
             _check_has_value(case, part)
-        if (key := (region, outermost, keeps_limits)) not in self._problems:
-            self._problems[key] = Problem(self.formula, region, names, outermost, self.constants, keeps_limits)
+        if (key := (region, outermost, profiled)) not in self._problems:
+            self._problems[key] = Problem(self.formula, region, names, outermost, self.constants, profiled)
         return self._problems[key]
 
     def winners(self, case: Case, *conditions: Node) -> list[Peak]:
@@ -119,8 +121,11 @@ class Question:
 
     def profile_winners(self, case: Case, *conditions: Node) -> list[Peak]:
         """The same with every limit that ties, since a profile may attain what its likelihood only approaches."""
+        with suppress(NoValue):
+            if attains_in_hidden(case, self.formula, stated.all_of(self.frame.space, *conditions), self.frame):
+                return self.winners(case, *conditions)
         for outermost in dict.fromkeys((self._outermost, self.frame.names)):
-            best = _best(case, self._problem(case, conditions, outermost, keeps_limits=True).peaks(case, ties=True))
+            best = _best(case, self._problem(case, conditions, outermost, self.frame.names).peaks(case, ties=True))
             if all(peak.value.op == "infinity" or peak.settles(self.frame.names) for peak in best):
                 return best
         raise Unable("the profile may reach its supremum as a hidden parameter tends to an end; put numbers in")

@@ -54,7 +54,7 @@ def peaks_by_steps(case: Case, elimination: Elimination, derived: Mapping[str, D
             ends = [_end(interval, inner, side, points) for side in (1, -1)]
             found = [peak for peak in found if peak not in ends]
             found += islice(_on_range(interval, inner, ends, derived), None if ties else 1)
-    return unbeaten(case, found, elimination.keeps_limits)
+    return unbeaten(case, found, elimination.profiled)
 
 
 def _is_whole(case: Case, node: Node) -> bool:

@@ -223,3 +223,9 @@ def test_a_plateau_stands_for_no_maximizer_apart_from_it(beyond):
     f = Likelihood.from_log(f"-c*Max(0, abs(x) - 1)*{beyond}", {"x": "reals"}, constants={"c": "(0, oo)"})
     near, far = (point["x"].subs(c=1) for point in f.supremum().maximizers)
     assert -1 <= near <= 1 and 4 <= far <= 6
+
+
+def test_a_plateau_stands_for_no_maximizer_that_is_level_with_its_end():
+    log_f = "Piecewise((-c*((x - 1)^2 + (y - 5)^2), y > 3), (-c*(y^2 + Max(0, abs(x) - 1)), True))"
+    f = Likelihood.from_log(log_f, {"x": "reals", "y": "reals"}, constants={"c": "(0, oo)"})
+    assert [point["y"].subs(c=1) for point in f.supremum().maximizers] == [0, 5]

@@ -28,6 +28,24 @@ def test_a_profile_attains_what_a_hidden_parameter_approaches(log_f, space, of, 
     assert top.attained is bool(maximizers)
 
 
+def test_a_path_that_ends_at_a_maximizer_stands_for_no_other_path():
+    log_f = "Piecewise((-c*y - x^2*y^2, y > 0), (-x^2, True))"  # every x tends to 0 as y does
+    assert top_of(log_f, {"x": "reals", "y": "[0, 1]"}, "2*x").isolated is False
+
+
+@pytest.mark.parametrize(
+    ("build", "formula"),
+    [
+        (Likelihood, "p^a*(1 - p)*q^c*(1 - q)^2"),
+        (Likelihood.from_log, "a*log(p) + log(1 - p) + c*log(q) + 2*log(1 - q)"),
+    ],
+)
+def test_on_a_closed_box_a_profile_has_the_maximizers_of_its_likelihood(build, formula):
+    f = build(formula, {"p": "[0, 1]", "q": "[0, 1]"}, constants=dict.fromkeys("ac", "0..oo"))
+    (point,) = f.profile("p - q").supremum().maximizers
+    assert [point["psi"].subs(a=a, c=c) for a, c in ((0, 0), (1, 0), (3, 2))] == [0, 0.5, 0.25]
+
+
 def test_a_hidden_whole_number_without_end_leaves_it_open():
     with pytest.raises(Undecided, match="hidden parameter tends to an end"):
         _ = top_of("-c*x^2 - 1/y", {"x": "reals", "y": "1..oo"}, "x").attained

@@ -17,7 +17,7 @@ import sympy
 from benchmarks.peers import PEERS
 from benchmarks.problems import DIGITS, Problem
 from benchmarks.report import Ratio, Report, duration, figure, in_the_mean, milliseconds, on_each, speed_up
-from benchmarks.timing import Answer, Measurement, Status, measure
+from benchmarks.timing import MOST_RUNS, Answer, Measurement, Status, measure
 from exactev import Likelihood, models
 
 Case = dict[str, Any]
@@ -94,7 +94,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--only", nargs="+", default=[], metavar="ID")
     parser.add_argument("--timeout", type=float, default=10, help="in seconds, for both solvers")
-    parser.add_argument("--runs", type=int, default=3, help="the most runs of exactev, of which the best counts")
+    parser.add_argument("--runs", type=int, default=MOST_RUNS, help="the most runs of exactev; the best counts")
     parser.add_argument("--maingo", action="store_true", help="time MAiNGO too")
     parser.add_argument("--follow", action="store_true", help="time a weight and a profile set of each decided case")
     options = parser.parse_args(arguments)

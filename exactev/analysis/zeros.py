@@ -168,7 +168,7 @@ class _Search:
             self.stubborn.append((self.outer_lo, self.outer_hi))
         if len(self.monotone) > MOST_ZEROS * 10 or len(runs := _merged(self.monotone)) > MOST_ZEROS:
             raise Unable(NOT_ISOLATED)
-        found = [zero for run in runs for zero in self._monotone_zeros(*run)]
+        found = self._in_runs(runs)
         clusters = _merged([(low, high, True) for low, high in self.stubborn], gap=1e-9)
         if len(clusters) > 50:
             raise Unable(NOT_ISOLATED)
@@ -278,11 +278,23 @@ class _Search:
     def _split(self, lo: Floats, hi: Floats) -> tuple[Floats, Floats]:
         return subdivided(lo, hi, (self.inner_lo, self.inner_hi), self.on_boxes.effort)
 
-    def _monotone_zeros(self, low: float, high: float, rising: bool) -> list[Node]:
-        if low < self.maximizer < high and (zero := self.newton.zero(low, high, rising, self.maximizer)) is not None:
-            return [zero]
+    def _in_runs(self, runs: list[tuple[float, float, bool]]) -> list[Node]:
+        """The zeros in stretches where the formula is monotone. That at the maximizer needs no signs at the ends."""
+        found, others = [], []
+        for run in runs:
+            zero = self.newton.zero(*run, self.maximizer) if run[0] < self.maximizer < run[1] else None
+            if zero is None:
+                others.append(run)
+            else:
+                found.append(zero)
+        if others:
+            values = self.at_points.intervals(np.array([run[:2] for run in others]).reshape(-1, 1))[:, 0]
+            for place, run in enumerate(others):
+                found += self._monotone_zeros(*run, values[2 * place : 2 * place + 2])
+        return found
+
+    def _monotone_zeros(self, low: float, high: float, rising: bool, values: Intervals) -> list[Node]:
         ends = [number(from_float(low)), number(from_float(high))]
-        values = self.at_points.intervals(np.array([[low], [high]]))[:, 0]
         signs = [
             1 if values.lo[place] > 0 else -1 if values.hi[place] < 0 else self._sign_at(end)
             for place, end in enumerate(ends)

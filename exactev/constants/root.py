@@ -159,10 +159,6 @@ class Coordinate:
         return f"{self.root.names[self.index]} near {float(self.root.box[self.index][0]):.12g}"
 
 
-def _has_root(node: Node) -> bool:
-    return node.has("root")
-
-
 def roots_in(*nodes: Node) -> list[Root]:
-    parts = walk(*filter(_has_root, nodes), into=_has_root)
+    parts = [part for node in nodes if node.has("root") for part in walk(node)]
     return list(dict.fromkeys(part.data.root for part in parts if part.op == "root"))

@@ -9,7 +9,7 @@ from exactev.constants.identities import plain_operation, vanishes
 from exactev.constants.root import Root, roots_in
 from exactev.constants.ties import PLAIN, follows
 from exactev.errors import Unable
-from exactev.formula.algebra import NoValue, add, divide, exp, log, mul, scale, subtract
+from exactev.formula.algebra import NoValue, add, divide, exp, log, mul, scale, subtract, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import expanded_arguments
 from exactev.formula.functions import FUNCTIONS
@@ -94,8 +94,12 @@ def lies_in_box(point: Sequence[Node], root: Root) -> bool:
     )
 
 
-def _functions_of_roots(node: Node) -> set[str]:
-    return {part.op for part in walk(node) if part.op in FUNCTIONS and part.has("root")}
+def _may_hold(node: Node, equation: Node) -> bool:
+    """A quick look at whether the equation, with a root put in, may be among the constant's terms."""
+    if sum(bool(term.names) for term in terms_of(equation)) > sum(term.has("root") for term in terms_of(node)):
+        return False
+    varying = {part.op for part in walk(equation) if part.names}
+    return all(node.has(op) for op in varying if op == "pow" or op in FUNCTIONS)
 
 
 def by_own_equations(node: Node) -> Node:
@@ -104,11 +108,9 @@ def by_own_equations(node: Node) -> Node:
     So the likelihood at an end of a likelihood set comes to be written as the set's level.
     """
     roots = roots_in(node)
-    if len(roots) == 1 and not all(map(roots[0].equations[-1].has, _functions_of_roots(node))):
-        return node  # nothing in the equation could cancel that function
     with suppress(Unable, NoValue):
         related = relate_fibres(node) if len(roots) > 1 else node
-        for root in roots:
+        for root in [root for root in roots if related != node or _may_hold(node, root.equations[-1])]:
             rest = subtract(related, substitute(root.equations[-1], root.point))
             if related != node:
                 rest = expanded_arguments(transform(unroll(rest), plain_operation))

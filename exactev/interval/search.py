@@ -46,16 +46,16 @@ class Search:
         self._sweeps, self.set_aside = [main], whole[:0]
         self._next_climb, self._stalled = _BOXES_BEFORE_A_CLIMB, 0
         self._take(ruler.origin, is_summit=breadth is not None)
-        bound = None if tolerance else singular_peak(chart, end)
-        self._is_stuck = bound is not None and bound >= self.findings.incumbent
-        whole.upper[:] = np.inf if bound is None else bound
         if (radius := coercivity_radius(chart.objective, chart.region.box, self.findings.incumbent)) is not None:
             whole = Boxes.of(
                 np.where(np.isinf(whole.lo), -radius, whole.lo), np.where(np.isinf(whole.hi), radius, whole.hi)
             )
         self._whole = main.queue = whole
-        if self.findings.points and not main.isolation.settled.hold(whole.lo, whole.hi)[0]:
+        if self.findings.points:
             main.queue = Boxes.joined(*main.ruler.split(whole))  # it holds a maximum, so it cannot be dropped
+        bound = None if tolerance else singular_peak(chart, [] if self.findings.points else [end])
+        self._is_stuck = bound is not None and bound >= self.findings.incumbent
+        main.queue.upper[:] = np.inf if bound is None else bound
 
     @cached_property
     def _climber(self) -> Climber:

@@ -1,5 +1,7 @@
 """Seeing early that a search cannot end. This only saves time: the search would give up later anyway."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from exactev.arithmetic.rounding import Floats
@@ -7,15 +9,15 @@ from exactev.formula.programs import Program
 from exactev.interval.chart import Chart
 
 
-def singular_peak(chart: Chart, end: Floats) -> float | None:
+def singular_peak(chart: Chart, ends: Sequence[Floats]) -> float | None:
     """A bound on log f, if it is reached at a point that cannot be isolated, so that no box around it can be dropped.
 
-    The points tried are the one nearest the origin, and the `end` of a climb, rounded.
+    The points tried are the one nearest the origin, and the `ends` of climbs, rounded.
     """
     lo, hi = chart.sides
     if chart.equations or not np.isfinite(hi - lo).all():
         return None
-    for point in (np.clip(0.0, lo, hi), np.clip(np.rint(4 * end) / 4, lo, hi)):
+    for point in (np.clip(np.rint(4 * end) / 4, lo, hi) for end in (np.zeros(len(lo)), *ends)):
         gradient, hessian, height = chart.ascent.at(point)
         if not np.isfinite(height) or (gradient.any() and np.isfinite(hessian).all()):
             continue

@@ -20,7 +20,7 @@ from exactev.certificates.ascent import (
     live_constraints,
     value_at,
 )
-from exactev.certificates.floats import has_floats
+from exactev.certificates.floats import suits_floats
 from exactev.certificates.forecasts import Forecast, Forecaster
 from exactev.certificates.leaves import (
     Step,
@@ -36,6 +36,7 @@ from exactev.certificates.leaves import (
     within,
 )
 from exactev.certificates.plans import Plan
+from exactev.certificates.saturation import by_saturation
 from exactev.certificates.text import exact, number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
 from exactev.checker.functions import derivative
@@ -48,6 +49,7 @@ from exactev.checker.words import name_text
 from exactev.errors import Unable
 
 _DEEPEST, _DEEPEST_TAIL = 60, 10  # splits of one variable, besides those that more digits need
+_LONGEST_CONSTRAINTS = 300  # subterms
 _SCALES_TRIED, _STRIDE, _MUCH_TIGHTER = 4, 4, 4
 
 
@@ -146,6 +148,15 @@ def _samples(box: dict[str, Span]) -> Iterator[Point]:
         yield {x: arb(value).mid() for x, value in point.items()}
 
 
+def _at_once(goal: Goal) -> list[Step] | None:
+    """By the range, on the box or on the face that the objective rises to."""
+    if found := plainly(goal):
+        return found
+    steps, face = to_a_face(goal) or ([], None)
+    found = plainly(end) if (end := follow(face, [changes.SIMPLIFY])) else None
+    return [*steps, changes.SIMPLIFY, *found] if found else None
+
+
 def _in_a_tail(goal: Goal) -> tuple[list[Step], Goal | None] | None:
     """Where terms grow without bound, their leading parts must cancel in the formula and not in intervals."""
     seen, best = {goal.objective}, None
@@ -159,11 +170,8 @@ def _in_a_tail(goal: Goal) -> tuple[list[Step], Goal | None] | None:
             if _excess(form) < _excess(best[1] if best else goal) / _MUCH_TIGHTER:
                 best = steps, form
     for steps, form in tails.series_forms(goal) if len(variables_of(goal)) == 1 else ():
-        if found := plainly(form):
+        if found := _at_once(form):
             return steps + found, None
-        face = to_a_face(form)
-        if (end := follow(face and face[1], [changes.SIMPLIFY])) and face and (found := plainly(end)):
-            return [*steps, *face[0], changes.SIMPLIFY, *found], None
     return best if len(variables_of(goal)) == 1 and is_bounded(goal) else None
 
 
@@ -185,15 +193,26 @@ def _is_wide(span: Span) -> bool:
 
 
 def _is_plain(goal: Goal) -> bool:
-    """Whether floats can stand in for the checker: on a bounded box of real variables, with no constraint or kink."""
+    """Whether floats can stand in for the checker: on a bounded box of reals, which no constraint or kink cuts."""
     g, variables = goal.objective, variables_of(goal)
-    if goal.bound is None or not variables or not is_bounded(goal) or _kinks(g) or not has_floats(g):
+    if goal.bound is None or not variables or not is_bounded(goal) or _kinks(g):
         return False
     if len(variables) == 1 and _is_wide(goal.span(variables[0])):  # it may yield as a tail does
         return False
-    ends = [abs(end) for x in variables for end in goal.span(x).interval]
+    ends = [
+        abs(end)
+        for span in [*[goal.span(x).interval for x in variables], goal.region.range(goal.bound)]
+        for end in span
+    ]
     is_real = all(end < 1e30 and not 0 < end < 1e-30 for end in ends) and not any(goal.span(x).whole for x in variables)
-    return is_real and not live_constraints(goal.region) and bool(goal.region.range(g)[1].is_finite())
+    live = live_constraints(goal.region)  # intervals alone may have kept one alive
+    if (
+        not is_real
+        or any(live.values())
+        or not all(value_at(c, x) > 0 for c in live for x in _samples(goal.region.box))
+    ):
+        return False
+    return goal.region.range(g)[1].is_finite() and suits_floats(g, next(_samples(goal.region.box)))
 
 
 def _as_step(goal: Goal, forecast: Forecast) -> Step:
@@ -307,6 +326,8 @@ class Search:
         is_admitted = all(not is_equation and value_at(c, centre) > 0 for c, is_equation in live.items())
         if is_admitted and slack_at(goal, centre) < 0 and not any(region.box[x].whole for x in variables):
             raise Stuck("the bound fails at a point")
+        if is_singular and not is_bounded(goal) and (found := by_saturation(goal, _at_once)):
+            return found, [], []
         if face := to_a_face(goal):
             return face[0], [face[1]], []
         if found := self._bounded(goal, middle, centre, live):
@@ -328,7 +349,8 @@ class Search:
         """An elimination needs a sign, which may be known only on parts of the other variables' box."""
         is_far = any(None in (goal.span(x).lower, goal.span(x).upper) for x in variables_of(goal) if x not in pending)
         for steps in islice(changes.profiles(goal, pending[0]), None if is_far else 1):  # the others are for tails
-            if smaller := follow(goal, steps):
+            smaller = follow(goal, steps)
+            if smaller and (splits.total() > _STRIDE or not changes.is_unwieldy(smaller.objective)):
                 return steps, [smaller], []
         x = min((x for x in variables_of(goal) if x not in pending), key=lambda x: splits[x], default=None)
         simpler = follow(goal, [changes.SIMPLIFY]) if x is None else None
@@ -355,7 +377,7 @@ class Search:
         """The bounds that use derivatives, on the objective and then on a Lagrangian."""
         if found := self._by_derivatives(goal, middle, centre):
             return found
-        if not live or not is_bounded(goal):
+        if not live or not is_bounded(goal) or len(subterms(live)) > _LONGEST_CONSTRAINTS:
             return None
         variables = list(middle)
         gradients = [gradient_at(term, variables, centre) for term in (goal.objective, *live)]
@@ -402,8 +424,10 @@ class Search:
         endless = [x for x in variables if not smears[x].is_finite()]
         if endless or is_cut or not any(smear > 0 for smear in smears.values()):
             far = [x for x in endless if _has_a_tail(hull.box[x])] or endless
+            is_deep = bool(far) and min(splits[x] for x in far) > _STRIDE and splits.total() % 2 == 1
+            others = [x for x in variables if x not in far] * is_deep  # far out, only they can still help
             is_turn = is_cut or not endless or splits.total() % 4 == 3
-            return min(variables if is_turn else far, key=lambda x: splits[x], default=None)
+            return min(others or (variables if is_turn else far), key=lambda x: splits[x], default=None)
         return max(variables, key=lambda x: smears[x])
 
 

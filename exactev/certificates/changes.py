@@ -1,24 +1,42 @@
 """Changes of variable and eliminations that may make a goal concave, or smaller."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from math import lcm
 
-from flint import arb
+from flint import arb, fmpq
 
 from exactev.certificates.ascent import live_constraints
 from exactev.certificates.leaves import Step
 from exactev.certificates.text import number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
+from exactev.checker.errors import Empty
 from exactev.checker.functions import call, derivative
 from exactev.checker.goals import Goal
 from exactev.checker.region import NULL, POSITIVE, Span
-from exactev.checker.terms import ONE, ZERO, Term, as_power, collect, divide, is_polynomial, name, subterms
+from exactev.checker.terms import (
+    ONE,
+    ZERO,
+    Term,
+    as_power,
+    collect,
+    divide,
+    factors,
+    is_polynomial,
+    name,
+    negate,
+    number,
+    split,
+    substitute,
+    subterms,
+    summands,
+)
 from exactev.checker.words import name_text
 
 DISTRIBUTE, EXPAND, DENOMINATORS, DOMINANT, SIMPLIFY = (
     ["rewrite", identity] for identity in ("distribute", "expand", "denominators", "dominant", "simplify")
 )
-_MOST_RIDGES, _MOST_GROWTHS = 8, 1000
+_MOST_RIDGES, _MOST_GROWTHS, _MOST_FACTORS = 8, 1000, 16
 
 
 def fresh(goal: Goal, old: str, mark: str) -> str:
@@ -90,17 +108,26 @@ def towards_concavity(goal: Goal) -> Iterator[list[Step]]:
 def ridges(goal: Goal) -> Iterator[list[Step]]:
     """A product or a sum of several variables becomes a variable, in case the objective depends on it alone."""
     joints = [part for part in subterms([goal.objective]) if part.op in ("add", "mul") and len(part.names) > 1]
-    for joint in [part for part in joints if part is not goal.objective][
-        : _MOST_RIDGES * (len(joints) <= _MOST_RIDGES)
-    ]:
-        for x in sorted(joint.names):
-            parts = collect(joint, x)
-            slope, offset = parts.pop(name(x), ZERO), parts.pop(ONE, ZERO)
-            if not parts:
-                new = fresh(goal, x, "joint")
-                back = f"({name_text(new)} - ({term_text(offset)}))/({term_text(slope)})"
-                yield [["change", x, new, term_text(joint), back], DISTRIBUTE]
-                break
+    for joint in joints if len(joints) <= _MOST_RIDGES else ():
+        if joint is not goal.objective and (change := as_variable(goal, joint)):
+            yield [change, DISTRIBUTE]
+
+
+def as_variable(goal: Goal, joint: Term) -> Step | None:
+    """A term takes the place of a variable in which it is linear."""
+    for x in sorted(joint.names):
+        parts = collect(joint, x)
+        slope, offset = parts.pop(name(x), ZERO), parts.pop(ONE, ZERO)
+        if not parts:
+            new = fresh(goal, x, "joint")
+            return [
+                "change",
+                x,
+                new,
+                term_text(joint),
+                f"({name_text(new)} - ({term_text(offset)}))/({term_text(slope)})",
+            ]
+    return None
 
 
 def periods(goal: Goal) -> Iterator[list[Step]]:
@@ -157,6 +184,39 @@ def centred(goal: Goal, x: str, centre: arb, profiled: Sequence[str]) -> Iterato
         near = number_text(rounded(centre, unit_below(abs(centre) / 1000)))
         shift = change_step(goal, x, "centred", f"{{x}} - ({near})", f"{{y}} + ({near})")
         yield [shift, ["eliminate", shift[2]]]
+
+
+def _root(term: Term, x: str) -> Term | None:
+    """Where a term that is linear in x is 0."""
+    slope = derivative(term, x)
+    if slope is ZERO or x in slope.names or not all(is_polynomial(u) for u in subterms([term]) if x in u.names):
+        return None
+    return negate(divide(substitute(term, {x: ZERO}), slope))
+
+
+def straightened(goal: Goal, x: str) -> Iterator[list[Step]]:
+    """A constraint x >= c u becomes an end of the box, once x is measured in units of u."""
+    roots = filter(None, (_root(constraint, x) for constraint in live_constraints(goal.region)))
+    for unit in list(dict.fromkeys(split(root)[1] for root in roots if root.names))[:_MOST_RIDGES]:
+        new, text = fresh(goal, x, "units"), term_text(unit)
+        yield [["change", x, new, f"{name_text(x)}/({text})", f"{name_text(new)}*({text})"], SIMPLIFY]
+
+
+def hidden_kinks(goal: Goal, x: str) -> list[fmpq]:
+    """The values of x inside its span at which an absolute value turns, whatever the other variables in it are."""
+    span, found = goal.region.box.get(x, Span()), set()
+    for inner in (part.args[0] for part in subterms([goal.objective]) if part.op == "abs" and len(part.names) > 1):
+        with suppress(Empty):
+            root = _root(inner, x) or name(x)
+            first, second = (substitute(root, dict.fromkeys(root.names - {x}, number(k))) for k in (2, 3))
+            if first is second and first.op == "number" and span.holds(first.data):
+                found.add(first.data)
+    return sorted(found - {span.lower, span.upper})
+
+
+def is_unwieldy(term: Term) -> bool:
+    """An elimination that is solved for its coefficient may leave a product over the rows, whose Hessian is cubic."""
+    return any(len(factors(part)) > _MOST_FACTORS for part in summands(term))
 
 
 def is_quadratic(term: Term, x: str) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 from exactev.arithmetic.rounding import Floats
+from exactev.certificates.ascent import Point, value_at
 from exactev.checker.functions import function
 from exactev.checker.region import Region
 from exactev.checker.terms import Term, subterms
@@ -27,10 +28,15 @@ _KNOWN = {"add", "mul", "pow", *_PLAIN, *_FAMILIES}
 _LEAST_GAMMA = 1.46163
 
 
-def has_floats(term: Term) -> bool:
-    if "has floats" not in term.memo:
-        term.memo["has floats"] = all(part.op in _KNOWN for part in subterms([term]) if part.args and part.names)
-    return bool(term.memo["has floats"])
+def suits_floats(term: Term, point: Point) -> bool:
+    """Whether floats have the term's functions, and come to its value at a point, with no overflow on the way."""
+    if "batched" not in term.memo:
+        is_known = all(part.op in _KNOWN for part in subterms([term]) if part.args and part.names)
+        term.memo["batched"] = Batched([term], sorted(term.names)) if is_known else None
+    if term.memo["batched"] is None:
+        return False
+    rough = term.memo["batched"].at(np.array([[float(point[x])] for x in sorted(term.names)]))[0, 0]
+    return bool(np.isclose(rough, float(value_at(term, point)), rtol=1e-6, equal_nan=True))
 
 
 def as_float(constant: Term) -> float:
@@ -68,7 +74,8 @@ def _image(op: str, data: Any, lower: Floats, upper: Floats) -> tuple[Floats, Fl
         has_crest, has_trough = (np.ceil((first - k) / 2) <= (last - k) / 2 for k in (0, 1))
         return np.where(has_trough, -1, low), np.where(has_crest, 1, high), is_rough
     if op == "pow" and data.q == 1 and data < 0 and data.p % 2:
-        return np.where(has_zero, -np.inf, low), np.where(has_zero, np.inf, high), is_rough
+        has_pole = has_zero & (lower < 0)
+        return np.where(has_pole, -np.inf, low), np.where(has_pole, np.inf, high), is_rough
     if op in ("pow", "abs", "cosh", "loggamma"):  # each turns at one point at most
         turn = at(np.clip(_LEAST_GAMMA * (op == "loggamma"), lower, upper))
         return np.minimum(low, turn), np.maximum(high, turn), is_rough

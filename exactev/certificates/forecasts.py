@@ -207,6 +207,8 @@ class Forecaster:
         ratios = np.where(lower * upper > 0, np.abs(np.log(upper / lower)), 3 * (width > 0))
         blame = _shares(errors, smears, ratios) + 3 * self._gains(lower, upper, ceiling)
         is_tight = is_concave | (top > self._bound + noise) | (np.minimum(ceiling, best) - top < 10 * noise)
+        # Floats are too coarse at the maximum itself; and if their range is infinite, the checker knows more.
+        can_tell = ((top < self._level) | ~is_tight) & (ceiling < np.inf)
         sides = ((least > 0) * 1 - (most < 0)) * (width > 0) * ~is_rough
         for k, box in enumerate(batch):
             box.start = peaks[:, k]
@@ -218,7 +220,7 @@ class Forecaster:
                 side, end = ("upper", upper[axis, k]) if sides[axis, k] > 0 else ("lower", lower[axis, k])
                 box.rule, box.variable, box.argument = "monotone", self.variables[axis], side
                 box.parts = [box.part(axis, end, end)]
-            elif top[k] < self._level or not is_tight[k]:  # at the maximum itself, floats are too coarse
+            elif can_tell[k]:
                 self._halve(box, int(np.argmax(blame[:, k])))
 
     def _dual_bends(self, peaks: Floats, lower: Floats, upper: Floats) -> Ranges:

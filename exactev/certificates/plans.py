@@ -35,6 +35,11 @@ class Plan:
         return [x for x in found if x not in searched]
 
     @property
+    def substituted(self) -> list[str]:
+        """The variables that the solver put on a constraint, at an end or at a kink."""
+        return _joined(self._variables(witnesses.Substitution))
+
+    @property
     def nested(self) -> list[str]:
         """The variables whose fit the solver maximised first."""
         return _joined(self._variables(witnesses.Nesting))

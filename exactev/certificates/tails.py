@@ -17,6 +17,7 @@ from exactev.errors import Unable
 Form = tuple[list[Step], Goal]
 _HIGHEST_ORDER = 4  # of a zero at the end
 _MOST_REMAINDERS = 6
+_LONG = 500  # subterms
 
 
 def _then(form: Form | None, *steps: Step) -> Form | None:
@@ -34,8 +35,12 @@ def forms(goal: Goal) -> Iterator[Form]:
             yield form
             if any(part.op == "exp" for part in subterms([form[1].objective])) and (again := _then(form, DOMINANT)):
                 yield (form := again)  # of terms that all tend to 0, the first pass cannot tell the greatest
-            if len(variables_of(goal)) == 1 and (form := _then(form, ["rewrite", "log1p"], DISTRIBUTE)):
-                yield form
+            series = _then(form, ["rewrite", "log1p"]) if len(variables_of(goal)) == 1 else None
+            is_worth_it = series and (
+                series[1].objective is not form[1].objective or len(subterms([goal.objective])) < _LONG
+            )
+            if is_worth_it and (spread := _then(series, DISTRIBUTE)):
+                yield spread
 
 
 def _from_the_end(goal: Goal, x: str) -> tuple[list[Step], str] | None:

@@ -24,7 +24,7 @@ from exactev.certificates.leaves import (
     take,
 )
 from exactev.certificates.plans import Plan
-from exactev.certificates.text import rounded, term_text, unit_below
+from exactev.certificates.text import number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
 from exactev.checker.conventions import OpenSign, defined
 from exactev.checker.document import UPPER, read_formula
@@ -169,6 +169,28 @@ def _routes(route: Route) -> Iterator[Route]:
     yield from (each for each in map(route.then, changes.ridges(route.goal)) if each and each.size < route.size)
 
 
+def _on_constraints(route: Route, plan: Plan) -> Route:
+    """With the variables that the solver put on a constraint moved there, where the objective rises towards it."""
+    for x in plan.substituted:
+        options = map(route.then, changes.straightened(route.goal, x)) if x in variables_of(route.goal) else ()
+        route = next((each for each in map(_reduced, filter(None, options)) if each.size < route.size), route)
+    return route
+
+
+def _between_kinks(goal: Goal, plan: Plan) -> list[Step] | None:
+    """The solver's cells. In each the absolute values are gone, and the rows add up to a short formula."""
+    variables = [x for x in plan.substituted if x in variables_of(goal)] if plan.profiled else []
+    x, kinks = next(((x, kinks) for x in variables if (kinks := changes.hidden_kinks(goal, x))), ("", []))
+    if not kinks:
+        return None
+    cut: Step = ["split", x, number_text(kinks[len(kinks) // 2])]
+    steps, rewrites = [cut], [changes.SIMPLIFY, changes.DISTRIBUTE]
+    for half in take(goal, cut) or ():
+        short = None if changes.hidden_kinks(half, x) else follow(half, rewrites)
+        steps += [*rewrites, *prove(short, plan)] if short else prove(half, plan)
+    return steps
+
+
 def _profiled(route: Route, variables: Sequence[str]) -> Route:
     """With these variables eliminated in turn, as far as the checker follows on the whole box."""
     for x in variables:
@@ -182,7 +204,7 @@ def _profiled(route: Route, variables: Sequence[str]) -> Route:
                 ),
             )
             smaller = next((option for option in options if option.seems_true()), None)
-            route = _reduced(smaller) if smaller else route
+            route = _reduced(smaller) if smaller and not changes.is_unwieldy(smaller.goal.objective) else route
     return route
 
 
@@ -219,15 +241,17 @@ def _by_nesting(route: Route, plan: Plan) -> list[Step] | None:
 
 def prove(goal: Goal, plan: Plan) -> list[Step]:
     """Steps that close an interpreted goal: by the solver's plan, or else by any route that the checker can take."""
-    if found := plainly(goal) or by_contradiction(goal) or by_squares(goal):
+    if found := plainly(goal) or by_contradiction(goal) or by_squares(goal) or _between_kinks(goal, plan):
         return found
     if not any(changes.equations(goal)) and (found := by_concavity(goal, plan.hints)):
         return found
-    reduced = _reduced(Route([], goal, plan.hints))
+    reduced = _on_constraints(_reduced(Route([], goal, plan.hints)), plan)
     routes = [_planned(reduced, plan)]
     if routes[0] is not reduced and (found := routes[0].closed()):
         return found
-    pending = [x for x in plan.profiled if changes.is_quadratic(routes[0].goal.objective, x)]
+    left = routes[0].goal
+    pending = [x for x in plan.profiled if changes.is_quadratic(left.objective, x) or take(left, ["eliminate", x])]
+    pending = pending[: routes[0].size - 1]
     is_on_a_line = routes[0].size - len(pending) <= 1 < reduced.size
     for route in () if is_on_a_line else _routes(reduced):
         if found := route.closed():
@@ -239,7 +263,7 @@ def prove(goal: Goal, plan: Plan) -> list[Step]:
     smallest = min(routes, key=lambda route: route.size)
     chosen = [(routes[0], pending)] if routes[0].size - len(pending) <= smallest.size else [(smallest, [])]
     chosen += [(reduced, [])] * (chosen != [(reduced, [])])
-    return _by_boxes([(_for_boxes(route), left) for route, left in chosen], plan)
+    return _by_boxes([(_for_boxes(route), later) for route, later in chosen], plan)
 
 
 def _for_boxes(route: Route) -> Route:

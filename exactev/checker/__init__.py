@@ -33,7 +33,7 @@ def _end_after(cpu_seconds: float) -> None:
 def _timed(text: str, timeout: float) -> None:
     _end_after(timeout / 15)
     parts = read(json.loads(text))
-    _end_after(timeout * min(1, 1 / 15 + len(text) / 30_000))
+    _end_after(timeout * min(1, 1 / 30 + len(text) / 10_000))
     WATCHERS[-1]("proof")
     prove(*parts)
 

@@ -108,6 +108,25 @@ def test_the_solvers_profiles_are_followed(name):
     assert "eliminate" in [step[0] for step in certificate["proof"]["supremum"]["upper"]]
 
 
+@pytest.mark.parametrize(
+    ("formula", "space", "where"),
+    [
+        (
+            "-log(k + 1/k) - log(s) - max(k*(m - l)/s, (l - m)/(k*s))",
+            {"k": "[1/2, 2]", "l": "reals", "s": "(0, oo)"},
+            None,
+        ),
+        ("-m/s - log(s) - log(1 - exp(-b))", {"b": "(0, oo)", "s": "(0, oo)"}, "b*s >= 12"),
+        ("m*log(a + g*w^t) - a - g*w^t - t^2", {"a": "[1, 2]", "g": "(0, 3]", "t": "reals"}, None),
+    ],
+    ids=["between kinks", "on a constraint", "a tail below the saturated model"],
+)
+def test_cells_constraints_and_tails(formula, space, where):
+    data = {key: GROUPS[key] for key in ("m", "w") if key in formula.replace("max", "")}
+    top = models.iid(formula, data, space, log=True, where=where).supremum()
+    assert_encloses(top.certificate()["claim"], top.value.log())
+
+
 def test_a_cox_model_with_ties_strata_and_late_entry():
     rows = range(90)
     data = {"t": [2 + k * 7 % 11 for k in rows], "x": [k % 4 for k in rows], "e": [int(k % 5 > 0) for k in rows]}

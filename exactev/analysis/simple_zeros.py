@@ -21,6 +21,9 @@ class Newton:
         self.formula, slope = formula, derivative(formula, variable)
         self._program, self._slopes = Program([formula, slope], [variable]), Program([slope], [variable])
 
+    def value(self, point: float) -> float:
+        return self._program.at([point])[0]
+
     def approximate(self, lower: float, upper: float, rising: bool, start: float) -> tuple[float, float] | None:
         """A point between the ends where the formula seems to cross zero in this direction, and the slope there."""
         point = start

@@ -203,12 +203,23 @@ class _Search:
         samples = trial_points(inner, [part.data.floats for part in walk(self.tight) if part.op == "column"], effort)
         objective = Program([for_intervals(self.incumbent.objective)], [self.variable])
         heights = np.fmax(objective.floats(samples[:, None])[:, 0], -np.inf)
-        found = self.newton.approximate(*inner, False, float(samples[heights.argmax()])) if len(samples) else None
+        start = float(samples[heights.argmax()]) if len(samples) else None
+        if start is None or self._rises_to_an_end(start, samples):
+            return self._split(*whole)
+        found = self.newton.approximate(*inner, False, start)
         if found is None or not self.inner_lo < found[0] < self.inner_hi:
             return self._split(*whole)
         self.maximizer = found[0]
         cuts = around_summit(found[0], math.sqrt(self.on_boxes.rows / -found[1]), inner, effort)
         return np.concatenate([whole[0], cuts]), np.concatenate([cuts, whole[1]])
+
+    def _rises_to_an_end(self, best: float, samples: Floats) -> bool:
+        """Whether the best sample is the outermost, and log f still rises at the finite end beyond it."""
+        ends = ((self.inner_lo, -1, samples.min()), (self.inner_hi, 1, samples.max()))
+        return any(
+            best == last and math.isfinite(end) and 0 < way * self.newton.value(end) < math.inf
+            for end, way, last in ends
+        )
 
     def _sift(self, lo: Floats, hi: Floats, round_number: int) -> tuple[Floats, Floats]:
         """Set aside the boxes that hold no zero, no maximum, or at most one zero."""

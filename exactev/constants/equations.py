@@ -23,6 +23,7 @@ from exactev.formula.algebra import (
     negate,
     power,
     scale,
+    split_coefficient,
     split_exponent,
     sqrt,
     subtract,
@@ -175,7 +176,8 @@ class _Solver:
         return [zero for side, size in sizes for zero in self.where(base, scale(side, size))]
 
     def _polynomial_in_atoms(self, node: Node) -> list[Node]:
-        if len([atom for atom in atoms_of(node) if atom.names]) > 4:
+        atoms = [atom for atom in atoms_of(node) if atom.names]
+        if len(atoms) > 4 or (len(atoms) > 1 and _has_a_lone_wave(node)):
             raise Unable(_NO_CLOSED_FORM)
         content, factors = factor(node)
         if not content:
@@ -252,6 +254,13 @@ class _Solver:
                 for x in _preimages(self.order, power(self.unknown, 2), square)
             ]
         raise Unable(_NO_CLOSED_FORM)
+
+
+def _has_a_lone_wave(node: Node) -> bool:
+    """Whether a sine or cosine is a term of the sum, and in no other. The sum then has no factors."""
+    parts = [split_coefficient(term)[1] for term in terms_of(node)]
+    waves = [part for part in parts if part.op in ("sin", "cos") and part.names]
+    return any(wave not in atoms_of(*[part for part in parts if part != wave]) for wave in waves)
 
 
 def _preimages(order: Order, node: Node, value: Node) -> list[Node]:

@@ -16,7 +16,7 @@ def _slope(node: Node, variable: str, shares: bool) -> Node:
         return ZERO
     if node.op == "name":
         return ONE
-    notes, key = notes_on(node), (derivative, variable, shares and node.has("log"))
+    notes, key = notes_on(node), (derivative, variable, shares and node.has("log", "share"))
     slope: Node | None = notes.get(key)
     if slope is None:
         check_time()
@@ -48,16 +48,23 @@ def _differentiated(node: Node, variable: str, shares: bool) -> Node:
     if op != "share":
         raise TypeError(f"{op} occurs only in stated formulas, which have no derivative")
     first, second = args
+    if shares and (rates := [rate for part in args if (rate := _rate(part, variable)) is not None])[1:]:
+        return mul(node, Node("share", (second, first)), subtract(*rates))
     change = subtract(mul(inner, second), mul(first, _slope(second, variable, shares)))
     return mul(change, power(add(first, second), -2))
+
+
+def _rate(term: Node, variable: str) -> Node | None:
+    """The derivative over the term itself, if it holds the variable in one exponential."""
+    varying = [factor for factor in factors_of(term) if variable in factor.names]
+    return _slope(varying[0].args[0], variable, True) if len(varying) == 1 and varying[0].op == "exp" else None
 
 
 def _by_shares(whole: Node, variable: str) -> Node:
     shared, plain, rates = [], [], []
     for term in whole.args:
-        varying = [factor for factor in factors_of(term) if variable in factor.names]
-        if len(varying) == 1 and varying[0].op == "exp":
-            rates.append(_slope(varying[0].args[0], variable, True))
+        if (rate := _rate(term, variable)) is not None:
+            rates.append(rate)
             shared.append(mul(rates[-1], Node("share", (term, subtract(whole, term)))))
         else:
             plain.append(_slope(term, variable, True))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -104,6 +104,23 @@ class Chart:
     def sides(self) -> tuple[Floats, Floats]:
         lo, hi = np.array(list(self.region.box.values()), dtype=float).T
         return lo, hi
+
+    @cached_property
+    def constrained(self) -> frozenset[str]:
+        return frozenset().union(*[margin.names for margin in self.region.margins])
+
+    @cached_property
+    def free(self) -> tuple[str, ...]:
+        """The coordinates that range over all the reals, whatever the others are."""
+        return tuple(x for x, sides in self.region.box.items() if np.isinf(sides).all() and x not in self.constrained)
+
+    @property
+    def whitened(self) -> Collection[str]:
+        """The coordinates along which several parameters move."""
+        return self.parent[1].keys() if self.parent else ()
+
+    def box_without_bounds(self, names: Iterable[str]) -> FloatBox:
+        return self.region.box | dict.fromkeys(names, (-np.inf, np.inf))
 
     @cached_property
     def gradient(self) -> list[Node]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactev.arithmetic.intervals import Intervals
-from exactev.arithmetic.rounding import ZERO, Floats
+from exactev.arithmetic.rounding import ZERO, Floats, down, up
 from exactev.formula.algebra import add, terms_of
 from exactev.formula.graph import Node
 from exactev.formula.sums import distributed
@@ -33,7 +33,7 @@ class _Contraction(NamedTuple):
 class _Cube:
     """What is proved so far of a batch of boxes, in the coordinates of their Taylor models."""
 
-    def __init__(self, upper: Floats, size: int, incumbent: float) -> None:
+    def __init__(self, upper: Floats, size: int, incumbent: Floats) -> None:
         self.upper, self._incumbent = upper, incumbent
         self.low, self.high = -np.ones((size, len(upper))), np.ones((size, len(upper)))
         self.multipliers = np.zeros((size, len(upper)))
@@ -74,18 +74,20 @@ class Majorant:
         forms = [without_denominators(*square) for square in squares.values()], list(squares.values())
         return [Majorant(rest, form, names) for form in forms[forms[0] == forms[1] :]]
 
-    def contract(self, boxes: Boxes, level: float, *, bounds_log_f: bool = True) -> Boxes:
-        """What is left of the boxes where the formula may reach the level."""
+    def contract(self, boxes: Boxes, level: float, *, bounds_log_f: bool = True, excess: Floats | None = None) -> Boxes:
+        """What is left of the boxes where the formula may reach the level, with each box's `excess` added to it."""
         if not len(boxes):
             return boxes
+        levels = np.full(len(boxes), level) if excess is None else down(level - excess)
         batches = [slice(start, start + self._batch) for start in range(0, len(boxes), self._batch)]
-        parts = [self._contract(boxes.lo[batch], boxes.hi[batch], level) for batch in batches]
+        parts = [self._contract(boxes.lo[batch], boxes.hi[batch], levels[batch]) for batch in batches]
         upper, lo, hi, blame = map(np.concatenate, zip(*parts, strict=True))
+        is_left = (upper >= levels) & (upper > -np.inf)
+        upper = upper if excess is None else up(upper + excess)
         blame *= np.nan_to_num((hi - lo) / (boxes.hi - boxes.lo))
-        left = Boxes(lo, hi, np.minimum(upper, boxes.upper) if bounds_log_f else boxes.upper, blame)
-        return left[(upper >= level) & (upper > -np.inf)]
+        return Boxes(lo, hi, np.minimum(upper, boxes.upper) if bounds_log_f else boxes.upper, blame)[is_left]
 
-    def _contract(self, lo: Floats, hi: Floats, incumbent: float) -> _Contraction:
+    def _contract(self, lo: Floats, hi: Floats, incumbent: Floats) -> _Contraction:
         count, size = lo.shape
         models = self._expansion.on(lo, hi)
         blame = np.zeros((size, count))

@@ -56,7 +56,7 @@ class Ellipsoid(NamedTuple):
     widths: Floats
     slack: Floats
 
-    def sides(self, level: float) -> tuple[Floats, Floats]:
+    def sides(self, level: Floats) -> tuple[Floats, Floats]:
         """Where the level may be reached. NaN says nothing."""
         depth = np.sqrt(rounded_up(2 * np.maximum(self.height - level, 0.0)))
         reach = rounded_up(self.widths * depth + self.slack + 2 * UNIT * np.abs(self.centre))

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from exactev.interval.binning import Binned
 from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
 from exactev.interval.contractors import FirstOrder, SecondOrder, Stationarity
@@ -37,6 +38,7 @@ class Sweep:
         self.second_order: SecondOrder | None = None
         self._stationarity: Stationarity | None = None
         self._tails: Tails | None = None
+        self._binned: Binned | None = None
         self._planes: CuttingPlanes | None = None
         self._blown_up: dict[BlowUp, Self] = {}
         self.queue = Boxes.of(*chart.sides)
@@ -45,6 +47,7 @@ class Sweep:
     def work_harder(self) -> None:
         self.first_order.spares_faces = True
         self.second_order = SecondOrder(self.chart, self.findings, self.ruler, self.isolation)
+        self._binned = Binned.of(self.chart, self.findings, self.ruler)
         if self.chart.block:
             self._planes = CuttingPlanes(self.chart, self.findings, self.ruler)
             self.ruler.spared = self._planes.shrinks
@@ -79,7 +82,9 @@ class Sweep:
     def _contracted(self, batch: Boxes) -> Boxes:
         if self.second_order is None:
             return self.first_order(batch) if len(batch) else batch
-        batch = self.second_order(batch if self._planes is None else self._planes(batch))
+        batch = batch if self._planes is None else self._planes(batch)
+        batch, waiting = (batch, batch[:0]) if self._binned is None else self._binned(batch)
+        batch = self.second_order(batch)
         batch = batch if self._stationarity is None else self._stationarity(batch)
         if self.rounds >= self._first_order_due and len(batch):
             left = self.first_order(batch)
@@ -88,7 +93,7 @@ class Sweep:
             left = batch[~needs_it].joined(self.first_order(batch[needs_it]))
         else:
             left = batch
-        return left if self._tails is None else self._tails(left)
+        return waiting.joined(left if self._tails is None else self._tails(left))
 
     @property
     def has_handed_over(self) -> bool:

@@ -1,5 +1,7 @@
 """Regressions that are concave in their coefficients but not in a further parameter. scipy is the oracle."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
@@ -7,10 +9,11 @@ from scipy import optimize, special, stats
 from exactev import models, regression
 from exactev.budget import answering
 from exactev.interval.boxes import Boxes
-from exactev.interval.concave_block import concave_block, whitened
+from exactev.interval.concave_block import concave_block
 from exactev.interval.cutting_planes import CuttingPlanes
 from exactev.interval.findings import Findings
 from exactev.interval.sweep import ruler_of
+from exactev.interval.whitening import whitened
 from exactev.solver.terminal.search import chart_of
 from tests.solver.goals import smooth
 
@@ -64,6 +67,16 @@ def test_zero_inflation_is_a_term_bounded_above():
     assert float(found.value.log()) == pytest.approx(highest(log_f, [1, 0, 0, 0]), abs=1e-6)
 
 
+def test_a_robust_regression_on_correlated_columns():
+    y = (MEANS + np.random.default_rng(1).standard_t(4, 60)).round(2)
+    row, space = "-log(s) - 5/2*log(1 + (y - a - b*age)^2/(4*s^2))", FREE | {"s": "(0, oo)"}
+    found = models.iid(row, {"age": AGE, "y": y}, space, log=True, timeout=60).supremum()
+    expected = highest(
+        lambda b: stats.t.logpdf(y, 4, b[0] + b[1] * (AGE - 50), np.exp(b[2])) - np.log(3 / 8), [3, 0, 0]
+    )
+    assert float(found.value.log()) == pytest.approx(expected, abs=1e-6)
+
+
 def rows(term):
     return "+".join(f"({term})".replace("X", f"({x})").replace("Y", str(x * x % 5 + 1)) for x in range(-5, 7))
 
@@ -84,14 +97,14 @@ def test_the_block_is_concave_for_every_value_of_the_rest(term, block):
 
 @pytest.mark.parametrize("other", ["0", "cos(a + b*X)/10"])
 def test_the_planes_keep_the_best_block_for_each_value_of_the_rest(other):
-    term = f"Y*(a + b*X) - (Y + 1/s)*log(1 + s*exp(a + b*X)) + Y*log(s) + {other}"
+    term = f"Y*(a + b*X) - (Y + 1/s)*log(1 + s*exp(a + b*X)) + Y*log(s) - s + {other}"
     edges = np.array([-np.inf, *np.arange(-4, 4.1, 0.125), np.inf])
     boxes = Boxes.of(
         *[np.c_[np.full((len(side), 2), end), side] for side, end in ((edges[:-1], -np.inf), (edges[1:], np.inf))]
     )
     with answering():
         chart = chart_of(smooth(rows(term), FREE | {"s": "(0, oo)"}))
-        chart = whitened(chart, ("a", "b"), np.array([1.0, 0.0, 0.0]))
+        chart = replace(whitened(chart, ("a", "b")), block=("a", "b"))
         kept = 0
         for place in range(0, len(boxes), 5):
             box = boxes[place : place + 1]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from exactev.arithmetic.balls import ball_sign
@@ -15,9 +16,9 @@ from exactev.formula.evaluate import ball
 from exactev.formula.graph import Node, name
 from exactev.formula.signs import POSITIVE
 from exactev.interval.chart import Chart, Equations, Region
-from exactev.interval.concave_block import concave_block, whitened
+from exactev.interval.concave_block import concave_block
 from exactev.interval.findings import AT_AN_END
-from exactev.local.climbing import climbs
+from exactev.interval.whitening import coefficients, whitened
 from exactev.proof.candidates import Candidate, contenders, raised_incumbent
 from exactev.proof.failure import with_bounds
 from exactev.proof.goals import Problem
@@ -47,7 +48,8 @@ _FLATTEST = 4  # the order of a derivative
     final=True,
 )
 def box_search(smooth: Smooth) -> Attempt:
-    return _search_in(chart_of(smooth), smooth)
+    chart = chart_of(smooth)
+    return _search_in(whitened(chart, coefficients(chart), needs_a_maximum=True) or chart, smooth)
 
 
 @rule(
@@ -61,16 +63,14 @@ def concave_block_search(smooth: Smooth) -> Attempt:
         return Declined("log f has no rows, or an integer parameter")
     chart = chart_of(smooth)
     block = concave_block(chart)
-    ends = climbs(chart.objective, chart.names, *chart.sides, chart.region.margins) if block else []
-    best = next((end for end in ends if end.converged), ends[0]) if ends else None
-    if best is None or (uncorrelated := whitened(chart, block, best.point)) is None:
+    if (uncorrelated := whitened(chart, block)) is None:
         return Declined("log f is not seen to be strictly concave in some of its parameters")
-    return (yield from _search_in(uncorrelated, smooth))
+    return (yield from _search_in(replace(uncorrelated, block=block), smooth))
 
 
 def _search_in(chart: Chart, smooth: Smooth) -> Attempt:
     yield BoxSearch(smooth.names, smooth.objective, smooth.cell.condition())
-    escapes = [x for x in smooth.names if x not in chart.block and boundaries(smooth, x) is not None]
+    escapes = [x for x in smooth.names if x not in chart.whitened and boundaries(smooth, x) is not None]
     search = new_search(chart, smooth.incumbent, escapes=escapes)
     if (divergence := (yield from searched(search, smooth, smooth))) is not None:
         return [divergence]
@@ -147,7 +147,8 @@ def refuse_hidden_ridges(smooth: Smooth, search: Search, found: list[Candidate])
         if (point := best.point()) is None or best.non_isolated:
             may_be_flat = best.non_isolated and best.outside
         else:
-            may_be_flat = not all(x not in search.chart.block and _varies_at(smooth.objective, x, point) for x in slid)
+            is_turned = any(x in search.chart.whitened for x in slid)
+            may_be_flat = is_turned or not all(_varies_at(smooth.objective, x, point) for x in slid)
         if may_be_flat and float_bounds(best.value)[1] >= search.findings.incumbent:
             raise Unable("the likelihood may be flat along a line from its highest point on a side of the region")
 

@@ -95,7 +95,7 @@ def test_symmetric_data_have_an_intercept_of_exactly_zero():
 
 def test_a_value_beyond_all_digits_is_given_up_before_one_call_outlasts_the_timeout():
     value = Likelihood.from_log("exp(factorial(9x^2 + 8/3)) + cosh(x^2)", {"x": "{997}"}, timeout=10).supremum().value
-    with pytest.raises(Undecided, match="too many digits"):
+    with pytest.raises(Undecided, match="exp cannot be evaluated at so extreme"):
         value.bounds(30)
 
 

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from exactev.errors import InvalidInput
 from exactev.evidence import Value
+from exactev.reading.names import did_you_mean, listed, shorten
+
+_Choice = TypeVar("_Choice")
 
 
 def as_value(number: Any) -> Value:
@@ -25,3 +28,10 @@ def hypothesis_list(hypotheses: Any) -> list[Any]:
     if is_single or not isinstance(hypotheses, Iterable):
         raise InvalidInput('give a list of hypotheses, such as ["p <= 1/4", "p <= 1/2"] or [{"a"}, {"a", "b"}]')
     return list(hypotheses)
+
+
+def choose(argument: str, given: Any, choices: Mapping[str, _Choice]) -> _Choice:
+    key = str(given).strip().lower().replace("-", "_").replace(" ", "_")
+    if key not in choices:
+        raise InvalidInput(f"{argument} is one of {listed(choices)}, not {shorten(key)!r}{did_you_mean(key, choices)}")
+    return choices[key]

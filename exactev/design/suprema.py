@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from exactev.analysis.places import KnownZeros, OnInterval, Split, at_point
+from exactev.analysis.on_interval import KnownZeros, OnInterval, Split
+from exactev.analysis.places import at_point
 from exactev.constants import compare
 from exactev.design.cases import DecisionTree
-from exactev.design.chance import chance, check_total, is_finite, others
+from exactev.design.chance import chance, check_total, is_finite
 from exactev.design.events import Event
-from exactev.design.experiment import Experiment, Point, Rows, first_points, put, typical_points, whole_numbers
+from exactev.design.experiment import Point, Rows, first_points, typical_points
+from exactev.design.formulas import NO_FORMULA, by_cases, chance_between, chance_formula, inner_support
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence import Likelihood, Value
 from exactev.evidence.checks import ZERO_THROUGHOUT
@@ -20,19 +22,16 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, divide, factors_of, mul, negate, scale, subtract, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import singular_parts
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, name
+from exactev.formula.graph import INFINITY, ONE, Node, name
 from exactev.formula.rational import coefficients, expand
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
-from exactev.formula.signs import NEGATIVE, POSITIVE
-from exactev.reading import read_formula
+from exactev.formula.signs import POSITIVE
 from exactev.region.line import solve_condition
-from exactev.region.spans import Span, whole_count
+from exactev.region.spans import Span
 from exactev.writing.text import to_text
 
 _FEW_POINTS = 6
-_MOST_TERMS = 20_000
-_NO_FORMULA = "the chance could not be written as a formula in the parameters; ask for it at a point"
 
 
 def supremum(event: Event, rows: Rows | None, hypothesis: Node) -> Value:
@@ -43,13 +42,13 @@ def supremum(event: Event, rows: Rows | None, hypothesis: Node) -> Value:
         raise InvalidInput(f"no point of the space has {to_text(hypothesis)}, so there is no chance to bound")
     if len(points) > _FEW_POINTS:
         if rows is None:
-            raise Unable(_NO_FORMULA)
+            raise Unable(NO_FORMULA)
         try:
             points = _extreme_points(event, rows, hypothesis)
         except Unable:
             (point,) = typical_points(region, experiment.frame.names)
             check_total(experiment, tuple(point.items()), is_relied_on=not is_finite(rows))
-            return _maximised(_formula(experiment, rows), replace(experiment.frame, space=region))
+            return _maximised(chance_formula(experiment, rows), replace(experiment.frame, space=region))
     return max(Value(chance(event, rows, point), timeout=experiment.frame.timeout) for point in points)
 
 
@@ -60,14 +59,6 @@ def _maximised(formula: Node, frame: Frame) -> Value:
         if str(error) != ZERO_THROUGHOUT:
             raise
         return Value(0)
-
-
-def _throughout(experiment: Experiment) -> Node:
-    """The support, without the ends of an interval, which have no chance."""
-    (outcome,), (span,) = experiment.outcomes, experiment.box
-    if len(experiment.rows[()]) > 1:
-        raise Unable("the outcomes have a gap")
-    return experiment.support if experiment.are_counts else Span(span.lower, span.upper).condition(name(outcome))
 
 
 def _extreme_points(event: Event, rows: Rows, hypothesis: Node) -> list[Point]:
@@ -89,7 +80,7 @@ def _extreme_points(event: Event, rows: Rows, hypothesis: Node) -> list[Point]:
         raise Unable("the outcomes are neither tails nor one interval")
     points: list[Point] = []
     tree = DecisionTree(lambda resolver: resolver.likelihood(experiment.formula)[1])
-    for case, logarithm in tree.cases(frame.space, frame.names, outcome, _throughout(experiment)):
+    for case, logarithm in tree.cases(frame.space, frame.names, outcome, inner_support(experiment)):
         region = stated.all_of(case, hypothesis)
         if len(few := first_points(region, frame.names, 3)) < 3:
             points += few
@@ -164,57 +155,6 @@ def _furthest(natural: Node, frame: Frame, case: Node) -> Point:
     raise Unable("the natural parameter has its supremum at an end of the space")
 
 
-def _formula(experiment: Experiment, rows: Rows) -> Node:
-    """The chance as a stated formula in the parameters."""
-    frame = experiment.frame
-    if not experiment.are_counts:
-        ends = [(span.lower, span.upper) for span in rows[()] if not span.is_point]
-        return _by_cases(experiment, frame, lambda resolver: _between(experiment, resolver, ends))
-    if is_finite(rows):
-        return _written_out(experiment, rows)
-    if is_finite(rest := others(experiment, rows)):
-        return stated.subtract(ONE, _written_out(experiment, rest))
-    raise Unable(_NO_FORMULA)
-
-
-def _written_out(experiment: Experiment, rows: Rows) -> Node:
-    if sum(whole_count(span) for spans in rows.values() for span in spans) > _MOST_TERMS:
-        raise Unable(f"the chance is a sum of more than {_MOST_TERMS:,} terms; ask for it at a point")
-    outcomes = [(*start, x) for start, spans in rows.items() for span in spans for x in whole_numbers(span)]
-    return stated.add(ZERO, *[put(experiment.formula, experiment.values(outcome)) for outcome in outcomes])
-
-
-def _by_cases(experiment: Experiment, frame: Frame, task: Callable[[Resolver], Node]) -> Node:
-    found = list(DecisionTree(task).cases(frame.space, frame.names, experiment.outcomes[0], _throughout(experiment)))
-    cases = [(case, formula) for case, formula in found if formula is not None]
-    if len(cases) < len(found):
-        raise Unable(_NO_FORMULA)
-    return cases[0][1] if len(cases) == 1 else stated.piecewise(*cases)
-
-
-def _between(experiment: Experiment, resolver: Resolver, ends: Sequence[tuple[Node, Node]]) -> Node:
-    """The chance of some intervals, for a normal or a gamma density. Only its shape is read, as its total is 1."""
-    (outcome,), (whole,), place = experiment.outcomes, experiment.box, resolver.place
-    logarithm = resolver.likelihood(experiment.formula)[1]
-    slope = ZERO if logarithm.op == "infinity" else derivative(logarithm, outcome)
-    if (whole.lower, whole.upper) == (MINUS_INFINITY, INFINITY):
-        line, cumulative = coefficients(slope, outcome), "Phi((x - a/b)*sqrt(b))"
-    elif (whole.lower, whole.upper) == (ZERO, INFINITY):
-        line, cumulative = coefficients(mul(name(outcome), slope), outcome), "lowergamma(a + 1, b*x)/gamma(a + 1)"
-    else:
-        line = None
-    if line is None or len(line) != 2 or not place.decide(line[1], NEGATIVE):
-        raise Unable(_NO_FORMULA)
-    template = read_formula(cumulative, ("x", "a", "b")).node
-
-    def below(end: Node) -> Node:
-        if end in (whole.lower, whole.upper):
-            return ZERO if end == whole.lower else ONE
-        return put(template, {"x": end, "a": line[0], "b": negate(line[1])})
-
-    return stated.add(ZERO, *[stated.subtract(below(upper), below(lower)) for lower, upper in ends])
-
-
 def supremum_over_sizes(event: Event, hypothesis: Node, size: str, sizes: Node) -> Value:
     """Of the chance of strong evidence, for a continuous statistic in which log W is linear."""
     experiment, log_weight = event.experiment, event.log_weight()
@@ -230,8 +170,8 @@ def supremum_over_sizes(event: Event, hypothesis: Node, size: str, sizes: Node) 
         edge = negate(divide(*line))
         if whole.lower.op != "infinity" and not place.decide(subtract(edge, whole.lower), POSITIVE):
             edge = whole.lower
-        return _between(experiment, resolver, [(edge, whole.upper) if side > 0 else (whole.lower, edge)])
+        return chance_between(experiment, resolver, [(edge, whole.upper) if side > 0 else (whole.lower, edge)])
 
     space = stated.all_of(experiment.frame.space, hypothesis, sizes)
     frame = replace(experiment.frame, names=(*experiment.frame.names, size), space=space)
-    return _maximised(_by_cases(experiment, frame, task), frame)
+    return _maximised(by_cases(experiment, frame, task), frame)

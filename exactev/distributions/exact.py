@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from flint import fmpq, fmpz
 
-from exactev.analysis.places import AtPoint, KnownZeros, OnInterval, Split, floor
+from exactev.analysis.on_interval import KnownZeros, OnInterval, Split
+from exactev.analysis.places import AtPoint, floor
 from exactev.asymptotics import limit
 from exactev.constants.closed_form import closed_form
 from exactev.distributions.record import at

@@ -11,14 +11,8 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from exactev.analysis.places import (
-    AtPoint,
-    KnownZeros,
-    OnInterval,
-    Split,
-    agrees,
-    has_whole_coefficients,
-)
+from exactev.analysis.on_interval import KnownZeros, OnInterval, Split
+from exactev.analysis.places import AtPoint, agrees, has_whole_coefficients
 from exactev.arithmetic.linear import attainable_signs
 from exactev.arithmetic.rationals import rational_sign
 from exactev.constants import sign

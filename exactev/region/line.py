@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from exactev.analysis.places import KnownZeros, OnInterval, Split, at_point
+from exactev.analysis.on_interval import KnownZeros, OnInterval, Split
+from exactev.analysis.places import at_point
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import reduce
 from itertools import combinations, permutations
 
-from exactev.analysis.places import KnownZeros, OnInterval, Split
+from exactev.analysis.on_interval import KnownZeros, OnInterval, Split
 from exactev.constants import sign
 from exactev.errors import Unable
 from exactev.formula.algebra import (

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from exactev.common.arguments import choose
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import name
@@ -13,7 +14,7 @@ from exactev.models.design import coefficient_names, regression_model
 from exactev.models.model import REAL, Model, check_parameter_count, ready
 from exactev.models.numbers import Numbers, read_numbers
 from exactev.regression.columns import coded
-from exactev.regression.links import LAWS, choose
+from exactev.regression.laws import LAWS
 from exactev.regression.rows import Rows
 from exactev.regression.table import Table
 from exactev.regression.variables import read_variables

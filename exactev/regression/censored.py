@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from exactev.common.arguments import choose
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import ONE, Node, name
@@ -13,7 +14,7 @@ from exactev.models.design import Design, regression_model
 from exactev.models.model import POSITIVE, Model, ready
 from exactev.models.numbers import Numbers, constant, read_numbers
 from exactev.regression.columns import plus
-from exactev.regression.links import LEAST_EXTREME, LOGISTIC, NORMAL, Law, choose
+from exactev.regression.laws import LEAST_EXTREME, LOGISTIC, NORMAL, Law
 from exactev.regression.rows import Rows
 from exactev.regression.table import Table
 from exactev.regression.variables import read_design, read_variables

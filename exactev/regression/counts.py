@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from exactev.common.arguments import choose
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node
@@ -10,7 +11,8 @@ from exactev.models.design import Design, regression_model
 from exactev.models.model import POSITIVE, Model, ready
 from exactev.reading import read_rational
 from exactev.regression.generalized import counted, poisson_terms
-from exactev.regression.links import LAWS, Link, check_exposure, choose, in_every_row, read_link
+from exactev.regression.laws import LAWS
+from exactev.regression.links import Link, check_exposure, in_every_row, read_link
 from exactev.regression.rows import Rows
 from exactev.regression.table import Table
 from exactev.regression.variables import read_design, read_variables

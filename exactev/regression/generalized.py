@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from exactev.common.arguments import choose
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import Node
@@ -12,7 +13,7 @@ from exactev.models.normals import normal_density
 from exactev.models.numbers import Numbers, constant
 from exactev.models.regressions import logit_kernel, poisson_kernel
 from exactev.regression.columns import plus
-from exactev.regression.links import Link, check_exposure, choose, in_every_row, read_link
+from exactev.regression.links import Link, check_exposure, in_every_row, read_link
 from exactev.regression.rows import Rows
 from exactev.regression.table import Table
 from exactev.regression.variables import read_variables

@@ -8,6 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from exactev.arithmetic.risk_sets import Ratios, RiskSets
+from exactev.common.arguments import choose
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.functions.risk_sets import LOG_RISK
@@ -18,7 +19,6 @@ from exactev.models.numbers import Numbers, constant
 from exactev.models.sample import Sample
 from exactev.regression.censored import read_events
 from exactev.regression.columns import coded, plus
-from exactev.regression.links import choose
 from exactev.regression.table import Table
 from exactev.regression.variables import read_variables
 

@@ -1,10 +1,11 @@
-"""Link functions, and the standard distributions that several of them come from."""
+"""Link functions, and the conditions that they put on the predictor."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from exactev.common.arguments import choose
 from exactev.errors import InvalidInput
 from exactev.formula import stated
 from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, number
@@ -12,62 +13,11 @@ from exactev.formula.rewrite import restate, substitute
 from exactev.models.design import Design, with_coefficients
 from exactev.models.model import formula
 from exactev.reading import read_rational
-from exactev.reading.names import did_you_mean, listed, shorten
+from exactev.regression.laws import LAWS, Law
 from exactev.regression.rows import Rows
 
 Relation = Callable[[Node, Node], Node]
 _MOST_CONSTRAINTS = 100  # a region with more sides takes too long to work with, so the rows outside are counted
-_Choice = TypeVar("_Choice")
-
-
-class Law(NamedTuple):
-    """A distribution on the real line, by formulas in z. `log_between` is in z and the `gap` up to the other end."""
-
-    cdf: str
-    log_cdf: str
-    log_sf: str
-    log_density: str
-    log_between: str
-    log_hazard: str | None = None
-
-
-NORMAL = Law(
-    "erfc(-z/sqrt(2))/2",
-    "log(erfc(-z/sqrt(2))) - log(2)",
-    "log(erfc(z/sqrt(2))) - log(2)",
-    "-z^2/2 - log(2*pi)/2",
-    "log(erfc(z/sqrt(2)) - erfc((z + gap)/sqrt(2))) - log(2)",
-)
-LOGISTIC = Law(
-    "1/(1 + exp(-z))",
-    "-log(1 + exp(-z))",
-    "-log(1 + exp(z))",
-    "z - 2*log(1 + exp(z))",
-    "log(1 - exp(-gap)) - log(1 + exp(z)) - log(1 + exp(-z - gap))",
-)
-LEAST_EXTREME = Law(
-    "1 - exp(-exp(z))",
-    "log(1 - exp(-exp(z)))",
-    "-exp(z)",
-    "z - exp(z)",
-    "-exp(z) + log(1 - exp(-exp(z)*(exp(gap) - 1)))",
-    "z",
-)
-GREATEST_EXTREME = Law(
-    "exp(-exp(-z))",
-    "-exp(-z)",
-    "log(1 - exp(-exp(-z)))",
-    "-z - exp(-z)",
-    "-exp(-z - gap) + log(1 - exp(-exp(-z)*(1 - exp(-gap))))",
-)
-CAUCHY = Law(
-    "1/2 + atan(z)/pi",
-    "log(1/2 + atan(z)/pi)",
-    "log(1/2 - atan(z)/pi)",
-    "-log(pi) - log(1 + z^2)",
-    "log(atan(z + gap) - atan(z)) - log(pi)",
-)
-LAWS = {"logit": LOGISTIC, "probit": NORMAL, "cloglog": LEAST_EXTREME, "loglog": GREATEST_EXTREME, "cauchit": CAUCHY}
 
 
 class Link(NamedTuple):
@@ -131,13 +81,6 @@ def in_every_row(margins: list[Node | None], design: Design, rows: Rows, relatio
             values = {key: number(fmpq(x, rows.sample[key].denominator)) for key, x in zip(keys, row, strict=True)}
             conditions.append(with_coefficients(substitute(condition, values, build=restate)))
     return conditions
-
-
-def choose(argument: str, given: Any, choices: Mapping[str, _Choice]) -> _Choice:
-    key = str(given).strip().lower().replace("-", "_").replace(" ", "_")
-    if key not in choices:
-        raise InvalidInput(f"{argument} is one of {listed(choices)}, not {shorten(key)!r}{did_you_mean(key, choices)}")
-    return choices[key]
 
 
 def check_exposure(design: Design, link: Link) -> None:

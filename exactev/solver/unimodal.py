@@ -2,7 +2,7 @@
 
 from exactev.analysis.crossing import bracketed_zero, crossing, end_value
 from exactev.analysis.curvature import is_concave
-from exactev.analysis.places import KnownZeros, OnInterval
+from exactev.analysis.on_interval import KnownZeros, OnInterval
 from exactev.analysis.simple_zeros import Newton
 from exactev.asymptotics import settled_sign
 from exactev.constants import compare, sign

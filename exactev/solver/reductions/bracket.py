@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from exactev.analysis.curvature import is_concave
-from exactev.analysis.places import KnownZeros, OnInterval, Split, at_point
+from exactev.analysis.on_interval import KnownZeros, OnInterval, Split
+from exactev.analysis.places import at_point
 from exactev.arithmetic.rationals import from_float
 from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds

@@ -1,13 +1,14 @@
 """A point as a place where a stated formula can be resolved, and the facts about constants that every place needs."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from exactev.arithmetic.balls import rational_ends
 from exactev.constants import compare, enclose, sign
 from exactev.constants.enclosure import float_bounds, rising_bits
 from exactev.errors import Unable
-from exactev.formula.algebra import negate
-from exactev.formula.graph import Node, is_integer, kept_on_node, number, walk
+from exactev.formula.algebra import NoValue, negate
+from exactev.formula.graph import MINUS_INFINITY, Node, is_integer, kept_on_node, number, walk
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.programs import Program
 from exactev.formula.resolve import Resolver
@@ -89,3 +90,13 @@ class AtPoint(Place):
 
 def at_point(values: Mapping[str, Node]) -> Resolver:
     return Resolver(AtPoint(), values)
+
+
+def logarithm_at(formula: Node, condition: Node, point: Mapping[str, Node]) -> Node:
+    """log f at an exact point; -oo unless the condition holds and f is positive there."""
+    resolver = at_point(point)
+    with suppress(NoValue):
+        if resolver.holds(condition):
+            side, size = resolver.likelihood(formula)
+            return size if side > 0 else MINUS_INFINITY
+    return MINUS_INFINITY

@@ -16,7 +16,7 @@ from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import Node, name, walk
 from exactev.formula.rational import expand
-from exactev.formula.rows import outer_rows_apart, row_count, unroll
+from exactev.formula.rows import columns_of, outer_rows_apart, row_count, unroll
 
 LENGTHS = (1, 2, 4, 8, 16)
 SMALL_FORMULA = 100  # nodes
@@ -75,7 +75,7 @@ class _Expansion:
         self._ring.nodes += node.data
         own = walk(body, into=lambda part: part.rows)  # a total inside has rows of its own
         exponents = [part for part in own if part.op == "exp" and part.names and part.rows]
-        columns = [part for part in walk(*exponents, into=lambda part: part.rows) if part.op == "column"]
+        columns = columns_of(*exponents)
         parts = outer_rows_apart(body, columns, _OUTER_ROWS)
         counts = [1] * (len(parts) - 1) + [node.data - len(parts) + 1]
         return self._ring.sum([self.of(part).over_rows(count) for part, count in zip(parts, counts, strict=True)])

@@ -20,6 +20,7 @@ from exactev.errors import Unable
 from exactev.formula import algebra
 from exactev.formula.algebra import add, divide, exp, factors_of, mul, negate, power, scale, subtract, terms_of
 from exactev.formula.functions import apply
+from exactev.formula.functions.record import by_identity
 from exactev.formula.graph import HALF, ONE, TWO, ZERO, Node, name, number, walk
 from exactev.formula.rational import LARGEST_EXPANDED_EXPONENT, Ring, cancel, numerator
 from exactev.formula.rewrite import rebuild, replace, transform
@@ -115,10 +116,8 @@ def _by_definition(node: Node) -> Node:
         return x
     if op == "share":
         return divide(x, add(*node.args))
-    if op == "softplus":
-        return algebra.log(add(ONE, exp(x)))
-    if op == "sigmoid":
-        return power(add(ONE, exp(negate(x))), -1)
+    if op in ("softplus", "sigmoid", "tan"):
+        return by_identity(node) or node
     if op in ("erfc", "logerfc"):
         tail = subtract(ONE, apply("erf", x))
         return tail if op == "erfc" else algebra.log(tail)
@@ -126,7 +125,7 @@ def _by_definition(node: Node) -> Node:
         return mul(HALF, add(exp(x), scale(1 if op == "cosh" else -1, exp(negate(x)))))
     if op == "tanh":
         return subtract(ONE, divide(TWO, add(ONE, exp(scale(2, x)))))
-    return divide(apply("sin", x), apply("cos", x)) if op == "tan" else node
+    return node
 
 
 def shift_gammas(node: Node, longest: int) -> Node:

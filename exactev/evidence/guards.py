@@ -17,6 +17,7 @@ from exactev.arithmetic.rationals import from_float
 from exactev.budget import answering
 from exactev.constants import enclose
 from exactev.constants.enclosure import float_bounds
+from exactev.constants.points import from_floats
 from exactev.errors import Undecided
 from exactev.evidence.floats import AtFloats
 from exactev.evidence.frame import Frame
@@ -110,7 +111,7 @@ class Guard:
         held = (ends[:, :1] <= values + room) & (values - room <= ends[:, 1:]) & is_high
         for place in np.flatnonzero(is_high & np.isfinite(values) & ~held.any(axis=0))[:2]:
             with _confirming():
-                point = claims[place].point() or {} if place < len(claims) else self._exact(points[place])
+                point = claims[place].point() or {} if place < len(claims) else from_floats(self.names, points[place])
                 value = value_at(subject, point)
                 if value and _exceeds(self._logarithm(point), level) and not any(x.holds(value) for x in spans):
                     raise GuardFailure(f"the likelihood set left out {self.frame.point_text(point)}")
@@ -165,7 +166,7 @@ class Guard:
         is_above = heights > (upper + _TOLERANCE * (10 + abs(upper)) if upper > -np.inf else upper)
         if np.count_nonzero(is_above):
             with _confirming():
-                point = self._exact(points[np.argmax(np.where(is_above, heights, -np.inf))])
+                point = from_floats(self.names, points[np.argmax(np.where(is_above, heights, -np.inf))])
                 if float_bounds(self._logarithm(point))[0] > upper:
                     raise GuardFailure(f"the supremum that was found is beaten at {self.frame.point_text(point)}")
 
@@ -177,9 +178,6 @@ class Guard:
                 if _exceeds(height, claim.value) or _exceeds(claim.value, height):
                     where = self.frame.point_text({x: point[x] for x in self.names})
                     raise GuardFailure(f"the supremum that was found is not taken at its maximizer, {where}")
-
-    def _exact(self, point: Floats) -> Point:
-        return {x: number(from_float(value)) for x, value in zip(self.names, point.tolist(), strict=True)}
 
     def _logarithm(self, point: Point) -> Node:
         """log f at a point, exactly and row by row; -oo outside the region."""

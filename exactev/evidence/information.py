@@ -118,12 +118,12 @@ class Estimate(ABC):
         """The stated likelihood, the region, and the one maximizer in all the frame's variables."""
 
     @contextmanager
-    def _deriving(self) -> Iterator[None]:
+    def _deriving(self, prefix: str = "the information at the maximizer is undecided: ") -> Iterator[None]:
         try:
             with answering(self.frame.timeout):
                 yield
         except Undecided as undecided:
-            raise Undecided(f"the information at the maximizer is undecided: {undecided}") from None
+            raise Undecided(prefix + str(undecided).removeprefix(prefix)) from None
 
     @cached_property
     def _interior_point(self) -> tuple[Node, Point]:

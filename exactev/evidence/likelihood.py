@@ -230,8 +230,7 @@ class Likelihood(BaseLikelihood):
         with self._answering(lambda: float_pair(0.0, float("inf"))):
             values = building.read_point(point, self.frame)
             if self.frame.hidden:
-                fixed = stated.all_of(*[stated.equal(name(x), value) for x, value in values.items()])
-                found = self._question(None).supremum(fixed)
+                found = self._question(None).supremum(stated.fixing(values))
                 if found.candidates:
                     return found.value
             elif at_point(values).holds(self.space):

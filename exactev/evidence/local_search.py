@@ -119,7 +119,7 @@ class LocalSearch:
     def _start(self, near: Any) -> Point:
         point, frame = self._read(near), self._frame
         if frame.hidden:
-            found = self._supremum(stated.all_of(self._hypothesis, _fixing(point)))
+            found = self._supremum(stated.all_of(self._hypothesis, stated.fixing(point)))
             if found.candidates:
                 return point | _hidden_at(found, frame)
         elif at_point(point).holds(frame.space):
@@ -151,7 +151,7 @@ class LocalSearch:
 
     def _logarithm(self, point: Point) -> Node:
         if self._frame.hidden:
-            return self._supremum(stated.all_of(self._hypothesis, _fixing(point))).logarithm
+            return self._supremum(stated.all_of(self._hypothesis, stated.fixing(point))).logarithm
         return self._landscape.logarithm(point)
 
     def _by_solver(self, end: End) -> LocalMaximum | str | None:
@@ -162,7 +162,7 @@ class LocalSearch:
             box = {x: decimals_around(value, digits, 1) for x, value in centre.items() if x not in wholes}
             sides = [(number(lower), name(x), number(upper)) for x, (lower, upper) in box.items()]
             within = [stated.at_most(*pair) for side in sides for pair in (side[:2], side[1:])]
-            top = self._supremum(stated.all_of(self._hypothesis, _fixing(wholes), *within))
+            top = self._supremum(stated.all_of(self._hypothesis, stated.fixing(wholes), *within))
             if top.logarithm == MINUS_INFINITY:
                 return None
             if not top.attained:
@@ -177,10 +177,6 @@ class LocalSearch:
             else:
                 digits = max(digits - 1, 0)
         return None
-
-
-def _fixing(point: Point) -> Node:
-    return stated.all_of(*[stated.equal(name(x), value) for x, value in point.items()])
 
 
 def _hidden_at(found: Supremum, frame: Frame) -> Point:

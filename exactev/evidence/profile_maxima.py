@@ -55,8 +55,7 @@ def profile_maxima(formula: Node, frame: Frame, region: Node, top: Node, winners
     found = []
     for winner in winners:
         point = _own_coordinates(winner, frame)
-        fixed = [stated.equal(name(x), value) for x, value in point.items()]
-        if winner.attained or reach_the_top(formula, stated.all_of(*fixed, region), frame.variables):
+        if winner.attained or reach_the_top(formula, stated.all_of(stated.fixing(point), region), frame.variables):
             found.append(point)
     if _are_all_paths(winners, frame, region):
         return Maxima(found, are_all=True)

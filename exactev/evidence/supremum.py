@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, cmp_to_key
 from typing import Any
 
@@ -66,7 +66,7 @@ class Supremum(Sealed, Estimate, Explainable):
         """For a table they are all its entries in the hypothesis, though the supremum was found from the highest."""
         if self.frame.labels is None:
             return self._offered
-        with self._working():
+        with self._deriving(_WHERE):
             places = self.frame.places_in(stated.all_of(self.given, self.hypothesis))
             return tuple(table_candidates(self.formula, places))
 
@@ -74,18 +74,10 @@ class Supremum(Sealed, Estimate, Explainable):
     def steps(self) -> tuple[Step, ...]:
         return tuple(self.proof.steps()) if self.proof else ()
 
-    @contextmanager
-    def _working(self) -> Iterator[None]:
-        try:
-            with answering(self.frame.timeout):
-                yield
-        except Undecided as undecided:
-            raise Undecided(_WHERE + str(undecided).removeprefix(_WHERE)) from None
-
     @cached_property
     def winners(self) -> list[Candidate]:
         """The candidates that are proved to reach the supremum."""
-        with self._working():
+        with self._deriving(_WHERE):
             best = max([value for value, _ in self._rivals], key=cmp_to_key(compare), default=MINUS_INFINITY)
             return [rival for value, rival in self._rivals if compare(value, best) == 0]
 
@@ -96,7 +88,7 @@ class Supremum(Sealed, Estimate, Explainable):
     @cached_property
     def _maxima(self) -> Maxima:
         """A profile may attain what the likelihood behind it only approaches."""
-        with self._working():
+        with self._deriving(_WHERE):
             if self.logarithm.op != "infinity" and any(hides_a_limit(winner, self.frame) for winner in self.winners):
                 region = stated.all_of(self.frame.space, self.given, self.hypothesis)
                 return profile_maxima(self.formula, self.frame, region, self.winners[0].value, self.winners)
@@ -105,7 +97,7 @@ class Supremum(Sealed, Estimate, Explainable):
 
     @cached_property
     def attained(self) -> bool:
-        with self._working():
+        with self._deriving(_WHERE):
             verdicts = {self._point(rival) is not None for _, rival in self._rivals}
             is_plain = verdicts == {True} or (verdicts == {False} and not self.frame.hidden)
             is_attained = verdicts.pop() if is_plain else bool(self._maxima.points)
@@ -123,7 +115,7 @@ class Supremum(Sealed, Estimate, Explainable):
         def order(first: dict[str, Node], second: dict[str, Node]) -> int:
             return next(filter(None, (compare(first[x], second[x]) for x in self.frame.names)), 0)
 
-        with self._working():
+        with self._deriving(_WHERE):
             self._refuse_doubt()
             points = sorted(self._maxima.points, key=cmp_to_key(order))
             return [point for place, point in enumerate(points) if not place or order(points[place - 1], point)]
@@ -164,7 +156,7 @@ class Supremum(Sealed, Estimate, Explainable):
         with suppress(Undecided):  # the path holds even if a profile may attain the supremum too
             if self.attained or not self._rivals:
                 return None
-        with self._working():
+        with self._deriving(_WHERE):
             return "; or ".join(dict.fromkeys(self._path(winner) for winner in self.winners[:4]))
 
     def _path(self, candidate: Candidate) -> str:

@@ -17,9 +17,8 @@ from exactev.formula.forms import linear_form, solved_for
 from exactev.formula.functions import FUNCTIONS, margins
 from exactev.formula.graph import ONE, ROW_OPS, ZERO, Node, is_integer, number, walk
 from exactev.formula.rewrite import restate, substitute, transform
-from exactev.formula.rows import row_count
+from exactev.formula.rows import on_rows, row_count
 from exactev.formula.signs import ANY, NON_ZERO, NULL
-from exactev.local.pieces import row_of
 from exactev.proof.goals import Problem
 from exactev.region.cell import RowByRow, condition_of
 from exactev.region.constraint import sign_condition
@@ -102,7 +101,7 @@ def _by_extreme_rows(engine: Engine, problem: Problem) -> Flaw | None:
     def thinned(part: Node) -> Node:
         if part.op not in ROW_OPS:
             return part
-        rows = [row_of(part.args[0], row, restate) for row in _suspect_rows(problem, part)]
+        rows = [on_rows(part.args[0], [row], restate) for row in _suspect_rows(problem, part)]
         return stated.add(*rows) if part.op == "total" else stated.mul(*rows)
 
     formula = transform(problem.formula, thinned, within=lambda part: part.has(*ROW_OPS), build=restate)

@@ -23,15 +23,14 @@ def middle_row(body: Node, build: Rebuild) -> Node:
 
 def extreme_rows(body: Node) -> Iterator[Node]:
     """The body in the rows where one of its columns is least or greatest."""
-    columns = [part for part in walk(body, into=lambda part: part.rows) if part.op == "column"]
-    for index in dict.fromkeys(index for part in columns for index in _extremes(part)):
+    for index in dict.fromkeys(index for part in columns_of(body) for index in _extremes(part)):
         yield on_rows(body, [index], rebuild)
 
 
 @kept_on_node
 def bounding_rows(body: Node) -> list[Node] | None:
     """Its least and greatest row, in either order, if the body is affine in its only column."""
-    if _degree_in_columns(body) != 1 or sum(part.op == "column" for part in walk(body, into=lambda x: x.rows)) != 1:
+    if _degree_in_columns(body) != 1 or len(columns_of(body)) != 1:
         return None
     return [factored(row) if row.has("pow") else row for row in extreme_rows(body)]
 
@@ -103,3 +102,8 @@ def row_count(node: Node) -> int:
         (part.data for part in walk(node, into=lambda part: part.has(*ROW_OPS)) if part.op in ROW_OPS),
         default=0,
     )
+
+
+def columns_of(*nodes: Node) -> list[Node]:
+    """Those that are not yet summed over."""
+    return [part for part in walk(*nodes, into=lambda part: part.rows) if part.op == "column"]

@@ -5,13 +5,14 @@ They flatten and fold rational constants, and do nothing else: x/x keeps its mis
 """
 
 import operator
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import reduce
 
 from flint import fmpq, fmpz
 
 from exactev.arithmetic.rationals import bit_size
-from exactev.formula.graph import FALSE, HALF, MINUS_ONE, ONE, TRUE, ZERO, Node, is_integer, number
+from exactev.formula.graph import FALSE, HALF, MINUS_ONE, ONE, TRUE, ZERO, Node, is_integer, name, number
 
 FOLDED_POWER_BITS = 1 << 16
 FOLDED_BINOMIAL = 20_000
@@ -156,6 +157,11 @@ def all_of(*conditions: Node) -> Node:
 
 def any_of(*conditions: Node) -> Node:
     return _connect("or", conditions, TRUE)
+
+
+def fixing(point: Mapping[str, Node]) -> Node:
+    """The condition that each of these names has its value."""
+    return all_of(*[equal(name(x), value) for x, value in point.items()])
 
 
 def opposite(condition: Node) -> Node:

@@ -11,6 +11,7 @@ from flint import arb, arb_mat, fmpq_mat
 from exactev.budget import WORKING_BITS, precision
 from exactev.constants import enclose, sign
 from exactev.constants.order import proved_zero
+from exactev.constants.points import in_balls
 from exactev.errors import Unable, Undefined
 from exactev.formula.algebra import add, divide, factors_of, mul, primitive, scale
 from exactev.formula.evaluate import balls
@@ -77,7 +78,7 @@ class Inverse:
     def _vanishing_factors(self, zeros: Sequence[Node]) -> set[Node]:
         """Of each formula that is zero at the point, the one factor that can be so."""
         factors = list(map(_factors, zeros))
-        at = {x: enclose(value) for x, value in self._point.items()}
+        at = in_balls(self._point)
         values = dict(zip(chain(*factors), balls(list(chain(*factors)), at), strict=True))
         doubtful = ([factor for factor in each if values[factor].contains(0)] for each in factors)
         return {each[0] for each in doubtful if len(each) == 1}

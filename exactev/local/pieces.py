@@ -20,7 +20,8 @@ from exactev.formula.graph import HALF, ONE, TWO, Node, column, name, notes_on, 
 from exactev.formula.place import MixedRows, Place
 from exactev.formula.programs import Floats
 from exactev.formula.resolve import Resolver
-from exactev.formula.rewrite import Rebuild, rebuild, restate, substitute, transform
+from exactev.formula.rewrite import restate, substitute, transform
+from exactev.formula.rows import on_rows
 from exactev.formula.signs import MASK_OF, SIGN_OF, possible_signs
 from exactev.local.climbing import SOFTNESS
 
@@ -176,7 +177,7 @@ class _Kinks:
         signs = [fmpq(int(side)) for side in np.sign(values)]
         weights: dict[str, list[fmpq]] = {}
         for row in np.flatnonzero(abs(values) <= self._tolerance * typical).tolist():
-            own = row_of(smooth, row)
+            own = on_rows(smooth, [row])
             if not own.names:
                 signs[row] = fmpq(sign(own))
             elif own.names <= self._own:
@@ -195,12 +196,3 @@ class _Kinks:
 
 def _rows(values: list[fmpq]) -> Node:
     return number(values[0]) if len(set(values)) == 1 else column(values)
-
-
-def row_of(body: Node, row: int, build: Rebuild = rebuild) -> Node:
-    """With numbers in place of its columns."""
-
-    def entry(part: Node) -> Node:
-        return number(part.data.values[row]) if part.op == "column" else part
-
-    return transform(body, entry, within=lambda part: part.rows, build=build)

@@ -8,9 +8,10 @@ from itertools import groupby
 
 import numpy as np
 
-from exactev.analysis.places import at_point
+from exactev.analysis.places import at_point, logarithm_at
 from exactev.constants import compare, enclose
 from exactev.constants.enclosure import float_bounds
+from exactev.constants.points import rough
 from exactev.errors import Unable
 from exactev.formula.algebra import NoValue
 from exactev.formula.graph import MINUS_INFINITY, Node
@@ -58,13 +59,7 @@ class Landscape:
         self._climbers: dict[tuple[Node, ...], Climber] = {}
 
     def logarithm(self, point: Point) -> Node:
-        """log f at an exact point; -oo outside the region."""
-        resolver = at_point(point)
-        with suppress(NoValue):
-            if resolver.holds(self.condition):
-                side, size = resolver.likelihood(self.formula)
-                return size if side > 0 else MINUS_INFINITY
-        return MINUS_INFINITY
+        return logarithm_at(self.formula, self.condition, point)
 
     def _climber(self, end: End) -> Climber | None:
         """For the piece at the end's point, or None if f is not positive there."""
@@ -160,8 +155,7 @@ class Landscape:
         return End(branch, reals, wholes, Climb(np.array([given[x].rough for x in reals]), -math.inf, False))
 
     def climb_from(self, point: Point) -> End:
-        values = np.array([float(enclose(point[x])) for x in self.names])
-        return self.climb(self._at(branch_at(self.condition, at_point(point)), values))
+        return self.climb(self._at(branch_at(self.condition, at_point(point)), rough(point, self.names)))
 
     def explore(self, effort: float = 1) -> list[End]:
         """The ends of climbs from many starts, best first."""

@@ -56,10 +56,8 @@ def scouted(heights: Callable[[Floats], Floats], point: Floats, lo: Floats, hi: 
     return point
 
 
-def moved_inside(
-    points: Floats, names: Sequence[str], lo: Floats, hi: Floats, margins: Sequence[Node], depth: float = 0.1
-) -> Floats:
-    """The points after Newton steps on their worst margin, which overshoot by this share. Some may stay outside."""
+def moved_inside(points: Floats, names: Sequence[str], lo: Floats, hi: Floats, margins: Sequence[Node]) -> Floats:
+    """The points after Newton steps on their worst margin, which overshoot by a tenth. Some may stay outside."""
     margins = [margin for margin in margins if not margin.rows]
     if not margins:
         return points
@@ -75,7 +73,7 @@ def moved_inside(
         slope = slopes.floats(here).reshape(len(here), len(margins), -1)[np.arange(len(here)), worst]
         room = np.where(slope > 0, hi - here, here - lo)
         way = slope * np.minimum(room, abs(here) + 1) ** 2
-        lack = 1e-9 * (abs(slope) * (abs(here) + 1e-3)).sum(axis=1) - (1 + depth) * found[outside, worst]
+        lack = 1e-9 * (abs(slope) * (abs(here) + 1e-3)).sum(axis=1) - 1.1 * found[outside, worst]
         step = np.nan_to_num(way * (lack / (way * slope).sum(axis=1))[:, None])
         points[outside] = here + step.clip(-0.9 * room, 0.9 * room)
     return points

@@ -48,6 +48,10 @@ class Move:
     side: int = 0
 
 
+def moves_to(targets: Mapping[str, Node]) -> tuple[Move, ...]:
+    return tuple(map(Move, targets, targets.values()))
+
+
 @dataclass(frozen=True)
 class Candidate:
     """A value of log f that is attained in the region, approached there, or only a bound.
@@ -70,12 +74,12 @@ class Candidate:
 
     @staticmethod
     def at(point: Mapping[str, Node], value: Node, kind: Kind = "critical point") -> Candidate:
-        return Candidate(value, tuple(map(Move, point, point.values())), kind, non_isolated=kind == "plateau")
+        return Candidate(value, moves_to(point), kind, non_isolated=kind == "plateau")
 
     @staticmethod
     def along(path: Mapping[str, Node], end: Move, value: Node) -> Candidate:
         """The limit of log f on a path: formulas in one new variable, which lie in the region as that nears its end."""
-        return Candidate(value, (*map(Move, path, path.values()), end), "limit")
+        return Candidate(value, (*moves_to(path), end), "limit")
 
     def doubting(self, reason: str) -> Candidate:
         """The same value, where other points may have it too."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from exactev.formula import stated
 from exactev.formula.graph import Node
+from exactev.region.first_cell import conjuncts
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ class Problem:
     def also(self, *conditions: Node) -> Problem:
         """The conditions come first, so that they are known when the others are read."""
         return replace(self, condition=stated.all_of(*conditions, self.condition))
+
+    def relaxed(self, part: Node) -> Problem:
+        """Without one conjunct of its condition."""
+        return replace(self, condition=stated.all_of(*[x for x in conjuncts(self.condition) if x != part]))
 
     def without(self, variable: str, formula: Node, condition: Node) -> Problem:
         names = tuple(other for other in self.names if other != variable)

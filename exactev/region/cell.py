@@ -221,12 +221,7 @@ class Splitter(Cell, Place):
                 if span.is_point or any(interval.sign(part) != self.known_sign(part) for part in singular_parts(node)):
                     return None
                 inner = interval.sign(node)
-                ends = [
-                    end
-                    for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open))
-                    if not is_open
-                ]
-                for end in ends:
+                for end in span.closed_ends:
                     if sign(substitute(node, {variable: end})) != inner:
                         raise Split(end)
             except Split as split:

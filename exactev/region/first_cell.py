@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.extended import Logarithm
-from exactev.formula.graph import RELATIONS, Node, notes_on
+from exactev.formula.graph import ONE, RELATIONS, Node, notes_on
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import NULL, RELATION_MASKS
 from exactev.region.cell import Cell, RuledOut, Splitter, Surface
@@ -105,6 +105,12 @@ def first_cell(formula: Node, condition: Node, integers: frozenset[str], most_ha
     return FirstCell(
         cell, splitter.alternatives, splitter.ruled_out, remaining, logarithm, equation, choices, valueless
     )
+
+
+def sole_cell(condition: Node, integers: frozenset[str] = frozenset()) -> Cell | None:
+    """The region, if it is one cell."""
+    first = first_cell(ONE, condition, integers)
+    return None if first.logarithm is None or first.alternatives else first.cell
 
 
 def _impose(remaining: list[Node], cell: Splitter, resolver: Resolver) -> None:

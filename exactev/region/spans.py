@@ -36,6 +36,10 @@ class Span:
     def is_unbounded(self) -> bool:
         return "infinity" in (self.lower.op, self.upper.op)
 
+    @property
+    def closed_ends(self) -> list[Node]:
+        return [end for end, is_open in ((self.lower, self.lower_open), (self.upper, self.upper_open)) if not is_open]
+
     def holds(self, value: Node) -> bool:
         return compare(value, self.lower) >= self.lower_open and compare(self.upper, value) >= self.upper_open
 
@@ -140,7 +144,7 @@ def samples(span: Span, integer: bool) -> list[Node]:
     if whole is None or whole.is_point:
         return [] if whole is None else [whole.lower]
     centre = whole.sample(integer)
-    found = [end for end, is_open in ((whole.lower, whole.lower_open), (whole.upper, whole.upper_open)) if not is_open]
+    found = whole.closed_ends
     for step in range(12):
         for end, side in ((whole.lower, -1), (whole.upper, 1)):
             if end.op == "infinity" or integer:

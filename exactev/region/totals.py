@@ -152,11 +152,10 @@ def _as_one_total(node: Node) -> Node | None:
 
 
 def _signs_along_line(node: Node, variable: str, span: Span, is_analytic: bool = False) -> int:
-    closed = [end for end, is_open in ((span.lower, span.lower_open), (span.upper, span.upper_open)) if not is_open]
     with suppress(Split, Unable, NoValue, MixedRows):
         place = OnInterval(variable, span.lower, span.upper, KnownZeros())
         if span.is_point or not (is_analytic or all(map(place.sign, singular_parts(node)))):
             return ANY
-        signs = {place.sign(node), *[sign(substitute(node, {variable: end})) for end in closed]}
+        signs = {place.sign(node), *[sign(substitute(node, {variable: end})) for end in span.closed_ends]}
         return sum(MASK_OF[each] for each in signs)
     return ANY

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
+from flint import fmpq
 
-from exactev.analysis.places import at_point
+from exactev.analysis.places import at_point, logarithm_at
 from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.constants.enclosure import float_bounds
+from exactev.constants.points import from_floats
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
@@ -142,15 +144,10 @@ class RoughBounds:
         whole = (points == np.rint(points)).all(axis=1)
         for chosen in (heights, np.where(whole, heights, -np.inf)) if len(points) else ():
             if chosen.max() > self.lower:
-                values = [number(from_float(value)) for value in points[chosen.argmax()]]
-                resolver = at_point(dict(zip(self.problem.names, values, strict=True)))
-                with suppress(NoValue, Unable):
-                    sign, size = (
-                        resolver.likelihood(self.problem.formula)
-                        if resolver.holds(self.problem.condition)
-                        else (0, ZERO)
-                    )
-                    self.lower = max(self.lower, float_bounds(size)[0]) if sign > 0 else self.lower
+                point = from_floats(self.problem.names, points[chosen.argmax()])
+                with suppress(Unable):
+                    height = logarithm_at(self.problem.formula, self.problem.condition, point)
+                    self.lower = max(self.lower, float_bounds(height)[0])
 
 
 def outline(problem: Problem, variable: str) -> Span | None:
@@ -169,3 +166,8 @@ def float_span(span: Span) -> tuple[float, float]:
 
 def outline_box(problem: Problem) -> list[tuple[float, float]]:
     return [float_span(outline(problem, variable) or LINE) for variable in problem.names]
+
+
+def past(end: float, side: int, unit: fmpq) -> Node:
+    """A multiple of the unit that is at least one unit beyond the end, on this side."""
+    return number(((side * from_float(end) / unit).ceil() + 1) * side * unit)

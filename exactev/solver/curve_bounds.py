@@ -6,10 +6,9 @@ import numpy as np
 from flint import fmpq
 
 from exactev.analysis.systems import System
-from exactev.arithmetic.rationals import from_float
 from exactev.formula import stated
 from exactev.formula.algebra import split_coefficient, terms_of, total
-from exactev.formula.graph import FALSE, Node, name, number, walk
+from exactev.formula.graph import FALSE, Node, name, walk
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import POSITIVE
 from exactev.interval.chart import Chart, Region
@@ -18,7 +17,7 @@ from exactev.interval.curves.form import Curve
 from exactev.interval.curves.search import enclosing_box
 from exactev.interval.search import breadth
 from exactev.local.climbing import climbs
-from exactev.solver.reductions.majorant import attained_value
+from exactev.solver.bounds import past
 from exactev.solver.rules import Declined
 from exactev.solver.smooth import Smooth
 
@@ -32,9 +31,8 @@ def curve_bounds(smooth: Smooth, curve: Curve, level: float | None = None) -> li
     chart.logarithmic |= _exponents(curve.shape) & curve.parameters
     if np.isfinite(chart.sides).all():
         return Declined("the curve's parameters are bounded")
-    lo, hi = np.array(list(smooth.cell.float_box(smooth.names).values())).T
-    ends = climbs(smooth.tight, smooth.names, lo, hi, [side.margin for side in smooth.constraints])
-    level = attained_value(smooth, ends[0].point) if ends and level is None else level
+    ends = climbs(smooth.tight, smooth.names, *smooth.float_ends(), [side.margin for side in smooth.constraints])
+    level = smooth.attained_value(ends[0].point) if ends and level is None else level
     if not ends or level is None or level == -math.inf:
         return Declined("no point was found")
     ascent, axes = System.gradient_of(smooth.tight, smooth.names), [smooth.names.index(x) for x in names]
@@ -67,4 +65,4 @@ def _exponents(shape: Node) -> set[str]:
 def _beyond(end: float, side: int, width: float) -> Node:
     """A number of few digits a little past the end, and of its sign."""
     unit = fmpq(10) ** math.floor(math.log10(min(width, abs(end) or width) / 20 or 1e-300))
-    return number(((side * from_float(end) / unit).ceil() + 1) * side * unit)
+    return past(end, side, unit)

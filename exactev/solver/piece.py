@@ -144,7 +144,7 @@ class Piece:
         ends = ((span.lower, 1, span.lower_open), (span.upper, -1, span.upper_open))
         if (way := self._known_direction(span)) and not (span.upper_open if way > 0 else span.lower_open):
             return [self._at(span.upper if way > 0 else span.lower, "end")]
-        found = [self._at(end, "end") for end, _, is_open in ends if not is_open]
+        found = [self._at(end, "end") for end in span.closed_ends]
         incumbent = Incumbent(self.objective, known, np.rint if integer else lambda points: points)
         if self.is_searched and self._searched is None:
             incumbent.value = raised_incumbent(found, known)

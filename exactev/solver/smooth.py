@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,6 +11,8 @@ import numpy as np
 from exactev.analysis.curvature import is_concave
 from exactev.arithmetic.rationals import from_float
 from exactev.constants import enclose
+from exactev.constants.enclosure import float_bounds
+from exactev.constants.points import from_floats, in_balls
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, factors_of, primitive, scale, split_exponent, terms_of
 from exactev.formula.derivative import derivative
@@ -24,6 +27,7 @@ from exactev.formula.forms import (
 )
 from exactev.formula.graph import ONE, TRUE, Node
 from exactev.formula.grouping import SMALLEST_STATED_GROUP
+from exactev.formula.programs import Floats
 from exactev.formula.rational import univariate
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import bounding_rows
@@ -33,6 +37,7 @@ from exactev.proof.goals import Problem
 from exactev.proof.steps import Substitution
 from exactev.region.cell import Cell, Splitter, Surface
 from exactev.region.constraint import Constraint, sign_condition
+from exactev.region.first_cell import sole_cell
 from exactev.region.knowledge import Knowledge
 
 _HIGHEST_DEGREE = 4
@@ -110,6 +115,19 @@ class Smooth:
     def violated(self, point: Mapping[str, Node]) -> list[Constraint]:
         return [limit for limit in self.constraints if limit.sign_at(point) < limit.strict]
 
+    def float_ends(self) -> tuple[Floats, Floats]:
+        """The lower and the upper corner of a box around the cell."""
+        lo, hi = np.array(list(self.cell.float_box(self.names).values())).T
+        return lo, hi
+
+    def attained_value(self, point: Floats) -> float:
+        """The incumbent, or log f at the point if that is in the cell and higher."""
+        exact = from_floats(self.names, point)
+        with suppress(NoValue):
+            if not self.violated(exact):
+                return max(self.incumbent, float_bounds(substitute(self.objective, exact))[0])
+        return self.incumbent
+
     def beside(self, side: Constraint) -> list[Constraint]:
         """The other constraints, on the closure of the cell."""
         others = [limit for limit in self.constraints if limit.margin != side.margin]
@@ -151,8 +169,7 @@ class Smooth:
         return replace(candidate, standing=Standing.IN_CLOSURE if reachable else Standing.BOUND)
 
     def is_continuous_at(self, point: Mapping[str, Node]) -> bool:
-        at = {variable: enclose(value) for variable, value in point.items()}
-        return all(value.is_finite() for value in balls(regularity_checks(self.singular), at))
+        return all(value.is_finite() for value in balls(regularity_checks(self.singular), in_balls(point)))
 
     def tight_at(self, point: Mapping[str, Node]) -> list[Node]:
         return [limit.margin for limit in self.constraints if limit.sign_at(point) == 0]
@@ -229,6 +246,12 @@ def on_polyhedron(outline: Problem, objective: Node, constraints: list[Constrain
     if any(cell.signs(part) not in (POSITIVE, NEGATIVE) for part in parts):
         return None
     return Smooth.of(outline, cell.cell(), objective)
+
+
+def as_smooth(problem: Problem, objective: Node) -> Smooth | Problem:
+    """For an objective that is known to be analytic on the region: a smooth problem, if that is a polyhedron."""
+    cell = None if problem.integers else sole_cell(problem.condition)
+    return Smooth.of(problem, cell, objective) if cell is not None and cell.is_polyhedron_with_points() else problem
 
 
 def _is_rational(node: Node) -> bool:

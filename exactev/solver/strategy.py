@@ -72,7 +72,7 @@ STRATEGY: dict[str, Rules] = {
         nested.nested_maximum,
         curves.curve_shapes,
         profiles.profiling,
-        profiles.common_scale,
+        reparametrise.common_scale,
         profiles.monotone_parameter,
         eliminate.elimination_by_cases,
         reparametrise.concave_coordinates,

@@ -22,10 +22,10 @@ from exactev.formula.place import Place
 from exactev.formula.programs import Program
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute, transform
-from exactev.formula.rows import row_count
+from exactev.formula.rows import columns_of, row_count
 from exactev.formula.signs import MASK_OF, POSITIVE, SIGN_OF, possible_signs
 from exactev.solver.paths.anchors import TIME
-from exactev.solver.paths.rows import columns_of, parted
+from exactev.solver.paths.rows import parted
 
 _MOST_PARTINGS = 12
 _MOST_PARTS = 40

@@ -5,15 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from exactev.formula import stated
-from exactev.formula.graph import ROW_OPS, Node, column, kept_on_node, number, walk
+from exactev.formula.graph import ROW_OPS, Node, column, kept_on_node, number
 from exactev.formula.rewrite import restate, transform
+from exactev.formula.rows import columns_of
 
 MOST_SPECIAL_ROWS = 5
-
-
-def columns_of(node: Node) -> list[Node]:
-    """Those that are not yet summed over."""
-    return [part for part in walk(node, into=lambda part: part.rows) if part.op == "column"]
 
 
 def extreme_rows(node: Node) -> list[int]:

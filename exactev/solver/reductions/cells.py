@@ -25,14 +25,13 @@ _UNSOLVED = "an equation that bounds the region, or a case of the formula, canno
 
 @rule("linear equation", "On a hyperplane one parameter is a linear function of the others.", final=True)
 def linear_equation(problem: Problem) -> Attempt:
-    parts = conjuncts(problem.condition)
-    for part in parts:
+    for part in conjuncts(problem.condition):
         gap = as_polynomial(part) if part.op == "==" else None
         line = None if gap is None else linear_form(gap)
         free = [] if line is None else [x for x in reversed(problem.names) if x in line[0] and x not in problem.kept]
         free = [x for x in free if x not in problem.integers or len(line[0]) == 1] if line else []
         if gap is not None and free:
-            rest = replace(problem, condition=stated.all_of(*[other for other in parts if other is not part]))
+            rest = problem.relaxed(part)
             return (yield from equivalent(problem, _substituted(rest, gap, free[0], (solved_for(gap, free[0]), TRUE))))
     return Declined("the region has no linear equation")
 

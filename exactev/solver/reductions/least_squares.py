@@ -13,7 +13,7 @@ from exactev.formula.algebra import add, divide, mul, scale
 from exactev.formula.forms import simplified
 from exactev.formula.graph import ONE, Node, number, walk
 from exactev.formula.signs import NEGATIVE, POSITIVE
-from exactev.proof.candidates import Move
+from exactev.proof.candidates import moves_to
 from exactev.proof.steps import NormalEquations
 from exactev.solver.cases import Case, equivalent
 from exactev.solver.rules import Attempt, Declined, rule
@@ -47,7 +47,7 @@ def normal_equations(smooth: Smooth) -> Attempt:
     names = tuple(variable for variable in smooth.names if variable not in best)
     rest = replace(smooth.problem, formula=stated.exp(objective), names=names)
     step = NormalEquations(tuple(best), objective)
-    return (yield from equivalent(smooth, Case(rest, tuple(map(Move, best, best.values())), step)))
+    return (yield from equivalent(smooth, Case(rest, moves_to(best), step)))
 
 
 def _block(smooth: Smooth) -> list[str]:

@@ -1,7 +1,5 @@
 """Suprema on a joint likelihood set or its complement, where the condition bounds the very formula being maximised."""
 
-from dataclasses import replace
-
 from exactev.constants import compare
 from exactev.errors import Unable
 from exactev.formula import stated
@@ -29,16 +27,10 @@ def level_constraint(problem: Problem) -> Attempt:
     height = stated.log(problem.formula)
     for part in conjuncts(problem.condition):
         if part.op == "<=" and part.args[1] == height and not part.args[0].names:
-            return [x for x in (yield _without(problem, part)) if compare(x.value, part.args[0]) >= (not x.attained)]
+            return [x for x in (yield problem.relaxed(part)) if compare(x.value, part.args[0]) >= (not x.attained)]
         if part.op == "<" and part.args[0] == height and not part.args[1].names:
-            return (yield from _below(_without(problem, part), part.args[1]))
+            return (yield from _below(problem.relaxed(part), part.args[1]))
     return Declined("the region does not bound f itself")
-
-
-def _without(problem: Problem, part: Node) -> Problem:
-    return replace(
-        problem, condition=stated.all_of(*[other for other in conjuncts(problem.condition) if other != part])
-    )
 
 
 def _below(problem: Problem, level: Node) -> Working[list[Candidate]]:

@@ -7,14 +7,13 @@ from typing import cast
 import numpy as np
 from flint import fmpq
 
-from exactev.arithmetic.rationals import from_float
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import factors_of, split_exponent, terms_of
 from exactev.formula.forms import as_polynomial
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import LONG, ONE, TWO, ZERO, Node, name, notes_on, number, walk
+from exactev.formula.graph import LONG, TWO, ZERO, Node, name, notes_on, walk
 from exactev.formula.rational import factor
 from exactev.formula.rows import rows_of
 from exactev.formula.signs import ANY, NULL, POSITIVE
@@ -26,9 +25,9 @@ from exactev.proof.goals import Problem
 from exactev.proof.steps import BoxSearch
 from exactev.region.cell import Cell
 from exactev.region.constraint import sign_condition
-from exactev.region.first_cell import first_cell, remember_space
+from exactev.region.first_cell import remember_space, sole_cell
 from exactev.region.unsplit import read_unsplit
-from exactev.solver.bounds import outline_box
+from exactev.solver.bounds import outline_box, past
 from exactev.solver.cases import Case, best_of
 from exactev.solver.reductions.cells import sign_cells
 from exactev.solver.rules import Attempt, Declined, Working, rule
@@ -89,21 +88,21 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     is_bounded = bool(np.isfinite(outline_box(problem)).all())
     if is_uncut and not is_bounded:
         return None
-    first = first_cell(ONE, problem.condition, frozenset())
-    read = None if first.logarithm is None or first.alternatives else read_unsplit(problem.formula, first.cell)
-    if read is None or read.logarithm.names != set(problem.names):
+    cell = sole_cell(problem.condition)
+    read = None if cell is None else read_unsplit(problem.formula, cell)
+    if cell is None or read is None or read.logarithm.names != set(problem.names):
         return None
-    positive = [part for part in read.positive if _may_have(ANY & ~POSITIVE, part, first.cell)]
-    nonzero = [part for part in read.nonzero if _may_have(NULL, part, first.cell)]
+    positive = [part for part in read.positive if _may_have(ANY & ~POSITIVE, part, cell)]
+    nonzero = [part for part in read.nonzero if _may_have(NULL, part, cell)]
     cuts = [
         part
         for part in (*positive, *nonzero)
-        if (first.cell.signs(part) == ANY or (is_bounded and _has_curved_zeros(part, first.cell)))
+        if (cell.signs(part) == ANY or (is_bounded and _has_curved_zeros(part, cell)))
         and not _holds_a_kink(part, nonzero)
     ]
     if not is_bounded:  # what a valid formula needs to be positive, the cells may see to be so
         cuts = [cut for cut in cuts if cut in nonzero or not cut.has(*FUNCTIONS)]
-    if not is_bounded and _has_algebraic_cells(read.logarithm, cuts, first.cell):
+    if not is_bounded and _has_algebraic_cells(read.logarithm, cuts, cell):
         return None
     has_few_cells = len(cuts) <= _FEW_CUTS and not any(
         cut.rows or (is_bounded and not as_polynomial(cut)) for cut in cuts
@@ -113,7 +112,7 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     ):
         return None
     singular = [*nonzero, *[Node("max", (part, ZERO)) for part in positive]]
-    return Smooth(replace(problem, condition=first.cell.condition()), first.cell, read.logarithm), singular
+    return Smooth(replace(problem, condition=cell.condition()), cell, read.logarithm), singular
 
 
 def _has_algebraic_cells(objective: Node, cuts: list[Node], cell: Cell) -> bool:
@@ -158,6 +157,6 @@ def _neighbourhoods(boxes: Boxes, names: tuple[str, ...]) -> Iterator[list[Node]
         bounds = []
         for x, low, high, step in zip(names, lo.tolist(), hi.tolist(), np.floor(np.log10(margin / 2)), strict=True):
             unit = fmpq(10) ** int(step)
-            bounds.append(stated.at_most(number(((from_float(low) / unit).floor() - 1) * unit), name(x)))
-            bounds.append(stated.at_most(name(x), number(((from_float(high) / unit).ceil() + 1) * unit)))
+            bounds.append(stated.at_most(past(low, -1, unit), name(x)))
+            bounds.append(stated.at_most(name(x), past(high, 1, unit)))
         yield bounds

@@ -5,18 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
-
 from exactev.arithmetic.rationals import from_float
-from exactev.constants import enclose
 from exactev.constants.enclosure import float_bounds
+from exactev.constants.points import rough
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, terms_of
+from exactev.formula.algebra import add, terms_of
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node, name, number
 from exactev.formula.programs import Floats
-from exactev.formula.rewrite import substitute
 from exactev.formula.signs import POSITIVE
 from exactev.local.climbing import climbs
 from exactev.proof.goals import Problem
@@ -42,7 +39,7 @@ def bounds_from_majorant(smooth: Smooth) -> Attempt:
     points = [found for best in (yield Lemma(above)) if best.attained and (found := best.point())]
     if not points:
         return Declined("the majorant has no maximizer")
-    point, height = _higher_point(smooth, np.array([float(enclose(points[0][x])) for x in smooth.names]))
+    point, height = _higher_point(smooth, rough(points[0], smooth.names))
     bounds = []
     for variable, side in ends:
         cuts = _cuts(point[smooth.names.index(variable)], box[variable][side > 0])
@@ -54,19 +51,10 @@ def bounds_from_majorant(smooth: Smooth) -> Attempt:
 
 def _higher_point(smooth: Smooth, point: Floats) -> tuple[Floats, float]:
     """The end of a climb, and a value of log f that is proved to be reached."""
-    lo, hi = np.array(list(smooth.cell.float_box(smooth.names).values())).T
+    lo, hi = smooth.float_ends()
     ends = climbs(smooth.tight, smooth.names, lo, hi, [x.margin for x in smooth.constraints], starts=point, effort=0)
     point = ends[0].point if ends else point
-    return point, attained_value(smooth, point)
-
-
-def attained_value(smooth: Smooth, point: Floats) -> float:
-    """The incumbent, or log f at the point if that is in the cell and higher."""
-    exact = {x: number(from_float(value)) for x, value in zip(smooth.names, point.tolist(), strict=True)}
-    with suppress(NoValue):
-        if not smooth.violated(exact):
-            return max(smooth.incumbent, float_bounds(substitute(smooth.objective, exact))[0])
-    return smooth.incumbent
+    return point, smooth.attained_value(point)
 
 
 def _cuts(start: float, end: float) -> Iterator[Node]:

@@ -15,7 +15,7 @@ from exactev.proof.candidates import Candidate
 from exactev.proof.goals import Problem
 from exactev.proof.steps import Nesting
 from exactev.region.cell import Cell
-from exactev.region.first_cell import first_cell
+from exactev.region.first_cell import sole_cell
 from exactev.region.kinked import read_kinked
 from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.smooth import Smooth
@@ -36,9 +36,10 @@ def nested_maximum(smooth: Smooth) -> Attempt:
 def nested_maximum_over_kinks(problem: Problem) -> Attempt:
     if not (problem.formula.has("abs", "min", "max") and problem.formula.has("total", "product")):
         return Declined("f has no kink in each row")
-    first = first_cell(ONE, problem.condition, problem.integers)
-    objective = None if first.logarithm is None or first.alternatives else read_kinked(problem.formula, first.cell)
-    return _NOT_NESTED if objective is None else (yield from _nested(problem, first.cell, objective))
+    cell = sole_cell(problem.condition, problem.integers)
+    if cell is None or (objective := read_kinked(problem.formula, cell)) is None:
+        return _NOT_NESTED
+    return (yield from _nested(problem, cell, objective))
 
 
 class Nested(NamedTuple):

@@ -20,7 +20,7 @@ from exactev.formula.functions import WAVES
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, PI, TRUE, ZERO, Node, name, number
 from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate, substitute
-from exactev.proof.candidates import Candidate, Move
+from exactev.proof.candidates import Candidate, Move, moves_to
 from exactev.proof.goals import Problem
 from exactev.proof.steps import Divergence, Envelope
 from exactev.region.line import solve_condition
@@ -189,7 +189,7 @@ def growing_peaks(problem: Problem) -> Attempt:
             formula, condition = (substitute(x, fixed, build=restate) for x in (problem.formula, problem.condition))
             if (path := _growth_at_a_phase(Problem(formula, condition, (variable,)))) is not None:
                 yield Divergence(problem.names)
-                return [path.after(*map(Move, fixed, fixed.values()))]
+                return [path.after(*moves_to(fixed))]
     return Declined("f was not seen to grow along its peaks")
 
 

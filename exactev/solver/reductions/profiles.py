@@ -14,32 +14,28 @@ from exactev.formula.algebra import (
     add,
     divide,
     exp,
-    factors_of,
     log,
     mul,
     negate,
     power,
     primitive,
     scale,
-    split_exponent,
     subtract,
 )
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import linear_form
-from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, walk
-from exactev.formula.rewrite import restate, substitute
+from exactev.formula.graph import ONE, TRUE, ZERO, Node, name
+from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NEGATIVE, NON_POSITIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
-from exactev.formula.sums import collected, exponential_rate, summed
+from exactev.formula.sums import collected, exponential_rate
 from exactev.proof.candidates import Move
-from exactev.proof.goals import Problem
 from exactev.proof.steps import Profile
 from exactev.region.cell import Splitter
-from exactev.region.first_cell import first_cell
 from exactev.region.totals import coefficient_signs, deciding_row, quotient_signs
 from exactev.solver.cases import Case, best_of, equivalent
 from exactev.solver.reductions.eliminate import Elimination, boundaries, has_open_totals
 from exactev.solver.rules import Attempt, Declined, rule
-from exactev.solver.smooth import Smooth
+from exactev.solver.smooth import Smooth, as_smooth
 from exactev.solver.stationary import Stationary, monotone
 
 _FEW = 4  # with more parameters a score has too many totals to be factored
@@ -108,18 +104,8 @@ def _profiled(smooth: Smooth, variable: str, peak: Peak) -> Case:
     """The signs that were proved make the profile analytic, so it need not be read again."""
     others = stated.all_of(*[side.condition() for side in smooth.constraints if variable not in side.margin.names])
     rest = smooth.problem.without(variable, stated.exp(peak.value), others)
-    return Case(
-        _as_smooth(rest, peak.value) or rest,
-        (Move(variable, peak.point),),
-        Profile((variable,), peak.point, peak.value, TRUE),
-    )
-
-
-def _as_smooth(problem: Problem, objective: Node) -> Smooth | None:
-    first = first_cell(ONE, problem.condition, problem.integers)
-    if first.logarithm is None or first.alternatives or problem.integers or not first.cell.is_polyhedron_with_points():
-        return None
-    return Smooth.of(problem, first.cell, objective)
+    step = Profile((variable,), peak.point, peak.value, TRUE)
+    return Case(as_smooth(rest, peak.value), (Move(variable, peak.point),), step)
 
 
 def _beside_zeros(smooth: Smooth, coefficient: Node) -> list[Case]:
@@ -202,45 +188,3 @@ def monotone_parameter(smooth: Smooth) -> Attempt:
                     yield from Elimination(smooth, monotone(variable, SIGN_OF[signs]), sides).run(is_whole_goal=True)
                 )
     return Declined("log f is not seen to be monotone in a parameter")
-
-
-@rule(
-    "common scale",
-    "Measuring parameters in units of a positive one is a one-to-one map. It is taken if that one then leaves every "
-    "total, logarithm and denominator.",
-)
-def common_scale(smooth: Smooth) -> Attempt:
-    positive = [x for x in smooth.names if smooth.cell.signs(name(x)) == POSITIVE and not smooth.problem.integers]
-    for variable in positive:
-        stuck = [x for x in collected(smooth.objective, variable, True) if not _is_plain(x, variable)]
-        sums = [x for x in walk(*stuck) if x.op == "add" and variable in x.names and _is_homogeneous(x)]
-        partners = sorted({other for part in sums for other in part.names} - {variable})
-        change = {other: mul(name(other + "'"), name(variable)) for other in partners}
-        if not change or any(
-            side.margin.names & change.keys() and side.margin.op != "name" for side in smooth.constraints
-        ):
-            continue
-        terms = collected(substitute(smooth.objective, change), variable, True)
-        if all(_is_plain(factor, variable) for factor in terms):
-            renamed = {other: name(other + "'") for other in partners}
-            problem = replace(
-                smooth.problem,
-                formula=stated.exp(summed(terms)),
-                condition=substitute(smooth.cell.condition(), renamed, build=restate),
-                names=tuple(x + "'" if x in change else x for x in smooth.names),
-            )
-            moves = tuple(map(Move, change, change.values()))
-            return (yield from equivalent(smooth, Case(_as_smooth(problem, summed(terms)) or problem, moves)))
-    return Declined("no parameter is a common scale of others")
-
-
-def _is_plain(factor: Node, variable: str) -> bool:
-    return factor in (ONE, log(name(variable))) or split_exponent(factor)[0] == name(variable)
-
-
-def _is_homogeneous(node: Node) -> bool:
-    """Whether the terms of a sum are monomials of one degree in the parameters."""
-    powers = [[split_exponent(x) for x in factors_of(term) if x.names] for term in node.args]
-    return all(base.op == "name" for term in powers for base, _ in term) and (
-        len({sum([degree for _, degree in term], fmpq(0)) for term in powers}) == 1
-    )

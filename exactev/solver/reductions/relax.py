@@ -62,7 +62,6 @@ def _completed(smooth: Smooth, best: Candidate) -> Working[Candidate | None]:
 def _hold_around(smooth: Smooth, margins: list[Node], best: Candidate) -> bool:
     if (point := best.limit_point()) is None:
         return False
-    box = np.array(list(smooth.cell.float_box(smooth.names).values()))
     near = np.array([float_bounds(point[variable]) for variable in smooth.names])
-    near = np.clip(near + 1e-9 * (1 + abs(near)) * [-1, 1], box[:, :1], box[:, 1:])
-    return bool((Program(margins, smooth.names).intervals(near[None, :, 0], near[None, :, 1]).lo > 0).all())
+    lo, hi = np.clip((near + 1e-9 * (1 + abs(near)) * [-1, 1]).T, *smooth.float_ends())
+    return bool((Program(margins, smooth.names).intervals(lo[None], hi[None]).lo > 0).all())

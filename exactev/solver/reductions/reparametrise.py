@@ -1,4 +1,4 @@
-"""Changes of variable under which a log-likelihood may be concave, or within the reach of floats."""
+"""Changes of variable under which a log-likelihood may be concave, or simpler, or within the reach of floats."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,36 +6,34 @@ from dataclasses import replace
 from flint import fmpq
 
 from exactev.formula import stated
-from exactev.formula.algebra import NoValue, add, divide, exp, power, scale
+from exactev.formula.algebra import NoValue, add, divide, exp, factors_of, log, mul, power, scale, split_exponent
 from exactev.formula.differences import differences
 from exactev.formula.forms import as_polynomial, as_product, expanded_arguments, linear_form, solved_for
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.functions.trigonometric import WAVES
-from exactev.formula.graph import ZERO, Node, kept_on_node, name, walk
+from exactev.formula.graph import ONE, ZERO, Node, kept_on_node, name, walk
 from exactev.formula.rewrite import restate, substitute, transform
 from exactev.formula.signs import POSITIVE, one_minus_exp
-from exactev.proof.candidates import Move
+from exactev.formula.sums import collected, summed
+from exactev.proof.candidates import moves_to
 from exactev.proof.goals import Problem
 from exactev.region.cell import Cell, RowByRow
 from exactev.region.first_cell import first_cell
 from exactev.solver.cases import Case, equivalent
 from exactev.solver.line import Univariate
 from exactev.solver.rules import Attempt, Declined, rule
-from exactev.solver.smooth import Smooth
+from exactev.solver.smooth import Smooth, as_smooth
 
 _STEEP = 10**7
 _STEEP_IN_ONE = 10**15  # the search in one parameter falls back on Arb, which copes with less
 
 
-def _in_coordinates(problem: Problem, change: dict[str, Node], formula: Node) -> Problem:
+def in_coordinates(problem: Problem, change: dict[str, Node], formula: Node) -> Problem:
+    """`change` gives some parameters in new, primed ones."""
     names = tuple(variable + "'" if variable in change else variable for variable in problem.names)
     return replace(
         problem, formula=formula, condition=substitute(problem.condition, change, build=restate), names=names
     )
-
-
-def _case(problem: Problem, change: dict[str, Node]) -> Case:
-    return Case(problem, tuple(map(Move, change, change.values())))
 
 
 @kept_on_node
@@ -62,8 +60,8 @@ def recentring(goal: Univariate | Smooth) -> Attempt:
     change = {x: add(name(x + "'"), zero) for x, zero in centres.items() if zero != ZERO and not x.endswith("'")}
     if not change or problem.integers:
         return Declined("f has no narrow feature away from zero")
-    moved = _in_coordinates(problem, change, substitute(problem.formula, change, build=restate))
-    return (yield from equivalent(goal if isinstance(goal, Smooth) else problem, _case(moved, change)))
+    moved = in_coordinates(problem, change, substitute(problem.formula, change, build=restate))
+    return (yield from equivalent(goal if isinstance(goal, Smooth) else problem, Case(moved, moves_to(change))))
 
 
 @rule(
@@ -83,7 +81,7 @@ def distance_to_edge(smooth: Smooth) -> Attempt:
     variable = min(free, key=lambda x: sum(x in side.margin.names for side in others))
     change = {variable: add(solved_for(edges[0], variable), scale(1 / lines[0][variable], name(variable + "'")))}
     formula = stated.exp(transform(substitute(smooth.objective, change), as_product, within=lambda part: part.names))
-    return (yield from equivalent(smooth, _case(_in_coordinates(smooth.problem, change, formula), change)))
+    return (yield from equivalent(smooth, Case(in_coordinates(smooth.problem, change, formula), moves_to(change))))
 
 
 @rule(
@@ -101,7 +99,7 @@ def concave_coordinates(smooth: Smooth) -> Attempt:
     if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):
         return Declined("no change of variables makes a mixture or a heavy tail concave")
     for change, problem, _ in concave_forms(smooth):
-        return (yield from equivalent(smooth, _case(problem, change)))
+        return (yield from equivalent(smooth, Case(problem, moves_to(change))))
     return Declined("log f is concave in none of the usual coordinates")
 
 
@@ -112,7 +110,7 @@ def concave_forms(smooth: Smooth) -> Iterator[tuple[dict[str, Node], Problem, Ce
             formula = stated.exp(expanded_arguments(substitute(smooth.objective, change)))
         except NoValue:
             continue
-        problem = _in_coordinates(smooth.problem, change, formula)
+        problem = in_coordinates(smooth.problem, change, formula)
         try:
             found = first_cell(problem.formula, problem.condition, frozenset(), most_halvings=0)
         except RowByRow:
@@ -134,3 +132,39 @@ def _changes(smooth: Smooth) -> Iterator[dict[str, Node]]:
         yield {spread: power(new[spread], -1), **{variable: divide(new[variable], new[spread]) for variable in others}}
         # The same family for log x, with a shape that is 1 / scale.
         yield {x: exp(divide(new[x], name(spread))) if x in positive else divide(new[x], name(spread)) for x in others}
+
+
+@rule(
+    "common scale",
+    "Measuring parameters in units of a positive one is a one-to-one map. It is taken if that one then leaves every "
+    "total, logarithm and denominator.",
+)
+def common_scale(smooth: Smooth) -> Attempt:
+    positive = [x for x in smooth.names if smooth.cell.signs(name(x)) == POSITIVE and not smooth.problem.integers]
+    for variable in positive:
+        stuck = [x for x in collected(smooth.objective, variable, True) if not _is_plain(x, variable)]
+        sums = [x for x in walk(*stuck) if x.op == "add" and variable in x.names and _is_homogeneous(x)]
+        partners = sorted({other for part in sums for other in part.names} - {variable})
+        change = {other: mul(name(other + "'"), name(variable)) for other in partners}
+        if not change or any(
+            side.margin.names & change.keys() and side.margin.op != "name" for side in smooth.constraints
+        ):
+            continue
+        terms = collected(substitute(smooth.objective, change), variable, True)
+        if all(_is_plain(factor, variable) for factor in terms):
+            renamed, objective = {other: name(other + "'") for other in partners}, summed(terms)  # signs are kept
+            problem = in_coordinates(smooth.on(smooth.cell.condition()), renamed, stated.exp(objective))
+            return (yield from equivalent(smooth, Case(as_smooth(problem, objective), moves_to(change))))
+    return Declined("no parameter is a common scale of others")
+
+
+def _is_plain(factor: Node, variable: str) -> bool:
+    return factor in (ONE, log(name(variable))) or split_exponent(factor)[0] == name(variable)
+
+
+def _is_homogeneous(node: Node) -> bool:
+    """Whether the terms of a sum are monomials of one degree in the parameters."""
+    powers = [[split_exponent(x) for x in factors_of(term) if x.names] for term in node.args]
+    return all(base.op == "name" for term in powers for base, _ in term) and (
+        len({sum([degree for _, degree in term], fmpq(0)) for term in powers}) == 1
+    )

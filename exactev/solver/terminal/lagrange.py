@@ -5,14 +5,13 @@ from dataclasses import replace
 from itertools import combinations
 
 from exactev.arithmetic.balls import ball_sign
-from exactev.constants import enclose
+from exactev.constants.points import in_balls
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import mul, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball
-from exactev.formula.graph import ONE, Node, name
-from exactev.formula.rational import cancel
+from exactev.formula.graph import Node, name
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NULL
 from exactev.proof.candidates import Candidate, Standing, raised_incumbent
@@ -60,15 +59,11 @@ def _any_point(smooth: Smooth, equation: Node) -> Working[list[Candidate]]:
     return points[:1]
 
 
-def parallel_gradients(objective: Node, other: Node, names: tuple[str, ...], pole: Node = ONE) -> list[Node]:
-    """One equation fewer than names, which all hold where the two gradients are parallel or one is zero.
-
-    The other's gradient is cleared of a double pole.
-    """
+def _parallel_gradients(objective: Node, other: Node, names: tuple[str, ...]) -> list[Node]:
+    """One equation fewer than names, which all hold where the two gradients are parallel or one is zero."""
     if not other.names:
-        raise Unable("a curve's equation or a profiled function is constant on part of the region")
-    tilts = {x: derivative(other, x) if pole == ONE else cancel(mul(derivative(other, x), pole, pole)) for x in names}
-    slopes = {x: (derivative(objective, x, shares=True), tilts[x]) for x in names}
+        raise Unable("a curve's equation is constant on part of the region")
+    slopes = {x: (derivative(objective, x, shares=True), derivative(other, x)) for x in names}
     rise, tilt = slopes.pop(next(variable for variable in names if variable in other.names))
     return [subtract(mul(own, tilt), mul(rise, theirs)) for own, theirs in slopes.values()]
 
@@ -76,7 +71,7 @@ def parallel_gradients(objective: Node, other: Node, names: tuple[str, ...], pol
 def _by_lagrange(smooth: Smooth, equation: Node) -> Working[list[Candidate]]:
     def equations_of(height: Node, originals: dict[str, Node]) -> list[Node]:
         curve = substitute(equation, originals)
-        return [*parallel_gradients(height, curve, smooth.names), curve]
+        return [*_parallel_gradients(height, curve, smooth.names), curve]
 
     yield BoxSearch(smooth.names, smooth.objective, smooth.problem.condition)
     search = new_search(chart_of(smooth, equations_of), smooth.incumbent)
@@ -104,4 +99,4 @@ def _crosses(smooth: Smooth, equation: Node, point: dict[str, Node] | None) -> b
         return False
     slopes = [[derivative(node, x) for x in smooth.names] for node in (equation, sides[0])]
     minors = [subtract(mul(a, d), mul(b, c)) for (a, c), (b, d) in combinations(zip(*slopes, strict=True), 2)]
-    return any(ball_sign(ball(minor, {x: enclose(point[x]) for x in smooth.names})) for minor in minors)
+    return any(ball_sign(ball(minor, in_balls(point))) for minor in minors)

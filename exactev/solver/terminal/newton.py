@@ -1,23 +1,22 @@
 """Concave problems: a stationary point is the global maximum, and a direction that never falls shows there is none."""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from exactev.analysis.systems import System
-from exactev.constants import enclose
+from exactev.constants.points import rough
 from exactev.errors import Unable
 from exactev.formula.algebra import add, scale
 from exactev.formula.graph import ONE, Node, name
 from exactev.formula.programs import Floats
-from exactev.formula.rewrite import restate, substitute
+from exactev.formula.rewrite import substitute
 from exactev.formula.rows import unroll
-from exactev.proof.candidates import Candidate, Move
+from exactev.proof.candidates import Candidate, moves_to
 from exactev.proof.goals import FindPoint
 from exactev.proof.steps import Concavity
-from exactev.region.first_cell import first_cell
+from exactev.region.first_cell import sole_cell
 from exactev.solver.recession import Direction, endless_direction
 from exactev.solver.reductions.eliminate import Elimination, boundaries
+from exactev.solver.reductions.reparametrise import in_coordinates
 from exactev.solver.rules import Attempt, Declined, Working, rule
 from exactev.solver.smooth import Smooth
 from exactev.solver.stationary import monotone
@@ -48,8 +47,7 @@ def ascend(domain: Smooth) -> Working[Ascent]:
     if start is None:
         raise Unable("no point was found to start from")
     system = System.gradient_of(domain.steady, domain.names)
-    floats = np.array([float(enclose(start[variable])) for variable in domain.names])
-    return Ascent(domain, system, start, *system.climb(floats, _STEPS_BEFORE_DOUBT))
+    return Ascent(domain, system, start, *system.climb(rough(start, domain.names), _STEPS_BEFORE_DOUBT))
 
 
 @rule(
@@ -85,15 +83,11 @@ def _along(smooth: Smooth, direction: Direction, rise: int) -> Attempt:
         for variable, share in zip(smooth.names, direction, strict=True)
         if share and variable != lead
     }
-    first = first_cell(ONE, substitute(smooth.cell.condition(), change, build=restate), frozenset())
-    if first.logarithm is not None and not first.alternatives:
-        names = tuple(variable + "'" if variable in change else variable for variable in smooth.names)
-        sheared = Smooth.of(
-            replace(smooth.problem, names=names), first.cell, substitute(unroll(smooth.objective), change)
-        )
+    problem = in_coordinates(smooth.on(smooth.cell.condition()), change, ONE)
+    if (cell := sole_cell(problem.condition)) is not None:
+        sheared = Smooth.of(problem, cell, substitute(unroll(smooth.objective), change))
         if (sides := boundaries(sheared, lead)) is not None:
-            found = yield from Elimination(
-                sheared, monotone(lead, rise if direction[pivot] > 0 else -rise), sides
-            ).run()
-            return [candidate.after(*map(Move, change, change.values())) for candidate in found]
+            way = rise if direction[pivot] > 0 else -rise
+            found = yield from Elimination(sheared, monotone(lead, way), sides).run()
+            return [candidate.after(*moves_to(change)) for candidate in found]
     return Declined("the constraints could not be followed along a direction in which log f never falls")

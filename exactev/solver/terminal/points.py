@@ -9,11 +9,11 @@ from flint import fmpq
 
 from exactev.analysis.places import at_point
 from exactev.arithmetic.intervals import Intervals
-from exactev.arithmetic.rationals import from_float
+from exactev.constants.points import from_floats
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node, number
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, ZERO, Node
 from exactev.formula.programs import Program
 from exactev.proof.candidates import Candidate
 from exactev.proof.goals import FindPoint, Problem
@@ -76,8 +76,7 @@ def subdivision(smooth: Smooth) -> Attempt:
     if smooth.objective.names:
         return Declined("f varies")
     margins = Program([side.margin for side in smooth.constraints], smooth.names)
-    box = smooth.cell.float_box(smooth.names)
-    lo, hi = (np.array([[box[variable][end] for variable in smooth.names]]) for end in (0, 1))
+    lo, hi = (corner[None] for corner in smooth.float_ends())
     strict = np.array([side.strict for side in smooth.constraints])
     for _ in range(_ROUNDS):
         most = margins.intervals(lo, hi).hi
@@ -87,8 +86,7 @@ def subdivision(smooth: Smooth) -> Attempt:
             return []
         centres = Intervals(lo, hi).midpoint()
         for centre in centres[(margins.intervals(centres).lo > 0).all(axis=1)][:3]:
-            point = {variable: number(from_float(value)) for variable, value in zip(smooth.names, centre, strict=True)}
-            if (found := _member(smooth, point)) is not None:
+            if (found := _member(smooth, from_floats(smooth.names, centre))) is not None:
                 return found
         if len(lo) > _MOST_BOXES:
             break

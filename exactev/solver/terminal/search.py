@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from exactev.arithmetic.balls import ball_sign
-from exactev.constants import enclose
 from exactev.constants.enclosure import float_bounds
+from exactev.constants.points import in_balls
 from exactev.errors import Unable, Undecided
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import ball
@@ -155,7 +155,7 @@ def refuse_hidden_ridges(smooth: Smooth, search: Search, found: list[Candidate])
 
 def _varies_at(objective: Node, variable: str, point: dict[str, Node]) -> bool:
     """Whether one of the first few derivatives is seen not to be zero."""
-    at = {x: enclose(value) for x, value in point.items()}
+    at = in_balls(point)
     for _ in range(_FLATTEST):
         objective = derivative(objective, variable)
         if ball_sign(ball(objective, at)):

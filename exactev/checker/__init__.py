@@ -7,8 +7,7 @@ a problem means); goals, reductions, curvature, bounds and witnesses (the infere
 import json
 import signal
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from functools import partial
-from multiprocessing import RawArray
+from multiprocessing import RawArray, get_context
 from typing import Any
 
 from .claims import prove
@@ -26,8 +25,8 @@ def verify(certificate: Any) -> str:
 
 
 def _end_after(cpu_seconds: float) -> None:
-    if hasattr(signal, "SIGPROF"):  # its default action ends the process; Windows has no such timer
-        signal.setitimer(signal.ITIMER_PROF, min(cpu_seconds, 1e8))
+    signal.signal(signal.SIGPROF, signal.SIG_DFL)  # this ends the process, which an inherited handler might not
+    signal.setitimer(signal.ITIMER_PROF, max(1e-6, min(cpu_seconds, 1e8)))  # 0 would turn the timer off
 
 
 def _timed(text: str, timeout: float) -> None:
@@ -40,10 +39,13 @@ def _timed(text: str, timeout: float) -> None:
 
 def verify_within(certificate: Any, timeout: float = 30) -> str:
     """The same in limited time. That takes a process of its own, as a call into FLINT cannot be interrupted."""
-    place = RawArray("u", "reading the certificate".ljust(200, "\0"))
+    if not hasattr(signal, "SIGPROF"):  # Windows has neither this timer nor fork
+        return verify(certificate)
+    place, fork = RawArray("u", "reading the certificate".ljust(200, "\0")), get_context("fork")
     try:
-        with ProcessPoolExecutor(1, initializer=WATCHERS.append, initargs=(partial(setattr, place, "value"),)) as pool:
+        with ProcessPoolExecutor(1, fork, WATCHERS.append, (lambda text: setattr(place, "value", text),)) as pool:
             pool.submit(_timed, json.dumps(certificate), timeout).result()
-    except (BrokenProcessPool, MemoryError, RecursionError):
-        raise Malformed(f"{place.value}: too costly for a timeout of {timeout:g} s; a longer one may help") from None
+    except (BrokenProcessPool, MemoryError, RecursionError) as stop:
+        cause = f"too costly for a timeout of {timeout:g} s; a longer one may help"
+        raise Malformed(f"{place.value}: {'nested too deeply' if type(stop) is RecursionError else cause}") from None
     return in_words(certificate)

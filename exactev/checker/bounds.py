@@ -119,8 +119,7 @@ def concave(goal: Goal, levelled: Sequence[str], points: Sequence[Point]) -> lis
     for j, (there, point) in enumerate(zip(places, points, strict=True)):
         height = as_ball(there.range(g)) + sum(slopes[x][j] * (origin[x] - point[x]) for x in variables)
         parts.append(around(weights[j] * height))
-    for x in variables:
-        if x not in levelled:
-            slope = around(sum(weight * each for weight, each in zip(weights, slopes[x], strict=True)))
-            parts.append(product(slope, _steps(goal.region.box[x], origin[x])))
+    for x in [x for x in variables if x not in levelled]:
+        slope = around(sum(weight * each for weight, each in zip(weights, slopes[x], strict=True)))
+        parts.append(product(slope, _steps(goal.region.box[x], origin[x])))
     return _conclude(goal, total(parts)[1])

@@ -150,8 +150,7 @@ def is_concave(term: Term, region: Region) -> bool:
         slopes = {x: derivative(part, x) for x in hull.free}
         variables = [x for x, slope in slopes.items() if not slope.names.isdisjoint(slopes)]
         if hull.is_regular(part, ANALYTIC):
-            if len(variables) == 1 and not hull.signs(derivative(slopes[variables[0]], variables[0])) & POSITIVE:
-                return True
-            if is_negative_definite(hessian(part, variables, hull)):
+            is_bent = len(variables) == 1 and not hull.signs(derivative(slopes[variables[0]], variables[0])) & POSITIVE
+            if is_bent or is_negative_definite(hessian(part, variables, hull)):
                 return True
     return False

@@ -2,8 +2,10 @@
 
 import copy
 import json
+import multiprocessing
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -158,6 +160,42 @@ def test_costly_work_is_stopped(certificate, place):
         checker.verify_within(certificate, timeout=1.5)
 
 
+@pytest.mark.skipif(not hasattr(signal, "SIGPROF"), reason="needs a timer of CPU time")
+@pytest.mark.parametrize("timeout", [0.3, 0, -1, float("nan")])
+def test_neither_the_callers_handler_nor_an_odd_timeout_lifts_the_limit(timeout):
+    before = signal.signal(signal.SIGPROF, signal.SIG_IGN)
+    try:
+        with pytest.raises(Malformed, match="reading the certificate: too costly"):
+            checker.verify_within(with_problem(likelihood="p+" * 400_000 + "p"), timeout)
+    finally:
+        signal.signal(signal.SIGPROF, before)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        *[f"multiprocessing.set_start_method({method!r})" for method in multiprocessing.get_all_start_methods()],
+        "vars(signal).pop('SIGPROF', None)",
+    ],
+)
+def test_each_systems_way_of_starting_a_process(setting, tmp_path):
+    """macOS spawns, Python 3.14 has a fork server, and Windows has no timer. The script has no guard on __main__."""
+    shutil.copytree(FOLDER, tmp_path / "checker")
+    lines = ["import multiprocessing, signal, checker", setting, f"print(checker.verify_within({TRUE['coin']!r}))"]
+    (tmp_path / "script.py").write_text("\n".join(lines))
+    run = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
+    assert run.stdout == verify(TRUE["coin"]) + "\n"
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGPROF"), reason="needs a timer of CPU time")
+def test_deep_nesting_is_not_blamed_on_the_time():
+    nested = []
+    for _ in range(10**5):
+        nested = [nested]
+    with pytest.raises(Malformed, match="reading the certificate: nested too deeply"):
+        checker.verify_within(with_problem(space=nested))
+
+
 def test_a_verdict_within_the_time_is_the_same():
     assert checker.verify_within(TRUE["coin"]) == verify(TRUE["coin"])
     with pytest.raises(Unproved, match=r"^proof.numerator.upper\["):
@@ -184,5 +222,7 @@ def test_a_copy_runs_alone(tmp_path):
     files = {0: TRUE["gamma"], 1: with_problem(likelihood="p^9*(1-p)^7"), 2: {}}
     for code, certificate in files.items():
         (tmp_path / "proof.json").write_text(json.dumps(certificate))
-        run = subprocess.run([sys.executable, "-m", "checker", "proof.json"], cwd=tmp_path, capture_output=True)
-        assert (run.returncode, b"Verified" in run.stdout) == (code, not code)
+        for timeout in ([], ["9" * 5000]):
+            command = [sys.executable, "-m", "checker", "proof.json", *timeout]
+            run = subprocess.run(command, cwd=tmp_path, capture_output=True)
+            assert (run.returncode, b"Verified" in run.stdout, b"Traceback" in run.stderr) == (code, not code, False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 SHOWN_ROWS = 6
-_WORDS = {"pi", "true", "false", "and", "or", "not"}
+_WORDS = {"pi", "oo", "true", "false", "and", "or", "not"}
 
 
 def name_text(name: str) -> str:
@@ -16,17 +16,16 @@ def _between(lower: str, upper: str) -> str:
     return f"is {lower}" if lower == upper else f"lies in [{lower}, {upper}]"
 
 
-def _lines(problem: Mapping[str, Any], claim: Mapping[str, Any]) -> Iterator[str]:
+def _lines(problem: Mapping[str, Any], claim: Mapping[str, Any], near: Any) -> Iterator[str]:
     is_log, names = "log_likelihood" in problem, ", ".join(map(name_text, problem["parameters"]))
     yield f"{'log ' * is_log}f({names}) = {problem['log_' * is_log + 'likelihood']}"
     for column, values in problem.get("data", {}).items():
         more = f", ... ({len(values):,} rows)" if len(values) > SHOWN_ROWS else ""
         yield f"  with {name_text(column)} = {', '.join(values[:SHOWN_ROWS])}{more}"
     if "labels" in problem:
-        yield "  with the labels " + ", ".join(f"{place}: {label}" for place, label in enumerate(problem["labels"]))
+        yield "  with the labels " + ", ".join(f"{i}: {name_text(each)}" for i, each in enumerate(problem["labels"]))
     yield "  for all real values" if problem["space"] == "true" else f"  where {problem['space']}"
-    if "given" in problem:
-        yield f"  given {problem['given']}"
+    yield from [f"  given {problem['given']}"] if "given" in problem else []
     kind, value = claim["kind"], _between(claim["log_lower"], claim["log_upper"])
     on = f" on {problem['hypothesis']}" if "hypothesis" in problem else ""
     if kind == "supremum":
@@ -35,7 +34,8 @@ def _lines(problem: Mapping[str, Any], claim: Mapping[str, Any]) -> Iterator[str
         yield f"Verified: for W = (sup f{on}) / (sup f on {problem['against']}), log W {value}."
     elif kind == "local_maximum":
         yield f"Verified: f has a strict local maximum{on}, which need not be its supremum, at a point where"
-        yield from (f"  {name_text(parameter)} {_between(*ends)}" for parameter, ends in claim["box"].items())
+        for x, ends in claim["box"].items():
+            yield f"  {name_text(x)} {_between(*ends)} (in a neighbourhood from {near[x][0]} to {near[x][1]})"
         yield f"  log f {value}."
     else:
         k = f"k = {problem['k']}" if isinstance(problem["k"], str) else "each k from {} to {}".format(*problem["k"])
@@ -49,4 +49,4 @@ def _lines(problem: Mapping[str, Any], claim: Mapping[str, Any]) -> Iterator[str
 
 
 def in_words(certificate: Mapping[str, Any]) -> str:
-    return "\n".join(_lines(certificate["problem"], certificate["claim"]))
+    return "\n".join(_lines(certificate["problem"], certificate["claim"], certificate["proof"].get("neighbourhood")))

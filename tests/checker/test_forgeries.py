@@ -173,6 +173,23 @@ def test_a_name_cannot_pass_for_something_else():
     assert verify(certificate).startswith("log f(`pi`, `x, y`) = pi\n  with `true` = 1\n")
 
 
+def test_a_name_cannot_pass_for_infinity_nor_a_label_for_two():
+    certificate = supremum("x", "x < oo", parameters=["x", "oo"])
+    certificate["problem"]["labels"] = ["flu, 1: cold", "none"]
+    assert verify(certificate).startswith("log f(x, `oo`) = x\n  with the labels 0: `flu, 1: cold`, 1: none\n")
+
+
+def test_a_local_maximum_says_what_it_was_compared_with():
+    """Each whole number is alone in some neighbourhood. Unless that is shown, f(3) would seem to beat f(4)."""
+    certificate = supremum("x", "integer(x)")
+    certificate["claim"] |= {"kind": "local_maximum", "box": at(["3", "3"])}
+    certificate["proof"] = {"precision": 128, "neighbourhood": at(["2.9", "3.1"])}
+    assert "\n  x is 3 (in a neighbourhood from 2.9 to 3.1)\n" in verify(certificate)
+    certificate["proof"]["neighbourhood"] = at(["2", "4"])
+    with pytest.raises(Unproved):
+        verify(certificate)
+
+
 @pytest.mark.parametrize("formula", ["product(c)", "total(1/c)"])
 def test_a_number_is_refused_as_soon_as_it_is_too_long(formula, monkeypatch):
     """Each column comes back to a short number in the end, so only a check on the way refuses it."""

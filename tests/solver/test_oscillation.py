@@ -216,3 +216,8 @@ def test_no_window_is_taken_where_the_envelope_rises_beyond_all():
     with pytest.raises(Undecided) as caught:
         Likelihood("exp(-1/x)", {"x": "(0, oo)"}, timeout=0.3).supremum("cos(x) > 0")
     assert caught.value.bounds[0] <= 1 <= caught.value.bounds[1]
+
+
+def test_a_few_periods_far_from_zero_have_all_their_peaks_listed():
+    top = Likelihood("(2 + sin(pi*x))*(2 + sin(5*pi*x))", {"x": "[400, 422]"}).supremum()  # both are 3 at 1/2 + 2k
+    assert top.isolated and [float(point["x"]) for point in top.maximizers] == [400.5 + 2 * k for k in range(11)]

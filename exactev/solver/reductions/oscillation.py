@@ -110,6 +110,8 @@ def _at_the_bound(problem: Problem, envelope: Node, factor: Node, tops: list[Can
         return []
     if envelope.names and all(top.attained for top in tops):
         return []
+    if not (envelope.names or problem.integers) and phase.period is not None:
+        return []  # f is periodic, so the region has few periods, or one of them would have stood for all
     size = stated.exp(Node("abs", (phase.angle,)))
     sizes = yield Lemma(Problem(size, problem.condition, problem.names, problem.integers))
     ends = [x.moves for x in sizes if (x.value, x.kind, len(x.moves)) == (INFINITY, "limit", 1)]

@@ -82,7 +82,7 @@ class LikelihoodSet(Sealed):
         try:
             self._parts = level_parts(question.engine, *asked, level)
         except Unable:
-            if level != top or not whole.isolated or not all(winner.attained for winner in whole.winners):
+            if level != top or not whole.isolated or any(x.hides_limits or not x.attained for x in whole.winners):
                 raise
             self._parts = [
                 (span, False) for span in images(subject, [winner.point() or {} for winner in whole.winners])

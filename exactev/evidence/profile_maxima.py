@@ -27,11 +27,12 @@ class Maxima:
 def hides_a_limit(winner: Candidate, frame: Frame) -> bool:
     """Whether the profile may attain, here or elsewhere, what this candidate only approaches."""
     if winner.attained or not frame.hidden:
-        return False
+        return winner.hides_limits and bool(frame.hidden)
     # An open side that moves with a hidden parameter may also be approached by moving that one instead.
     is_tied = any(move.variable in frame.names and not move.target.names <= set(frame.names) for move in winner.moves)
     nears_a_side = is_tied and any(move.side and move.target.op != "infinity" for move in winner.moves)
-    return winner.outside or winner.non_isolated or nears_a_side or _has_hidden_limit(winner, frame)
+    stands_for_more = winner.outside or winner.non_isolated or winner.hides_limits
+    return stands_for_more or nears_a_side or _has_hidden_limit(winner, frame)
 
 
 def _has_hidden_limit(winner: Candidate, frame: Frame) -> bool:
@@ -73,7 +74,7 @@ def _are_all_paths(winners: Sequence[Candidate], frame: Frame, region: Node) -> 
         any(part.args[0] == name(x) and part.args[1].names == set(frame.hidden) for part in equations)
         for x in frame.names
     )
-    return (is_a_line or not has_limits) and not any(winner.non_isolated for winner in winners)
+    return (is_a_line or not has_limits) and not any(x.non_isolated or x.hides_limits for x in winners)
 
 
 def _own_coordinates(winner: Candidate, frame: Frame) -> Point:

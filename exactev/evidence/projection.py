@@ -123,7 +123,7 @@ def _few_points(threshold: Threshold) -> list[Point] | None:
     with suppress(Unable):
         rivals = contenders(engine.solve(problem))
         is_top = any(rival.value == level for rival in rivals) and all(compare(x.value, level) == 0 for x in rivals)
-        if is_top and all(rival.attained and not rival.non_isolated for rival in rivals):
+        if is_top and all(x.attained and not (x.non_isolated or x.hides_limits) for x in rivals):
             return [rival.point() or {} for rival in rivals]
     return None
 

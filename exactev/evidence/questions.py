@@ -79,7 +79,8 @@ class Question:
             ]
             if len(held) < len(rivals):
                 tops = [rival for rival in held if all(compare(rival.value, other.value) >= 0 for other in rivals)]
-                held = [] if any(rival.non_isolated for rival in rivals) else tops
+                may_attain_limits = self.frame.hidden and not all(points)  # as a profile may, within the hypothesis
+                held = [] if may_attain_limits or any(rival.non_isolated for rival in rivals) else tops
             return (held, whole.proof) if held else None
         return None
 

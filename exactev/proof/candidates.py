@@ -57,7 +57,8 @@ class Candidate:
     """A value of log f that is attained in the region, approached there, or only a bound.
 
     A point that is `non_isolated` stands for others of the same value: a plateau, a ridge or a periodic family. If it
-    is only not known whether there are others, `doubt` says why.
+    is only not known whether there are others, `doubt` says why. A point that `hides_limits` ties with limits
+    that are not listed, which matters only to a profile.
 
     In a parametric problem, `value` is a formula that counts where `where` holds. It may also mention `unsolved`
     names, over which it is still to be maximised there.
@@ -71,6 +72,7 @@ class Candidate:
     where: Node = TRUE
     unsolved: tuple[str, ...] = ()
     doubt: str = ""
+    hides_limits: bool = False
 
     @staticmethod
     def at(point: Mapping[str, Node], value: Node, kind: Kind = "critical point") -> Candidate:

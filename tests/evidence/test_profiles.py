@@ -1,8 +1,10 @@
 """Profiles: where they are highest, and hypotheses in their own terms."""
 
+from contextlib import suppress
+
 import pytest
 
-from exactev import InvalidInput, Likelihood
+from exactev import InvalidInput, Likelihood, Undecided
 from tests.truth import assert_exact
 
 HALF_PLANE = {"x": "reals", "y": "(0, oo)"}
@@ -26,6 +28,21 @@ def test_a_profile_is_not_attained_at_an_open_end_of_its_own():
 def test_a_flat_profile_is_attained_and_not_isolated(formula):
     top = Likelihood.from_log(formula, HALF_PLANE).profile("x").supremum()
     assert top.value == 1 and top.attained and not top.isolated
+
+
+@pytest.mark.parametrize("more", ["0", "-(z - 1)^2"])
+def test_a_whole_maximizer_does_not_stand_for_a_limit_that_ties_with_it(more):
+    space = {"n": "integers", "y": "[0, 1)"} | ({"z": "reals"} if "z" in more else {})
+    f = Likelihood.from_log(f"-(n - 3*y)^2 - y*(1 - y)*exp(y) + {more}", space)  # 0 at n = 0, and at n = 3 as y nears 1
+    top = f.profile("n").supremum()
+    assert f.supremum().isolated and (not top.isolated or [point["n"] for point in top.maximizers] == [0, 3])
+    with suppress(Undecided):
+        assert 3 in f.likelihood_set(1, of="n")
+
+
+def test_the_side_of_a_weight_keeps_the_limits_that_its_profile_attains():
+    profile = Likelihood.from_log("-(x - 3*y)^2 - y*(1 - y)", {"x": "reals", "y": "[0, 1)"}).profile("x")
+    assert [point["x"] for point in profile.weight("x < 5").numerator.maximizers] == [0, 3]
 
 
 def test_an_equation_of_the_space_does_not_hide_the_profiled_function():

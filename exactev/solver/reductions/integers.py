@@ -77,11 +77,9 @@ def branching(smooth: Smooth) -> Attempt:
 def _without_needless_limits(found: list[Candidate], integers: frozenset[str]) -> list[Candidate]:
     """A limit that does no better than a point with whole values need not be looked into."""
     points = [candidate for candidate in found if candidate.attained and _cut(candidate, integers) is None]
-    return [
-        candidate
-        for candidate in found
-        if candidate.attained or not any(compare(candidate.value, x.value) <= 0 for x in points)
-    ]
+    needless = [x for x in found if not x.attained and any(compare(x.value, point.value) <= 0 for point in points)]
+    tied = [point for point in points if any(compare(x.value, point.value) == 0 for x in needless)]
+    return [replace(x, hides_limits=True) if x in tied else x for x in found if x not in needless]
 
 
 def _cut(candidate: Candidate, integers: frozenset[str]) -> tuple[str, Node] | None:

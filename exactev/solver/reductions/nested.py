@@ -97,6 +97,7 @@ def _joined(inner: Candidate, outer: Candidate) -> Candidate:
         non_isolated=inner.non_isolated or outer.non_isolated,
         standing=max(inner.standing, outer.standing),
         doubt=inner.doubt or outer.doubt,
+        hides_limits=inner.hides_limits or outer.hides_limits,
     )
 
 

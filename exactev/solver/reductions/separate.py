@@ -56,4 +56,5 @@ def _combined(constant: Node, parts: tuple[Candidate, ...]) -> Candidate:
         non_isolated=any(part.non_isolated for part in parts),
         standing=max(part.standing for part in parts),
         doubt=max(part.doubt for part in parts),
+        hides_limits=any(part.hides_limits for part in parts),
     )

@@ -14,6 +14,7 @@ from exactev.errors import OutOfTime, Unable
 DEFAULT_TIMEOUT = 30.0
 WORKING_BITS = 128
 _GRACE_SECONDS = 0.5  # once a shared timeout is used up, so that what has been proved can still be written out
+_LEAST_PREPARING_SECONDS = 1.0  # a tiny timeout is for the questions, and must not stop a small model from existing
 MORE_TIME = "; a longer timeout may help"
 
 
@@ -80,3 +81,13 @@ def check_time() -> None:
     """Raise `OutOfTime` once the deadline has passed. Every loop of unknown length calls this."""
     if time.monotonic() > _clock.deadline:
         raise OutOfTime(f"no proof within the timeout of {_clock.timeout:g} s{MORE_TIME}")
+
+
+@contextmanager
+def preparing(failure: str, timeout: float) -> Iterator[None]:
+    """Read data or build a model under a deadline."""
+    try:
+        with answering(max(timeout, _LEAST_PREPARING_SECONDS)):
+            yield
+    except OutOfTime:
+        raise OutOfTime(f"{failure} within the timeout of {timeout:g} s{MORE_TIME}") from None

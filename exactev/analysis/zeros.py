@@ -335,8 +335,7 @@ class _Search:
 
 
 def _by_mean_value(natural: Intervals, at_centre: Intervals, change: Intervals, usable: np.ndarray) -> Intervals:
-    centred = natural.intersect(at_centre + change)
-    return Intervals(np.where(usable, centred.lo, natural.lo), np.where(usable, centred.hi, natural.hi))
+    return natural.intersect(at_centre + change).where(usable, natural)
 
 
 def _merged(boxes: list[tuple[float, float, bool]], gap: float = 0.0) -> list[tuple[float, float, bool]]:

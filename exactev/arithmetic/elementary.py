@@ -110,7 +110,7 @@ def _hazard_at(order: int, ends: Floats) -> Intervals:
     square, scaled = x * x, abs(x).decreasing(ball_kernels.erfcx)
     if np.any(ends < 0):
         mirrored = exp(square) * _TWO - scaled
-        scaled = Intervals(np.where(ends < 0, mirrored.lo, scaled.lo), np.where(ends < 0, mirrored.hi, scaled.hi))
+        scaled = mirrored.where(ends < 0, scaled)
     hazard = _TWO_OVER_ROOT_PI / scaled
     if not order:
         return hazard

@@ -185,6 +185,10 @@ class Intervals:
         """Where the two are disjoint, lo > hi: test for that before any further operation."""
         return Intervals(np.maximum(self.lo, other.lo), np.minimum(self.hi, other.hi))
 
+    def where(self, mask: Mask, other: Intervals) -> Intervals:
+        """These where the mask holds, and elsewhere the others."""
+        return Intervals(np.where(mask, self.lo, other.lo), np.where(mask, self.hi, other.hi))
+
     def sum(self, axis: int, keepdims: bool = False) -> Intervals:
         # The axis trades places with a new last one, of length 1.
         lo, hi = (end[..., None].swapaxes(axis - (axis < 0), -1) for end in (self.lo, self.hi))

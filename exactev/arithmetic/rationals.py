@@ -2,7 +2,7 @@
 
 import math
 
-from flint import fmpq, fmpz
+from flint import fmpq, fmpq_poly, fmpz
 
 MAX_EXACT_BITS = 1 << 22  # FLINT aborts the process on numbers that outgrow memory, so sizes are checked first
 _ZERO = fmpz(0)
@@ -44,3 +44,8 @@ def simplest_between(lower: fmpq, upper: fmpq) -> fmpq:
     for whole in reversed(terms):
         value = whole + 1 / value
     return value
+
+
+def height(polynomial: fmpq_poly) -> int:
+    """The bits of its longest numerator and of its denominator."""
+    return int(polynomial.numer().height_bits() + polynomial.denom().bit_length())

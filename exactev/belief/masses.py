@@ -21,7 +21,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import divide, subtract
 from exactev.formula.graph import ONE, ZERO, Node, number
 from exactev.formula.rational import cancel
-from exactev.formula.rewrite import rebuild, transform
+from exactev.formula.rewrite import rebuilt
 from exactev.reading import canonical_name, read_formula, read_rational
 from exactev.reading.names import is_sympy, shorten
 from exactev.writing.text import to_text
@@ -41,7 +41,7 @@ def read_mass(given: Any, symbols: Symbols) -> Node:
             raise InvalidInput("two different symbols have one name; use the same symbol throughout")
         symbols.update(joined_symbols(symbols, own))
         node = read_formula(given, sorted(own)).node
-        return cancel(transform(node, lambda part: rebuild(part, part.args) if part.args else part))
+        return cancel(rebuilt(node))
     node = Value(given).node
     if node.op == "infinity":
         raise InvalidInput("an infinity stands where a number from 0 to 1 is needed")

@@ -26,8 +26,7 @@ def ask(
     unanswered: Callable[[Undecided | Undefined, int], Report] | None = None,
 ) -> Report:
     """Reading, building and checking the likelihood share one timeout, unless standard input may keep them waiting."""
-    from exactev.budget import check_time
-    from exactev.common.asking import preparing
+    from exactev.budget import check_time, preparing
     from exactev.reports.answers import with_data_read
     from exactev.reports.failures import failure_report
 

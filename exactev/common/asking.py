@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from exactev.budget import answering
-from exactev.errors import OutOfTime, Undecided
+from exactev.errors import Undecided
 from exactev.evidence.value import float_pair
 
 PROBABILITY, RATIO = (0.0, 1.0), (0.0, math.inf)
-_LEAST_PREPARING_SECONDS = 1.0  # a tiny timeout is for the questions, and must not stop a small model from existing
 
 
 @contextmanager
@@ -23,13 +22,3 @@ def asking(timeout: float, within: tuple[float, float] | None = None) -> Iterato
             yield
     except Undecided as undecided:
         raise Undecided(str(undecided), within and float_pair(*within)) from None
-
-
-@contextmanager
-def preparing(failure: str, timeout: float) -> Iterator[None]:
-    """Read data or build a model under a deadline."""
-    try:
-        with answering(max(timeout, _LEAST_PREPARING_SECONDS)):
-            yield
-    except OutOfTime:
-        raise OutOfTime(f"{failure} within the timeout of {timeout:g} s; a longer timeout may help") from None

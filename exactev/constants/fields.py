@@ -4,6 +4,7 @@ from functools import reduce
 
 from flint import fmpq_poly
 
+from exactev.arithmetic.rationals import height
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula.graph import Node, is_integer, walk
@@ -43,7 +44,7 @@ class _Field:
 
     def _check_size(self, value: fmpq_poly, growth: int = 1) -> None:
         check_time()
-        if growth * len(value) * (value.numer().height_bits() + value.denom().bit_length()) > _MOST_BITS:
+        if growth * len(value) * height(value) > _MOST_BITS:
             raise Unable("an algebraic number would have too many digits")
 
     def product(self, first: fmpq_poly, second: fmpq_poly) -> fmpq_poly:

@@ -15,7 +15,7 @@ from exactev.budget import precision
 from exactev.constants import enclose
 from exactev.design.boxes import bulk, log_chances
 from exactev.design.events import Event
-from exactev.design.experiment import Experiment, Point, Rows, put, runs, whole_span
+from exactev.design.experiment import Experiment, Point, Rows, is_finite, put, runs, whole_span
 from exactev.design.sums import sum_over
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence import Value
@@ -38,10 +38,6 @@ def others(experiment: Experiment, rows: Rows, among: Rows | None = None) -> Row
         for start, spans in (experiment.rows if among is None else among).items()
     }
     return {start: runs(spans) for start, spans in found.items()} if experiment.are_counts else found
-
-
-def is_finite(rows: Rows) -> bool:
-    return not any(span.is_unbounded for spans in rows.values() for span in spans)
 
 
 def chance_of_rows(experiment: Experiment, rows: Rows, point: Point) -> Node:

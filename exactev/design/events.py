@@ -13,7 +13,17 @@ from exactev.analysis.places import AtPoint
 from exactev.arithmetic.intervals import Intervals
 from exactev.constants.enclosure import float_bounds
 from exactev.design.boxes import OnBoxes, integers_of
-from exactev.design.experiment import MOST_OUTCOMES, Experiment, Point, Rows, put, runs, whole_numbers, whole_span
+from exactev.design.experiment import (
+    MOST_OUTCOMES,
+    Experiment,
+    Point,
+    Rows,
+    is_finite,
+    put,
+    runs,
+    whole_numbers,
+    whole_span,
+)
 from exactev.errors import InvalidInput, Unable, Undefined
 from exactev.evidence import Hypothesis, Likelihood, Value
 from exactev.evidence.checks import ZERO_THROUGHOUT
@@ -105,7 +115,7 @@ class Event:
 
     def among(self, rows: Rows) -> Rows:
         """The outcomes of the event that are in these rows."""
-        if self.experiment.are_counts and not any(span.is_unbounded for spans in rows.values() for span in spans):
+        if self.experiment.are_counts and is_finite(rows):
             return self._one_by_one(rows)
         return {(): self._on_the_line(rows[()])}
 

@@ -11,7 +11,7 @@ from typing import Any
 from exactev.analysis.places import at_point
 from exactev.budget import check_time
 from exactev.errors import InvalidInput, Unable
-from exactev.evidence.building import read_point
+from exactev.evidence.building import read_member
 from exactev.evidence.frame import Frame
 from exactev.formula import stated
 from exactev.formula.algebra import negate
@@ -23,7 +23,6 @@ from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
 from exactev.region.spans import Span, hull, span_between, union, whole_count, whole_parts
 from exactev.solver.engine import Engine
-from exactev.writing.text import to_text
 
 Point = Mapping[str, Node]
 Rows = dict[tuple[int, ...], list[Span]]  # for values of all outcomes but the last, the spans of the last
@@ -163,11 +162,7 @@ class Experiment:
 
     def point(self, at: Any) -> Point:
         """A point of the parameters, as the user gives it."""
-        point = read_point(at, self.frame)
-        if not at_point(point).holds(self.frame.space):
-            shown = self.frame.point_text(point)
-            raise InvalidInput(f"{shown} is outside the space, where {to_text(self.frame.space)}")
-        return point
+        return read_member(at, self.frame)
 
     def values(self, outcome: Sequence[int]) -> Point:
         """The first outcomes by name."""
@@ -177,3 +172,7 @@ class Experiment:
         """For a message."""
         values = {**dict(self.size), **point}
         return f" at {self.frame.point_text(values)}" if values else ""
+
+
+def is_finite(rows: Rows) -> bool:
+    return not any(span.is_unbounded for spans in rows.values() for span in spans)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from exactev.design.cases import DecisionTree
-from exactev.design.chance import is_finite, others
-from exactev.design.experiment import Experiment, Rows, put, whole_numbers
+from exactev.design.chance import others
+from exactev.design.experiment import Experiment, Rows, is_finite, put, whole_numbers
 from exactev.errors import Unable
 from exactev.evidence.frame import Frame
 from exactev.formula import stated

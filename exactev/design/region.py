@@ -9,9 +9,9 @@ from typing import Any
 
 from exactev.analysis.places import at_point
 from exactev.common.asking import PROBABILITY, asking
-from exactev.design.chance import chance, is_finite, others
+from exactev.design.chance import chance, others
 from exactev.design.events import Event
-from exactev.design.experiment import Rows, put, whole_numbers
+from exactev.design.experiment import Rows, is_finite, put, whole_numbers
 from exactev.design.plots import plot_by_parameter
 from exactev.design.suprema import supremum
 from exactev.errors import InvalidInput
@@ -78,16 +78,8 @@ class Region:
         return any(self._finite_rows().values() if self._rows is None else self._rows.values())
 
     def _pieces(self, start: tuple[int, ...]) -> list[SetPiece]:
-        return [
-            SetPiece(
-                Value(span.lower, timeout=self._timeout),
-                Value(span.upper, timeout=self._timeout),
-                span.lower_open,
-                span.upper_open,
-                self._experiment.are_counts,
-            )
-            for span in (self._rows or {}).get(start, [])
-        ]
+        spans = (self._rows or {}).get(start, [])
+        return [SetPiece.of(span, self._experiment.are_counts, self._timeout) for span in spans]
 
     @property
     def pieces(self) -> list[SetPiece]:

@@ -10,9 +10,9 @@ from exactev.analysis.on_interval import KnownZeros, OnInterval, Split
 from exactev.analysis.places import at_point
 from exactev.constants import compare
 from exactev.design.cases import DecisionTree
-from exactev.design.chance import chance, check_total, is_finite
+from exactev.design.chance import chance, check_total
 from exactev.design.events import Event
-from exactev.design.experiment import Point, Rows, first_points, typical_points
+from exactev.design.experiment import Point, Rows, first_points, is_finite, typical_points
 from exactev.design.formulas import NO_FORMULA, by_cases, chance_between, chance_formula, inner_support
 from exactev.errors import InvalidInput, Unable
 from exactev.evidence import Likelihood, Value

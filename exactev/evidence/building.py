@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from exactev.analysis.places import at_point
 from exactev.errors import InvalidInput
 from exactev.evidence import operands
 from exactev.evidence.frame import LABEL, Frame
@@ -13,6 +14,7 @@ from exactev.formula import stated
 from exactev.formula.graph import Node, name, number
 from exactev.formula.rewrite import restate, substitute
 from exactev.reading import Assumption, canonical_name, read_formula, read_hypothesis, read_space
+from exactev.writing.text import to_text
 
 Parts = tuple[Node, Frame, tuple[Assumption, ...]]
 
@@ -83,3 +85,15 @@ def read_point(point: Any, frame: Frame) -> dict[str, Node]:
     if any(value.op == "infinity" for value in values.values()):
         raise InvalidInput("a point has finite coordinates; ask for a supremum to learn a limit")
     return values
+
+
+def read_member(point: Any, frame: Frame) -> dict[str, Node]:
+    """A point that must lie in the space, of a frame that has no hidden parameters."""
+    values = read_point(point, frame)
+    if not at_point(values).holds(frame.space):
+        raise outside_the_space(values, frame)
+    return values
+
+
+def outside_the_space(point: Mapping[str, Node], frame: Frame) -> InvalidInput:
+    return InvalidInput(f"{frame.point_text(point)} is outside the space, where {to_text(frame.space)}")

@@ -14,7 +14,7 @@ from flint import fmpq
 from exactev.analysis.places import at_point
 from exactev.budget import answering
 from exactev.errors import InvalidInput, Undecided, Undefined
-from exactev.evidence.building import read_point
+from exactev.evidence.building import read_member
 from exactev.evidence.cutoff import log_cutoff
 from exactev.evidence.frame import Frame
 from exactev.evidence.profiles import profiled_functions
@@ -27,7 +27,6 @@ from exactev.local.covariance import Inverse, symmetric
 from exactev.local.derivatives import gauss_newton_matrix, information_of, is_interior, score_of, smooth_at
 from exactev.local.pieces import Point
 from exactev.reading import canonical_name
-from exactev.writing.text import to_text
 
 _SHOWN_ROWS = 8
 
@@ -83,9 +82,7 @@ class Matrix(_Row):
 def _point_of_space(point: Any, frame: Frame) -> Point:
     if frame.labels is not None or frame.hidden:
         raise InvalidInput("a table or a profile has no derivatives to take; ask the likelihood in all its parameters")
-    values = read_point(point, frame)
-    if not at_point(values).holds(frame.space):
-        raise InvalidInput(f"{frame.point_text(values)} is outside the space, where {to_text(frame.space)}")
+    values = read_member(point, frame)
     return {x: values[x] for x in frame.names}
 
 

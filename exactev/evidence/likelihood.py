@@ -10,9 +10,8 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
-from exactev.analysis.places import at_point
-from exactev.budget import DEFAULT_TIMEOUT, MORE_TIME, answering
-from exactev.errors import InvalidInput, OutOfTime, Undecided, Undefined
+from exactev.budget import DEFAULT_TIMEOUT, answering, preparing
+from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import building, information
 from exactev.evidence.base import BaseLikelihood
 from exactev.evidence.checks import (
@@ -44,7 +43,6 @@ from exactev.writing.text import to_text
 
 _SHOWN_CHARACTERS = 300
 _REMEMBERED_SETS = 8
-_LEAST_READING_SECONDS = 1.0  # a tiny timeout must not stop a small likelihood from existing
 _FREE_SECONDS = 0.25  # of building, which may go on loading modules
 _FEW_FACTORS = 16  # a longer product is checked with its first question, so that a chain of them is not checked in turn
 
@@ -107,11 +105,8 @@ class Likelihood(BaseLikelihood):
 
     def _build(self, read: Callable[[float], building.Parts], timeout: float | None) -> Likelihood:
         started, seconds = time.monotonic(), checked_timeout(timeout)
-        try:
-            with answering(max(seconds, _LEAST_READING_SECONDS)):
-                parts = read(seconds)
-        except OutOfTime:
-            raise OutOfTime(f"the likelihood was not read within the timeout of {seconds:g} s{MORE_TIME}") from None
+        with preparing("the likelihood was not read", seconds):
+            parts = read(seconds)
         self._start(*parts, spent=time.monotonic() - started)
         return self
 
@@ -228,14 +223,13 @@ class Likelihood(BaseLikelihood):
     def at(self, point: Any) -> Value:
         """f at a point of the space, given as {name: number}; or at a table's label."""
         with self._answering(lambda: float_pair(0.0, float("inf"))):
-            values = building.read_point(point, self.frame)
-            if self.frame.hidden:
-                found = self._question(None).supremum(stated.fixing(values))
-                if found.candidates:
-                    return found.value
-            elif at_point(values).holds(self.space):
+            if not self.frame.hidden:
+                values = building.read_member(point, self.frame)
                 return Value.from_log(checked_logarithm(self._grouped, values, self.frame), self.timeout)
-            raise InvalidInput(f"{self.frame.point_text(values)} is outside the space, where {to_text(self.space)}")
+            values = building.read_point(point, self.frame)
+            if not (found := self._question(None).supremum(stated.fixing(values))).candidates:
+                raise building.outside_the_space(values, self.frame)
+            return found.value
 
     def _question(self, given: Any) -> Question:
         return Question(self._engine, self.formula, self._grouped, self.frame, self._condition(given), self._edges)

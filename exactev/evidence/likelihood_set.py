@@ -42,6 +42,11 @@ class SetPiece:
     upper_open: bool
     integers: bool = False
 
+    @staticmethod
+    def of(span: Span, integers: bool, timeout: float) -> SetPiece:
+        lower, upper = (Value(end, timeout=timeout) for end in (span.lower, span.upper))
+        return SetPiece(lower, upper, span.lower_open, span.upper_open, integers)
+
     def __repr__(self) -> str:
         lower, upper = (end.brief() for end in (self.lower, self.upper))
         if self.lower.node == self.upper.node:
@@ -112,17 +117,7 @@ class LikelihoodSet(Sealed):
             )
         if self._frame.labels is not None:
             raise InvalidInput("a table's likelihood set has no intervals; as_set() gives its labels")
-        timeout = self._frame.timeout
-        return [
-            SetPiece(
-                Value(span.lower, timeout=timeout),
-                Value(span.upper, timeout=timeout),
-                span.lower_open,
-                span.upper_open,
-                whole,
-            )
-            for span, whole in self._parts
-        ]
+        return [SetPiece.of(span, whole, self._frame.timeout) for span, whole in self._parts]
 
     def as_set(self) -> Any:
         """A sympy set, or a Python set of labels. An end with no exact form is a sympy number of any precision."""

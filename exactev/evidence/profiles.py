@@ -10,7 +10,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import by_digest, scale, split_coefficient, subtract, terms_of
 from exactev.formula.graph import RELATIONS, ZERO, Node, is_integer, name, number, walk
 from exactev.formula.rational import cancel
-from exactev.formula.rewrite import rebuild, restate, substitute, transform
+from exactev.formula.rewrite import rebuilt, restate, substitute, transform
 from exactev.region.first_cell import conjuncts
 from exactev.writing.text import to_text
 
@@ -104,7 +104,7 @@ def _line_in(node: Node, subject: Node) -> tuple[Node, Node] | None:
     if not all(map(_is_polynomial, walk(node, subject))):
         return None
     with suppress(Unable):
-        mine, theirs = (cancel(transform(part, _simplified)) for part in (node, subject))
+        mine, theirs = (cancel(rebuilt(part)) for part in (node, subject))
         weights = {rest: weight for weight, rest in map(split_coefficient, terms_of(mine))}
         for weight, rest in map(split_coefficient, terms_of(theirs)):
             if rest.names and rest in weights:
@@ -112,10 +112,6 @@ def _line_in(node: Node, subject: Node) -> tuple[Node, Node] | None:
                 offset = subtract(mine, scale(slope, theirs))
                 return None if offset.names else (number(slope), offset)
     return None
-
-
-def _simplified(node: Node) -> Node:
-    return rebuild(node, node.args) if node.args else node
 
 
 def _is_polynomial(node: Node) -> bool:

@@ -36,7 +36,7 @@ def _within_its_values(mean: Intervals, *args: Intervals) -> Intervals:
     weights, values = args[: len(args) // 2], args[len(args) // 2 :]
     narrowed = mean.intersect(reduce(Intervals.hull, values))
     applies = reduce(operator.and_, [weight.lo >= 0 for weight in weights]) & (narrowed.lo <= narrowed.hi)
-    return Intervals(np.where(applies, narrowed.lo, mean.lo), np.where(applies, narrowed.hi, mean.hi))
+    return narrowed.where(applies, mean)
 
 
 _INTERVAL_FOLDS: dict[str, Operation] = {

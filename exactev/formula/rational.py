@@ -5,7 +5,7 @@ from math import comb, prod
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
-from exactev.arithmetic.rationals import MAX_EXACT_BITS, bit_size
+from exactev.arithmetic.rationals import MAX_EXACT_BITS, bit_size, height
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula.algebra import add, divide, factors_of, mul, power, split_exponent
@@ -48,7 +48,7 @@ def _power_of(node: Node, variable: str, max_degree: int) -> Fraction | None:
     count = abs(int(exponent.p))
     if count == 1:
         return top, bottom
-    bits = max([part.numer().height_bits() + part.denom().bit_length() for part in base])
+    bits = max(map(height, base))
     if max(1, top.degree(), bottom.degree()) * count > max_degree or bits * count > MAX_EXACT_BITS:
         return None
     return top**count, bottom if bottom is _ONE else bottom**count

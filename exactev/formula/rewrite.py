@@ -63,6 +63,11 @@ def transform(
     return visit(node)
 
 
+def rebuilt(node: Node) -> Node:
+    """A stated formula through the simplifying constructors, which may fill in points that had no value."""
+    return transform(node, lambda part: rebuild(part, part.args) if part.args else part)
+
+
 def substitute(node: Node, values: Mapping[str, Node], *, build: Rebuild = rebuild) -> Node:
     """Put formulas for names, all at once. Pass `build=restate` for a stated formula or a condition."""
     wanted = frozenset(values)

@@ -11,7 +11,7 @@ from math import prod
 from flint import fmpq, fmpq_poly
 
 from exactev import constants
-from exactev.arithmetic.rationals import MAX_EXACT_BITS, bit_size
+from exactev.arithmetic.rationals import MAX_EXACT_BITS, bit_size, height
 from exactev.budget import check_time
 from exactev.constants.enclosure import rational_between
 from exactev.constants.identities import MOST_UNROLLED_ROWS
@@ -36,7 +36,7 @@ from exactev.formula.graph import HALF, INFINITY, ONE, PI, ZERO, Node, name, num
 from exactev.formula.rational import from_univariate
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import row_count, unroll
-from exactev.integrals.kernels import Kernel, height, multiplied_out, read_kernel, root_of
+from exactev.integrals.kernels import Kernel, multiplied_out, read_kernel, root_of
 
 _MINUS_HALF = fmpq(-1, 2)
 _X = fmpq_poly([0, 1])

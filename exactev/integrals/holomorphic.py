@@ -11,7 +11,7 @@ from flint import acb, ctx, fmpq
 from exactev.arithmetic.balls import UNKNOWN
 from exactev.budget import precision
 from exactev.errors import Unable
-from exactev.formula.evaluate import ball, ball_function, balls
+from exactev.formula.evaluate import ball, ball_function, balls, share
 from exactev.formula.functions import FUNCTIONS, margins, with_data
 from exactev.formula.functions.record import by_identity
 from exactev.formula.graph import Node, name
@@ -55,7 +55,7 @@ def _operation(node: Node) -> Callable[..., Any]:
     if op == "total":
         return np.sum
     if op == "share":
-        return lambda first, second: first / (first + second)
+        return share
     function: Callable[..., acb]
     if op == "pow":
         function = partial(_power, node.args[1].data)

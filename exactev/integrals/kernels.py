@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from flint import fmpq, fmpq_poly
 
-from exactev.arithmetic.rationals import MAX_EXACT_BITS, rational_sign
+from exactev.arithmetic.rationals import MAX_EXACT_BITS, height, rational_sign
 from exactev.budget import check_time
 from exactev.formula.algebra import add, exp, factors_of, mul, power, split_exponent, terms_of
 from exactev.formula.graph import Node, name, number
@@ -88,10 +88,6 @@ def multiplied_out(powers: list[Power]) -> fmpq_poly | None:
         check_time()
         product *= base ** int(count.p)
     return product
-
-
-def height(polynomial: fmpq_poly) -> int:
-    return int(polynomial.numer().height_bits() + polynomial.denom().bit_length())
 
 
 def root_of(line: fmpq_poly) -> fmpq:

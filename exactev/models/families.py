@@ -191,9 +191,8 @@ class _Terms:
         formula = self.holding(formula)
         if not formula.has("series", "integral"):
             return sample.product(formula)
-        keys, factors = list(sample.columns), []
-        for row, count in sample.tally(*keys):  # the length of a series may depend on the row
-            values = {key: number(fmpq(top, sample[key].denominator)) for key, top in zip(keys, row, strict=True)}
+        factors = []
+        for values, count in sample.distinct(*sample.columns):  # the length of a series may depend on the row
             term = transform(self.holding(at(formula, **values)), self._written_out, build=restate)
             factors.append(stated.power(term, number(count)))
         return stated.mul(*factors)

@@ -9,8 +9,7 @@ from functools import cache, lru_cache, wraps
 from typing import Any, ParamSpec
 
 from exactev.analysis.places import at_point
-from exactev.budget import DEFAULT_TIMEOUT, answering
-from exactev.common.asking import preparing
+from exactev.budget import DEFAULT_TIMEOUT, answering, preparing
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
 from exactev.evidence.checks import checked_timeout

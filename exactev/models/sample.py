@@ -99,6 +99,13 @@ class Sample:
                     tally[row] = tally.get(row, 0) + count
         return list(tally.items())
 
+    def distinct(self, *keys: str) -> list[tuple[dict[str, Node], int]]:
+        """The same rows, as exact numbers by their keys."""
+        return [
+            ({key: number(fmpq(top, self[key].denominator)) for key, top in zip(keys, row, strict=True)}, count)
+            for row, count in self.tally(*keys)
+        ]
+
     def total(self, term: str | Node, **values: Any) -> Node:
         """The sum over the rows of a formula in the columns' keys."""
         return self._over_rows("total", formula(term, **values) if isinstance(term, str) else term)

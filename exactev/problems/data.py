@@ -10,7 +10,7 @@ from string import whitespace
 
 import numpy as np
 
-from exactev.common.asking import preparing
+from exactev.budget import preparing
 from exactev.errors import InvalidInput
 from exactev.evidence.checks import checked_timeout
 from exactev.models.cells import NUMBER_LIKE, Cells, loosely, rows_by_label

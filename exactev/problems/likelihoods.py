@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from exactev.common.asking import preparing
+from exactev.budget import preparing
 from exactev.errors import InvalidInput
 from exactev.evidence import Likelihood
 from exactev.evidence.checks import checked_timeout

@@ -9,7 +9,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.forms import linear_form
 from exactev.formula.graph import FALSE, TRUE, Node, name, number, walk
-from exactev.formula.rewrite import rebuild, restate, substitute, transform
+from exactev.formula.rewrite import rebuilt, restate, substitute
 
 MOST_RESIDUES = 2000
 _CONNECTIVES = ("and", "or", "not")
@@ -52,7 +52,7 @@ def lattice_cases(condition: Node) -> list[LatticeCase]:
 def _line(node: Node) -> tuple[str, fmpq, fmpq] | None:
     if len(node.names) != 1 or any(part.op not in ("add", "mul", "name", "number") for part in walk(node)):
         return None
-    line = linear_form(transform(node, lambda part: rebuild(part, part.args) if part.args else part))
+    line = linear_form(rebuilt(node))
     return (*next(iter(line[0].items())), line[1].data) if line and line[0] else None
 
 

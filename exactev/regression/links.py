@@ -72,13 +72,12 @@ def in_every_row(margins: list[Node | None], design: Design, rows: Rows, relatio
     """The conditions that these formulas in the predictor stand in this relation to 0, which is on its left."""
     keys, conditions = list(design.keyed), []
     for margin in filter(None, margins):
-        condition, distinct = relation(ZERO, at_predictor(margin, design)), rows.sample.tally(*keys)
-        if len(distinct) > _MOST_CONSTRAINTS:
+        condition = relation(ZERO, at_predictor(margin, design))
+        if len(rows.sample.tally(*keys)) > _MOST_CONSTRAINTS:
             breaches = rows.total("breach", breach=stated.piecewise((condition, ZERO), (TRUE, ONE)))
             conditions.append(stated.at_most(breaches, ZERO))
             continue
-        for row, _ in distinct:
-            values = {key: number(fmpq(x, rows.sample[key].denominator)) for key, x in zip(keys, row, strict=True)}
+        for values, _ in rows.sample.distinct(*keys):
             conditions.append(with_coefficients(substitute(condition, values, build=restate)))
     return conditions
 

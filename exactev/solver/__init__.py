@@ -1,1 +1,1 @@
-"""Suprema of stated formulas on regions. `engine` picks the route; `outcome` holds what goes in and comes out."""
+"""Suprema of stated formulas on regions. `engine` drives the rules, in the order that `strategy` gives."""

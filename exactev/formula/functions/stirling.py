@@ -62,7 +62,7 @@ def _size_at(order: int, ends: Floats) -> Intervals:
     for weight in weights[1:]:
         far = far * inverse * inverse + Intervals.of_rational(weight)
     far, near = far * inverse.power(fmpq(order + 1)), -near if order % 2 else near
-    return Intervals(np.where(ends < _FAR, near.lo, far.lo), np.where(ends < _FAR, near.hi, far.hi))
+    return near.where(ends < _FAR, far)
 
 
 def _intervals(order: int, x: Intervals) -> Intervals:

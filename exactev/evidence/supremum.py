@@ -122,7 +122,7 @@ class Supremum(Sealed, Estimate, Explainable):
 
     @property
     def maximizers(self) -> list[Any]:
-        """Every isolated maximizer, and one point of each plateau, ridge or periodic family. Labels, for a table."""
+        """Every isolated maximizer, and some points of each plateau, ridge or periodic family. Labels, for a table."""
         if self.frame.labels is not None:
             return [self.frame.label(point) for point in self._points]
         return [{x: Value(value, timeout=self.frame.timeout) for x, value in point.items()} for point in self._points]

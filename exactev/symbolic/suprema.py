@@ -89,7 +89,7 @@ class SymbolicSupremum(SymbolicValue, Explainable):
 
     @cached_property
     def maximizers(self) -> list[dict[str, SymbolicValue]]:
-        """Every isolated maximizer, and one point of each plateau. One is undefined in a case that has fewer."""
+        """Every isolated maximizer, and some points of each plateau. One is undefined in a case that has fewer."""
 
         def coordinate(place: int, variable: str, points: list[Point]) -> Node:
             if place >= len(points):

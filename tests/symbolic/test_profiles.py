@@ -46,6 +46,12 @@ def test_on_a_closed_box_a_profile_has_the_maximizers_of_its_likelihood(build, f
     assert [point["psi"].subs(a=a, c=c) for a, c in ((0, 0), (1, 0), (3, 2))] == [0, 0.5, 0.25]
 
 
+def test_a_bound_that_is_infinite_in_one_case_closes_no_box_there():
+    log_f = "-(x - 3 + 3*exp(-y))^2 - exp(-y)*(1 - exp(-y))"  # 0 at x = y = 0, and at x = 3 as y grows without end
+    f = Likelihood.from_log(log_f, {"x": "[-5, 5]", "y": "[0, -log(c)]"}, constants={"c": "[0, 1/9]"})
+    assert [point["x"].subs(c=0) for point in f.profile("x").supremum().maximizers] == [0, 3]
+
+
 def test_a_hidden_whole_number_without_end_leaves_it_open():
     with pytest.raises(Undecided, match="hidden parameter tends to an end"):
         _ = top_of("-c*x^2 - 1/y", {"x": "reals", "y": "1..oo"}, "x").attained

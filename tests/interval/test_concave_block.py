@@ -77,6 +77,26 @@ def test_a_robust_regression_on_correlated_columns():
     assert float(found.value.log()) == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("row", "more", "log_f"),
+    [
+        ("-log(1 + R^2) + a - 2*log(1 + exp(a))", {}, lambda r, a, _: stats.logistic.logpdf(a) - np.log1p(r * r)),
+        (
+            "(w^2*(3 - w) - log(1 + w*R^2))/100",
+            {"w": "[1, 4]"},
+            lambda r, _, w: (w * w * (3 - w) - np.log1p(w * r * r)) / 100,
+        ),
+    ],
+    ids=["a tail of its own", "a box that slides along a side"],
+)
+def test_what_whitened_axes_cannot_settle_is_searched_along_the_plain_ones(row, more, log_f):
+    x = np.arange(-6, 8) / 2
+    y = (1 + x / 2 + np.random.default_rng(0).standard_t(3, 14) / 2).round(2)
+    f = models.iid(row.replace("R", "(y - a - b*x)"), {"x": x, "y": y}, FREE | more, log=True, timeout=60)
+    expected = highest(lambda p: log_f(y - p[0] - p[1] * x, p[0], p[2]), [1, 0.5, 2])
+    assert float(f.supremum().value.log()) == pytest.approx(expected, abs=1e-6)
+
+
 def rows(term):
     return "+".join(f"({term})".replace("X", f"({x})").replace("Y", str(x * x % 5 + 1)) for x in range(-5, 7))
 

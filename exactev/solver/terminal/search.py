@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -49,7 +50,11 @@ _FLATTEST = 4  # the order of a derivative
 )
 def box_search(smooth: Smooth) -> Attempt:
     chart = chart_of(smooth)
-    return _search_in(whitened(chart, coefficients(chart), needs_a_maximum=True) or chart, smooth)
+    yield BoxSearch(smooth.names, smooth.objective, smooth.cell.condition())
+    if (uncorrelated := whitened(chart, coefficients(chart), needs_a_maximum=True)) is not None:
+        with suppress(Unable):  # tails and ridges may be told only along the parameters' own axes
+            return (yield from _search_in(uncorrelated, smooth))
+    return (yield from _search_in(chart, smooth))
 
 
 @rule(
@@ -65,11 +70,11 @@ def concave_block_search(smooth: Smooth) -> Attempt:
     block = concave_block(chart)
     if (uncorrelated := whitened(chart, block)) is None:
         return Declined("log f is not seen to be strictly concave in some of its parameters")
+    yield BoxSearch(smooth.names, smooth.objective, smooth.cell.condition())
     return (yield from _search_in(replace(uncorrelated, block=block), smooth))
 
 
 def _search_in(chart: Chart, smooth: Smooth) -> Attempt:
-    yield BoxSearch(smooth.names, smooth.objective, smooth.cell.condition())
     escapes = [x for x in smooth.names if x not in chart.whitened and boundaries(smooth, x) is not None]
     search = new_search(chart, smooth.incumbent, escapes=escapes)
     if (divergence := (yield from searched(search, smooth, smooth))) is not None:

@@ -1,6 +1,8 @@
 """Exact rationals: sizes, conversions and simple representatives."""
 
 import math
+from collections.abc import Iterable
+from functools import reduce
 
 from flint import fmpq, fmpq_poly, fmpz
 
@@ -49,3 +51,13 @@ def simplest_between(lower: fmpq, upper: fmpq) -> fmpq:
 def height(polynomial: fmpq_poly) -> int:
     """The bits of its longest numerator and of its denominator."""
     return int(polynomial.numer().height_bits() + polynomial.denom().bit_length())
+
+
+def common_measure(rationals: Iterable[fmpq]) -> fmpq:
+    """The largest rational of which each is a whole multiple."""
+    return reduce(fmpq.gcd, rationals, fmpq(0))
+
+
+def prime_powers(value: fmpq) -> list[tuple[fmpz, int]]:
+    """The primes of a rational with their exponents, which are negative for the denominator."""
+    return [(prime, side * count) for side, whole in ((1, value.p), (-1, value.q)) for prime, count in whole.factor()]

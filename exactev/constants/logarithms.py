@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from functools import reduce
 
 from flint import fmpq, fmpz
 
+from exactev.arithmetic.rationals import common_measure
 from exactev.budget import check_time
 from exactev.constants.algebraic import degree_bound, minimal_form
 from exactev.constants.enclosure import enclose
@@ -115,7 +115,7 @@ def _coprime_basis(pending: list[fmpz]) -> list[fmpz]:
 
 def as_one_logarithm(weights: dict[Node, fmpq]) -> tuple[fmpq, Node]:
     """c, and a product of whole powers P, such that the weighted sum of the logarithms is c log P."""
-    unit = reduce(fmpq.gcd, weights.values(), fmpq(0))
+    unit = common_measure(weights.values())
     return unit, mul(*[power(part.args[0], weight / unit) for part, weight in weights.items() if weight])
 
 

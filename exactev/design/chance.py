@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 from flint import arb, fmpq
 
+from exactev.arithmetic.rationals import prime_powers
 from exactev.bayes.measure import Density
 from exactev.budget import precision
 from exactev.constants import enclose
@@ -55,8 +56,7 @@ def _by_primes(node: Node) -> Node:
     if node.op != "pow" or node.args[0].op != "number" or node.args[0].data.height_bits() > _FACTORED_BITS:
         return node
     base, exponent = node.args[0].data, node.args[1].data
-    sides = ((base.p, exponent), (base.q, -exponent))
-    return mul(*[power(number(prime), count * each) for whole, each in sides for prime, count in whole.factor()])
+    return mul(*[power(number(prime), count * exponent) for prime, count in prime_powers(base)])
 
 
 def chance(event: Event, rows: Rows | None, point: Point) -> Node:

@@ -1,9 +1,8 @@
 """Equal forms of a smooth formula that suit one method better."""
 
-from functools import reduce
-
 from flint import fmpq
 
+from exactev.arithmetic.rationals import common_measure
 from exactev.formula.algebra import (
     add,
     exp,
@@ -266,7 +265,7 @@ def without_logarithms(node: Node) -> Node | None:
     if not node.has("log"):
         return None
     logs = [(c, rest.args[0]) for c, rest in map(split_coefficient, terms_of(node)) if rest.op == "log" and rest.names]
-    unit = reduce(fmpq.gcd, [c for c, _ in logs], fmpq(0))
+    unit = common_measure(c for c, _ in logs)
     if not logs or node.rows or sum(abs(c / unit) for c, _ in logs) > 12:
         return None
     rest = subtract(node, add(*[scale(c, log(argument)) for c, argument in logs]))

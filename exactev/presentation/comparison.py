@@ -20,9 +20,8 @@ from exactev.presentation.notation import LOG_F, MOST_LISTED, F
 from exactev.presentation.numbers import brief, equation, figures, fits, formula, readable_form
 from exactev.proof.candidates import Candidate, Move, contenders
 from exactev.proof.steps import SmoothPiece
-from exactev.reports.report import ABOUT, EQUALS, Line, Math, Span, decimal, joined
+from exactev.reports.report import ABOUT, EQUALS, TENDS, Line, Span, decimal, joined
 
-_TENDS = Math(" -> ", r" \to ")
 _MOST_EQUATIONS, _LONGEST_REPEATED = 4, 40
 _KINDS = {"end": "end of the range", "plateau": "f is constant along here", "point": "", "zero": "", "limit": ""}
 
@@ -136,19 +135,19 @@ def _move(move: Move, digits: int) -> Line:
     if not move.side:
         return equation(subject, known) if known else [subject, EQUALS, formula(move.target)]
     way = [] if move.target.op == "infinity" else [" from above" if move.side > 0 else " from below"]
-    return [subject, _TENDS, brief(known) if known else formula(move.target), *way]
+    return [subject, TENDS, brief(known) if known else formula(move.target), *way]
 
 
 def _height(logarithm: Node, frame: Frame, digits: int, is_limit: bool) -> Line:
     value = Value.from_log(logarithm, frame.timeout)
     if logarithm.op == "infinity" or (frame.labels is not None and value.node.op == "number"):
-        return [F, _TENDS if is_limit else EQUALS, formula(value.node)]
+        return [F, TENDS if is_limit else EQUALS, formula(value.node)]
     if logarithm.op == "number":
-        return [LOG_F, _TENDS if is_limit else EQUALS, formula(logarithm)]
+        return [LOG_F, TENDS if is_limit else EQUALS, formula(logarithm)]
     rounded: Span = "undecided"
     with suppress(Undecided):
         rounded = decimal(value.log().decimal(digits))
-    return [LOG_F, _TENDS if is_limit else ABOUT, rounded]
+    return [LOG_F, TENDS if is_limit else ABOUT, rounded]
 
 
 def _equations(supremum: Supremum, shown: list[Candidate], digits: int) -> list[Block]:

@@ -28,22 +28,21 @@ from exactev.proof.steps import SmoothPiece, Step
 from exactev.reading.data_read import DataRead, printable
 from exactev.region.line import solve_condition
 from exactev.region.spans import Span, hull
-from exactev.reports.report import ABOUT, SUPREMUM, Line, Math, W
+from exactev.reports.report import ABOUT, SIDES, SUPREMUM, Line, Math, W
 from exactev.symbolic import SymbolicSupremum, SymbolicWeight
 from exactev.writing.latex import decimal_latex
 
 Explained = Weight | Supremum | SymbolicWeight | SymbolicSupremum
 _SECONDS_FOR_AN_ANSWER = 2.0
 _STATISTIC_DIGITS, _LONGEST_RIVAL = 6, 150
-_SIDES = Math("H1", "H_1"), Math("H2", "H_2")
-_SUPREMA = [Math(f"sup f on {side.text}", rf"\sup_{{{side.latex}}} f") for side in _SIDES]
+_SUPREMA = [Math(f"sup f on {side.text}", rf"\sup_{{{side.latex}}} f") for side in SIDES]
 _RATIO = Math("W = (sup f on H1)/(sup f on H2)", rf"W = \frac{{{_SUPREMA[0].latex}}}{{{_SUPREMA[1].latex}}}")
 _GRADES = {
-    Grade.VERY_STRONG: (Math("W >= 32", r"W \ge 32"), "very strong", _SIDES),
-    Grade.STRONG: (Math("8 <= W < 32", r"8 \le W < 32"), "strong", _SIDES),
+    Grade.VERY_STRONG: (Math("W >= 32", r"W \ge 32"), "very strong", SIDES),
+    Grade.STRONG: (Math("8 <= W < 32", r"8 \le W < 32"), "strong", SIDES),
     Grade.WEAK: (Math("1/8 < W < 8", "1/8 < W < 8"), "weak", None),
-    Grade.STRONG_AGAINST: (Math("1/32 < W <= 1/8", r"1/32 < W \le 1/8"), "strong", _SIDES[::-1]),
-    Grade.VERY_STRONG_AGAINST: (Math("W <= 1/32", r"W \le 1/32"), "very strong", _SIDES[::-1]),
+    Grade.STRONG_AGAINST: (Math("1/32 < W <= 1/8", r"1/32 < W \le 1/8"), "strong", SIDES[::-1]),
+    Grade.VERY_STRONG_AGAINST: (Math("W <= 1/32", r"W \le 1/32"), "very strong", SIDES[::-1]),
 }
 
 
@@ -106,7 +105,7 @@ def _weight(weight: Weight, digits: int) -> list[Block]:
         hypotheses[1] = ["its complement"]
     blocks = [
         *_problem(weight.numerator),
-        Paragraph(["Weigh ", _SIDES[0], ": ", *hypotheses[0], " against ", _SIDES[1], ": ", *hypotheses[1], "."]),
+        Paragraph(["Weigh ", SIDES[0], ": ", *hypotheses[0], " against ", SIDES[1], ": ", *hypotheses[1], "."]),
     ]
     if parts.offset != ZERO:
         cancels: Line = ["A constant factor of ", notation.F, " cancels in ", W, ", so it is left out from here on"]
@@ -119,10 +118,10 @@ def _weight(weight: Weight, digits: int) -> list[Block]:
         blocks += [Heading([heading]), *narrate(_joined(shared, sides[0].formula), digits, shown)]
     repeated = [] if shared else [first for first, _ in takewhile(lambda x: x[0] == x[1], zip(*steps, strict=False))]
     blocks += [
-        Heading(["The supremum on ", _SIDES[0]]),
+        Heading(["The supremum on ", SIDES[0]]),
         *_supremum(sides[0], _SUPREMA[0], [x for x in steps[0] if x not in shared], digits, parts.offset, shown),
-        Heading(["The supremum on ", _SIDES[1]]),
-        *([Paragraph(["The working begins as on ", _SIDES[0], "."])] if repeated else []),
+        Heading(["The supremum on ", SIDES[1]]),
+        *([Paragraph(["The working begins as on ", SIDES[0], "."])] if repeated else []),
         *_supremum(
             sides[1], _SUPREMA[1], [x for x in steps[1] if x not in shared + repeated], digits, parts.offset, shown
         ),

@@ -15,7 +15,7 @@ from exactev.presentation.numbers import formula
 from exactev.presentation.page_plot import picture
 from exactev.presentation.scene import Scene
 from exactev.reading import Reading
-from exactev.reports.report import Line, Math
+from exactev.reports.report import IN, SIDES, Line
 
 _DIGITS = 5
 
@@ -42,13 +42,13 @@ def likelihood_interval(answer: Weight | Supremum, *, is_drawn: bool) -> list[Bl
         blocks += [
             Heading([f"The likelihood {'interval' if len(pieces) == 1 else 'set'}"]),
             Paragraph([f"The {kind} of ", formula(subject), meaning]),
-            Display([[formula(subject), Math(" in ", r" \in "), *notation.union(ranges)]]),
+            Display([[formula(subject), IN, *notation.union(ranges)]]),
         ]
         if is_drawn:
             plot = CurvePlot(Scene(likelihood, None, None, given, [8]), subject)
             shaded = plot.shadow(side.hypothesis) if is_all and isinstance(answer, Weight) else None
             caption: Line = [f"The normalised {kind}. The thick line is the 1/8 set"]
-            caption += [", and the shading is ", Math("H1", "H_1")] if shaded else []
+            caption += [", and the shading is ", SIDES[0]] if shaded else []
             drawing = picture(plot, shaded or [])
             check_time()  # or else the curve may have gaps
             blocks.append(Picture(drawing, [*caption, "."]))

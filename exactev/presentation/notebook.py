@@ -8,7 +8,7 @@ from exactev.evidence import Hypothesis, Likelihood, LikelihoodSet, Supremum, Va
 from exactev.presentation import notation
 from exactev.presentation.comparison import path
 from exactev.presentation.numbers import DIGITS, brief, equation, figures, formula
-from exactev.reports.report import EQUALS, SUPREMUM, Line, Math, W, in_math_mode
+from exactev.reports.report import EQUALS, IN, SUPREMUM, Line, Math, W, in_math_mode
 
 _GLANCE_SECONDS = 1.0
 _SHOWN_POINTS = 4
@@ -87,4 +87,4 @@ def _likelihood_set(likely: LikelihoodSet) -> Line:
     if likely.subject is None:
         return [Math("{(", r"\{("), *notation.names(frame.names), Math(") : ", ") : "), *level, Math("}", r"\}")]
     union = notation.union(notation.piece(piece, seconds=_GLANCE_SECONDS / 20) for piece in likely.pieces)
-    return [formula(likely.subject), Math(" in ", r" \in "), *union, _GAP, "where ", *level]
+    return [formula(likely.subject), IN, *union, _GAP, "where ", *level]

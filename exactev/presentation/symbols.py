@@ -8,13 +8,10 @@ from exactev.common.asking import asking
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, TRUE, ZERO, name
 from exactev.presentation import notation
 from exactev.presentation.document import Block, Bullets, Display, Heading, Paragraph
-from exactev.reports.report import EQUALS, SUPREMUM, Line, Math, W
+from exactev.reports.report import EQUALS, SIDES, SUPREMUM, TENDS, Line, Math, W
 from exactev.reports.symbols import case_lines
 from exactev.symbolic import SymbolicSupremum, SymbolicWeight
 from exactev.symbolic.peaks import Coordinate, Peak, Reason
-
-_SIDES = Math("H1", "H_1"), Math("H2", "H_2")
-_TENDS = Math(" -> ", r" \to ")
 
 
 def working(answer: SymbolicSupremum | SymbolicWeight) -> list[Block]:
@@ -34,10 +31,10 @@ def _problem(answer: SymbolicSupremum | SymbolicWeight) -> Iterator[Block]:
 
 
 def _weight(weight: SymbolicWeight) -> Iterator[Block]:
-    for side, supremum in zip(_SIDES, (weight.numerator, weight.denominator), strict=True):
+    for side, supremum in zip(SIDES, (weight.numerator, weight.denominator), strict=True):
         yield from _supremum(supremum, [side, ": "])
     yield Heading(["The weight of evidence"])
-    yield Paragraph([W, " is the supremum on ", _SIDES[0], " over that on ", _SIDES[1], ":"])
+    yield Paragraph([W, " is the supremum on ", SIDES[0], " over that on ", SIDES[1], ":"])
     yield Display(case_lines(weight, W))
 
 
@@ -86,7 +83,7 @@ def _reason(step: Coordinate) -> Line:
         case Reason.EDGE:
             return [*at, " is a point that the space, the hypothesis or the formula singles out."]
         case Reason.LIMIT:
-            tends: Line = [variable, _TENDS, step.target]
+            tends: Line = [variable, TENDS, step.target]
             return [
                 "by the sign of the score ",
                 *slope,

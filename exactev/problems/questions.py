@@ -17,7 +17,7 @@ from exactev.testing.closeness import DEFAULT_RTOL, Tolerance
 from exactev.testing.fits import claimed_errors
 from exactev.testing.standard_errors import compare_errors
 from exactev.testing.values import compare_log_likelihood
-from exactev.testing.verdicts import judging
+from exactev.testing.verdicts import judging, severity
 
 Question = Mapping[str, Any]
 
@@ -113,7 +113,7 @@ def _judge_maximum(f: Likelihood, question: Question, tolerances: dict[str, Any]
         if not verdict and verdict.kind is not Diagnosis.UNDECIDED:
             return verdict
         verdicts.append(verdict)
-    return min(verdicts, key=bool)  # an undecided part comes before a correct one
+    return min(verdicts, key=severity)
 
 
 def _parts_of_maximum(f: Likelihood, question: Question, tolerances: dict[str, Any]) -> Iterator[Verdict]:

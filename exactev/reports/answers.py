@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from exactev.errors import Undecided
 from exactev.formula.graph import TRUE, Node, name
-from exactev.reports.report import SUPREMUM, Line, Math, Report, Row, W, joined, labelled
+from exactev.reports.report import IN, SUPREMUM, Line, Math, Report, Row, W, joined, labelled
 from exactev.reports.values import LONGEST_MAIN_FORM, Figures
 from exactev.writing.text import to_text
 
@@ -192,7 +192,7 @@ def likelihood_set_report(likely: LikelihoodSet, digits: int) -> Report:
     union = joined(Math(" or ", r" \cup "), [piece_line(*piece) for piece in pieces])
     rows: list[Row] = [
         ("Level", [Math("L >= 1/k", r"L \ge 1/k"), " with ", *level.equation(name("k"))]),
-        ("Set", [subject, Math(" in ", r" \in "), *union] if pieces else ["empty"]),
+        ("Set", [subject, IN, *union] if pieces else ["empty"]),
         *labelled("Ends", [end.equation(subject) for end in dict.fromkeys(ends) if _says_more(end)]),
         ("Answer", [status]),
     ]

@@ -23,7 +23,9 @@ Line = list[Span]
 Row = tuple[str, Line]
 
 EQUALS, ABOUT = Math(" = ", " = "), Math(" ≈ ", r" \approx ")
+IN, TENDS = Math(" in ", r" \in "), Math(" -> ", r" \to ")
 W, SUPREMUM = Math("W", "W"), Math("sup f", r"\sup f")
+SIDES = Math("H1", "H_1"), Math("H2", "H_2")
 
 
 @dataclass(frozen=True)

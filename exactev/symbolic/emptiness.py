@@ -8,12 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import combinations
 
-from flint import fmpq
-
 from exactev.analysis.places import constant_signs, has_whole_coefficients
+from exactev.arithmetic.rationals import common_measure
 from exactev.budget import answering, check_time
 from exactev.errors import Unable, Undecided
 from exactev.formula import stated
@@ -68,11 +67,6 @@ def tightened(node: Node, mask: int, integers: frozenset[str]) -> tuple[Node, in
         if has_whole_coefficients(whole, integers):
             return subtract(scale(SIGN_OF[mask], whole), ONE), NON_NEGATIVE
     return node, mask
-
-
-def common_measure(rationals: list[fmpq]) -> fmpq:
-    """The largest rational of which each is a whole multiple."""
-    return reduce(fmpq.gcd, rationals, fmpq(0))
 
 
 def functions_in(*nodes: Node) -> list[Node]:

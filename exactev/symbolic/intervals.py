@@ -15,6 +15,7 @@ from typing import TypeVar
 from flint import fmpq
 
 from exactev.analysis.places import agrees
+from exactev.arithmetic.rationals import common_measure, rational_sign
 from exactev.budget import check_time
 from exactev.errors import Unable
 from exactev.formula.algebra import (
@@ -37,7 +38,7 @@ from exactev.formula.rational import Ring, atoms_of, cancel, factor, factored
 from exactev.formula.rewrite import replace, substitute
 from exactev.formula.signs import MASK_OF, NEGATIVE, NON_NEGATIVE, POSITIVE, SIGN_OF
 from exactev.symbolic.case import Case, Fork, Survey
-from exactev.symbolic.emptiness import common_measure, told_signs
+from exactev.symbolic.emptiness import told_signs
 from exactev.symbolic.logarithms import exp_of, normal_form
 from exactev.symbolic.monotonicity import proves_sign
 from exactev.symbolic.radicals import split_around, with_roots_reduced
@@ -184,7 +185,7 @@ class Interval(Case):
     def _of_polynomial(self, node: Node, unknown: Node, atom: Node) -> int:
         """The sign of a quotient of polynomials in `unknown`, which stands for the atom."""
         content, factors = factor(node)
-        signs = [(content > 0) - (content < 0)]
+        signs = [rational_sign(content)]
         for base, exponent in factors:
             ring = Ring(base)
             top, bottom = ring.fraction(base)

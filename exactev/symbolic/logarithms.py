@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from flint import fmpq
 
-from exactev.arithmetic.rationals import bit_size
+from exactev.arithmetic.rationals import bit_size, prime_powers, rational_sign
 from exactev.asymptotics import limit
 from exactev.formula.algebra import NoValue, add, divide, exp, log, mul, power, scale, subtract
 from exactev.formula.forms import singular_parts
@@ -38,9 +38,9 @@ def _multiplied_out(node: Node) -> Node:
 def _root_of_factors(case: Case, radicand: Node, degree: fmpq) -> Node:
     """Sums stay under one root, since the root of 1 - x^2 may come out where those of 1 - x and 1 + x do not."""
     content, factors = factor(radicand)
-    parts, inside = [power(number(abs(content)), degree)], [number((content > 0) - (content < 0))]
+    parts, inside = [power(number(abs(content)), degree)], [number(rational_sign(content))]
     if content and bit_size(content) <= _FACTORED_BITS:
-        parts = [power(number(prime), count * degree) for prime, count in _primes(abs(content))]
+        parts = [power(number(prime), count * degree) for prime, count in prime_powers(abs(content))]
     sums = [base for base, exponent in factors if base.op == "add" and (exponent * degree).q != 1]
     for base, exponent in factors:
         if (side := SIGN_OF.get(case.signs(base))) and (len(sums) < 2 or base not in sums):
@@ -103,8 +103,4 @@ def _log_of_factors(case: Case, positive: Node) -> Node:
 def _log_of_primes(value: fmpq) -> Node:
     if not value or bit_size(value) > _FACTORED_BITS:
         return log(number(value))
-    return add(*[scale(count, log(number(prime))) for prime, count in _primes(value)])
-
-
-def _primes(value: fmpq) -> list[tuple[int, int]]:
-    return [(prime, side * count) for side, whole in ((1, value.p), (-1, value.q)) for prime, count in whole.factor()]
+    return add(*[scale(count, log(number(prime))) for prime, count in prime_powers(value)])

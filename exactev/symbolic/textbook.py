@@ -8,6 +8,7 @@ from flint import fmpq
 
 from exactev.analysis.places import has_whole_coefficients
 from exactev.arithmetic.linear import null_space
+from exactev.arithmetic.rationals import common_measure
 from exactev.formula import algebra, stated
 from exactev.formula.algebra import add, mul, negate, power, scale, split_coefficient, subtract, terms_of
 from exactev.formula.derivative import derivative
@@ -17,7 +18,7 @@ from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import restate, transform
 from exactev.formula.signs import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from exactev.symbolic.case import Case
-from exactev.symbolic.emptiness import common_measure, functions_in, with_coprime_coefficients
+from exactev.symbolic.emptiness import functions_in, with_coprime_coefficients
 from exactev.symbolic.logarithms import normal_form
 from exactev.symbolic.radicals import as_square, rationalised, roots_in, with_roots_reduced
 

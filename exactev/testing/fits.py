@@ -14,7 +14,13 @@ from exactev.reading import canonical_name
 from exactev.reading.names import kind_of, listed
 from exactev.testing.fitted import Fit
 from exactev.testing.pairing import paired, recoded, without_held
-from exactev.testing.scipy_conventions import as_point, fitted_parameters, frozen_parameters, whole_parameters
+from exactev.testing.scipy_conventions import (
+    as_point,
+    fitted_parameters,
+    frozen_parameters,
+    is_frozen,
+    whole_parameters,
+)
 
 
 def is_minuit(claimed: Any) -> bool:
@@ -54,7 +60,7 @@ def searched_region(f: Likelihood, claimed: Any, hypothesis: Any = None, given: 
 
 def _named(claimed: Any, f: Likelihood, distribution: Any) -> dict[str, Any]:
     names = f.names
-    if hasattr(claimed, "dist") and hasattr(claimed, "kwds"):
+    if is_frozen(claimed):
         return as_point(claimed.dist.name, frozen_parameters(claimed), f)
     if hasattr(claimed, "nllf"):  # of scipy.stats.fit
         distribution = claimed.pxf.__self__

@@ -13,7 +13,7 @@ from exactev.testing.fitted import Fit
 from exactev.testing.mle import check_local_maximum, check_mle
 from exactev.testing.standard_errors import check_standard_errors
 from exactev.testing.values import check_log_likelihood, compare_log_likelihood
-from exactev.testing.verdicts import Diagnosis, Verdict, judging
+from exactev.testing.verdicts import Verdict, judging, severity
 
 
 def _fit(fitted: Any, data: Any) -> Fit:
@@ -67,7 +67,7 @@ def check_fit(
             is_global = parts["estimates"] and not local
             parts["log-likelihood"] = check_log_likelihood(f, fitted, **limits) if is_global else check_height()
         parts["standard errors"] = check_standard_errors(f, fitted, rtol=rtol, atol=atol)
-    worst = min(parts.values(), key=lambda verdict: (bool(verdict), verdict.kind is Diagnosis.UNDECIDED))
+    worst = min(parts.values(), key=severity)
     message = "\n".join(
         f"{part}, {verdict}" for part, verdict in sorted(parts.items(), key=lambda p: p[1] is not worst)
     )

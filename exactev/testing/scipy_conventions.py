@@ -52,6 +52,10 @@ def fitted_parameters(distribution: Any, fit: Any) -> dict[str, Any]:
     return dict(zip(names, fit, strict=True))
 
 
+def is_frozen(claimed: Any) -> bool:
+    return hasattr(claimed, "dist") and hasattr(claimed, "kwds")
+
+
 def frozen_parameters(frozen: Any) -> dict[str, Any]:
     given = dict(zip(parameter_names(frozen.dist), frozen.args, strict=False)) | frozen.kwds
     return {key: given.get(key, int(key == "scale")) for key in parameter_names(frozen.dist)}

@@ -14,9 +14,9 @@ from exactev.errors import InvalidInput
 from exactev.evidence import Value
 from exactev.reading.names import did_you_mean, kind_of, listed
 from exactev.testing.closeness import DEFAULT_RTOL, Tolerance
-from exactev.testing.scipy_conventions import frozen_parameters
+from exactev.testing.scipy_conventions import frozen_parameters, is_frozen
 from exactev.testing.values import compare
-from exactev.testing.verdicts import Diagnosis, Verdict, judging
+from exactev.testing.verdicts import Diagnosis, Verdict, judging, severity
 
 _FUNCTIONS = ("pdf", "logpdf", "pmf", "logpmf", "cdf", "logcdf", "sf", "logsf", "ppf", "isf")
 _DOUBLE_DIGITS = 53 * math.log10(2)
@@ -31,7 +31,7 @@ def _as_given(label: str, number: Any) -> Any:
 
 
 def exact_twin(frozen: Any, timeout: float | None = DEFAULT_TIMEOUT) -> distributions.Distribution:
-    if not (hasattr(frozen, "dist") and hasattr(frozen, "kwds")):
+    if not is_frozen(frozen):
         raise InvalidInput(f"a frozen distribution is needed, such as scipy.stats.gamma(2.5), not {kind_of(frozen)}")
     family = distributions.named(frozen.dist.name)
     return family(**{key: _as_given(key, each) for key, each in frozen_parameters(frozen).items()}, timeout=timeout)
@@ -73,7 +73,7 @@ def check_scipy_function(
     for x in doubles:
         label, truth = f"{ours.family.name}.{function}({x!r})", getattr(ours, function)(_as_given("a point", x))
         parts[label] = _judged(label, float(getattr(frozen, function)(x)), truth, tolerance)
-    worst = min(parts.values(), key=lambda each: (bool(each), each.kind is Diagnosis.UNDECIDED, each.digits or 0))
+    worst = min(parts.values(), key=lambda each: (severity(each), each.digits or 0))
     failed = sum(not each for each in parts.values())
     count = f"{failed} of {len(parts)} points fail; at the worst, " if failed and len(parts) > 1 else ""
     return replace(worst, message=count + worst.message, parts=parts)

@@ -68,6 +68,11 @@ class ClaimUndecided(ClaimFailed, Undecided):
     bounds = None
 
 
+def severity(verdict: Verdict) -> tuple[bool, bool]:
+    """A sort key, worst first: refuted, undecided, correct."""
+    return bool(verdict), verdict.kind is Diagnosis.UNDECIDED
+
+
 def miss(digits: float) -> Diagnosis:
     """The kind of a number that is out of tolerance for no deeper reason."""
     return Diagnosis.IMPRECISE if digits > 0 else Diagnosis.WRONG

@@ -1,11 +1,10 @@
 """Long rationals as products of powers."""
 
-from functools import reduce
 from math import prod
 
 from flint import fmpq, fmpz
 
-from exactev.arithmetic.rationals import bit_size
+from exactev.arithmetic.rationals import bit_size, common_measure
 from exactev.formula.algebra import factors_of, split_exponent
 from exactev.formula.graph import Node, number
 
@@ -31,7 +30,7 @@ def as_one_power(form: Node) -> Node | None:
         for whole, side in ((base.data.p, 1), (base.data.q, -1)):
             for prime, count in _factors(whole):
                 exponents[prime] = exponents.get(prime, 0) + side * count * exponent
-    common = reduce(fmpq.gcd, exponents.values(), fmpq(0))
+    common = common_measure(exponents.values())
     if common <= 1 or sum(abs(count) * prime.bit_length() for prime, count in exponents.items()) > _SHORT_BITS * common:
         return None
     ratio = prod((fmpq(prime) ** int((count / common).p) for prime, count in exponents.items()), start=fmpq(1))

@@ -81,8 +81,9 @@ def profiling(smooth: Smooth) -> Attempt:
             is_untied = all(len(side.margin.names) == 1 for side in sides)  # else they may bound the others too
             if is_untied and all(coefficient_signs(x, smooth.cell) == POSITIVE for x in (*peak.positive, *margins)):
                 return (yield from equivalent(smooth, _profiled(smooth, variable, peak)))
-            conditional.append((variable, peak, sides))
-    if not conditional or problem.kept or len(smooth.names) > 2:  # the conditions would be curved sides of the region
+            if all(len(x.names) <= 1 for x in (*peak.positive, *margins)):  # else they are curved sides of the region
+                conditional.append((variable, peak, sides))
+    if not conditional or problem.kept:
         return Declined("no parameter has a maximum in closed form, with coefficients of known sign")
     variable, peak, sides = conditional[0]
     valid = stated.all_of(*[stated.less(ZERO, part) for part in peak.positive])

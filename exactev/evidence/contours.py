@@ -74,11 +74,11 @@ class Contour:
         slope, rise = pairs.pop(pivot)
         parallel = [subtract(mul(own, rise), mul(slope, theirs)) for own, theirs in pairs]
         system = System([*parallel, self.excess], self.names)
-        for polished in system.newton(guess[None, :], self.spreads(guess)):
-            if (root := system.certify(polished)) is not None:
-                found = Tangency(self, subject, parallel, slope, root.point)
-                return found if found.is_the_only_one(root.point) else None
-        return None
+        # With nearly collinear columns, rounding keeps Newton's steps from settling.
+        if (root := system.certify(next(iter(system.newton(guess[None, :], self.spreads(guess))), guess))) is None:
+            return None
+        found = Tangency(self, subject, parallel, slope, root.point)
+        return found if found.is_the_only_one(root.point) else None
 
     def _on_face(self, face: Node, subject: Node, start: Floats, side: int) -> "Tangency | None":
         """The same where a linear margin is zero, if log f and the subject are analytic across it."""

@@ -37,7 +37,7 @@ from exactev.formula.signs import (
     product_signs,
 )
 from exactev.region.constraint import Constraint, sign_condition
-from exactev.region.knowledge import Knowledge
+from exactev.region.knowledge import Knowledge, has_high_degree
 from exactev.region.planes import plane_of
 from exactev.region.totals import signs_of_totals
 
@@ -209,10 +209,13 @@ class Splitter(Cell, Place):
         return verdict
 
     def _narrow_along_line(self, node: Node, mask: int) -> bool | None:
-        """A transcendental formula in one name cuts that name's span, so that the cell keeps flat sides."""
-        if len(node.names) != 1 or all(atom.op == "name" or not atom.names for atom in atoms_of(node)):
+        """A formula in one name cuts that name's span, so that the cell keeps flat sides. One of low degree is
+        better factored, as the signs of its factors are then seen."""
+        if len(node.names) != 1:
             return None
         (variable,) = node.names
+        if all(atom.op == "name" or not atom.names for atom in atoms_of(node)) and not has_high_degree(node):
+            return None
         zeros = KnownZeros()
         for _ in range(_MOST_CUTS):
             span = self.span(variable)

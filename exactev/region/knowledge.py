@@ -34,7 +34,7 @@ from exactev.formula.signs import (
 from exactev.region.planes import Plane, plane_of
 from exactev.region.spans import LINE, Span, overlap
 
-_UNIVARIATE_DEGREE = 12
+_UNIVARIATE_DEGREE, _HIGH_DEGREE = 12, 1000
 
 
 class Knowledge:
@@ -213,6 +213,12 @@ def _signs_on_span(node: Node, span: Span) -> int:
             signs = product_signs(*[_polynomial_signs(part, span) for part in fraction])
     notes_on(node)[_signs_on_span] = span, signs
     return signs
+
+
+def has_high_degree(node: Node) -> bool:
+    """Whether a rational function of one name is past those whose signs `Knowledge.signs` finds from their roots."""
+    (variable,) = node.names
+    return not univariate(node, variable, _UNIVARIATE_DEGREE) and bool(univariate(node, variable, _HIGH_DEGREE))
 
 
 def _polynomial_signs(polynomial: fmpq_poly, span: Span) -> int:

@@ -68,6 +68,12 @@ FITS = {
         {"m": REALS, "u": "[0, oo)", "v": POSITIVE},
         None,
     ),
+    "a bounded coefficient beside a variance ratio": (
+        "-log(v + u*x)/2 - (y - m - b*x)^2/(2*(v + u*x))",
+        {"x": DOSES[::4], "y": np.round(NOISE * np.sqrt(9 + DOSES), 2)[::4]},
+        {"m": "[3, oo)", "b": REALS, "u": "[0, oo)", "v": POSITIVE},
+        None,
+    ),
     "a dispersion": (
         "k*log(k) - loggamma(k) + k*(log(y) - a - b*x - y*exp(-a - b*x))",
         curve(2 + DOSES),
@@ -82,6 +88,12 @@ FITS = {
     ),
     "powers of distances": ("-log(s) - abs((x-m)/s)^1.4", {"x": NOISE}, {"m": REALS, "s": POSITIVE}, None),
     "a quantile": ("-log(s) - max(2*(x-m)/s, (m-x)/s)", {"x": NOISE}, {"m": REALS, "s": POSITIVE}, None),
+    "a free quantile": (
+        "-log(s) - log(k + 1/k) - max(k*(x-m)/s, (m-x)/(k*s))",
+        {"x": NOISE},
+        {"k": POSITIVE, "m": REALS, "s": POSITIVE},
+        None,
+    ),
     "ordered probit": (graded("Phi({})"), GRADES, dict.fromkeys("bcd", REALS), "c < d"),
     "ordered logit": (graded("1/(1 + exp(-({})))"), GRADES, dict.fromkeys("bcd", REALS), "c < d"),
     "intervals": (

@@ -7,7 +7,6 @@ from functools import partial
 
 import numpy as np
 
-from exactev.analysis.curvature import is_concave
 from exactev.analysis.on_interval import KnownZeros, OnInterval, Split
 from exactev.analysis.places import at_point
 from exactev.arithmetic.rationals import from_float
@@ -32,6 +31,7 @@ from exactev.region.spans import Span, hull, overlap
 from exactev.solver.line import Univariate
 from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.terminal.critical_points import on_spans
+from exactev.solver.unimodal import is_unimodal
 
 _FEW_KINKS = 12  # the working shows each of so many pieces
 _POINTS = 9
@@ -40,8 +40,9 @@ _ROUNDS = 8
 
 @rule(
     "concave bracket",
-    "Let f be a strictly increasing function of one that is concave on an interval. If f is lower at one point than "
-    "at another, it is lower still beyond the first. A median, or a search in floats, only proposes the points.",
+    "Let f be a strictly increasing function of one that is concave on an interval, in the parameter or its "
+    "logarithm. If f is lower at one point than at another, it is lower still beyond the first. A median, or a search "
+    "in floats, only proposes the points.",
 )
 def concave_bracket(goal: Univariate) -> Attempt:
     problem = goal.problem
@@ -75,7 +76,7 @@ def _height(problem: Problem, point: Node) -> Node:
 def _concave_logarithm(problem: Problem, span: Span) -> Node | None:
     first = first_cell(ONE, span.condition(name(problem.names[0])), frozenset())
     objective = None if first.logarithm is None else read_kinked(problem.formula, first.cell)
-    return objective if objective is not None and is_concave(objective, first.cell.signs) else None
+    return objective if objective is not None and is_unimodal(objective, problem.names[0], span) else None
 
 
 @kept_on_node

@@ -6,17 +6,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from exactev.formula import stated
-from exactev.formula.algebra import add, mul, negate, split_exponent
-from exactev.formula.graph import ONE, Node, name, number
-from exactev.formula.rewrite import restate, transform
+from exactev.formula.algebra import add, mul, negate
+from exactev.formula.graph import ONE, Node, name
 from exactev.formula.signs import NEGATIVE, POSITIVE
 from exactev.formula.sums import collected, summed
 from exactev.proof.candidates import Candidate
 from exactev.proof.goals import Problem
 from exactev.proof.steps import Nesting
 from exactev.region.cell import Cell
-from exactev.region.first_cell import sole_cell
-from exactev.region.kinked import read_kinked
+from exactev.region.kinked import kinked_cell, with_sizes
 from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.smooth import Smooth
 
@@ -34,12 +32,9 @@ def nested_maximum(smooth: Smooth) -> Attempt:
 
 @rule("nested maximum over kinks", "The same before the region is cut at kinks, across which log f is continuous.")
 def nested_maximum_over_kinks(problem: Problem) -> Attempt:
-    if not (problem.formula.has("abs", "min", "max") and problem.formula.has("total", "product")):
+    if (read := kinked_cell(problem.formula, problem.condition, problem.integers)) is None:
         return Declined("f has no kink in each row")
-    cell = sole_cell(problem.condition, problem.integers)
-    if cell is None or (objective := read_kinked(problem.formula, cell)) is None:
-        return _NOT_NESTED
-    return (yield from _nested(problem, cell, objective))
+    return (yield from _nested(problem, *read))
 
 
 class Nested(NamedTuple):
@@ -52,7 +47,7 @@ class Nested(NamedTuple):
     outer: Problem
 
     def given(self, fit: Node) -> Problem:
-        return replace(self.outer, formula=stated.exp(_with_sizes(add(self.rest, mul(self.weight, fit)))))
+        return replace(self.outer, formula=stated.exp(with_sizes(add(self.rest, mul(self.weight, fit)))))
 
 
 def nestings(problem: Problem, cell: Cell, objective: Node) -> Iterator[Nested]:
@@ -69,7 +64,7 @@ def nestings(problem: Problem, cell: Cell, objective: Node) -> Iterator[Nested]:
             continue
         weight, fit = (part if signs == POSITIVE else negate(part) for part in (weights[0], terms.pop(weights[0])))
         others = stated.all_of(*[side.condition() for side in sides if side not in own])
-        inner = replace(problem.without(variable, stated.exp(_with_sizes(fit)), others), incumbent=-math.inf)
+        inner = replace(problem.without(variable, stated.exp(with_sizes(fit)), others), incumbent=-math.inf)
         outer = replace(
             problem,
             condition=stated.all_of(*[side.condition() for side in own]),
@@ -99,15 +94,3 @@ def _joined(inner: Candidate, outer: Candidate) -> Candidate:
         doubt=inner.doubt or outer.doubt,
         hides_limits=inner.hides_limits or outer.hides_limits,
     )
-
-
-def _with_sizes(node: Node) -> Node:
-    """A fractional power of a square as one of an absolute value, which is read by its sign."""
-
-    def sized(part: Node) -> Node:
-        root, degree = split_exponent(part)
-        base, inner_degree = split_exponent(root)
-        is_size = degree.q != 1 and inner_degree == 2
-        return stated.power(Node("abs", (base,)), number(2 * degree)) if is_size else part
-
-    return transform(node, sized, within=lambda part: part.names and part.has("pow"), build=restate)

@@ -12,12 +12,11 @@ from exactev.formula.algebra import divide, negate, subtract
 from exactev.formula.graph import ONE, Node
 from exactev.proof.candidates import contenders
 from exactev.proof.goals import Problem
-from exactev.region.first_cell import first_cell
 from exactev.solver.curve_bounds import curve_bounds
 from exactev.solver.reductions.curves import fitted_curve
 from exactev.solver.reductions.nested import Nested, nestings
 from exactev.solver.rules import Declined
-from exactev.solver.smooth import Smooth
+from exactev.solver.smooth import Smooth, sole_smooth
 
 
 def for_a_curve(threshold: Threshold, subject: Node) -> Threshold | None:
@@ -43,12 +42,7 @@ def _plainer(threshold: Threshold, subject: Node) -> Threshold | None:
 
 
 def _one_cell(problem: Problem) -> Smooth | None:
-    if problem.integers or len(problem.names) < 3:
-        return None
-    first = first_cell(problem.formula, problem.condition, frozenset())
-    if first.logarithm is None or first.alternatives or first.equation is not None:
-        return None
-    return Smooth.of(problem, first.cell, first.logarithm[1])
+    return sole_smooth(problem) if len(problem.names) > 2 else None
 
 
 def _least_fit(threshold: Threshold, nested: Nested) -> Node | None:

@@ -17,6 +17,7 @@ from dataclasses import replace
 from exactev.constants import compare, enclose
 from exactev.errors import Unable
 from exactev.evidence.cell_projection import CellProjection
+from exactev.evidence.collinearity import without_collinearity
 from exactev.evidence.curve_sets import for_a_curve
 from exactev.evidence.distance_sets import InDistances
 from exactev.evidence.images import Point, image, images, is_continuous_at, smooth_parts, value_at
@@ -63,6 +64,8 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
         return images(subject, points)
     if (plainer := for_a_curve(threshold, subject)) is not None:
         return projection(engine, plainer.problem, subject, plainer.level)
+    problem = without_collinearity(problem, subject)
+    threshold = replace(threshold, problem=problem)
     if subject.op == "name":
         cases = engine.solve(problem.keeping(subject.names))
         return union(span for case in cases for span in _of_case(threshold, case, subject.data))

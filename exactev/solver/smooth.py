@@ -37,7 +37,7 @@ from exactev.proof.goals import Problem
 from exactev.proof.steps import Substitution
 from exactev.region.cell import Cell, Splitter, Surface
 from exactev.region.constraint import Constraint, sign_condition
-from exactev.region.first_cell import sole_cell
+from exactev.region.first_cell import first_cell, sole_cell
 from exactev.region.knowledge import Knowledge
 
 _HIGHEST_DEGREE = 4
@@ -222,6 +222,14 @@ class OnSurface(Smooth):
     """The region of `problem` is the part of the cell where `equation` is zero."""
 
     equation: Node
+
+
+def sole_smooth(problem: Problem) -> Smooth | None:
+    """The problem in real parameters as a smooth one, if its region is one cell."""
+    first = None if problem.integers else first_cell(problem.formula, problem.condition, frozenset())
+    if first is None or first.logarithm is None or first.alternatives or first.equation is not None:
+        return None
+    return Smooth.of(problem, first.cell, first.logarithm[1]) if first.logarithm[0] > 0 else None
 
 
 def on_polyhedron(outline: Problem, objective: Node, constraints: list[Constraint]) -> Smooth | None:

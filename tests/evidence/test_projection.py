@@ -220,3 +220,22 @@ def test_a_contour_along_an_open_side_gives_no_closed_end():
     assert end.point["x"] == ONE and end.is_member
     with pytest.raises(Unable, match="whether the end of the set belongs"):
         local_end(excess, [Constraint(side, strict=True)], subject, start, 1)
+
+
+def test_a_coefficient_s_set_with_nearly_collinear_columns():
+    years = np.arange(1990, 2020)
+    counts = np.random.default_rng(5).poisson(8, 30)
+    data, space = {"t": years, "y": counts}, dict.fromkeys("abc", "reals")
+    fit = models.iid("y*(a + b*t + c*t^2) - exp(a + b*t + c*t^2)", data, space, log=True)
+    centred = models.iid("y*(a + b*t + c*t^2) - exp(a + b*t + c*t^2)", data | {"t": years - 2005}, space, log=True)
+    (raw,), (expected,) = (f.likelihood_set(8, of="c").pieces for f in (fit, centred))
+    assert [raw.lower.decimal(20), raw.upper.decimal(20)] == [expected.lower.decimal(20), expected.upper.decimal(20)]
+
+
+def test_a_set_beside_a_polynomial_with_many_factors():
+    powers = " + ".join(f"t^{2 * k}" for k in range(60))
+    f = Likelihood.from_log(f"-5*log(v) - (1 + 9*(t - 1/4)^2)/(v*({powers}))", {"t": "[-1/2, 1/2]", "v": "(0, oo)"})
+    (piece,) = f.likelihood_set(8, of="t").pieces
+    grid = np.linspace(-0.5, 0.5, 100_001)
+    profile = -5 * np.log((1 + 9 * (grid - 0.25) ** 2) * (1 - grid**2) / (1 - grid**120))
+    assert float(piece.lower) == pytest.approx(grid[profile >= profile.max() - np.log(8)][0], abs=1e-4)

@@ -1,6 +1,6 @@
 """Square systems of equations: floats propose a zero, and Krawczyk's test proves it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from flint import arb, arb_mat
@@ -22,6 +22,8 @@ _ILL_CONDITIONED = 1e4
 _BALL_BITS = (256, 1024)
 _LEAST_SIZE = 2.0**-20
 _REACHES = 2.0 ** -np.arange(-2, 26, 0.5)
+
+Derivatives = Callable[[Floats], tuple[Floats, Floats, float]]  # the gradient, the Hessian and the value at a point
 
 
 class System:
@@ -110,33 +112,7 @@ class System:
     def climb(
         self, point: Floats, most_steps: int = 100, within: tuple[Floats, Floats] | None = None
     ) -> tuple[Floats, Floats | None]:
-        """Damped Newton ascent. Returns where it stopped, and its last step if that was no summit.
-
-        It gives up once it has left the box `within`.
-        """
-        gradient, hessian, height = self.at(point)
-        step = np.zeros(self.size)
-        for _ in range(most_steps):
-            if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
-                break
-            units = 1 / np.sqrt(np.maximum(abs(hessian.diagonal()), 1e-300))
-            bends, axes = np.linalg.eigh((hessian * units * -units[:, None]).clip(-1e150, 1e150))
-            step = units * (axes @ (axes.T @ (units * gradient) / np.maximum(abs(bends), 1e-14)))
-            rise = gradient @ step / (1 + abs(height))
-            if rise < 1e-27 or (rise < 1e-12 and (abs(step) <= 1e-7 * (abs(point) + 1e-3)).all()):
-                return point + step, None
-            length = min(1.0, 1e4 * (1 + abs(point).max()) / abs(step).max(initial=1e-300))
-            for _ in range(60):
-                trial = self.at(point + length * step)
-                if trial[2] >= height - 1e-13 * abs(height) and np.isfinite(trial[0]).all():
-                    break
-                length /= 2
-            else:
-                break
-            point, (gradient, hessian, height) = point + length * step, trial
-            if within is not None and np.count_nonzero((point < within[0]) | (point > within[1])):
-                break
-        return point, step
+        return newton_ascent(self.at, point, most_steps, within)
 
     def certify(self, point: Floats) -> Root | None:
         """The zero next to a good approximation, proved to exist and to be alone in a narrow box."""
@@ -205,3 +181,35 @@ class System:
         # With the norm of I - inverse * J below 1, every mean Jacobian on the box is regular.
         regular = (bounds @ weights < 0.99 * weights).all(axis=(1, 2))
         return lo[regular], hi[regular]
+
+
+def newton_ascent(
+    at: Derivatives, point: Floats, most_steps: int = 100, within: tuple[Floats, Floats] | None = None
+) -> tuple[Floats, Floats | None]:
+    """Damped Newton ascent. Returns where it stopped, and its last step if that was no summit.
+
+    It gives up once it has left the box `within`.
+    """
+    gradient, hessian, height = at(point)
+    step = np.zeros(len(point))
+    for _ in range(most_steps):
+        if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
+            break
+        units = 1 / np.sqrt(np.maximum(abs(hessian.diagonal()), 1e-300))
+        bends, axes = np.linalg.eigh((hessian * units * -units[:, None]).clip(-1e150, 1e150))
+        step = units * (axes @ (axes.T @ (units * gradient) / np.maximum(abs(bends), 1e-14)))
+        rise = gradient @ step / (1 + abs(height))
+        if rise < 1e-27 or (rise < 1e-12 and (abs(step) <= 1e-7 * (abs(point) + 1e-3)).all()):
+            return point + step, None
+        length = min(1.0, 1e4 * (1 + abs(point).max()) / abs(step).max(initial=1e-300))
+        for _ in range(60):
+            trial = at(point + length * step)
+            if trial[2] >= height - 1e-13 * abs(height) and np.isfinite(trial[0]).all():
+                break
+            length /= 2
+        else:
+            break
+        point, (gradient, hessian, height) = point + length * step, trial
+        if within is not None and np.count_nonzero((point < within[0]) | (point > within[1])):
+            break
+    return point, step

@@ -36,7 +36,7 @@ def _plainer(threshold: Threshold, subject: Node) -> Threshold | None:
         return None if isinstance(bounds, Declined) else replace(threshold, problem=threshold.problem.also(*bounds))
     for nested in nestings(smooth.problem, smooth.cell, smooth.objective):
         inner = _one_cell(nested.inner) if subject.names <= set(nested.inner.names) else None
-        if inner is not None and fitted_curve(inner) and (least := _least_fit(threshold, nested)) is not None:
+        if inner is not None and fitted_curve(inner) and (least := least_fit(threshold, nested)) is not None:
             return replace(threshold, problem=nested.inner, level=least)
     return None
 
@@ -45,7 +45,7 @@ def _one_cell(problem: Problem) -> Smooth | None:
     return sole_smooth(problem) if len(problem.names) > 2 else None
 
 
-def _least_fit(threshold: Threshold, nested: Nested) -> Node | None:
+def least_fit(threshold: Threshold, nested: Nested) -> Node | None:
     """The g from which on the supremum of h + w g reaches the level. That supremum is convex in g and never falls,
     so if it is below the level at one lesser g, it is at all of them."""
     solve, shortfall = threshold.engine.solve, divide(subtract(nested.rest, threshold.level), nested.weight)

@@ -5,6 +5,7 @@ The region is cut into finitely many cases, and the set is the union of theirs. 
 - g is h(u), for one parameter or a simpler function u. Then the set is the image of the set of u, but for values
   that h takes infinitely often, over which f may only tend to the level.
 - A parameter enters only through a sum of distances: see `distance_sets`.
+- f is concave under constraints on every row: see `concave_sets`.
 - f is the fit of a curve: see `curve_sets`.
 - g is piecewise, and each of its branches is taken in turn.
 - Several real parameters remain: see `cell_projection`.
@@ -18,6 +19,7 @@ from exactev.constants import compare, enclose
 from exactev.errors import Unable
 from exactev.evidence.cell_projection import CellProjection
 from exactev.evidence.collinearity import without_collinearity
+from exactev.evidence.concave_sets import in_a_concave_program
 from exactev.evidence.curve_sets import for_a_curve
 from exactev.evidence.distance_sets import InDistances
 from exactev.evidence.images import Point, image, images, is_continuous_at, smooth_parts, value_at
@@ -62,6 +64,8 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
         return level_set(engine, problem, level)
     if (points := _few_points(threshold)) is not None:
         return images(subject, points)
+    if (spans := in_a_concave_program(threshold, subject)) is not None:
+        return spans
     if (plainer := for_a_curve(threshold, subject)) is not None:
         return projection(engine, plainer.problem, subject, plainer.level)
     problem = without_collinearity(problem, subject)

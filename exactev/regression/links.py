@@ -8,11 +8,12 @@ from flint import fmpq
 from exactev.common.arguments import choose
 from exactev.errors import InvalidInput
 from exactev.formula import stated
-from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, number
+from exactev.formula.graph import ONE, ZERO, Node, name, number
 from exactev.formula.rewrite import restate, substitute
 from exactev.models.design import Design, with_coefficients
 from exactev.models.model import formula
 from exactev.reading import read_rational
+from exactev.region.row_conditions import breach
 from exactev.regression.laws import LAWS, Law
 from exactev.regression.rows import Rows
 
@@ -74,7 +75,7 @@ def in_every_row(margins: list[Node | None], design: Design, rows: Rows, relatio
     for margin in filter(None, margins):
         condition = relation(ZERO, at_predictor(margin, design))
         if len(rows.sample.tally(*keys)) > _MOST_CONSTRAINTS:
-            breaches = rows.total("breach", breach=stated.piecewise((condition, ZERO), (TRUE, ONE)))
+            breaches = rows.total("breach", breach=breach(condition))
             conditions.append(stated.at_most(breaches, ZERO))
             continue
         for values, _ in rows.sample.distinct(*keys):

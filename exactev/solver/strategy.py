@@ -43,6 +43,7 @@ STRATEGY: dict[str, Rules] = {
         levels.level_constraint,
         cells.linear_equation,
         attained_range.sole_extreme_point,
+        newton.concave_under_rows,
         kinks.kinks_last,
         nested.nested_maximum_over_kinks,
         cells.greatest_branch,

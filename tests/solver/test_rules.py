@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from exactev import Value
+from exactev import Likelihood, Value
 from exactev.evidence.floats import AtFloats
 from exactev.formula import stated
 from exactev.formula.graph import FALSE, ZERO
-from exactev.proof.goals import FindPoint, StatedProblem
+from exactev.formula.grouping import group_stated
+from exactev.proof.goals import FindPoint, Problem, StatedProblem
 from exactev.solver.reductions.levels import level_condition
 from exactev.solver.rules import Declined
 from exactev.solver.smooth import OnSurface
@@ -33,6 +34,8 @@ COUNTS = "+".join(f"(1 + s^2 + {k * k}/99)*(exp(a + {k}*b) - a - {k}*b)" for k i
 SHIFTED = "+".join(f"(log(abs(x + y + {k})) - (x + y + {k})/{1 + k})" for k in range(9))
 PEAK = "-" + "-".join(f"(6/{1 + (k - 4) ** 2} - a/(1 + b*({k} - m)^2))^2" for k in range(10))
 PEAK_SPACE = {"a": "reals", "b": "(0, oo)", "m": "reals"}
+RATES = "+".join(f"(log(a + {k}*b) - (a + {k}*b))" for k in range(1, 15))
+POSITIVE_RATES = " and ".join(f"a + {k}*b > 0" for k in range(1, 15))
 UNIT_SQUARE = {"x": "[0, 1]", "y": "[0, 1]"}
 SCALE_SHAPE = {"s": "(0, oo)", "y": "[1, 3]"}
 QUADRANT = {"a": "(0, oo)", "b": "(0, oo)"}
@@ -48,6 +51,11 @@ def point_of(goal):
 
 def below_zero(goal):
     return goal.also(stated.opposite(level_condition(goal.formula, ZERO)))
+
+
+def under_rows(log_f):
+    f = Likelihood.from_log(log_f, {"a": "reals", "b": "reals"}, where=POSITIVE_RATES)
+    return Problem(group_stated(f.formula), f.frame.space, f.frame.variables)
 
 
 def on_circle(goal):
@@ -120,6 +128,7 @@ SETTLED = [
     ),
     ("relaxation", lambda: smooth(BOWL, PLANE, "exp(x) + y^2 < 9"), 0, True),
     ("relaxation", lambda: smooth("-(x-1)^2", PLANE, "x*y + y^3 > 5"), 0, True),
+    ("concave program", lambda: under_rows(RATES), -14, True),
     ("concave maximum", lambda: smooth("x + y - exp(x) - exp(y) - (x-y)^2", PLANE), -2, True),
     ("concave maximum", lambda: smooth("-exp(-x-y) - (x-y)^2", PLANE), 0, False),
     ("concave coordinates", lambda: smooth("-log(s) - (m^2 + (m-2)^2)/(4*s^2)", LOCATION_SCALE), "-1/2", True),
@@ -155,6 +164,7 @@ DECLINED = [
     ("level constraint", lambda: problem(BOWL, PLANE, "x > 0")),
     ("linear equation", lambda: problem(BOWL, PLANE, "x*y == 2")),
     ("kinks last", lambda: problem(BOWL, PLANE)),
+    ("concave program", lambda: under_rows(f"{RATES} + a^2")),
     ("profiling", lambda: smooth("x*y^2 + x^2*y", PLANE)),
     ("monotone parameter", lambda: smooth(f"99*x - ({EXPONENTIALS})", UNIT_SQUARE)),
     ("concave bracket", lambda: univariate(f"x^4 - ({POWERS})", REALS)),

@@ -78,8 +78,12 @@ def _nested(problem: Problem, cell: Cell, objective: Node) -> Attempt:
     if (nested := next(nestings(problem, cell, objective), None)) is None:
         return _NOT_NESTED
     yield Nesting(nested.inner.names, nested.fit)
+    return (yield from with_outer_maximum(nested, (yield nested.inner)))
+
+
+def with_outer_maximum(nested: Nested, fits: list[Candidate]) -> Attempt:
     found = []
-    for best in (yield nested.inner):
+    for best in fits:
         if best.value.op == "infinity":
             return Declined("the fit of the other parameters has no finite supremum")
         found += [_joined(best, last) for last in (yield nested.given(best.value))]

@@ -11,11 +11,13 @@ from exactev.formula.programs import Floats
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import unroll
 from exactev.proof.candidates import Candidate, moves_to
-from exactev.proof.goals import FindPoint
-from exactev.proof.steps import Concavity
+from exactev.proof.goals import FindPoint, Problem
+from exactev.proof.steps import Concavity, Nesting
 from exactev.region.first_cell import sole_cell
+from exactev.solver.concave_program import concave_program
 from exactev.solver.recession import Direction, endless_direction
 from exactev.solver.reductions.eliminate import Elimination, boundaries
+from exactev.solver.reductions.nested import with_outer_maximum
 from exactev.solver.reductions.reparametrise import in_coordinates
 from exactev.solver.rules import Attempt, Declined, Working, rule
 from exactev.solver.smooth import Smooth
@@ -66,6 +68,22 @@ def concave_maximum(smooth: Smooth) -> Attempt:
         return (yield from _along(smooth, *way))
     found = found or _proved_near(smooth, ascent.system, ascent.system.climb(ascent.point, 500)[0])
     return found or Declined("no stationary point was proved in the cell")
+
+
+@rule(
+    "concave program",
+    "Let log f, or the fit that a dispersion weighs, be concave where some linear formulas are positive in every row, "
+    "and have no value where one is negative. Under linear constraints, a strict local maximum is then the only one. "
+    "A barrier method proposes the point and its active constraints.",
+)
+def concave_under_rows(problem: Problem) -> Attempt:
+    if (program := concave_program(problem)) is None:
+        return Declined("log f is not concave under many linear constraints")
+    if program.nested is not None:
+        yield Nesting(program.names, program.objective)
+    yield Concavity(program.names, program.objective, problem.condition)
+    best = [program.maximum()]
+    return best if program.nested is None else (yield from with_outer_maximum(program.nested, best))
 
 
 def _proved_near(smooth: Smooth, system: System, approximation: Floats) -> list[Candidate] | None:

@@ -1,0 +1,100 @@
+"""Regressions whose link bounds the predictor in every row, against scipy's SLSQP on the same constraints."""
+
+import numpy as np
+import pytest
+from scipy import optimize, special, stats
+
+from exactev import regression
+
+ROWS = 150
+RANDOM = np.random.default_rng(11)
+X, GROUP = np.round(RANDOM.uniform(0, 1, ROWS), 3), np.arange(ROWS) % 2
+DESIGN = np.column_stack([np.ones(ROWS), X, GROUP])
+RISING = 1 * (RANDOM.random(ROWS) < np.minimum(1, 0.1 + 1.6 * X))  # certain for large x, so that a bound is met
+COUNTS = RANDOM.poisson(6 * X**3)
+TIMES = np.round(RANDOM.gamma(3, 1 / (1 + X)), 3)
+
+
+def bernoulli(p):
+    return (special.xlogy(RISING, p) + special.xlog1py(1 - RISING, -p)).sum()
+
+
+# The response, family and link; log f in the predictor; the predictor's range; and a start.
+FITS = {
+    "relative risk": (RISING, "binomial", "log", lambda z: bernoulli(np.exp(z)), (-np.inf, 0), -1),
+    "risk difference": (RISING, "binomial", "identity", bernoulli, (0, 1), 0.5),
+    "additive rates": (COUNTS, "poisson", "identity", lambda z: stats.poisson.logpmf(COUNTS, z).sum(), (0, np.inf), 1),
+}
+
+
+def fitted(y, family, link=None):
+    return regression.glm("y ~ x + g", {"y": y, "x": X, "g": GROUP}, family, link)
+
+
+def best_by_scipy(kind, slopes=(None, None)):
+    *_, log_f, (lower, upper), start = FITS[kind]
+    found = optimize.minimize(
+        lambda b: -log_f(np.clip(DESIGN @ b, lower + 1e-13, upper - 1e-13)),
+        [start, 0, 0],
+        method="SLSQP",
+        bounds=[(None, None), slopes, (None, None)],
+        constraints=optimize.LinearConstraint(DESIGN, lower, upper),
+        options={"ftol": 1e-13, "maxiter": 500},
+    )
+    return -found.fun
+
+
+@pytest.mark.parametrize("kind", FITS)
+def test_a_maximum_on_the_edge_of_the_means_range(kind):
+    top = fitted(*FITS[kind][:3]).supremum()
+    predictor = DESIGN @ [float(value) for value in top.maximizers[0].values()]
+    assert float(top.value.log()) == pytest.approx(best_by_scipy(kind), abs=1e-6)
+    assert min(abs(predictor - end).min() for end in FITS[kind][4]) < 1e-12
+    assert top.isolated
+
+
+@pytest.mark.parametrize("kind", FITS)
+def test_an_open_hypothesis_that_misses_the_maximum_is_approached(kind):
+    top = fitted(*FITS[kind][:3]).supremum("x < 0.3")
+    assert float(top.value.log()) == pytest.approx(best_by_scipy(kind, (None, 0.3)), abs=1e-6)
+    assert not top.attained
+
+
+@pytest.mark.parametrize("kind", FITS)
+def test_the_profile_falls_to_the_level_at_the_ends_of_a_set(kind):
+    (piece,) = fitted(*FITS[kind][:3]).likelihood_set(8, of="x").pieces
+    falls = [best_by_scipy(kind) - best_by_scipy(kind, (float(end),) * 2) for end in (piece.lower, piece.upper)]
+    assert falls == pytest.approx([np.log(8)] * 2, abs=1e-5)
+
+
+def test_many_rows_on_one_edge():
+    # With no count in one group, its mean is 0 in every row, and the other's is its average.
+    y = np.where(GROUP, 0, 1 + np.arange(ROWS) % 3)
+    top = regression.glm("y ~ x + g", {"y": y, "x": X, "g": GROUP}, "poisson", "identity").supremum()
+    assert [float(value) for value in top.maximizers[0].values()] == pytest.approx([2, 0, -2], abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("family", "density"),
+    [
+        ("gamma", lambda z, k: stats.gamma.logpdf(TIMES, k, scale=1 / (z * k))),
+        ("inverse_gaussian", lambda z, k: stats.invgauss.logpdf(TIMES, z**-0.5 / k, scale=k)),
+    ],
+)
+def test_a_dispersion_under_the_canonical_link(family, density):
+    f = fitted(TIMES, family)
+    top = f.supremum()
+    start = np.array([float(value) for value in top.maximizers[0].values()])
+
+    def profile(place, value):
+        def depth(others):
+            point = np.insert(others, place, value)
+            return -density(DESIGN @ point[:3], point[3]).sum()
+
+        options = {"xatol": 1e-7, "fatol": 1e-9}
+        return -optimize.minimize(depth, np.delete(start, place), method="Nelder-Mead", options=options).fun
+
+    assert profile(1, start[1]) == pytest.approx(float(top.value.log()), abs=1e-7)
+    for place, variable in ((1, "x"), (3, "shape")):
+        (piece,) = f.likelihood_set(8, of=variable).pieces
+        assert profile(place, float(piece.upper)) == pytest.approx(float(top.value.log()) - np.log(8), abs=1e-6)

@@ -83,7 +83,7 @@ class ConcaveProgram:
         for weight in BARRIER_WEIGHTS:
             path.append(self._polyhedron.centre(_tilted(system, slopes / spread, weight), weight / 100, path[-1]))
         gradient = _tilted(system, slopes / spread, BARRIER_WEIGHTS[-1])(path[-1])[0]
-        proof, is_inside = self._proved(line, [excess], self._active(*path[-2:], gradient), path[-1])
+        proof, is_inside = self._proved(line, [excess], self._active(path[-2], path[-1], gradient), path[-1])
         if not is_inside:
             raise Unable("the end of the set is on an open side of the region")
         return proof.logarithm

@@ -21,10 +21,11 @@ def over_one_denominator(parts: Sequence[tuple[fmpq_poly, fmpq_mat]]) -> tuple[M
     return entries, common
 
 
-def eliminated(matrix: Matrix) -> Matrix | None:
-    """Bareiss's triangular form, whose diagonal holds the leading minors; None if one before the last is 0."""
+def eliminated(matrix: Matrix, steps: int = -1) -> Matrix | None:
+    """Bareiss's triangular form, whose diagonal holds the leading minors; None if a pivot is 0. After fewer steps, the
+    block that is left is the Schur complement times the last pivot."""
     rows, previous = [list(row) for row in matrix], fmpq_poly([1])
-    for k, pivots in enumerate(rows[:-1]):
+    for k, pivots in enumerate(rows[:steps]):
         if pivots[k].is_zero():
             return None
         for row in rows[k + 1 :]:
@@ -32,3 +33,12 @@ def eliminated(matrix: Matrix) -> Matrix | None:
             row[k + 1 :] = [(row[j] * pivots[k] - row[k] * pivots[j]) // previous for j in range(k + 1, len(rows))]
         previous = pivots[k]
     return rows
+
+
+def back_substituted(triangle: Matrix, size: int, column: int) -> list[fmpq_poly]:
+    """The solution for one right-hand column, times the determinant."""
+    solution: list[fmpq_poly] = []
+    for k in reversed(range(size)):
+        known = sum(map(fmpq_poly.__mul__, triangle[k][k + 1 : size], solution), fmpq_poly())
+        solution.insert(0, (triangle[size - 1][size - 1] * triangle[k][column] - known) // triangle[k][k])
+    return solution

@@ -71,7 +71,10 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
     problem = without_collinearity(problem, subject)
     threshold = replace(threshold, problem=problem)
     if subject.op == "name":
-        cases = engine.solve(problem.keeping(subject.names))
+        try:
+            cases = engine.solve(problem.keeping(subject.names))
+        except Unable:
+            return _without_closed_form(threshold, subject)
         return union(span for case in cases for span in _of_case(threshold, case, subject.data))
     if subject.names.isdisjoint(problem.integers) and (parts := _composed(subject)) is not None:
         try:

@@ -1,46 +1,48 @@
 """Maximising at once over many parameters in which log f is a concave quadratic, by the normal equations."""
 
+import operator
 from collections import defaultdict
 from dataclasses import replace
 from functools import reduce
+from itertools import product
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq_mat, fmpq_poly
 
 from exactev.arithmetic.linear import is_positive_semidefinite, null_space
-from exactev.budget import check_time
+from exactev.arithmetic.polynomial_matrices import back_substituted, eliminated
 from exactev.formula import stated
-from exactev.formula.algebra import add, divide, mul, scale
+from exactev.formula.algebra import add, divide, factors_of, mul, scale
 from exactev.formula.forms import simplified
-from exactev.formula.graph import ONE, Node, number, walk
+from exactev.formula.functions import FUNCTIONS
+from exactev.formula.graph import Node, name, number, walk
+from exactev.formula.quadratics import Polynomial, as_quadratic
+from exactev.formula.rational import from_univariate, univariate
+from exactev.formula.rewrite import transform
+from exactev.formula.rows import unroll
 from exactev.formula.signs import NEGATIVE, POSITIVE
 from exactev.proof.candidates import moves_to
 from exactev.proof.steps import NormalEquations
+from exactev.region.totals import coefficient_signs
 from exactev.solver.cases import Case, equivalent
 from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.smooth import Smooth
 
 _SMALLEST_BLOCK = 4  # fewer are eliminated one by one, which reads better in the working
+_FEW_ROWS, _HIGHEST_DEGREE = 40, 400
 _TWO = number(2)
 
-# The rational coefficient of each product of some names of the block with a formula in the other names.
-Polynomial = dict[tuple[tuple[str, ...], Node], fmpq]
-
-
-class _NotQuadratic(Exception):
-    pass
+Maximum = tuple[dict[str, Node], Node]  # the best values of the block, and log f at them
 
 
 @rule(
     "normal equations",
-    "Let log f be c + w (2 b'x - x'Hx) in unconstrained parameters x, where H is rational and positive definite, and "
-    "c, b and w > 0 depend on the others only. Then its one maximum over x is c + w b'x, at the solution of Hx = b.",
+    "Let log f be c + w (2 b'x - x'Hx) in unconstrained parameters x, where H is positive definite, and rational or "
+    "a rational function of one other; c, b and w > 0 depend on the others only. Then its one maximum over x is "
+    "c + w b'x, at the solution of Hx = b.",
     final=True,
 )
 def normal_equations(smooth: Smooth) -> Attempt:
-    try:
-        found = _maximised(smooth, _block(smooth)) if len(smooth.names) >= _SMALLEST_BLOCK else None
-    except _NotQuadratic:
-        found = None
+    found = _maximised(smooth, _block(smooth)) if len(smooth.names) >= _SMALLEST_BLOCK else None
     if found is None:
         return Declined("log f is not a concave quadratic in many free parameters")
     best, objective = found
@@ -54,7 +56,7 @@ def _block(smooth: Smooth) -> list[str]:
     """The free real parameters in which the objective is a polynomial."""
 
     def is_polynomial(part: Node) -> bool:
-        return part.op in ("add", "mul", "name") or (part.op == "pow" and part.args[1] == _TWO)
+        return part.op in ("add", "mul", "name") or (part.op == "pow" and part.args[1] == _TWO) or _is_short(part)
 
     others = [part for part in walk(smooth.objective, into=is_polynomial) if not is_polynomial(part)]
     taken = (smooth.problem.integers | smooth.problem.kept).union(
@@ -63,12 +65,26 @@ def _block(smooth: Smooth) -> list[str]:
     return [variable for variable in smooth.names if variable in smooth.objective.names and variable not in taken]
 
 
-def _maximised(smooth: Smooth, block: list[str]) -> tuple[dict[str, Node], Node] | None:
-    if len(block) < _SMALLEST_BLOCK:
+def _is_short(part: Node) -> bool:
+    """A total that is worth writing out, as its rows may be rational in a variance ratio."""
+    return part.op == "total" and part.data <= _FEW_ROWS and len(part.names) > 1 and not part.has(*FUNCTIONS)
+
+
+def _maximised(smooth: Smooth, block: list[str]) -> Maximum | None:
+    if len(block) < _SMALLEST_BLOCK - 1:
         return None
-    terms = {key: value for key, value in _expanded(smooth.objective, frozenset(block)).items() if value}
+    objective = transform(smooth.objective, lambda x: unroll(x) if _is_short(x) else x, within=lambda x: x.has("total"))
+    if (terms := as_quadratic(objective, frozenset(block))) is None:
+        return None
     weights = {factor for names, factor in terms if len(names) == 2}
-    if len(weights) != 1 or (signs := smooth.cell.signs(weight := weights.pop())) not in (POSITIVE, NEGATIVE):
+    if len(weights) > 1:
+        others = sorted(frozenset().union(*[weight.names for weight in weights]))
+        return next(filter(None, (_with_varying_weights(smooth, block, terms, x) for x in others)), None)
+    if (
+        not weights
+        or len(block) < _SMALLEST_BLOCK
+        or (signs := smooth.cell.signs(weight := weights.pop())) not in (POSITIVE, NEGATIVE)
+    ):
         return None
     places = {variable: place for place, variable in enumerate(block)}
     factors = list(dict.fromkeys(factor for names, factor in terms if len(names) == 1))
@@ -93,37 +109,56 @@ def _maximised(smooth: Smooth, block: list[str]) -> tuple[dict[str, Node], Node]
     )
 
 
-def _expanded(node: Node, block: frozenset[str]) -> Polynomial:
-    if node.op == "number":
-        return {((), ONE): node.data}
-    if node.op == "name" and node.data in block:
-        return {((node.data,), ONE): fmpq(1)}
-    if node.op not in ("add", "mul") and block.isdisjoint(node.names):
-        return {((), node): fmpq(1)}
-    if node.op == "add":
-        total: Polynomial = defaultdict(fmpq)
-        for part in node.args:
-            for key, value in _expanded(part, block).items():
-                total[key] += value
-        return total
-    parts = [node.args[0]] * 2 if node.op == "pow" else node.args
-    return reduce(_product, [_whole(part, block) for part in parts])
+def _with_varying_weights(smooth: Smooth, block: list[str], terms: Polynomial, ratio: str) -> Maximum | None:
+    """Generalised least squares, over the rational functions of a variance ratio."""
+    parts = {factor: _split_off(factor, ratio) for _, factor in terms}
+    weights = {parts[factor][0] for names, factor in terms if len(names) == 2}
+    common = reduce(lambda first, second: first * second // first.gcd(second), [part[2] for part in parts.values()])
+    if len(weights) != 1 or common.degree() * len(block) > _HIGHEST_DEGREE:
+        return None
+    weight, size = weights.pop(), len(block)
+    factors = list(dict.fromkeys(parts[factor][0] for names, factor in terms if len(names) == 1))
+    matrix = [[fmpq_poly() for _ in (*block, *factors)] for _ in (*block, *factors)]
+    rest: dict[Node, fmpq_poly] = defaultdict(fmpq_poly)
+    for (names, factor), value in terms.items():
+        other, top, bottom = parts[factor]
+        entry = value * top * (common // bottom)
+        if names:
+            row, column = block.index(names[0]), block.index(names[1]) if names[1:] else size + factors.index(other)
+            matrix[row][column] -= entry / 2
+            matrix[column][row] -= entry / 2
+        else:
+            rest[other] += entry
+
+    def quotient(top: fmpq_poly, bottom: fmpq_poly) -> Node:
+        shared = top.gcd(bottom)
+        return divide(*[from_univariate(part // shared, name(ratio)) for part in (top, bottom)])
+
+    def is_positive(polynomial: fmpq_poly) -> bool:
+        return coefficient_signs(from_univariate(polynomial, name(ratio)), smooth.cell) == POSITIVE
+
+    if smooth.cell.signs(weight) != POSITIVE or (triangle := eliminated(matrix, size)) is None:
+        return None
+    if not all(map(is_positive, [common, *[triangle[k][k] for k in range(size)]])):  # Sylvester's criterion
+        return None
+    determinant, ratios = triangle[size - 1][size - 1], [divide(factor, weight) for factor in factors]
+    solutions = [back_substituted(triangle, size, size + place) for place in range(len(factors))]
+    best = {
+        x: add(*[mul(quotient(-own[row], determinant), each) for own, each in zip(solutions, ratios, strict=True)])
+        for row, x in enumerate(block)
+    }
+    rest = defaultdict(fmpq_poly, {other: top * determinant for other, top in rest.items()})
+    for (row, factor), (column, each) in product(enumerate(factors, size), enumerate(ratios, size)):
+        rest[mul(factor, each)] -= triangle[row][column]
+    return best, add(*[mul(other, quotient(top, common * determinant)) for other, top in rest.items()])
 
 
-def _whole(factor: Node, block: frozenset[str]) -> Polynomial:
-    """A sum that is free of the block is not multiplied out, as it may be the weight."""
+def _split_off(factor: Node, variable: str) -> tuple[Node, fmpq_poly, fmpq_poly]:
+    """The other factors, and the numerator and denominator of those that are rational in the variable."""
+    fractions = {part: univariate(part, variable, _HIGHEST_DEGREE) for part in factors_of(factor)}
+    tops, bottoms = zip((fmpq_poly([1]),) * 2, *filter(None, fractions.values()), strict=True)
     return (
-        {((), factor): fmpq(1)} if factor.op == "add" and block.isdisjoint(factor.names) else _expanded(factor, block)
+        mul(*[part for part, found in fractions.items() if not found]),
+        reduce(operator.mul, tops),
+        reduce(operator.mul, bottoms),
     )
-
-
-def _product(first: Polynomial, second: Polynomial) -> Polynomial:
-    total: Polynomial = defaultdict(fmpq)
-    for (names, factor), value in first.items():
-        check_time()
-        products = {other: mul(factor, other) for other in {other for _, other in second}}
-        for (others, other), their_value in second.items():
-            if len(names) + len(others) > 2:
-                raise _NotQuadratic
-            total[tuple(sorted(names + others)), products[other]] += value * their_value
-    return total

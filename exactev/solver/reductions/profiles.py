@@ -24,7 +24,8 @@ from exactev.formula.algebra import (
 )
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import linear_form
-from exactev.formula.graph import ONE, TRUE, ZERO, Node, name
+from exactev.formula.graph import ONE, TRUE, ZERO, Node, name, walk
+from exactev.formula.predictors import predictor_terms
 from exactev.formula.rewrite import substitute
 from exactev.formula.signs import NEGATIVE, NON_POSITIVE, NON_ZERO, NULL, POSITIVE, SIGN_OF
 from exactev.formula.sums import collected, exponential_rate
@@ -69,7 +70,7 @@ def profiling(smooth: Smooth) -> Attempt:
         if variable in problem.integers | problem.kept or (sides := boundaries(smooth, variable)) is None:
             continue
         for peak in _peaks(smooth, variable):
-            if peak.is_vertex and has_open_totals(smooth.objective) and _leaves_too_many(smooth, peak):
+            if peak.is_vertex and has_open_totals(smooth.objective) and _is_best_searched(smooth, variable, peak):
                 continue
             signs = [coefficient_signs(part, smooth.cell) for part in peak.negative]
             if signs == [NON_POSITIVE] and (cases := _beside_zeros(smooth, peak.negative[0])):
@@ -91,10 +92,16 @@ def profiling(smooth: Smooth) -> Attempt:
     return (yield from Elimination(smooth, stationary, sides).run(is_whole_goal=True))
 
 
-def _leaves_too_many(smooth: Smooth, peak: Peak) -> bool:
-    """With more than two parameters to search, the bounds on squared residuals are worth more than one fewer."""
+def _is_best_searched(smooth: Smooth, variable: str, peak: Peak) -> bool:
+    """With more than two parameters to search, the bounds on squared residuals are worth more than one fewer. And in a
+    regression with varying weights, the totals of later vertices cancel too much for intervals. A second is
+    taken only if it spares a search in more than one other parameter."""
+    if has_open_totals(peak.negative[0]):
+        predictors = [add(*predictor_terms(part, smooth.names)).names for part in walk(smooth.objective)]
+        if any(variable in names and len(names) > (1 if len(smooth.names) == 3 else 2) for names in predictors):
+            return True
     profile = replace(smooth, objective=peak.value)
-    return sum(not _peaks(profile, variable) for variable in peak.value.names) > 2
+    return sum(not _peaks(profile, other) for other in peak.value.names) > 2
 
 
 def _is_among(margin: Node, walls: tuple[Node, ...]) -> bool:

@@ -157,7 +157,14 @@ def expanded_arguments(node: Node) -> Node:
         return rebuild(part, [cancel(part.args[0]), *part.args[1:]])
 
     terms = terms_of(transform(node, opened))
-    return add(*[cancel(term) if term.op == "mul" else term for term in terms])
+    return add(*[_term_by_term(cancel(term)) if term.op == "mul" else term for term in terms])
+
+
+def _term_by_term(quotient: Node) -> Node:
+    """With its denominator given to each term, so that those of different quotients can cancel."""
+    top = next((factor for factor in factors_of(quotient) if factor.op == "add"), ONE)
+    others = [factor for factor in factors_of(quotient) if factor is not top]
+    return add(*[mul(*others, term) for term in terms_of(top)])
 
 
 def _is_algebraic(node: Node) -> bool:

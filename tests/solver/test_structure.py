@@ -174,3 +174,12 @@ def test_the_likelihood_set_of_a_power_transformation():
     assert [best - stats.boxcox_llf(float(end), x) for end in (below.lower, above.upper)] == pytest.approx(
         [np.log(8)] * 2
     )
+
+
+@pytest.mark.parametrize(("family", "shape"), [("lognorm", "s"), ("fisk", "c"), ("invweibull", "c")])
+def test_a_censored_family_in_log_time_needs_no_search(family, shape):
+    seen, censored = HUMPED[::2], HUMPED[1::4]
+    top = models.distribution(family, seen, right=censored, loc=0).supremum()
+    expected = getattr(stats, family).fit(stats.CensoredData(seen, right=censored), floc=0)
+    assert [float(top.maximizers[0][x]) for x in (shape, "scale")] == pytest.approx(expected[::2], rel=1e-3)
+    assert "concav" in top.method

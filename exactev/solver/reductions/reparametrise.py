@@ -95,12 +95,16 @@ def concave_coordinates(smooth: Smooth) -> Attempt:
     if smooth.objective.has(*WAVES) and any(part.op in WAVES and part.names for part in walk(smooth.objective)):
         return Declined("no change of variables makes a wave concave")
     sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
-    sums = [part for part in sums if not differences(part) and not one_minus_exp(part)]
+    sums = [part for part in sums if not (differences(part) or one_minus_exp(part) or _is_logistic(part))]
     if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):
         return Declined("no change of variables makes a mixture or a heavy tail concave")
     for change, problem, _ in concave_forms(smooth):
         return (yield from equivalent(smooth, Case(problem, moves_to(change))))
     return Declined("log f is concave in none of the usual coordinates")
+
+
+def _is_logistic(part: Node) -> bool:
+    return len(part.args) == 2 and ONE in part.args and any(term.op == "exp" for term in part.args)
 
 
 def concave_forms(smooth: Smooth) -> Iterator[tuple[dict[str, Node], Problem, Cell]]:
@@ -130,8 +134,11 @@ def _changes(smooth: Smooth) -> Iterator[dict[str, Node]]:
         yield {spread: power(new[spread], -1)}
         # A location and scale family with a log-concave density is concave in location / scale and 1 / scale.
         yield {spread: power(new[spread], -1), **{variable: divide(new[variable], new[spread]) for variable in others}}
-        # The same family for log x, with a shape that is 1 / scale.
-        yield {x: exp(divide(new[x], name(spread))) if x in positive else divide(new[x], name(spread)) for x in others}
+        # The same family for log x, with a shape that is 1 / scale, or else the scale itself.
+        for precision, own in ((name(spread), {}), (new[spread], {spread: power(new[spread], -1)})):
+            ratios = {x: divide(new[x], precision) for x in others}
+            if not own or len(positive) > 1:
+                yield own | {x: exp(ratio) if x in positive else ratio for x, ratio in ratios.items()}
 
 
 @rule(

@@ -36,7 +36,7 @@ from exactev.certificates.leaves import (
     within,
 )
 from exactev.certificates.plans import Plan
-from exactev.certificates.saturation import by_saturation
+from exactev.certificates.saturation import by_saturation, saturating_cut
 from exactev.certificates.text import exact, number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
 from exactev.checker.functions import derivative
@@ -326,8 +326,11 @@ class Search:
         is_admitted = all(not is_equation and value_at(c, centre) > 0 for c, is_equation in live.items())
         if is_admitted and slack_at(goal, centre) < 0 and not any(region.box[x].whole for x in variables):
             raise Stuck("the bound fails at a point")
-        if is_singular and not is_bounded(goal) and (found := by_saturation(goal, _at_once)):
-            return found, [], []
+        if is_singular and not is_bounded(goal):
+            if found := by_saturation(goal):
+                return found, [], []
+            if x := saturating_cut(goal, middle):
+                return self._split(goal, x, middle[x])
         if face := to_a_face(goal):
             return face[0], [face[1]], []
         if found := self._bounded(goal, middle, centre, live):
@@ -340,7 +343,10 @@ class Search:
         is_tail = is_singular or not is_bounded(goal)  # whose cuts gain up to 8 digits each
         if x is None or splits[x] > (_DEEPEST_TAIL + self._digits // 4 if is_tail else _DEEPEST + 8 * self._digits):
             raise Stuck(f"no inference bounds the likelihood {_place(goal, variables)}")
-        step = ["split", x, number_text(self._cut(goal, x, middle[x]))]
+        return self._split(goal, x, middle[x])
+
+    def _split(self, goal: Goal, x: str, middle: fmpq) -> tuple[list[Step], list[Goal], list[str]]:
+        step = ["split", x, number_text(self._cut(goal, x, middle))]
         return [step], take(goal, step) or [], [x]
 
     def _towards_a_profile(

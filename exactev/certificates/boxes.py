@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from math import inf
 
 from flint import arb, fmpq
 
@@ -51,6 +52,7 @@ from exactev.errors import Unable
 _DEEPEST, _DEEPEST_TAIL = 60, 10  # splits of one variable, besides those that more digits need
 _LONGEST_CONSTRAINTS = 300  # subterms
 _SCALES_TRIED, _STRIDE, _MUCH_TIGHTER = 4, 4, 4
+_DEAR, _RIVAL_SHARE, _RIVAL_STRIDE = 300, 0.7, 6  # a forecast's cost; what a rival may cost of it; and between rivals
 
 
 class Stuck(Unable):
@@ -157,8 +159,11 @@ def _at_once(goal: Goal) -> list[Step] | None:
     return [*steps, changes.SIMPLIFY, *found] if found else None
 
 
-def _in_a_tail(goal: Goal) -> tuple[list[Step], Goal | None] | None:
-    """Where terms grow without bound, their leading parts must cancel in the formula and not in intervals."""
+def _in_a_tail(goal: Goal, is_whole: bool) -> tuple[list[Step], Goal | None] | None:
+    """Where terms grow without bound, their leading parts must cancel in the formula and not in intervals.
+
+    A series is dear, and says little of a goal that `is_whole`, not yet cut down to one end.
+    """
     seen, best = {goal.objective}, None
     for steps, form in tails.forms(goal):
         if form.objective not in seen:
@@ -169,10 +174,11 @@ def _in_a_tail(goal: Goal) -> tuple[list[Step], Goal | None] | None:
                 return steps + face[0], face[1]
             if _excess(form) < _excess(best[1] if best else goal) / _MUCH_TIGHTER:
                 best = steps, form
-    for steps, form in tails.series_forms(goal) if len(variables_of(goal)) == 1 else ():
+    for steps, form in tails.series_forms(goal) if len(variables_of(goal)) == 1 and not is_whole else ():
         if found := _at_once(form):
             return steps + found, None
-    return best if len(variables_of(goal)) == 1 and is_bounded(goal) else None
+    is_tamed = best and not goal.region.range(goal.objective)[1].is_finite()
+    return best if is_tamed or (len(variables_of(goal)) == 1 and is_bounded(goal)) else None
 
 
 def _excess(goal: Goal) -> arb:
@@ -226,6 +232,17 @@ def _as_step(goal: Goal, forecast: Forecast) -> Step:
     return [rule, [], [point]] if rule == "concave" else [rule, point]
 
 
+def _cheaper_form(goal: Goal, cost: float) -> tuple[list[Step], Goal, Forecast] | None:
+    """Steps to a form of the goal that needs far fewer boxes. To try one in floats costs little beside checking."""
+    best = None
+    for steps in changes.tighter_forms(goal):
+        form = follow(goal, steps)
+        is_rival = form and form.objective is not goal.objective and _is_plain(form)
+        if form and is_rival and (forecast := Forecaster(form).within(_RIVAL_SHARE * cost)):
+            best, cost = (steps, form, forecast), forecast.cost
+    return best
+
+
 @dataclass
 class _Box:
     """A goal, how often each variable was split on the way to it, and its proof so far."""
@@ -233,6 +250,7 @@ class _Box:
     goal: Goal
     splits: Counter[str]
     forecast: Forecast | None = None
+    rival_below: float = inf  # the cost of a forecast, below which other forms of the objective are tried again
     steps: list[Step] = field(default_factory=list)
     parts: list[_Box] = field(default_factory=list)
 
@@ -288,21 +306,29 @@ class Search:
         forecasts = [forecaster.box(box.goal) for box in boxes]
         for box, forecast in zip(boxes, forecasts, strict=True):
             box.forecast = forecast
-        yield from forecaster.run(forecasts)
+        for _ in forecaster.run(forecasts):
+            yield
 
     def _settle(self, box: _Box) -> None:
         """By the step that was forecast; or else in the checker's own arithmetic, as then for all its parts."""
         goal, forecast = box.goal, box.forecast
+        if forecast and _DEAR < forecast.cost < box.rival_below:
+            box.rival_below = forecast.cost / _RIVAL_STRIDE
+            if rival := _cheaper_form(goal, forecast.cost):
+                box.steps, box.parts = rival[0], [_Box(rival[1], box.splits, rival[2], box.rival_below)]
+                return
         step = _as_step(goal, forecast) if forecast and forecast.rule else None
         is_trusted = forecast and not self._is_careful and forecast.rule in ("range", "mean_value", "taylor", "dual")
         left = [] if is_trusted else step and take(goal, step)
         if forecast and step and left is not None:
             box.steps = [step]
-            box.parts = [_Box(each, box.splits, part) for each, part in zip(left, forecast.parts, strict=True)]
+            pairs = zip(left, forecast.parts, strict=True)
+            box.parts = [_Box(each, box.splits, part, box.rival_below) for each, part in pairs]
         else:
             box.steps, left, cut = self._advance(goal, box.splits)
             box.parts = [
-                _Box(each, box.splits + Counter(cut), forecast and replace(forecast, rule="")) for each in left
+                _Box(each, box.splits + Counter(cut), forecast and replace(forecast, rule="", parts=[]))
+                for each in left
             ]
         box.goal = EMPTY  # its ranges take much memory
 
@@ -336,7 +362,7 @@ class Search:
         if found := self._bounded(goal, middle, centre, live):
             return found, [], []
         is_far = not is_bounded(goal) or (len(variables) == 1 and _is_wide(region.box[variables[0]]))
-        if (is_singular or is_far) and (tail := _in_a_tail(goal)):
+        if (is_singular or is_far) and (tail := _in_a_tail(goal, splits.total() < 2)):
             return tail[0], [tail[1]] if tail[1] else [], []
         x = _by_looking_ahead(goal, middle) if not (is_singular or live or is_bounded(goal)) else None
         x = x or self._widest(goal, variables, splits, bool(live))

@@ -7,7 +7,7 @@ from math import lcm
 from flint import arb, fmpq
 
 from exactev.certificates.ascent import live_constraints
-from exactev.certificates.leaves import Step
+from exactev.certificates.leaves import Step, follow
 from exactev.certificates.text import number_text, rounded, term_text, unit_below
 from exactev.checker.bounds import variables_of
 from exactev.checker.errors import Empty
@@ -76,6 +76,16 @@ def logarithms(goal: Goal) -> Iterator[list[Step]]:
     for x in _positive(goal):
         if all(user.op == "log" for user in _users(goal.objective, x)):
             yield [change_step(goal, x, "log", "log({x})", "exp({y})"), SIMPLIFY]
+
+
+def tighter_forms(goal: Goal) -> Iterator[list[Step]]:
+    """Intervals may lose less on x^k exp(-x) in log x, and on a ratio of sums once each is over its largest term."""
+    yield [DOMINANT]
+    products = (part for part in subterms([goal.objective]) if part.op == "mul")
+    growing = [part for part in products if any(factor.op == "exp" for factor in part.args)]
+    powered = {factor.args[0] for part in growing for factor in part.args if factor.op == "pow"}
+    if logged := [x for x in _positive(goal) if name(x) in powered and goal.span(x).lower]:
+        yield [*[change_step(goal, x, "log", "log({x})", "exp({y})") for x in logged], SIMPLIFY]
 
 
 def _beside(term: Term, variable: str, side: int) -> set[str]:
@@ -169,8 +179,12 @@ def profiles(goal: Goal, x: str) -> Iterator[list[Step]]:
         yield [change, SIMPLIFY, DISTRIBUTE, ["eliminate", change[2]]]
     if ratios := common_scale(goal, x):
         yield [*ratios, DISTRIBUTE, last]
+    if origin := _common_origin(goal, x):
+        yield [DENOMINATORS, origin, SIMPLIFY, DISTRIBUTE, last]
     inverse = change_step(goal, x, "inverse", "1/{x}", "1/{y}")
     yield [inverse, DENOMINATORS, ["eliminate", inverse[2]]]
+    if ratios:  # the reciprocal of a common scale may be an amplitude
+        yield [EXPAND, *ratios[:-1], inverse, DENOMINATORS, ["eliminate", inverse[2]]]
     yield [DENOMINATORS, DISTRIBUTE, last]
     yield [EXPAND, last]
     yield [DENOMINATORS, EXPAND, last]
@@ -253,6 +267,20 @@ def common_scale(goal: Goal, x: str) -> list[Step]:
     sums = [part for part in subterms([goal.objective]) if part.op == "add" and x in part.names and is_linear(part)]
     others = sorted({y for part in sums for y in part.names} - {x}) if x in _positive(goal) else []
     return [*[change_step(goal, y, "ratio", "{x}/{z}", "{y}*{z}", x) for y in others], DOMINANT] * bool(others)
+
+
+def _common_origin(goal: Goal, x: str) -> Step | None:
+    """Where x shifts another variable alike in every row, as a scale moves a support, that one takes it in."""
+    cleared = follow(goal, [DENOMINATORS])
+    sums = [part for part in subterms([cleared.objective]) if part.op == "add" and x in part.names] if cleared else []
+    linear = [part for part in sums if is_linear(part)]
+    for y in sorted(linear[0].names - {x}) if linear else ():
+        if all(y in part.names for part in linear):
+            rates = {divide(derivative(part, x), derivative(part, y)) for part in linear}
+            if len(rates) == 1:
+                shift = f"({term_text(rates.pop())})*{{z}}"
+                return change_step(goal, y, "origin", f"{{x}} + {shift}", f"{{y}} - {shift}", x)
+    return None
 
 
 def _hides_variables(term: Term) -> bool:

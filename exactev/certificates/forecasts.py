@@ -24,6 +24,8 @@ _NUMBERS_A_BATCH = 500_000
 _DEEPEST = 40  # splits of each variable
 _NEWTON_STEPS = 4
 _NOISE = 1e-11
+_PULL = 1.5  # towards a box's centre, for each unit of a bound's error
+_COSTS = {"split": 0, "range": 0.2, "mean_value": 0.5, "": 20}
 
 
 @dataclass
@@ -38,6 +40,11 @@ class Forecast:
     variable: str = ""
     argument: Any = None  # a cut, a side or a point
     parts: list[Forecast] = field(default_factory=list)
+
+    @cached_property
+    def cost(self) -> float:
+        """Of checking the finished forecast, in bounds by derivatives."""
+        return _COSTS.get(self.rule, 1) + sum(part.cost for part in self.parts)
 
     def part(self, axis: int, lower: float, upper: float) -> Forecast:
         box = Forecast(self.lower.copy(), self.upper.copy(), self.start, self.depth + 1)
@@ -103,6 +110,18 @@ def _newton_move(slopes: Floats, hessian: Floats, least: Floats, most: Floats) -
     return move
 
 
+def _newton_step(
+    lower: Floats, upper: Floats, points: Floats, slopes: Floats, hessian: Floats, stiffness: Floats, offsets: Floats
+) -> Floats:
+    """The top of the quadratic on each box, where springs pull the point towards offsets that are shares of the box."""
+    width = upper - lower
+    springs = np.eye(len(width))[..., None] * stiffness
+    scaled = (slopes * width + stiffness * offsets).T, (hessian * width[:, None] * width[None] - springs).T
+    pulls, bends = (np.where(np.abs(each) < 1e100, each, 0) for each in scaled)
+    least, most = (np.nan_to_num((end - points) / width).T for end in (lower, upper))
+    return np.clip(points + width * np.nan_to_num(_newton_move(pulls, bends, least, most).T), lower, upper)
+
+
 class _Bound(NamedTuple):
     """One of the checker's bounds on each box: the value at a point, and what each variable adds to it."""
 
@@ -142,8 +161,13 @@ class Forecaster:
         lower, upper = np.array([list(map(float, goal.span(x).interval)) for x in self.variables]).T
         return Forecast(lower, upper, (lower + upper) / 2)
 
-    def run(self, boxes: Sequence[Forecast]) -> Iterator[None]:
-        """Fills in the forecasts, and yields after each batch."""
+    def within(self, budget: float) -> Forecast | None:
+        """The forecast for the goal itself, unless it costs more than this."""
+        root = self.box(self._goal)
+        return root if all((budget := budget - cost) > 0 for cost in self.run([root])) else None
+
+    def run(self, boxes: Sequence[Forecast]) -> Iterator[float]:
+        """Fills in the forecasts, and yields the cost of each batch."""
         stack = list(boxes)
         while stack:
             check_time()
@@ -152,10 +176,10 @@ class Forecaster:
             is_low = self._value.over(*_ends(batch))[1][0] < self._level
             for box in np.array(batch)[is_low]:
                 box.rule = "range"
-            if batch := [box for box in batch if not box.rule]:
-                self._by_derivatives(batch)
-            stack += [part for box in batch for part in box.parts]
-            yield
+            if left := [box for box in batch if not box.rule]:
+                self._by_derivatives(left)
+            stack += [part for box in left for part in box.parts]
+            yield sum(_COSTS.get(box.rule, 1) for box in batch)
 
     def _split(self, values: Floats) -> tuple[Floats, Floats, Floats]:
         size = len(self.variables)
@@ -163,15 +187,11 @@ class Forecaster:
 
     def _peaks(self, lower: Floats, upper: Floats, points: Floats) -> tuple[Floats, Floats]:
         """High points of the boxes, by Newton's method, and the values and derivatives there."""
-        width, found, share = upper - lower, self._slopes.at(points), np.ones(points.shape[1])
+        found, share, slack = self._slopes.at(points), np.ones(points.shape[1]), np.zeros_like(points)
         for _ in range(_NEWTON_STEPS):
             height, slopes, hessian = self._split(found)
-            scaled = (slopes * width).T, (hessian * width[:, None] * width[None]).T
-            pulls, bends = (np.where(np.abs(each) < 1e100, each, 0) for each in scaled)
-            least, most = (np.nan_to_num((end - points) / width).T for end in (lower, upper))
-            trial = np.clip(
-                points + share * width * np.nan_to_num(_newton_move(pulls, bends, least, most).T), lower, upper
-            )
+            move = _newton_step(lower, upper, points, slopes, hessian, slack, slack) - points
+            trial = np.clip(points + share * move, lower, upper)
             there = self._slopes.at(trial)
             is_better = there[0] >= height
             points, found = np.where(is_better, trial, points), np.where(is_better, there, found)
@@ -189,9 +209,7 @@ class Forecaster:
         peaks, found = self._peaks(lower, upper, np.where(self._value.at(starts)[0] > middle, starts, centres))
         (top, slopes, _), steps = self._split(found), (lower - peaks, upper - peaks)
         options = [_Bound("mean_value", centres, middle, np.where(width > 0, np.maximum(-least, most) * width / 2, 0))]
-        if len(self._inner) > 1:
-            dual_bends = self._dual_bends(peaks, lower, upper)
-            options.append(_Bound("dual", peaks, top, _second_order(slopes, dual_bends, steps)))
+        options += self._duals(lower, upper, peaks, found) if len(self._inner) > 1 else []
         options.append(_Bound("taylor", centres, middle, _second_order(middle_slopes, bends, (-width / 2, width / 2))))
         options.append(_Bound("taylor", peaks, top, _second_order(slopes, bends, steps)))
         is_concave, rises = _is_definite(bends, width > 0) & ~is_rough, np.maximum(slopes * steps[0], slopes * steps[1])
@@ -223,12 +241,22 @@ class Forecaster:
             elif can_tell[k]:
                 self._halve(box, int(np.argmax(blame[:, k])))
 
-    def _dual_bends(self, peaks: Floats, lower: Floats, upper: Floats) -> Ranges:
-        weights, size = self._tangents[0].at(peaks)[:, None, None], len(self.variables)
+    def _duals(self, lower: Floats, upper: Floats, peaks: Floats, found: Floats) -> list[_Bound]:
+        """At the peaks; and at points drawn from there along the valley, as the error is least from the centre."""
+        size, width = len(self.variables), upper - lower
         low, high = (
-            each.reshape(len(weights), size, size, -1) * weights for each in self._tangents[1].over(lower, upper)[:2]
+            each.reshape(len(self._inner), size, size, -1) for each in self._tangents[1].over(lower, upper)[:2]
         )
-        return np.minimum(low, high).sum(0), np.maximum(low, high).sum(0)
+
+        def bound(points: Floats, there: Floats) -> _Bound:
+            weights, (value, slopes, _) = self._tangents[0].at(points)[:, None, None], self._split(there)
+            bends = np.minimum(*(ends := (low * weights, high * weights))).sum(0), np.maximum(*ends).sum(0)
+            return _Bound("dual", points, value, _second_order(slopes, bends, (lower - points, upper - points)))
+
+        first, offsets = bound(peaks, found), np.nan_to_num(((lower + upper) / 2 - peaks) / width)
+        stiffness = _PULL * (first.errors + first.errors.mean(0)) * (width > 0)
+        points = _newton_step(lower, upper, peaks, *self._split(found)[1:], stiffness, offsets)
+        return [first, bound(points, self._slopes.at(points))]
 
     def _gains(self, lower: Floats, upper: Floats, ceiling: Floats) -> Floats:
         """For a cut in each variable, how much of the range's excess over the bound the two halves lose."""

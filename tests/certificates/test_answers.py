@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 
 from exactev import InvalidInput, Likelihood, Undecided, checker, models, regression
-from exactev.certificates import forecasts, upper
+from exactev.certificates import boxes, forecasts, upper
 from exactev.errors import Unable
 from tests.checker.samples import ANSWERS
 
@@ -81,6 +81,16 @@ def test_a_wrong_forecast_is_mended(monkeypatch):
     assert len(tried) == 2
 
 
+def test_a_form_that_needs_fewer_boxes_is_taken(monkeypatch):
+    space = {"a": "[0.1, 9]", "b": "[0.1, 9]"}
+    top = models.iid("log(a^y*exp(-a) + 2*b^y*exp(-b))", {"y": [1, 2, 7, 8]}, space, log=True).supremum()
+    plain = top.certificate()["proof"]["supremum"]["upper"]
+    monkeypatch.setattr(boxes, "_DEAR", 20)
+    certificate = top.certificate()
+    assert_encloses(certificate["claim"], top.value.log())
+    assert len(certificate["proof"]["supremum"]["upper"]) < len(plain)
+
+
 GROUPS = {"n": [3, 4, 5], "m": [1, 4, 9], "w": [2, 3, 5]}
 PROFILED = {
     "a common scale": (
@@ -92,6 +102,7 @@ PROFILED = {
         {"s": "(0, oo)", "r": "(0, oo)"},
     ),
     "a sign that needs cases": ("-(w - a*(1 - exp(-b*m)))^2", {"a": "reals", "b": "reals"}),
+    "the reciprocal of an amplitude": ("-(1/w - 1/(a + b*m))^2", {"a": "(0, oo)", "b": "(0, oo)"}),
     "a variable that divides out": (
         "log(c/s) + (m - l)/s - c*(exp((m - l)/s) - 1)",
         {"c": "(0, oo)", "l": "(-oo, 0]", "s": "(0, oo)"},
@@ -117,9 +128,14 @@ def test_the_solvers_profiles_are_followed(name):
             None,
         ),
         ("-m/s - log(s) - log(1 - exp(-b))", {"b": "(0, oo)", "s": "(0, oo)"}, "b*s >= 12"),
+        (
+            "-log(s) - 3*log(1 + (m - l)/(2*s)) - (1 + (m - l)/(2*s))^-2",
+            {"l": "reals", "s": "(0, oo)"},
+            "l < 2*s + 1",
+        ),
         ("m*log(a + g*w^t) - a - g*w^t - t^2", {"a": "[1, 2]", "g": "(0, 3]", "t": "reals"}, None),
     ],
-    ids=["between kinks", "on a constraint", "a tail below the saturated model"],
+    ids=["between kinks", "on a constraint", "a scale that moves the support", "a tail below the saturated model"],
 )
 def test_cells_constraints_and_tails(formula, space, where):
     data = {key: GROUPS[key] for key in ("m", "w") if key in formula.replace("max", "")}

@@ -79,10 +79,11 @@ def logarithms(goal: Goal) -> Iterator[list[Step]]:
 
 
 def tighter_forms(goal: Goal) -> Iterator[list[Step]]:
-    """Intervals may lose less on x^k exp(-x) in log x, and on a ratio of sums once each is over its largest term."""
-    yield [DOMINANT]
+    """Intervals may lose less on x^k exp(-x) in log x, and on sums of exponentials once each is over its largest."""
     products = (part for part in subterms([goal.objective]) if part.op == "mul")
     growing = [part for part in products if any(factor.op == "exp" for factor in part.args)]
+    if growing:
+        yield [DOMINANT]
     powered = {factor.args[0] for part in growing for factor in part.args if factor.op == "pow"}
     if logged := [x for x in _positive(goal) if name(x) in powered and goal.span(x).lower]:
         yield [*[change_step(goal, x, "log", "log({x})", "exp({y})") for x in logged], SIMPLIFY]

@@ -179,7 +179,8 @@ def _on_constraints(route: Route, plan: Plan) -> Route:
 
 def _between_kinks(goal: Goal, plan: Plan) -> list[Step] | None:
     """The solver's cells. In each the absolute values are gone, and the rows add up to a short formula."""
-    variables = [x for x in plan.substituted if x in variables_of(goal)] if plan.profiled else []
+    variables = [x for x in variables_of(goal) if x in plan.substituted or x not in plan.profiled]
+    variables = variables if plan.profiled and plan.substituted else []
     x, kinks = next(((x, kinks) for x in variables if (kinks := changes.hidden_kinks(goal, x))), ("", []))
     if not kinks:
         return None

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from exactev.budget import check_time
 from exactev.formula.algebra import mul
-from exactev.formula.graph import ONE, Node
+from exactev.formula.graph import ONE, TWO, Node
 
 # The rational coefficient of each product of some names of the block with a formula in the other names.
 Polynomial = dict[tuple[tuple[str, ...], Node], fmpq]
@@ -18,7 +18,7 @@ class _NotQuadratic(Exception):
 
 
 def as_quadratic(node: Node, block: frozenset[str]) -> Polynomial | None:
-    """The block's names must be only added, multiplied and squared."""
+    """None unless the block's names are only added, multiplied and squared, to no higher degree."""
     try:
         return {key: value for key, value in _expanded(node, block).items() if value}
     except _NotQuadratic:
@@ -38,6 +38,8 @@ def _expanded(node: Node, block: frozenset[str]) -> Polynomial:
             for key, value in _expanded(part, block).items():
                 total[key] += value
         return total
+    if node.op != "mul" and (node.op != "pow" or node.args[1] != TWO):
+        raise _NotQuadratic
     parts = [node.args[0]] * 2 if node.op == "pow" else node.args
     return reduce(_product, [_whole(part, block) for part in parts])
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-from exactev import regression
+from exactev import models, regression
 
 RANDOM = np.random.default_rng(2)
 ROWS = 60
@@ -49,3 +49,17 @@ def test_two_coefficients_on_a_column_far_from_zero():
         for origin in (0, 2000)
     )
     assert f.supremum().value.decimal(25) == centred.supremum().value.decimal(25)
+
+
+def test_a_fourth_power_that_shows_only_in_single_rows_is_no_square():
+    rows = {key: DATA[key][:20] for key in "xyzv"} | {"u": GROUPS[:20]}
+    x, y, z, v, u = rows.values()
+    log_f = "-((y - a - b*x - c*u)^2 + ((z*a)^2 + 1 - z)^2)/(2*(v + t)) - log(v + t)/2"
+    top = models.iid(log_f, rows, dict.fromkeys("abc", "reals") | {"t": "[0, 9]"}, log=True).supremum()
+
+    def depth(point):
+        a, b, c, t = point
+        return (((y - a - b * x - c * u) ** 2 + ((z * a) ** 2 + 1 - z) ** 2) / (v + t) + np.log(v + t)).sum() / 2
+
+    best = optimize.minimize(depth, [0, 0, 0, 1], bounds=[(None, None)] * 3 + [(0, 9)], tol=1e-13)
+    assert float(top.value.log()) == pytest.approx(-best.fun, abs=1e-6)

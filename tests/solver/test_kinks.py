@@ -53,3 +53,10 @@ def test_a_kink_in_the_logarithm_is_bracketed():
     (best,) = models.distribution("loglaplace", sample, loc=0).supremum().maximizers
     assert float(best["scale"]) == np.median(sample)
     assert float(best["c"]) == pytest.approx(1 / abs(np.log(sample / np.median(sample))).mean())
+
+
+def test_the_pieces_are_searched_where_the_sums_on_each_side_cannot_be_kept():
+    sample, space = SAMPLE[:14], {"a": POSITIVE, "b": POSITIVE, "m": "reals"}
+    two_scales = "piecewise(((x-m)/a, x < m), ((m-x)/b, otherwise)) - log(a + b)"
+    top = models.iid(two_scales, sample, space, log=True).supremum()
+    assert float(top.value.log()) == pytest.approx(max(lopsided_profile(sample, m) for m in sample), abs=1e-9)

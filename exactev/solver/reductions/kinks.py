@@ -6,6 +6,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from exactev.analysis.places import at_point
+from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, scale, subtract
 from exactev.formula.distances import SUM, as_distances, sums_of_distances
@@ -22,6 +23,7 @@ from exactev.region.kinked import kinked_cell, with_sizes
 from exactev.solver.rules import Attempt, Declined, Working, rule
 
 _BELOW, _ABOVE = "the sum of distances below", "the sum of distances above"
+_STUCK = Declined("the other parameters could not be eliminated")
 
 
 @rule(
@@ -35,10 +37,13 @@ def kinks_last(problem: Problem) -> Attempt:
         return Declined("f has no one sum of distances")
     formula, variable, sums, known = found
     outer = Problem(formula, stated.all_of(*known, problem.condition), (*problem.names, *sums))
-    cases = yield outer.keeping(frozenset([variable, *sums]))
+    try:
+        cases = yield outer.keeping(frozenset([variable, *sums]))
+    except Unable:  # the new names range over more than the sums do
+        return _STUCK
     is_stuck = any(case.unsolved or any(move.variable == variable for move in case.moves) for case in cases)
     if is_stuck or any(case.non_isolated and not case.attained for case in cases):  # a limit may stand for a plateau
-        return Declined("the other parameters could not be eliminated")
+        return _STUCK
     candidates = []
     for case in cases:
         where = stated.all_of(*[part for part in conjuncts(case.where) if part not in known])

@@ -106,10 +106,11 @@ class Contour:
             check_time()
             (slopes, hessian, height), (rises, curvature, _) = self._ascent.at(point), tilt.at(point)
             rises, hessian = side * rises, hessian + multiplier * side * curvature
-            if not (np.isfinite(hessian).all() and np.isfinite(rises).all() and rises.any()):
-                return None, None
             units = self.spreads(point)
-            bends, axes = np.linalg.eigh(hessian * np.outer(units, units))
+            scaled = hessian * np.outer(units, units)
+            if not (np.isfinite(scaled).all() and np.isfinite(rises).all() and rises.any()):
+                return None, None
+            bends, axes = np.linalg.eigh(scaled)
             axes = axes * units[:, None]
             inverse = axes / np.maximum(abs(bends), 1e-12) @ axes.T
             multiplier = np.sqrt(max(2 * (height - level) + slopes @ inverse @ slopes, 0) / (rises @ inverse @ rises))

@@ -1,9 +1,11 @@
 """Likelihood sets of a function: interior extrema, poles, curved conditions, faces, modes and unbounded joint sets."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
-from exactev import InvalidInput, Likelihood, Undecided, models
+from exactev import InvalidInput, Likelihood, Undecided, models, regression
 from exactev.errors import Unable
 from exactev.evidence.contours import _stays_positive
 from exactev.evidence.local_ends import local_end
@@ -239,3 +241,13 @@ def test_a_set_beside_a_polynomial_with_many_factors():
     grid = np.linspace(-0.5, 0.5, 100_001)
     profile = -5 * np.log((1 + 9 * (grid - 0.25) ** 2) * (1 - grid**2) / (1 - grid**120))
     assert float(piece.lower) == pytest.approx(grid[profile >= profile.max() - np.log(8)][0], abs=1e-4)
+
+
+def test_a_column_whose_square_underflows_is_no_crash():
+    random = np.random.default_rng(1)
+    x = np.round(random.uniform(0, 1, 40), 3)
+    rows = {"y": 1 * (random.random(40) < x), "g": np.arange(40) % 2}
+    plain, tiny = (regression.glm("y ~ x + g", rows | {"x": x * unit}, "binomial", timeout=2) for unit in (1, 1e-200))
+    with suppress(Undecided):
+        ends = [float(f.likelihood_set(8, of="g").pieces[0].upper) for f in (tiny, plain)]
+        assert ends[0] == pytest.approx(ends[1])

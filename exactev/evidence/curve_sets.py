@@ -50,7 +50,7 @@ def least_fit(threshold: Threshold, nested: Nested) -> Node | None:
     so if it is below the level at one lesser g, it is at all of them."""
     solve, shortfall = threshold.engine.solve, divide(subtract(nested.rest, threshold.level), nested.weight)
     best = contenders(solve(replace(nested.outer, formula=stated.exp(shortfall))))
-    if len(best) != 1 or not best[0].attained:
+    if len({x.value for x in best}) != 1 or not any(x.attained for x in best):
         return None
     least = negate(best[0].value)
     below = solve(nested.given(subtract(least, ONE)))

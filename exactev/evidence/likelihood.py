@@ -168,6 +168,7 @@ class Likelihood(BaseLikelihood):
         with self._answering():
             frame = self._profile_frame(of)
         profile = Likelihood.from_graph(self.formula, frame, check_now=False)
+        profile._unchecked = None  # it has the formula that was just checked
         profile._edges.extend(self._edges)
         return profile
 

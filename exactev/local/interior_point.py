@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from flint import fmpq
 
 from exactev.analysis.systems import Derivatives, newton_ascent
+from exactev.arithmetic.rationals import nearest_float
 from exactev.budget import check_time
 from exactev.constants import enclose
 from exactev.errors import Unable
@@ -21,7 +23,7 @@ class Polyhedron:
 
     def __init__(self, margins: Sequence[Node], names: Sequence[str]) -> None:
         lines = [linear_form(margin) or ({}, ZERO) for margin in margins]
-        self.normals = np.array([[float(slopes.get(x, 0)) for x in names] for slopes, _ in lines])
+        self.normals = np.array([[nearest_float(slopes.get(x, fmpq(0))) for x in names] for slopes, _ in lines])
         self._offsets = np.array([float(enclose(offset)) for _, offset in lines])
         self._units = np.linalg.norm(self.normals, axis=0)
         if not (np.isfinite(self._offsets).all() and np.isfinite(self._units).all()):

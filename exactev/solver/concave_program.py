@@ -71,7 +71,7 @@ class ConcaveProgram:
         proof, is_inside = self._proved(self.objective, [], active, last)
         if not is_inside and not all(x.sign_at(from_floats(self.names, start)) > 0 for x in self._constraints):
             raise Unable("the region was not proved to have an inside")
-        best = Candidate.at(proof.point, proof.logarithm)
+        best = Candidate.at(proof.point, proof.logarithm, "point" if active else "critical point")
         return best if is_inside else replace(best, standing=Standing.IN_CLOSURE)
 
     def extreme(self, line: Node, excess: Node) -> Node:

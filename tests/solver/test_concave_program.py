@@ -1,10 +1,12 @@
 """Regressions whose link bounds the predictor in every row, against scipy's SLSQP on the same constraints."""
 
+from contextlib import suppress
+
 import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from exactev import regression
+from exactev import Undecided, regression
 
 ROWS = 150
 RANDOM = np.random.default_rng(11)
@@ -27,8 +29,8 @@ FITS = {
 }
 
 
-def fitted(y, family, link=None):
-    return regression.glm("y ~ x + g", {"y": y, "x": X, "g": GROUP}, family, link)
+def fitted(y, family, link=None, **options):
+    return regression.glm("y ~ x + g", {"y": y, "x": X, "g": GROUP}, family, link, **options)
 
 
 def best_by_scipy(kind, slopes=(None, None)):
@@ -51,6 +53,7 @@ def test_a_maximum_on_the_edge_of_the_means_range(kind):
     assert float(top.value.log()) == pytest.approx(best_by_scipy(kind), abs=1e-6)
     assert min(abs(predictor - end).min() for end in FITS[kind][4]) < 1e-12
     assert top.isolated
+    assert "(critical point)" not in str(top.explain())
 
 
 @pytest.mark.parametrize("kind", FITS)
@@ -98,3 +101,27 @@ def test_a_dispersion_under_the_canonical_link(family, density):
     for place, variable in ((1, "x"), (3, "shape")):
         (piece,) = f.likelihood_set(8, of=variable).pieces
         assert profile(place, float(piece.upper)) == pytest.approx(float(top.value.log()) - np.log(8), abs=1e-6)
+
+
+def test_a_profile_is_not_checked_again_row_by_row():
+    top = fitted(COUNTS, "poisson", "identity").profile("x").supremum()
+    assert float(top.value.log()) == pytest.approx(best_by_scipy("additive rates"), abs=1e-6)
+
+
+def test_a_set_where_the_dispersion_rests_on_its_bound():
+    (piece,) = fitted(TIMES, "gamma").likelihood_set(8, of="x", given="shape <= 1").pieces
+
+    def profile(slope):
+        def depth(b):
+            return -stats.expon.logpdf(TIMES, scale=1 / (DESIGN @ [b[0], slope, b[1]])).sum()
+
+        return -optimize.minimize(depth, [0.4, 0], method="Nelder-Mead", options={"xatol": 1e-7, "fatol": 1e-9}).fun
+
+    top = -optimize.minimize_scalar(lambda slope: -profile(slope), bounds=(0, 1), options={"xatol": 1e-7}).fun
+    assert [top - profile(float(end)) for end in (piece.lower, piece.upper)] == pytest.approx([np.log(8)] * 2)
+
+
+def test_a_constraint_beyond_the_range_of_floats_is_no_crash():
+    with suppress(Undecided):
+        top = fitted(COUNTS, "poisson", "identity", timeout=0.5).supremum("1e400*x + g < 1")
+        assert float(top.value.log()) == pytest.approx(best_by_scipy("additive rates", (None, 0)), abs=1e-6)

@@ -16,6 +16,7 @@ from exactev.proof.goals import Problem
 from exactev.solver.smooth import sole_smooth
 
 _COLLINEAR, _SINGULAR = 1e3, 1e14  # condition numbers of the design, with columns of unit length
+_LONGEST = 1e100  # a column's length, or its reciprocal, beyond which a square or a multiple may overflow
 
 
 def without_collinearity(problem: Problem, subject: Node) -> Problem:
@@ -45,7 +46,9 @@ def _multiples(lines: list[Node], order: tuple[str, ...], count: int) -> np.ndar
     slopes = [[np.broadcast_to(at.value(derivative(line, x)), (1, line.rows))[0] for x in order] for line in lines]
     design = np.concatenate(slopes, axis=1).T
     lengths = np.linalg.norm(design, axis=0)
-    if not np.isfinite(lengths).all() or not _COLLINEAR < np.linalg.cond(design / lengths) < _SINGULAR:
+    if not (lengths.min() > 1 / _LONGEST and lengths.max() < _LONGEST):
+        return None
+    if not _COLLINEAR < np.linalg.cond(design / lengths) < _SINGULAR:
         return None
     triangle = np.linalg.qr(design / lengths, mode="r") * lengths
     if len(triangle) < len(order):

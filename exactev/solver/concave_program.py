@@ -12,6 +12,7 @@ from exactev.analysis.systems import Derivatives, System
 from exactev.constants.points import from_floats
 from exactev.errors import Unable
 from exactev.formula import stated
+from exactev.formula.algebra import NoValue
 from exactev.formula.forms import as_polynomial, expanded_arguments, linear_form, without_exponentials
 from exactev.formula.graph import ZERO, Node
 from exactev.formula.programs import Floats
@@ -102,8 +103,11 @@ class ConcaveProgram:
         self, objective: Node, curved: list[Node], active: list[Node], guess: Floats
     ) -> tuple[Optimality, bool]:
         """The local maximum under the active constraints, which meets the others; and whether it is in the region."""
-        proof = Optimality(Piece(objective, ()), [(x, "<=") for x in (*curved, *active)], self.names, guess)
-        proof.prove()
+        try:
+            proof = Optimality(Piece(objective, ()), [(x, "<=") for x in (*curved, *active)], self.names, guess)
+            proof.prove()
+        except NoValue:
+            raise Unable("the maximum lies too close to a side on which log f is singular") from None
         is_inside, follows = True, _span_of(active, self.names)
         for place, side in enumerate(self._constraints):
             found = 0 if follows(side.margin) else side.sign_at(proof.point)

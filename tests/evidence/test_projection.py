@@ -243,9 +243,11 @@ def test_a_set_beside_a_polynomial_with_many_factors():
     assert float(piece.lower) == pytest.approx(grid[profile >= profile.max() - np.log(8)][0], abs=1e-4)
 
 
-def test_a_column_whose_square_underflows_is_no_crash():
+@pytest.mark.parametrize("least", [0, 0.1])
+def test_a_column_whose_square_underflows_is_no_crash(least):
     random = np.random.default_rng(1)
     x = np.round(random.uniform(0, 1, 40), 3)
+    x[x < least] = 0
     rows = {"y": 1 * (random.random(40) < x), "g": np.arange(40) % 2}
     plain, tiny = (regression.glm("y ~ x + g", rows | {"x": x * unit}, "binomial", timeout=2) for unit in (1, 1e-200))
     with suppress(Undecided):

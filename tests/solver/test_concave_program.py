@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from exactev import Undecided, regression
+from exactev import Undecided, models, regression
 
 ROWS = 150
 RANDOM = np.random.default_rng(11)
@@ -125,3 +125,12 @@ def test_a_constraint_beyond_the_range_of_floats_is_no_crash():
     with suppress(Undecided):
         top = fitted(COUNTS, "poisson", "identity", timeout=0.5).supremum("1e400*x + g < 1")
         assert float(top.value.log()) == pytest.approx(best_by_scipy("additive rates", (None, 0)), abs=1e-6)
+
+
+FAR_SIDES = " and ".join(f"a + {k}*b < {k * k + 30}" for k in range(1, 15))
+
+
+@pytest.mark.parametrize(("term", "best"), [("1e-30*log(a)", 1e-30), ("-1e-30/a", 1e-15)])
+def test_a_maximum_beside_a_singular_bound(term, best):
+    f = models.iid(f"{term} - a + b*x/3 - log(1 + exp(b*x))", {"x": X[:20]}, {"a": "(0, oo)", "b": "reals"}, log=True)
+    assert float(f.supremum(FAR_SIDES).maximizers[0]["a"]) == pytest.approx(best, rel=1e-9, abs=0)

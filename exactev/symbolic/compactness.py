@@ -13,7 +13,9 @@ def attains_in_hidden(case: Case, formula: Node, region: Node, frame: Frame) -> 
     """Whether the stated f is seen to be continuous, and the hidden parameters to range over closed, bounded sets."""
 
     def is_fixed(node: Node) -> bool:
-        return node.names.isdisjoint(frame.variables) and not node.has("infinity")
+        """And finite, which log(c) is not where c is 0."""
+        is_constant = node.names.isdisjoint(frame.variables) and not node.has("infinity")
+        return is_constant and Resolver(case).value(node).op != "infinity"
 
     def is_power(base: Node, *exponent: Node) -> bool:
         """With an exponent that is the product of these, and not negative."""
@@ -34,11 +36,8 @@ def attains_in_hidden(case: Case, formula: Node, region: Node, frame: Frame) -> 
             return is_power(*node.args)
         return node.op in ("add", "mul", "abs", "min", "max") and all(map(is_continuous, node.args))
 
-    def is_finite(node: Node) -> bool:
-        return is_fixed(node) and Resolver(case).value(node).op != "infinity"  # as log(c) is where c is 0
-
     sides = [part for part in conjuncts(region) if not part.names.isdisjoint(frame.hidden)]
     if not all(side.op in ("<=", "==") and all(map(is_continuous, side.args)) for side in sides):
         return False
-    ends = {(side.args[place], place) for side in sides for place in (0, 1) if is_finite(side.args[1 - place])}
+    ends = {(side.args[place], place) for side in sides for place in (0, 1) if is_fixed(side.args[1 - place])}
     return ends >= {(name(x), place) for x in frame.hidden for place in (0, 1)} and is_continuous(formula)

@@ -52,6 +52,13 @@ def test_a_bound_that_is_infinite_in_one_case_closes_no_box_there():
     assert [point["x"].subs(c=0) for point in f.profile("x").supremum().maximizers] == [0, 3]
 
 
+@pytest.mark.parametrize("jump", ["exp(log(c)*y)*(1 - y)", "max(0, 1 + log(c)*y)"])
+def test_a_coefficient_that_is_infinite_in_one_case_makes_a_jump_there(jump):
+    log_f = f"-(x - 3*y)^2 - y*(1 - y) - {jump}"  # at c = 0 it is 0 at x = 3, and at x = 0 as y nears 0
+    f = Likelihood.from_log(log_f, {"x": "[-5, 5]", "y": "[0, 1]"}, constants={"c": "0..1"})
+    assert [point["x"].subs(c=0) for point in f.profile("x").supremum().maximizers] == [0, 3]
+
+
 def test_a_hidden_whole_number_without_end_leaves_it_open():
     with pytest.raises(Undecided, match="hidden parameter tends to an end"):
         _ = top_of("-c*x^2 - 1/y", {"x": "reals", "y": "1..oo"}, "x").attained

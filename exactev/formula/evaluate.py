@@ -96,7 +96,7 @@ def _constant(node: Node) -> Any:
 _OPERATIONS: dict[str, Operation] = {
     "average": lambda mean: mean,
     "share": share,
-    "max": lambda *args: reduce(arb.max, args),
+    "max": partial(_each, lambda *args: reduce(arb.max, args)),
 }
 
 

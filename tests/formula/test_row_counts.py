@@ -62,3 +62,8 @@ def test_rough_bounds_count_every_row():
         assert formula.has("total")
         with answering():
             assert value_range(formula, ["x"], [(19.0, 20.0)])[1] >= math.exp(8)
+
+
+def test_a_maximum_is_taken_row_by_row_in_balls():
+    assert ball(Node("total", (Node("max", (BODY, number(0))),)), {"x": arb(-1)}) == 3
+    assert ball(Node("total", (Node("max", (number(0), BODY)),)), {"x": arb(-2)}) == 1

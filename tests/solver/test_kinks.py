@@ -60,3 +60,17 @@ def test_the_pieces_are_searched_where_the_sums_on_each_side_cannot_be_kept():
     two_scales = "piecewise(((x-m)/a, x < m), ((m-x)/b, otherwise)) - log(a + b)"
     top = models.iid(two_scales, sample, space, log=True).supremum()
     assert float(top.value.log()) == pytest.approx(max(lopsided_profile(sample, m) for m in sample), abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("log_f", "span", "height"),
+    [
+        ("-abs(y - a*x - b*x^2)", "reals", -4.64),  # on the line y = 1.22 x
+        ("-abs(y - a*x - b*x^2)", "[1/9, 3]", -4.64),
+        ("-(y - (a*x)^b)^2", "[1/9, 3]", -5.445174),
+    ],
+)
+def test_a_row_at_the_origin_is_on_its_kink_for_all_parameters(log_f, span, height):
+    rows = {"x": range(6), "y": [0, 1.9, 1.2, 4.4, 2.9, 6.1]}
+    top = models.iid(log_f, rows, dict.fromkeys("ab", span), log=True).supremum()
+    assert float(top.value.log()) == pytest.approx(height, abs=1e-6)

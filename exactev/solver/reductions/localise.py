@@ -7,10 +7,11 @@ from typing import cast
 import numpy as np
 from flint import fmpq
 
+from exactev.analysis.places import row_signs
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
-from exactev.formula.algebra import factors_of, split_exponent, terms_of
+from exactev.formula.algebra import NoValue, factors_of, power, split_exponent, terms_of
 from exactev.formula.forms import as_polynomial
 from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import LONG, TWO, ZERO, Node, name, notes_on, walk
@@ -92,6 +93,8 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     read = None if cell is None else read_unsplit(problem.formula, cell)
     if cell is None or read is None or read.logarithm.names != set(problem.names):
         return None
+    if any(map(_vanishes_in_a_row, (*read.positive, *read.nonzero))):  # log f is then smooth on no box
+        return None
     positive = [part for part in read.positive if _may_have(ANY & ~POSITIVE, part, cell)]
     nonzero = [part for part in read.nonzero if _may_have(NULL, part, cell)]
     cuts = [
@@ -125,6 +128,15 @@ def _has_curved_zeros(part: Node, cell: Cell) -> bool:
     """A square keeps its sign, but the cells must still cut where its base changes sign."""
     bases = [base for base, _ in map(split_exponent, factors_of(part))]
     return any(not as_polynomial(base) and cell.signs(base) == ANY for base in bases)
+
+
+def _vanishes_in_a_row(part: Node) -> bool:
+    """Or has no value there, for all parameters, as y - a x does where x = y = 0. One point screens the rows."""
+    point = {x: (np.log(place),) * 2 for place, x in enumerate(sorted(part.names), 3)}
+    try:
+        return bool(part.rows and row_signs(power(part, 2), point) & NULL) and ZERO in rows_of(part)
+    except NoValue:
+        return True
 
 
 def _may_have(signs: int, part: Node, cell: Cell) -> bool:

@@ -23,14 +23,15 @@ _MOST_MOTIONS = 16
 def relate_roots(node: Node) -> Node:
     """Write one root as the image of another under a symmetry of their equations, where one is found."""
     images: dict[Node, Node] = {}
-    for first, second in combinations(roots_in(node), 2):
+    # A root comes before those whose equations hold it.
+    for first, second in combinations(sorted(roots_in(node), key=lambda root: len(roots_in(*root.equations))), 2):
         if first.coordinates[0] in images or second.coordinates[0] in images or len(first.names) != len(second.names):
             continue
         for motion in _guess_motions(first, second):
             with suppress(NoValue):
                 point = [substitute(part, first.point) for part in motion]
                 # It is then a zero of the second's equations, in the box where they have only one.
-                if lies_in_box(point, second) and _carries_equations(first, second, motion):
+                if lies_in_box(point, second) and _carries_equations(first, second, motion, images):
                     images.update(zip(second.coordinates, point, strict=True))
                     break
     return replace(node, images)
@@ -56,8 +57,9 @@ def _guess_maps(variable: Node, source: Node, target: Node) -> list[Node]:
     return [log(subtract(ONE, exp(variable)))] * is_complement
 
 
-def _carries_equations(first: Root, second: Root, motion: list[Node]) -> bool:
-    """Whether each equation of the second root, after the motion, is a multiple of one of the first."""
+def _carries_equations(first: Root, second: Root, motion: list[Node], images: dict[Node, Node]) -> bool:
+    """Whether each equation of the second root, after the motion, is a multiple of one of the first. The equations
+    may hold other roots, which are equal to their `images`."""
 
     def is_multiple(equation: Node, other: Node) -> bool:
         # Beside the root the two sides are in the ratio of the multiple, if there is one.
@@ -65,10 +67,10 @@ def _carries_equations(first: Root, second: Root, motion: list[Node]) -> bool:
         return ratio is not None and vanishes(subtract(equation, scale(ratio, other)))
 
     for equation, part in zip(second.equations, motion, strict=True):
-        moved = substitute(equation, dict(zip(second.names, motion, strict=True)))
+        moved = substitute(replace(equation, images), dict(zip(second.names, motion, strict=True)))
         if part.op == "log":  # a gradient is carried with the map's slope, which is nowhere zero
             moved = mul(derivative(part, min(part.names)), moved)
-        if not any(is_multiple(moved, other) for other in first.equations):
+        if not any(is_multiple(moved, replace(other, images)) for other in first.equations):
             return False
     return True
 

@@ -64,7 +64,7 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
         return level_set(engine, problem, level)
     if (points := _few_points(threshold)) is not None:
         return images(subject, points)
-    if (spans := in_a_concave_program(threshold, subject)) is not None:
+    if (spans := in_a_concave_program(threshold, subject, _in_closed_form)) is not None:
         return spans
     if (plainer := for_a_curve(threshold, subject)) is not None:
         return projection(engine, plainer.problem, subject, plainer.level)

@@ -9,6 +9,7 @@ from flint import fmpq, fmpq_mat
 
 from exactev.analysis.curvature import is_concave
 from exactev.analysis.systems import Derivatives, System
+from exactev.constants import enclose
 from exactev.constants.points import from_floats
 from exactev.errors import Unable
 from exactev.formula import stated
@@ -16,6 +17,7 @@ from exactev.formula.algebra import NoValue
 from exactev.formula.forms import as_polynomial, expanded_arguments, linear_form, without_exponentials
 from exactev.formula.graph import ZERO, Node
 from exactev.formula.programs import Floats
+from exactev.formula.rewrite import substitute
 from exactev.formula.rows import rows_of
 from exactev.formula.signs import ANY, NULL, POSITIVE, possible_signs
 from exactev.local.interior_point import BARRIER_WEIGHTS, Polyhedron
@@ -24,13 +26,14 @@ from exactev.local.pieces import Piece
 from exactev.proof.candidates import Candidate, Standing
 from exactev.proof.goals import Problem
 from exactev.region.cell import Cell
-from exactev.region.constraint import Constraint
+from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.first_cell import conjuncts, sole_cell
 from exactev.region.row_conditions import on_every_row
 from exactev.region.unsplit import Unsplit, read_unsplit
 from exactev.solver.reductions.nested import Nested, nestings
 
 _FEW_SIDES = 12  # the cells cope with so many, and may give closed forms
+_FEW_ON_A_LINE = 100  # the same for the rules in one parameter
 
 
 @dataclass(frozen=True)
@@ -65,18 +68,19 @@ class ConcaveProgram:
             path.append(self._polyhedron.centre(self._system.at, weight, path[-1]))
         return path
 
-    def maximum(self) -> Candidate:
-        """A strict local maximum of a concave function is its only one."""
+    def maximum(self) -> tuple[Candidate, Problem | None]:
+        """A strict local maximum of a concave function is its only one. It comes with its `_face`."""
         start, *_, before, last = self._central_path
         active = self._active(before, last, self._system.at(last)[0])
         proof, is_inside = self._proved(self.objective, [], active, last)
         if not is_inside and not all(x.sign_at(from_floats(self.names, start)) > 0 for x in self._constraints):
             raise Unable("the region was not proved to have an inside")
         best = Candidate.at(proof.point, proof.logarithm, "point" if active else "critical point")
-        return best if is_inside else replace(best, standing=Standing.IN_CLOSURE)
+        return best if is_inside else replace(best, standing=Standing.IN_CLOSURE), self._face(active, proof)
 
-    def extreme(self, line: Node, excess: Node) -> Node:
-        """The greatest value of a linear formula where the objective's excess over a level is not negative."""
+    def extreme(self, line: Node, excess: Node) -> tuple[Node, Problem | None]:
+        """The greatest value of a linear formula where the objective's excess over a level is not negative; and its
+        `_face`."""
         slopes, system = Polyhedron([line], self.names).normals[0], System.gradient_of(excess, self.names)
         path = [self._central_path[-2]]
         if (spread := self._spread(slopes, path[0])) is None:
@@ -84,10 +88,24 @@ class ConcaveProgram:
         for weight in BARRIER_WEIGHTS:
             path.append(self._polyhedron.centre(_tilted(system, slopes / spread, weight), weight / 100, path[-1]))
         gradient = _tilted(system, slopes / spread, BARRIER_WEIGHTS[-1])(path[-1])[0]
-        proof, is_inside = self._proved(line, [excess], self._active(path[-2], path[-1], gradient), path[-1])
+        active = self._active(path[-2], path[-1], gradient)
+        proof, is_inside = self._proved(line, [excess], active, path[-1])
         if not is_inside:
             raise Unable("the end of the set is on an open side of the region")
-        return proof.logarithm
+        return proof.logarithm, self._face(active, proof)
+
+    def _face(self, active: list[Node], proof: Optimality) -> Problem | None:
+        """The objective where the active constraints are equations, and the other slanted sides are left out. By
+        concavity it has the same optimum, which other rules may put in closed form. None if they might be slow."""
+        is_line = len(self.names) - len(active) == 1 and len(self.domain) <= _FEW_ON_A_LINE
+        if not is_line and (self.domain or not is_concave(self.objective, Cell().signs)):
+            return None
+        bounds = [x for x in self.sides if len(x.margin.names) == 1 and x.margin not in active]
+        # An open bound that the point may lie on is closed.
+        kept = [replace(x, strict=x.strict and enclose(substitute(x.margin, proof.point)) > 0) for x in bounds]
+        kept += [Constraint(x, True) for x in self.domain]
+        condition = stated.all_of(*[sign_condition(x, NULL) for x in active], *[x.condition() for x in kept])
+        return Problem(stated.exp(self.objective), condition, self.names)
 
     def _spread(self, slopes: Floats, point: Floats) -> float | None:
         spreads = self._system.spreads(point)

@@ -134,3 +134,35 @@ FAR_SIDES = " and ".join(f"a + {k}*b < {k * k + 30}" for k in range(1, 15))
 def test_a_maximum_beside_a_singular_bound(term, best):
     f = models.iid(f"{term} - a + b*x/3 - log(1 + exp(b*x))", {"x": X[:20]}, {"a": "(0, oo)", "b": "reals"}, log=True)
     assert float(f.supremum(FAR_SIDES).maximizers[0]["a"]) == pytest.approx(best, rel=1e-9, abs=0)
+
+
+def few_rows(y, family, link=None):
+    return regression.glm("y ~ x", {"y": y[:20], "x": X[:20]}, family, link)
+
+
+@pytest.mark.parametrize(("side", "face"), [("x >= 9", "x == 9"), ("x + intercept >= 9", "x + intercept == 9")])
+def test_a_maximum_on_a_side_ties_with_that_of_the_side(side, face):
+    assert few_rows(1 + COUNTS, "poisson", "identity").weight(side, face).exact == 1
+
+
+@pytest.mark.parametrize("other", ["x > -10", "shape > 1/2", "intercept > 0.1"])
+def test_hypotheses_that_share_a_maximum_with_a_dispersion_tie(other):
+    assert few_rows(TIMES, "gamma").weight("x > -9", other).exact == 1
+
+
+def test_sides_that_do_not_bind_keep_the_closed_forms():
+    data = {"x": [0, 1, 2], "y": [1, 2, 4]}
+    f = models.iid("-(log(y) - a - b*x)^2", data, {"a": "reals", "b": "reals"}, log=True)
+    (piece,) = f.likelihood_set(8, of="b", given=FAR_SIDES).pieces
+    assert f.supremum(FAR_SIDES).value.exact == 1
+    assert float(piece.lower.exact) == pytest.approx(np.log(2) - np.sqrt(np.log(8) / 2))
+    assert float(piece.upper.exact) == pytest.approx(np.log(2) + np.sqrt(np.log(8) / 2))
+
+
+def test_an_end_on_a_side_keeps_its_closed_form():
+    x = np.arange(-7, 8)
+    y = 2 * (x == -4) + 3 * (x == 0) + 4 * (x == 2)
+    (piece,) = regression.glm("y ~ x", {"y": y, "x": x}, "poisson", "identity").likelihood_set(8, of="x").pieces
+    slope = float(piece.upper.exact)  # the intercept is 7 times that
+    fall = stats.poisson.logpmf(y, 0.6).sum() - stats.poisson.logpmf(y, slope * (7 + x)).sum()
+    assert fall == pytest.approx(np.log(8))

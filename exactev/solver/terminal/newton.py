@@ -1,6 +1,7 @@
 """Concave problems: a stationary point is the global maximum, and a direction that never falls shows there is none."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from exactev.analysis.systems import System
 from exactev.constants.points import rough
@@ -10,7 +11,7 @@ from exactev.formula.graph import ONE, Node, name
 from exactev.formula.programs import Floats
 from exactev.formula.rewrite import substitute
 from exactev.formula.rows import unroll
-from exactev.proof.candidates import Candidate, moves_to
+from exactev.proof.candidates import Candidate, contenders, moves_to
 from exactev.proof.goals import FindPoint, Problem
 from exactev.proof.steps import Concavity, Nesting
 from exactev.region.first_cell import sole_cell
@@ -19,7 +20,7 @@ from exactev.solver.recession import Direction, endless_direction
 from exactev.solver.reductions.eliminate import Elimination, boundaries
 from exactev.solver.reductions.nested import with_outer_maximum
 from exactev.solver.reductions.reparametrise import in_coordinates
-from exactev.solver.rules import Attempt, Declined, Working, rule
+from exactev.solver.rules import Attempt, Declined, Lemma, Working, rule
 from exactev.solver.smooth import Smooth
 from exactev.solver.stationary import monotone
 from exactev.solver.terminal.points import at_sample
@@ -82,8 +83,11 @@ def concave_under_rows(problem: Problem) -> Attempt:
     if program.nested is not None:
         yield Nesting(program.names, program.objective)
     yield Concavity(program.names, program.objective, problem.condition)
-    best = [program.maximum()]
-    return best if program.nested is None else (yield from with_outer_maximum(program.nested, best))
+    best, face = program.maximum()
+    with suppress(Unable):  # so that it is written as under other hypotheses, and ties are seen
+        if face is not None and len(same := contenders((yield Lemma(face)))) == 1 and same[0].attained:
+            best = replace(best, value=same[0].value, moves=same[0].moves)
+    return [best] if program.nested is None else (yield from with_outer_maximum(program.nested, [best]))
 
 
 def _proved_near(smooth: Smooth, system: System, approximation: Floats) -> list[Candidate] | None:

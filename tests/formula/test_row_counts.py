@@ -67,3 +67,9 @@ def test_rough_bounds_count_every_row():
 def test_a_maximum_is_taken_row_by_row_in_balls():
     assert ball(Node("total", (Node("max", (BODY, number(0))),)), {"x": arb(-1)}) == 3
     assert ball(Node("total", (Node("max", (number(0), BODY)),)), {"x": arb(-2)}) == 1
+
+
+def test_the_greatest_of_two_is_taken_in_each_row():
+    with answering(5):
+        rows = ball(Node("max", (rebuild(BODY, list(BODY.args)), number(0))), {"x": arb(-2)})
+    assert [float(row) for row in rows] == [0, 0, 1]

@@ -68,8 +68,9 @@ def projection(engine: Engine, problem: Problem, subject: Node, level: Node) -> 
         return spans
     if (plainer := for_a_curve(threshold, subject)) is not None:
         return projection(engine, plainer.problem, subject, plainer.level)
-    problem = without_collinearity(problem, subject)
-    threshold = replace(threshold, problem=problem)
+    if not _rises_without_end(threshold):  # its direction is found only if it is simple, which a shear would spoil
+        problem = without_collinearity(problem, subject)
+        threshold = replace(threshold, problem=problem)
     if subject.op == "name":
         try:
             cases = engine.solve(problem.keeping(subject.names))
@@ -136,6 +137,14 @@ def _few_points(threshold: Threshold) -> list[Point] | None:
         if is_top and all(x.attained and not (x.non_isolated or x.hides_limits) for x in rivals):
             return [rival.point() or {} for rival in rivals]
     return None
+
+
+def _rises_without_end(threshold: Threshold) -> bool:
+    """Whether the supremum is approached as a parameter goes to infinity, as under separation."""
+    with suppress(Unable):
+        rivals = contenders(threshold.engine.solve(threshold.problem))
+        return any(move.target.op == "infinity" for rival in rivals for move in rival.moves)
+    return False
 
 
 def _composed(subject: Node) -> tuple[Node, Node] | None:

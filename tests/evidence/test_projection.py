@@ -253,3 +253,10 @@ def test_a_column_whose_square_underflows_is_no_crash(least):
     with suppress(Undecided):
         ends = [float(f.likelihood_set(8, of="g").pieces[0].upper) for f in (tiny, plain)]
         assert ends[0] == pytest.approx(ends[1])
+
+
+def test_a_separated_coefficient_s_set_beside_nearly_collinear_columns():
+    rows = {"y": [0, 1, 0, 0, 0, 1, 0, 1, 0, 0, 0, 1], "g": np.arange(12) % 2}
+    fits = [regression.glm("y ~ t + g", rows | {"t": np.arange(12) + start}, "binomial") for start in (12_000, 0)]
+    (raw,), (centred,) = (f.likelihood_set(8, of="g").pieces for f in fits)
+    assert [float(raw.lower), float(raw.upper)] == pytest.approx([float(centred.lower), np.inf])

@@ -200,7 +200,10 @@ class Smooth:
             elif (side := self.cell.signs(part)) & NULL:
                 return None
             else:
-                cell.require(part, side, "")
+                try:
+                    cell.require(part, side, "")
+                except NoValue:  # the cell is empty, unknown to itself, so its signs contradict each other
+                    return None
         return Smooth.of(self.problem.with_incumbent(-math.inf), cell.cell(), self.objective)
 
     @cached_property

@@ -164,3 +164,10 @@ def test_a_disc_is_seen_to_be_bounded_though_its_equation_is_multiplied_out():
     f = Likelihood("(x + y)*x^2/((x + y)^2 + 1000)*exp(-3y - y^2/4)", {"x": "(0, oo)", "y": "[0, 1]"})
     answer = f.supremum("(x - pi/4)^2 + (y - 1/2)^2 <= 1/16")
     assert float(answer.value.log()) == pytest.approx(_best_of_many_climbs(log_f, [(0,), (-1,)]))
+
+
+@pytest.mark.parametrize("term", ["0", "sin(a*b)"])
+def test_a_cell_that_an_irrational_side_empties_is_no_crash(term):
+    log_f = f"piecewise((log(a) + log(b) + log(-a - b - 1) + {term}, a > 0 and b > 0 and a + b < -1), (-1, otherwise))"
+    top = Likelihood.from_log(log_f, {"a": "reals", "b": "reals"}).supremum("a > 0 and a + b < -pi")
+    assert top.value.log() == -1

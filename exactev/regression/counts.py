@@ -56,7 +56,7 @@ def negative_binomial(
     design = variables.design
     check_exposure(design, mean)
     rows = Rows.of(table, [design], counts, weights, y=counted(variables.numbers, fractional))
-    cuts = in_every_row([mean.positive], design, rows, mean.for_counts if read_rational(power) == 2 else stated.less)
+    cuts = in_every_row([mean.positive], design, rows, mean.up_to_edge if read_rational(power) == 2 else stated.less)
     likelihood = stated.exp(_negative_binomial_terms(design, mean, rows, power))
     return regression_model(likelihood, [design], options, others={"alpha": POSITIVE}, cuts=cuts)
 

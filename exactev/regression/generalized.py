@@ -125,11 +125,11 @@ def glm(
         rows = Rows.of(table, [design], counts, None, y=y if is_gaussian else y.positive(), w=precision)
     if not is_gaussian:
         margins = [mean.positive, mean.below_one if is_binomial else None]
-        cuts = in_every_row(margins, design, rows, mean.for_counts if kind.dispersion is None else stated.less)
+        cuts = in_every_row(margins, design, rows, mean.up_to_edge if kind.dispersion is None else stated.less)
     elif mean.power in (1, None):
         cuts = []
     else:  # a normal mean may be negative, wherever the link has a value
-        cuts = in_every_row([mean.positive], design, rows, stated.unequal if mean.power == -1 else stated.less)
+        cuts = in_every_row([mean.positive], design, rows, stated.unequal if mean.power == -1 else mean.up_to_edge)
     others = {} if kind.dispersion is None else {kind.dispersion: POSITIVE}
     likelihood = stated.exp(kind.log_likelihood(design, mean, rows))
     return regression_model(likelihood, [design], options, others=others, cuts=cuts)

@@ -35,8 +35,8 @@ class Link(NamedTuple):
     power: fmpq | None = None  # the predictor is this power of the mean; 0 for its logarithm
 
     @property
-    def for_counts(self) -> Relation:
-        """A discrete likelihood has a value where the mean reaches the end of its range, unless that is a pole."""
+    def up_to_edge(self) -> Relation:
+        """For a likelihood with a value where the mean reaches the end of its range: closed, unless that is a pole."""
         return stated.at_most if self.power is None or self.power >= 0 else stated.less
 
     def of(self, design: Design) -> dict[str, Node]:

@@ -220,3 +220,10 @@ def test_groups_of_many_sizes_have_a_global_maximum():
 @pytest.mark.parametrize("distribution", ["weibull", "loglogistic", "lognormal"])
 def test_censored_lifetimes_have_a_global_maximum(distribution):
     assert "concavity" in regression.aft("t ~ x + k", D, distribution, events=D.y > 0).supremum().method
+
+
+@pytest.mark.parametrize(("link", "power"), [("sqrt", 2), (2, 0.5)])
+def test_a_normal_mean_may_be_zero_under_a_positive_power(link, power):
+    x, y = np.arange(5), np.array([0.1, 1.2, 3.9, 9.3, 15.8])
+    (best,) = regression.glm("y ~ 0 + x", {"x": x, "y": y}, "gaussian", link).supremum().maximizers
+    assert float(best["x"]) ** power == pytest.approx(y @ x**power / (x ** (2 * power)).sum())

@@ -20,7 +20,8 @@ def special(method: str, x: Any, *parameters: Any, **options: int) -> Any:
     """A method of hypergeometric type that both `arb` and `acb` have, where its value is real.
 
     Where a series loses digits Arb may turn to quadrature, which takes minutes at a high precision and cannot be
-    interrupted. The complex methods do so only for parameters larger than the precision, and these get fewer bits.
+    interrupted. It does so only on the real line, so x is widened off it. Parameters larger than the precision need
+    the quadrature, and get fewer bits.
     """
     if method == "bessel_k" and abs(parameters[0]) > _LARGEST_ORDER:
         return acb(arb.nan(), arb.nan()) if isinstance(x, acb) else arb.nan()
@@ -39,6 +40,8 @@ def special(method: str, x: Any, *parameters: Any, **options: int) -> Any:
 
 
 def _without_quadrature(method: str, z: acb, *parameters: arb, **options: int) -> acb:
+    if z.real > 0 or method.startswith("hypgeom"):  # away from a branch cut
+        z *= acb(1, arb(0, 1) * two_to(-2 * ctx.prec))
     if method != "bessel_k":
         return getattr(z, method)(*parameters, **options)
     (order,) = parameters  # DLMF 10.39.6

@@ -7,13 +7,15 @@ the zeros j of J(nu, .): even, entire and positive, and for nu >= -1/2 a moment 
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
-from flint import fmpq
+from flint import ctx, fmpq
 
 from exactev.arithmetic import bessel, bessel_k
 from exactev.arithmetic.corners import on_balls
 from exactev.arithmetic.hypergeometric import special
 from exactev.arithmetic.monotonic import AbsolutelyMonotonic
+from exactev.budget import precision
 from exactev.formula import stated
 from exactev.formula.algebra import (
     add,
@@ -175,6 +177,12 @@ def _k_at_an_end(end: End, order: Node, x: Node) -> Node | None:
     return add(loggamma(nu), negate(log(TWO)), negate(mul(nu, log(half))), log(add(ONE, error)))
 
 
+def _k_by_squared_order(square: Any, x: Any) -> Any:
+    with precision(2 * ctx.prec):  # at a distance d from a whole order, Arb's series divides the order's error by d^2
+        order = square.sqrt()
+    return special("bessel_k", x, order)
+
+
 def _k_by_shifts(count: int, order: Node, x: Node) -> Node:
     terms = [
         scale(math.comb(count, j), exp(subtract(_log_k(add(order, number(2 * j - count)), x), _log_k(order, x))))
@@ -240,7 +248,7 @@ define_family(
     "besselk",
     # K is the integral over t > 0 of exp(-x cosh t) cosh(nu t).
     AbsolutelyMonotonic(
-        lambda square, x: special("bessel_k", x, square.sqrt()),
+        _k_by_squared_order,
         directions=(1, -1),
         limits=((0, math.inf), (0, math.inf)),
         powers=(0,),

@@ -15,7 +15,7 @@ from exactev.certificates.peaks import boxes_around
 from exactev.certificates.sets import bound_text, piece_bounds, proof_inside
 from exactev.certificates.suprema import Frame, LocalMaximum, Side, Supremum, bounded_above, statement
 from exactev.certificates.text import Writer, number_text, rounded, unit_below
-from exactev.checker import claims, document
+from exactev.checker import claims, document, functions, terms
 from exactev.checker.errors import WATCHERS
 from exactev.checker.syntax import TRUE as ALWAYS
 from exactev.constants.enclosure import enclose, float_bounds
@@ -30,11 +30,23 @@ _SET_GUARD = 12  # digits of the supremum beyond those of a set's ends
 
 
 @contextmanager
+def _freeing_terms() -> Iterator[None]:
+    """The checker's caches would keep a search's terms, and so would a memo that holds a function of its own term."""
+    try:
+        yield
+    finally:
+        for cached in (terms.split, terms.add, terms.mul, functions.outer_derivative):
+            cached.cache_clear()
+        for term in list(terms.TERMS.values()):
+            term.memo.clear()
+
+
+@contextmanager
 def _certifying(frame: Frame, digits: int, *logarithms: Node, guard: int = 0) -> Iterator[None]:
     if type(digits) is not int or not 1 <= digits <= MAX_DIGITS:
         raise InvalidInput(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
     try:
-        with answering(frame.timeout):
+        with answering(frame.timeout), _freeing_terms():
             sizes = [abs(end) for node in logarithms if node.op != "infinity" for end in float_bounds(node)]
             with precision(10 * (max(digits, 20) + guard) + 120 + 3 * int(min(max([1, *sizes]), 1e300)).bit_length()):
                 yield

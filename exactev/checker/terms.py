@@ -35,7 +35,7 @@ class Term:
         self.memo: dict[Any, Any] = {}
 
 
-_TERMS: WeakValueDictionary[Any, Term] = WeakValueDictionary()
+TERMS: WeakValueDictionary[Any, Term] = WeakValueDictionary()
 remembered = lru_cache(maxsize=1 << 15)
 
 
@@ -46,8 +46,8 @@ def _short(data: Any) -> Any:
 
 def make(op: str, args: tuple[Term, ...] = (), data: Any = None) -> Term:
     plain = (2 * int(data.p), int(data.q)) if type(data) is fmpq else data  # doubled, as hash(-1) == hash(-2)
-    if (term := _TERMS.get((op, args, plain))) is None:
-        term = _TERMS[op, args, plain] = Term(op, args, _short(data), plain)
+    if (term := TERMS.get((op, args, plain))) is None:
+        term = TERMS[op, args, plain] = Term(op, args, _short(data), plain)
     return term
 
 

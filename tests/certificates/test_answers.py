@@ -1,5 +1,6 @@
 """Each kind of answer has a certificate, whose claim is the answer to the digits asked for."""
 
+import gc
 import json
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pytest
 
 from exactev import InvalidInput, Likelihood, Undecided, checker, models, regression
 from exactev.certificates import boxes, forecasts, upper
+from exactev.checker import terms
 from exactev.errors import Unable
 from tests.checker.samples import ANSWERS
 
@@ -165,3 +167,15 @@ def test_an_answer_without_a_certificate_loads_none_of_this():
     program = "import sys, exactev; exactev.Likelihood('p', {'p': '[0, 1]'}).weight('p > 0.5'); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert "exactev.solver" in modules and "exactev.checker" not in modules and "exactev.certificates" not in modules
+
+
+def test_a_certificate_leaves_no_terms_behind():
+    """They would fill the memory of a long run, and each collection of garbage would then take seconds."""
+
+    def kept_after(values):
+        models.cauchy(values).supremum().certificate()
+        gc.collect()
+        return len(terms.TERMS)
+
+    first = kept_after([0, 1, 5, 7, 12])
+    assert kept_after([2, 3, 17, 19, 23, 40]) <= first

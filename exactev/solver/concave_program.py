@@ -186,7 +186,10 @@ def concave_program(problem: Problem) -> ConcaveProgram | None:
 
 def _lines(margin: Node | None) -> list[Node] | None:
     """Its rows, if each is linear."""
-    rows = [] if margin is None else list(dict.fromkeys(rows_of(margin))) if margin.rows else [margin]
+    try:
+        rows = [] if margin is None else list(dict.fromkeys(rows_of(margin))) if margin.rows else [margin]
+    except NoValue:  # as 1/(a x) has none where x = 0
+        return None
     return rows if rows and all(map(linear_form, rows)) else None
 
 

@@ -166,3 +166,9 @@ def test_an_end_on_a_side_keeps_its_closed_form():
     slope = float(piece.upper.exact)  # the intercept is 7 times that
     fall = stats.poisson.logpmf(y, 0.6).sum() - stats.poisson.logpmf(y, slope * (7 + x)).sum()
     assert fall == pytest.approx(np.log(8))
+
+
+def test_a_row_whose_predictor_is_always_a_pole_is_no_crash():
+    x, g = np.arange(-7, 11) / 16, np.arange(1, 19) % 2  # both are 0 in one row
+    f = regression.glm("y ~ 0 + x + g", {"y": RISING[:18], "x": x, "g": g}, "binomial", "inverse")
+    assert f.supremum("x < 3").value == 0

@@ -12,7 +12,7 @@ from exactev.models.model import POSITIVE, Model, ready
 from exactev.reading import read_rational
 from exactev.regression.generalized import counted, poisson_terms
 from exactev.regression.laws import LAWS
-from exactev.regression.links import Link, check_exposure, in_every_row, read_link
+from exactev.regression.links import Link, at_predictor, check_exposure, in_every_row, read_link
 from exactev.regression.rows import Rows
 from exactev.regression.table import Table
 from exactev.regression.variables import read_design, read_variables
@@ -26,12 +26,25 @@ def _size_and_odds(design: Design, link: Link, power: Any) -> dict[str, Node]:
     return {"size": size, "log_odds": log_odds}
 
 
+def _reaches_zero(link: Link, power: Any) -> bool:
+    """Whether the mean and the variance are both 0 at the link's edge, so that the count is surely 0 there."""
+    return link.up_to_edge is stated.at_most and read_rational(power) > 0
+
+
 def _negative_binomial_terms(design: Design, link: Link, rows: Rows, power: Any) -> Node:
     parts, positive = _size_and_odds(design, link, power), rows.only(rows["y"] > 0)
+    margin = link.positive if _reaches_zero(link, power) and not 1 <= read_rational(power) <= 2 else None
+
+    def total(over: Rows, term: str, at_zero: str) -> Node:
+        """With these powers the size or the odds are infinite at a mean of 0, so a term is given a value there."""
+        if margin is None:
+            return over.total(term, **parts)
+        return over.total(f"piecewise(({term}, z > 0), ({at_zero}, z = 0))", z=at_predictor(margin, design), **parts)
+
     return stated.add(
-        positive.total("loggamma(y + size) - loggamma(size)", **parts),
-        positive.total("y*log_odds", **parts),
-        rows.total("-(y + size)*log(1 + exp(log_odds))", **parts),
+        total(positive, "loggamma(y + size) - loggamma(size)", "0"),
+        total(positive, "y*log_odds", "log(0)"),
+        total(rows, "-(y + size)*log(1 + exp(log_odds))", "0"),
         stated.negate(rows.log_factorials("y")),
     )
 
@@ -56,7 +69,7 @@ def negative_binomial(
     design = variables.design
     check_exposure(design, mean)
     rows = Rows.of(table, [design], counts, weights, y=counted(variables.numbers, fractional))
-    cuts = in_every_row([mean.positive], design, rows, mean.up_to_edge if read_rational(power) == 2 else stated.less)
+    cuts = in_every_row([mean.positive], design, rows, stated.at_most if _reaches_zero(mean, power) else stated.less)
     likelihood = stated.exp(_negative_binomial_terms(design, mean, rows, power))
     return regression_model(likelihood, [design], options, others={"alpha": POSITIVE}, cuts=cuts)
 

@@ -36,7 +36,7 @@ class Link(NamedTuple):
 
     @property
     def up_to_edge(self) -> Relation:
-        """For a likelihood with a value where the mean reaches the end of its range: closed, unless that is a pole."""
+        """For a likelihood with a value where `positive` is 0: closed, unless that is a pole of the mean."""
         return stated.at_most if self.power is None or self.power >= 0 else stated.less
 
     def of(self, design: Design) -> dict[str, Node]:

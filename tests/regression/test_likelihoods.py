@@ -227,3 +227,26 @@ def test_a_normal_mean_may_be_zero_under_a_positive_power(link, power):
     x, y = np.arange(5), np.array([0.1, 1.2, 3.9, 9.3, 15.8])
     (best,) = regression.glm("y ~ 0 + x", {"x": x, "y": y}, "gaussian", link).supremum().maximizers
     assert float(best["x"]) ** power == pytest.approx(y @ x**power / (x ** (2 * power)).sum())
+
+
+@pytest.mark.parametrize(("link", "slope"), [("inverse", 1), ("inverse_squared", 3)])
+def test_a_chance_may_be_one_under_a_negative_power(link, slope):
+    data = {"y": [1, 1, 0], "x": [0, 1, 1]}
+    for held in ({}, {"intercept": 1}):
+        top = regression.glm("y ~ x", data, "binomial", link, **held).supremum()
+        assert top.value == 0.25 and top.maximizers[0]["x"] == slope
+
+
+@pytest.mark.parametrize("power", [0.5, 1, 1.5, 2, 3])
+def test_a_negative_binomial_mean_may_be_zero(power):
+    def top(y, x):
+        return regression.negative_binomial("y ~ 0 + x", {"y": y, "x": x}, "identity", power=power, alpha=1).supremum()
+
+    assert float(top([0, 1, 3], [0, 1, 1]).value) == pytest.approx(float(top([1, 3], [1, 1]).value))
+    assert top([2, 1, 3], [0, 1, 1]).value == 0
+    assert top([0, 0], [1, 1]).maximizers[0]["x"] == 0
+
+
+def test_a_negative_binomial_has_a_certificate_where_its_size_may_be_infinite():
+    f = regression.negative_binomial("y ~ 0 + x", {"y": [0, 1, 3], "x": [1, 2, 3]}, "identity", power=3, alpha=1)
+    assert f.supremum().certificate()["claim"]["log_lower"].startswith("-4.359116606")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from exactev.arithmetic.rounding import Floats, Mask
+from exactev.budget import check_time
 
 _FARTHEST = 400.0  # in e-folds from the origin; floats overflow at 709
 _FAR = 2.0  # beyond which an unbounded side is cut only once in a round
@@ -78,7 +79,8 @@ class Ruler:
         is_flat = self._is_logarithmic & (units > _FLAT)
         self.origin = np.clip(np.where(is_flat, self.origin, origin), self._lo, self._hi)
         widest = np.minimum(np.maximum(self._hi - self._lo, 1e-300) / 2, np.where(self._is_logarithmic, 1.0, np.inf))
-        self.units = np.clip(units, 1e-300, widest)
+        least = np.maximum(2 * _narrowest(self.origin, 0 * units), 1e-300)  # or a tail's cut would be at its own end
+        self.units = np.clip(units, least, widest)
         return self
 
     def centres(self, boxes: Boxes) -> Floats:
@@ -110,6 +112,7 @@ class Ruler:
         if len(boxes) and (parts := self._evenly_split(boxes)) is not None:
             return parts, stuck
         while len(boxes):
+            check_time()
             rows, depths = np.arange(len(boxes)), self.depths(boxes)
             axis = self._claims(boxes, depths).argmax(axis=1)
             widths, cut = (boxes.hi - boxes.lo)[rows, axis], self.centres(boxes)[rows, axis]

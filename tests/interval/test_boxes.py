@@ -27,3 +27,11 @@ def test_the_parts_of_a_box_tile_it_exactly(size, width):
     overlaps = (np.maximum(parts.lo[:, None], parts.lo) < np.minimum(parts.hi[:, None], parts.hi)).all(axis=2)
     assert (overlaps == np.eye(len(parts))).all() and whole.hold(parts.lo, parts.hi).all()
     assert volume(parts) == volume(whole) and len(parts) > (width > 1e-10)
+
+
+def test_a_tail_is_cut_beyond_its_end_however_small_the_units():
+    lo, hi = np.array([99.0]), np.array([np.inf])
+    with answering(5):
+        ruler = Ruler(lo, hi, np.zeros(1, dtype=bool), 1).centre_on(lo, np.array([1e-22]))
+        halves, _ = ruler.split(Boxes.of(lo, hi))
+    assert halves.lo.min() == 99 < halves.lo[~halves.bounded].min()

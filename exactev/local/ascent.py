@@ -12,7 +12,7 @@ from flint import arb
 from numpy.typing import NDArray
 
 from exactev.budget import precision
-from exactev.formula.algebra import add, log, total
+from exactev.formula.algebra import NoValue, add, log, total
 from exactev.formula.derivative import derivative
 from exactev.formula.evaluate import balls
 from exactev.formula.graph import Node
@@ -43,7 +43,14 @@ class Climb:
 
 def log_barrier(margins: Sequence[Node]) -> Node:
     """A formula that is finite just where all margins are positive, in all their rows."""
-    return add(*[total(log(margin), margin.rows) if margin.rows else log(margin) for margin in margins])
+
+    def term(margin: Node) -> Node:
+        try:
+            return total(log(margin), margin.rows) if margin.rows else log(margin)
+        except NoValue:  # it is positive nowhere, which floats will find at each point
+            return total(Node("log", (margin,)), margin.rows) if margin.rows else Node("log", (margin,))
+
+    return add(*map(term, margins))
 
 
 class _InArb(Program):

@@ -291,4 +291,4 @@ class Splitter(Cell, Place):
             return AtPoint().is_whole(node)
         if has_whole_coefficients(node, self.integers):
             return True
-        raise Unable("it is not known where a formula in several parameters is a whole number")
+        raise Unable("with several parameters, it is not known where a formula in them is a whole number")

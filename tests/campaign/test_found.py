@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from exactev import Likelihood
+from exactev import Likelihood, Undecided
 
 
 def test_a_strict_bound_on_a_whole_parameter_holds_along_a_limit():
@@ -20,3 +20,17 @@ def test_the_top_level_set_of_a_flat_likelihood_is_the_whole_space():
 
 def test_all_isolated_maximizers_are_listed():
     assert len(Likelihood("z", {"z": "{1, 2}", "x": "{0, 1}", "y": "{0, 1}"}).supremum().maximizers) == 4
+
+
+def test_a_tail_is_cut_beside_a_peak_that_is_narrower_than_floats():
+    text = "-cosh(x) - cosh(y + 3/2) - cosh(z - 1/2) - (x + y + z - 1/2)^2 - cosh(x + y + z + 1)"
+    f = Likelihood.from_log(text, {"x": "reals", "y": "(-2, oo)", "z": "[-1, 1]"})
+    left, right = f.likelihood_set(32, of="(x + 3/2) + (x + 3/2)^(-3)").pieces
+    assert [float(left.upper), float(right.lower)] == pytest.approx([-702.73082, 4 / 3**0.75])
+
+
+def test_a_condition_that_holds_nowhere_does_not_stop_the_search_for_a_best_point():
+    text = "18*log(y) + 11*log(1 - y) + 10*log(sinh(x)) + 10*log(1 - sinh(x))"
+    f = Likelihood.from_log(text, {"y": "(0, 1)", "x": "reals"}, where="sinh(x) in [0, 1]", timeout=2)
+    with pytest.raises(Undecided, match="whole number"):
+        f.supremum("not (sinh(x) in 0..oo and (sinh(x) in {2/3, 1/2, 1/3} or y in 0..50))")

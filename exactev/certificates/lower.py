@@ -122,6 +122,7 @@ def _on_equations(region: Region, point: Point, unit: fmpq) -> Step:
                 break
         else:
             left += [equation] * bool(term.names)
+    left = [equation for equation in left if substitute(equation, formulas).names]  # a later one may have settled it
     values = {x: number(rounded(value, unit * unit_below(abs(value).min(arb(1)) + unit))) for x, value in point.items()}
     if not left:
         return ["point", {x: term_text(substitute(formula, values)) for x, formula in formulas.items()}]

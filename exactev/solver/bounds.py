@@ -80,7 +80,8 @@ def value_range(formula: Node, names: Sequence[str], box: Sequence[tuple[float, 
 
 def least_by_row(formula: Node, names: Sequence[str], box: Sequence[tuple[float, float]]) -> Floats:
     """The same lower bound, for each row."""
-    return np.ravel(Program([_value(formula)], names).on_intervals([Intervals(*side) for side in box])[0].lo)
+    least = Program([_value(formula)], names).on_intervals([Intervals(*side) for side in box])[0].lo
+    return np.broadcast_to(np.ravel(least), formula.rows)  # one bound may serve them all
 
 
 def halved(lo: Floats, hi: Floats) -> tuple[Floats, Floats]:

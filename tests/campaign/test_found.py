@@ -34,3 +34,17 @@ def test_a_condition_that_holds_nowhere_does_not_stop_the_search_for_a_best_poin
     f = Likelihood.from_log(text, {"y": "(0, 1)", "x": "reals"}, where="sinh(x) in [0, 1]", timeout=2)
     with pytest.raises(Undecided, match="whole number"):
         f.supremum("not (sinh(x) in 0..oo and (sinh(x) in {2/3, 1/2, 1/3} or y in 0..50))")
+
+
+def test_validity_is_checked_where_all_rows_share_one_bound():
+    steps = "*".join(f"piecewise((1/y, y >= {k}/4), (0, otherwise))" for k in range(2, 21))
+    f = Likelihood(f"{steps}*exp(-(x + 3)^2/(2*y^2))/y", {"x": "reals", "y": "[0, oo)"})
+    assert 1 / f.supremum().value.exact == 5**20
+
+
+def test_a_witness_is_sought_where_one_equation_settles_another():
+    text = "atan2(x - 2*z, -3*z - 7/2) + x*log(x^2 + 1/2) - y + 5/2"
+    f = Likelihood.from_log(text, {"x": "(2, 7)", "y": "[0, 1]", "z": "(0, oo)"}, where="x = z")
+    best = f.supremum("not (((x - 1/4)^2 + y^2 = 2 or abs(x - 7/2) != 2/5) and z^2 + y^2 < 4/3)")
+    at_seven = math.atan2(-7, -24.5) + 7 * math.log(49.5) + 2.5
+    assert float(best.certificate()["claim"]["log_lower"]) == pytest.approx(at_seven)

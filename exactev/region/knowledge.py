@@ -141,6 +141,10 @@ class Knowledge:
             mask &= _signs_on_span(node, self.span(*node.names))
         return mask if mask in SIGN_OF else mask & row_signs(node, self.float_box(node.names))
 
+    def may_have(self, node: Node, mask: int) -> bool:
+        """Whether one of `signs` is in the mask. The quick part often rules that out."""
+        return bool(self.structural_signs(node) & mask and self.signs(node) & mask)
+
     def _known_on_polyhedron(self, node: Node) -> int:
         return self.signs(node) if node.names and plane_of(node) else self._known(node)
 

@@ -45,7 +45,7 @@ class Unsplit:
         self.positive |= dict.fromkeys(self._bases)
 
     def _is_nonnegative(self, node: Node) -> bool:
-        return not self._region.signs(node) & NEGATIVE
+        return not self._region.may_have(node, NEGATIVE)
 
     def _logarithm(self, node: Node) -> Node:
         if node.op == "exp":

@@ -95,14 +95,14 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
         return None
     if any(map(_vanishes_in_a_row, (*read.positive, *read.nonzero))):  # log f is then smooth on no box
         return None
-    positive = [part for part in read.positive if _may_have(ANY & ~POSITIVE, part, cell)]
+
+    def may_cut(part: Node) -> bool:
+        has_any_sign = cell.structural_signs(part) == ANY and cell.signs(part) == ANY
+        return has_any_sign or (is_bounded and _has_curved_zeros(part, cell))
+
     nonzero = [part for part in read.nonzero if _may_have(NULL, part, cell)]
-    cuts = [
-        part
-        for part in (*positive, *nonzero)
-        if (cell.signs(part) == ANY or (is_bounded and _has_curved_zeros(part, cell)))
-        and not _holds_a_kink(part, nonzero)
-    ]
+    cuts = [part for part in filter(may_cut, read.positive) if _may_have(ANY & ~POSITIVE, part, cell)]
+    cuts = [part for part in (*cuts, *filter(may_cut, nonzero)) if not _holds_a_kink(part, nonzero)]
     if not is_bounded:  # what a valid formula needs to be positive, the cells may see to be so
         cuts = [cut for cut in cuts if cut in nonzero or not cut.has(*FUNCTIONS)]
     if not is_bounded and _has_algebraic_cells(read.logarithm, cuts, cell):
@@ -110,9 +110,10 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     has_few_cells = len(cuts) <= _FEW_CUTS and not any(
         cut.rows or (is_bounded and not as_polynomial(cut)) for cut in cuts
     )
-    if not all(part.names for part in (*positive, *nonzero)) or (
-        has_few_cells and not (is_long and is_bounded and _is_curve_fit(read.logarithm))
-    ):
+    if has_few_cells and not (is_long and is_bounded and _is_curve_fit(read.logarithm)):
+        return None
+    positive = [part for part in read.positive if _may_have(ANY & ~POSITIVE, part, cell)]
+    if not all(part.names for part in (*positive, *nonzero)):
         return None
     singular = [*nonzero, *[Node("max", (part, ZERO)) for part in positive]]
     return Smooth(replace(problem, condition=cell.condition()), cell, read.logarithm), singular
@@ -141,7 +142,7 @@ def _vanishes_in_a_row(part: Node) -> bool:
 
 def _may_have(signs: int, part: Node, cell: Cell) -> bool:
     """The region may hold a constraint for each row, as that of a regression whose mean must be positive does."""
-    return bool(cell.signs(part) & signs) and (not part.rows or any(cell.signs(row) & signs for row in rows_of(part)))
+    return cell.may_have(part, signs) and (not part.rows or any(cell.may_have(row, signs) for row in rows_of(part)))
 
 
 def _holds_a_kink(part: Node, kinks: list[Node]) -> bool:

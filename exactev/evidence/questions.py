@@ -14,6 +14,7 @@ from exactev.budget import MORE_TIME, answering
 from exactev.constants import compare
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import OutOfTime, Unable, Undecided
+from exactev.evidence.checks import check_likelihood
 from exactev.evidence.edges import Edge, at_levels
 from exactev.evidence.frame import Frame
 from exactev.evidence.guards import Guard, check_order
@@ -88,6 +89,8 @@ class Question:
         """Solving the whole space first pays where the question covers it anyway."""
         found = self._from_the_whole(hypothesis) if after_the_whole and len(self.frame.variables) > 1 else None
         candidates, proof = found or self._solve(hypothesis)
+        if hypothesis == self.given == TRUE and all(candidate.kind == "zero" for candidate in candidates):
+            check_likelihood(self.engine, self.formula, self.frame)  # a ready model is not checked beforehand
         if self._edges:
             rivals = {rival: at_levels(self.engine, rival, self._edges) for rival in contenders(candidates)}
             candidates = [rivals.get(candidate, candidate) for candidate in candidates]

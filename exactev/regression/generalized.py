@@ -124,9 +124,10 @@ def glm(
         precision = constant("weights", 1) if weights is None else table.numbers("weights", weights).positive()
         rows = Rows.of(table, [design], counts, None, y=y if is_gaussian else y.positive(), w=precision)
     if not is_gaussian:
-        cuts = in_every_row([mean.positive], design, rows, mean.up_to_edge if kind.dispersion is None else stated.less)
+        seen = rows.only(rows["n"] > 0) if is_binomial else rows  # a row without trials is no observation
+        cuts = in_every_row([mean.positive], design, seen, mean.up_to_edge if kind.dispersion is None else stated.less)
         if is_binomial:  # a chance of 1 is a pole of no link's inverse
-            cuts += in_every_row([mean.below_one], design, rows, stated.at_most)
+            cuts += in_every_row([mean.below_one], design, seen, stated.at_most)
     elif mean.power in (1, None):
         cuts = []
     else:  # a normal mean may be negative, wherever the link has a value

@@ -243,10 +243,24 @@ def test_a_negative_binomial_mean_may_be_zero(power):
         return regression.negative_binomial("y ~ 0 + x", {"y": y, "x": x}, "identity", power=power, alpha=1).supremum()
 
     assert float(top([0, 1, 3], [0, 1, 1]).value) == pytest.approx(float(top([1, 3], [1, 1]).value))
-    assert top([2, 1, 3], [0, 1, 1]).value == 0
+    with pytest.raises(InvalidInput, match="the data are impossible"):
+        top([2, 1, 3], [0, 1, 1])
     assert top([0, 0], [1, 1]).maximizers[0]["x"] == 0
 
 
 def test_a_negative_binomial_has_a_certificate_where_its_size_may_be_infinite():
     f = regression.negative_binomial("y ~ 0 + x", {"y": [0, 1, 3], "x": [1, 2, 3]}, "identity", power=3, alpha=1)
     assert f.supremum().certificate()["claim"]["log_lower"].startswith("-4.359116606")
+
+
+@pytest.mark.parametrize(("family", "cause"), [("poisson", "the data are impossible"), ("gamma", "the space is empty")])
+def test_data_that_no_coefficients_allow_are_refused(family, cause):
+    f = regression.glm("y ~ 0 + x", {"y": [1, 2], "x": [-1, 1]}, family, "identity")
+    with pytest.raises(InvalidInput, match=cause):
+        f.supremum()
+
+
+@pytest.mark.parametrize("link", ["identity", "log", "sqrt", "logc"])
+def test_a_row_without_trials_does_not_restrict_the_coefficients(link):
+    data = {"y": [1, 3, 0, 0], "n": [4, 4, 0, 0], "x": [0, 1, 5, -5]}
+    assert regression.glm("y ~ x", data, "binomial", link, trials="n").supremum().value == (27 / 64) ** 2

@@ -33,7 +33,10 @@ def _reaches_zero(link: Link, power: Any) -> bool:
 
 def _negative_binomial_terms(design: Design, link: Link, rows: Rows, power: Any) -> Node:
     parts, positive = _size_and_odds(design, link, power), rows.only(rows["y"] > 0)
-    margin = link.positive if _reaches_zero(link, power) and not 1 <= read_rational(power) <= 2 else None
+    edge, exponent = link.positive if _reaches_zero(link, power) else None, read_rational(power)
+    margin = None if 1 <= exponent <= 2 else edge
+    size_vanishes = edge is not None and 1 <= exponent < 2  # where loggamma has no value, but log has -oo
+    log_gamma = "(loggamma(1 + size) - log(size))" if size_vanishes else "loggamma(size)"
 
     def total(over: Rows, term: str, at_zero: str) -> Node:
         """With these powers the size or the odds are infinite at a mean of 0, so a term is given a value there."""
@@ -42,7 +45,7 @@ def _negative_binomial_terms(design: Design, link: Link, rows: Rows, power: Any)
         return over.total(f"piecewise(({term}, z > 0), ({at_zero}, z = 0))", z=at_predictor(margin, design), **parts)
 
     return stated.add(
-        total(positive, "loggamma(y + size) - loggamma(size)", "0"),
+        total(positive, f"loggamma(y + size) - {log_gamma}", "0"),
         total(positive, "y*log_odds", "log(0)"),
         total(rows, "-(y + size)*log(1 + exp(log_odds))", "0"),
         stated.negate(rows.log_factorials("y")),

@@ -246,6 +246,8 @@ def test_a_negative_binomial_mean_may_be_zero(power):
     with pytest.raises(InvalidInput, match="the data are impossible"):
         top([2, 1, 3], [0, 1, 1])
     assert top([0, 0], [1, 1]).maximizers[0]["x"] == 0
+    f = regression.negative_binomial("y ~ 0 + x", {"y": [1, 2], "x": [1, 2]}, "identity", power=power, alpha=1)
+    assert f.at({"x": 0}) == 0 and f.supremum("x = 0").attained
 
 
 def test_a_negative_binomial_has_a_certificate_where_its_size_may_be_infinite():

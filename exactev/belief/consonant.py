@@ -14,8 +14,9 @@ from exactev.belief.finite import Finite
 from exactev.belief.focal import FocalSets
 from exactev.belief.weights import in_proportion
 from exactev.budget import check_time
-from exactev.errors import Unable, Undefined
+from exactev.errors import InvalidInput, Unable, Undefined
 from exactev.evidence import Likelihood, Value
+from exactev.evidence.checks import ZERO_THROUGHOUT
 from exactev.formula import stated
 from exactev.formula.graph import INFINITY, ZERO, Node
 from exactev.region.first_cell import conjuncts
@@ -69,6 +70,8 @@ def _level_sets(values: list[Node]) -> FocalSets:
             levels.append(values[place])
             masks.append(masks[-1] if masks else 0)
         masks[-1] |= 1 << place
+    if not levels:  # a ready model is not checked beforehand
+        raise InvalidInput(ZERO_THROUGHOUT)
     heights = in_proportion([*levels, ZERO])
     return FocalSets.of({mask: heights[k] - heights[k + 1] for k, mask in enumerate(masks)}, heights[0])
 

@@ -44,6 +44,14 @@ def rising_bits(*nodes: Node, start: int = WORKING_BITS) -> Iterator[int]:
         yield start
 
 
+def finite_enclosure(node: Node, bits: int = WORKING_BITS) -> arb:
+    """With more bits where cancellation takes a function's argument out of its domain."""
+    for each in rising_bits(node, start=bits):
+        if (value := enclose(node, each)).is_finite():
+            return value
+    raise Unable("a number could not be enclosed")
+
+
 def failing_function(node: Node, bits: int) -> str | None:
     """Why the ball of a constant is wide, if a function loses the digits of its arguments and no difference does."""
     calls = [x for x in walk(node) if (x.op in FUNCTIONS or x.op == "certified") and not (x.rows or x.names)]

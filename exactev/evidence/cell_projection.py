@@ -17,9 +17,10 @@ from flint import fmpq
 from exactev.analysis.places import at_point
 from exactev.arithmetic.rationals import from_float
 from exactev.constants import compare, enclose
-from exactev.constants.enclosure import float_bounds
+from exactev.constants.enclosure import finite_enclosure, float_bounds
+from exactev.constants.points import rough
 from exactev.errors import Unable
-from exactev.evidence.contours import Contour, on_line, rough
+from exactev.evidence.contours import Contour, on_line
 from exactev.evidence.images import Point, extreme, image, infinity, is_continuous_at, value_at
 from exactev.evidence.levels import level_set
 from exactev.evidence.local_ends import LocalEnd, local_end
@@ -367,7 +368,7 @@ class CellProjection:
     def _lines(self, origin: Member, side: int) -> Iterator[tuple[Point, Floats]]:
         for _ in range(2):  # the second round follows the ridge
             yield from ((origin.point, axis) for axis in np.eye(len(self.names)))
-            far = number(side * _FAR * (1 + int(abs(float(enclose(origin.value))) ** 0.5)))
+            far = number(side * _FAR * (1 + int(abs(float(finite_enclosure(origin.value))) ** 0.5)))
             if (member := self._member(stated.equal(self.subject, add(far, origin.value)))) is None:
                 return
             yield origin.point, rough(member.point, self.names) - rough(origin.point, self.names)

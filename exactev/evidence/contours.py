@@ -27,10 +27,6 @@ _MOST_STRETCHES = 256  # of a segment, at one time
 _SHARE = "the share"
 
 
-def rough(point: Point, names: Sequence[str]) -> Floats:
-    return np.array([float(enclose(point[x])) for x in names])
-
-
 def on_line(start: Point, end: Point, names: Sequence[str]) -> tuple[str, Point]:
     """A new name, and in it the line that is at `start` for 0 and at `end` for 1."""
     return _SHARE, {x: add(start[x], mul(name(_SHARE), subtract(end[x], start[x]))) for x in names}

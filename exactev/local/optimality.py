@@ -26,6 +26,7 @@ from exactev.arithmetic.balls import rational_ends
 from exactev.arithmetic.intervals import Intervals
 from exactev.budget import WORKING_BITS, precision
 from exactev.constants import compare, enclose
+from exactev.constants.enclosure import finite_enclosure
 from exactev.errors import Unable, Undecided
 from exactev.formula.algebra import add, mul, negate, scale, subtract
 from exactev.formula.derivative import derivative
@@ -65,7 +66,7 @@ class _Tests:
 
 def decimals_around(value: Node, digits: int, least_size: float) -> tuple[fmpq, fmpq]:
     """Decimals strictly below and above a constant, which agree with it to about so many digits."""
-    centre = enclose(value, max(64, 4 * digits))
+    centre = finite_enclosure(value, max(64, 4 * digits))
     step = fmpq(10) ** (math.floor(math.log10(max(abs(float(centre)), least_size))) - digits)
     lower, upper = rational_ends(centre)
     return (lower / step - fmpq(1, 2)).floor() * step, (upper / step + fmpq(1, 2)).ceil() * step

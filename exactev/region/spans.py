@@ -1,6 +1,6 @@
 """Subsets of the line, as ascending disjoint spans with exact ends."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cmp_to_key
 from math import inf
@@ -8,6 +8,7 @@ from math import inf
 from flint import fmpq
 
 from exactev.analysis.places import ceiling, floor
+from exactev.budget import check_time
 from exactev.constants import compare
 from exactev.constants.enclosure import rational_between
 from exactev.formula import stated
@@ -134,8 +135,11 @@ def whole_count(span: Span) -> float:
     return int((span.upper.data - span.lower.data).p) + 1
 
 
-def whole_points(span: Span) -> list[Span]:
-    return [Span.point(number(span.lower.data + step)) for step in range(int(whole_count(span)))]
+def whole_points(span: Span) -> Iterator[Span]:
+    """Lazily, so that the caller's work on each point is under the deadline."""
+    for step in range(int(whole_count(span))):
+        check_time()
+        yield Span.point(number(span.lower.data + step))
 
 
 def samples(span: Span, integer: bool) -> list[Node]:

@@ -8,8 +8,10 @@ import pytest
 
 from exactev import Likelihood, Undecided, models
 from exactev.belief import BeliefFunction
-from exactev.budget import check_time
+from exactev.budget import answering, check_time
 from exactev.evidence import base, likelihood
+from exactev.formula.graph import number
+from exactev.region.spans import Span, whole_points
 
 
 @pytest.fixture
@@ -42,3 +44,11 @@ def test_reading_is_under_the_timeout(monkeypatch, clock):
 def test_a_large_table_has_a_support_function():
     support = BeliefFunction.from_likelihood(Likelihood.from_table({k: k for k in range(1, 12_001)}))
     assert 12_000 * support.plausibility({5, 7}) == 7 and support.frame is None
+
+
+def test_the_deadline_stops_a_walk_over_whole_numbers(clock):
+    reached = []
+    with pytest.raises(Undecided, match="timeout"), answering(0.1):
+        for point in whole_points(Span(number(1), number(1000), False, False)):
+            reached.append(point)
+    assert 50 < len(reached) <= 100

@@ -8,8 +8,9 @@ import pytest
 from flint import arb
 from scipy import special, stats
 
-from exactev import InvalidInput, models, regression
+from exactev import InvalidInput, Undecided, models, regression
 from exactev.arithmetic.risk_sets import RiskSets
+from exactev.belief import BeliefFunction
 from exactev.formula.graph import walk
 
 D = pd.DataFrame(
@@ -260,6 +261,15 @@ def test_data_that_no_coefficients_allow_are_refused(family, cause):
     f = regression.glm("y ~ 0 + x", {"y": [1, 2], "x": [-1, 1]}, family, "identity")
     with pytest.raises(InvalidInput, match=cause):
         f.supremum()
+    with pytest.raises(InvalidInput, match=cause):
+        BeliefFunction.from_likelihood(f).plausibility("x > 1")
+
+
+@pytest.mark.parametrize("link", ["log", "logc"])
+def test_a_climb_on_separated_data_is_undecided(link):
+    y = [1, 0, 0, 0] if link == "log" else [0, 1, 1, 1]
+    with pytest.raises(Undecided):
+        regression.glm("y ~ x", {"y": y, "x": [1, 1, 2, 2]}, "binomial", link, timeout=2).local_maximum()
 
 
 @pytest.mark.parametrize("link", ["identity", "log", "sqrt", "logc"])

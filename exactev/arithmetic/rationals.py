@@ -6,6 +6,8 @@ from functools import reduce
 
 from flint import fmpq, fmpq_poly, fmpz
 
+from exactev.errors import Unable
+
 MAX_EXACT_BITS = 1 << 22  # FLINT aborts the process on numbers that outgrow memory, so sizes are checked first
 _ZERO = fmpz(0)
 
@@ -23,7 +25,9 @@ def nearest_float(value: fmpq) -> float:
 
 
 def from_float(value: float) -> fmpq:
-    """The exact binary value of a finite float."""
+    """The exact binary value of a float."""
+    if not math.isfinite(value):
+        raise Unable("a number in the working is past the range of floats")
     return fmpq(*value.as_integer_ratio())
 
 

@@ -1,5 +1,6 @@
 """Enclosing constants, and finding simple numbers near them."""
 
+import math
 from collections.abc import Iterator
 
 from flint import arb, fmpq
@@ -45,11 +46,11 @@ def rising_bits(*nodes: Node, start: int = WORKING_BITS) -> Iterator[int]:
 
 
 def finite_enclosure(node: Node, bits: int = WORKING_BITS) -> arb:
-    """With more bits where cancellation takes a function's argument out of its domain."""
+    """Within the range of floats, with more bits where cancellation takes a function's argument out of its domain."""
     for each in rising_bits(node, start=bits):
-        if (value := enclose(node, each)).is_finite():
+        if math.isfinite(float(value := enclose(node, each))) and value.is_finite():
             return value
-    raise Unable("a number could not be enclosed")
+    raise Unable("a number could not be enclosed within the range of floats")
 
 
 def failing_function(node: Node, bits: int) -> str | None:

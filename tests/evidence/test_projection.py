@@ -260,3 +260,15 @@ def test_a_separated_coefficient_s_set_beside_nearly_collinear_columns():
     fits = [regression.glm("y ~ t + g", rows | {"t": np.arange(12) + start}, "binomial") for start in (12_000, 0)]
     (raw,), (centred,) = (f.likelihood_set(8, of="g").pieces for f in fits)
     assert [float(raw.lower), float(raw.upper)] == pytest.approx([float(centred.lower), np.inf])
+
+
+def test_a_set_may_lie_past_the_range_of_floats():
+    f = Likelihood.from_log("-(x - 1000)^2 - (y - 5)^2", {"x": "reals", "y": "reals"})
+    (piece,) = f.likelihood_set(8, of="exp(x)*y").pieces
+    assert (piece.lower.decimal(9), piece.upper.decimal(9)) == ("2.25952927e+434", "4.28037167e+435")
+
+
+def test_a_peak_past_the_range_of_floats_is_no_crash():
+    f = Likelihood.from_log("-(x - 10^400)^2 - (y - 1)^2 - (y - 1)^4", {"x": "reals", "y": "reals"}, timeout=1)
+    with pytest.raises(Undecided):
+        f.likelihood_set(8, of="x*y/10^400")

@@ -351,7 +351,9 @@ class Search:
         centre = {x: arb(middle.get(x, span.lower or 0)).mid() for x, span in region.box.items()}
         is_admitted = all(not is_equation and value_at(c, centre) > 0 for c, is_equation in live.items())
         if is_admitted and slack_at(goal, centre) < 0 and not any(region.box[x].whole for x in variables):
-            raise Stuck("the bound fails at a point")
+            raise Stuck(
+                "a point above the bound is left, as when the checker cannot use the condition that excludes it"
+            )
         if is_singular and not is_bounded(goal):
             if found := by_saturation(goal):
                 return found, [], []

@@ -231,7 +231,7 @@ def _for_each_whole_number(threshold: Threshold, subject: Node, variable: str) -
         threshold.check_tails(variable, values)
     if sum(map(whole_count, values)) > _MOST_LISTED:
         raise Unable(_UNSEARCHABLE)
-    for point in [point for span in values for point in whole_points(span)]:
+    for point in (point for span in values for point in whole_points(span)):
         formula, condition, moved = (
             substitute(node, {variable: point.lower}, build=restate)
             for node in (problem.formula, problem.condition, subject)

@@ -33,7 +33,8 @@ def _reaches_zero(link: Link, power: Any) -> bool:
 
 def _negative_binomial_terms(design: Design, link: Link, rows: Rows, power: Any) -> Node:
     parts, positive = _size_and_odds(design, link, power), rows.only(rows["y"] > 0)
-    edge, exponent = link.positive if _reaches_zero(link, power) else None, read_rational(power)
+    exponent = read_rational(power)
+    edge = link.positive if _reaches_zero(link, power) else None
     margin = None if 1 <= exponent <= 2 else edge
     size_vanishes = edge is not None and 1 <= exponent < 2  # where loggamma has no value, but log has -oo
     log_gamma = "(loggamma(1 + size) - log(size))" if size_vanishes else "loggamma(size)"

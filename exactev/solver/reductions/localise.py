@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import cast
 
 import numpy as np
@@ -100,8 +101,12 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
         has_any_sign = cell.structural_signs(part) == ANY and cell.signs(part) == ANY
         return has_any_sign or (is_bounded and _has_curved_zeros(part, cell))
 
+    @cache
+    def may_not_be_positive(part: Node) -> bool:
+        return _may_have(ANY & ~POSITIVE, part, cell)
+
     nonzero = [part for part in read.nonzero if _may_have(NULL, part, cell)]
-    cuts = [part for part in filter(may_cut, read.positive) if _may_have(ANY & ~POSITIVE, part, cell)]
+    cuts = [part for part in read.positive if may_cut(part) and may_not_be_positive(part)]
     cuts = [part for part in (*cuts, *filter(may_cut, nonzero)) if not _holds_a_kink(part, nonzero)]
     if not is_bounded:  # what a valid formula needs to be positive, the cells may see to be so
         cuts = [cut for cut in cuts if cut in nonzero or not cut.has(*FUNCTIONS)]
@@ -112,7 +117,7 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     )
     if has_few_cells and not (is_long and is_bounded and _is_curve_fit(read.logarithm)):
         return None
-    positive = [part for part in read.positive if _may_have(ANY & ~POSITIVE, part, cell)]
+    positive = list(filter(may_not_be_positive, read.positive))
     if not all(part.names for part in (*positive, *nonzero)):
         return None
     singular = [*nonzero, *[Node("max", (part, ZERO)) for part in positive]]

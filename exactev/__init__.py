@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from exactev.errors import ExactevError, InvalidInput, Undecided, Undefined
+from exactev.wiring import supply_delegates
 
 if TYPE_CHECKING:
     from exactev.evidence import (
@@ -47,6 +48,8 @@ _SUBMODULES = (
     "symbolic",
     "testing",
 )
+
+supply_delegates()
 
 
 def __getattr__(name: str) -> Any:

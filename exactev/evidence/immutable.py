@@ -4,20 +4,18 @@ from functools import cache
 from inspect import get_annotations
 from typing import Any
 
+from exactev import delegates
+
 
 class Displayed:
     def _repr_latex_(self) -> str | None:
-        from exactev.presentation.notebook import latex_of
-
-        return latex_of(self)
+        return delegates.latex_of(self)
 
 
 class Explainable:
-    def explain(self: Any, format: str = "text") -> str:
+    def explain(self, format: str = "text") -> str:
         """The working, as "text", "markdown" or "latex"."""
-        from exactev.presentation.explain import explain
-
-        return explain(self, format)
+        return delegates.explain(self, format)
 
 
 class Immutable(Displayed):

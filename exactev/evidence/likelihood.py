@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from typing import Any
 
+from exactev import delegates
 from exactev.budget import DEFAULT_TIMEOUT, answering, preparing
 from exactev.errors import InvalidInput, Undecided, Undefined
 from exactev.evidence import building, information
@@ -58,7 +59,9 @@ class Likelihood(BaseLikelihood):
     def __new__(cls, *arguments: Any, constants: Any = None, assuming: Any = None, **options: Any) -> Any:
         if cls is not Likelihood or (constants is None and assuming is None):
             return super().__new__(cls)
-        return _symbolic(*arguments, constants=constants, assuming=assuming, is_log=False, **options)
+        return delegates.symbolic_likelihood(
+            *arguments, constants=constants, assuming=assuming, is_log=False, **options
+        )
 
     def __init__(
         self,
@@ -86,7 +89,7 @@ class Likelihood(BaseLikelihood):
         """The likelihood whose logarithm is the formula."""
         if constants is not None or assuming is not None:
             options = {"where": where, "timeout": timeout, "constants": constants, "assuming": assuming}
-            return _symbolic(formula, space, is_log=True, **options)
+            return delegates.symbolic_likelihood(formula, space, is_log=True, **options)
         return object.__new__(cls)._build(partial(building.from_input, formula, space, where, is_log=True), timeout)
 
     @classmethod
@@ -337,9 +340,7 @@ class Likelihood(BaseLikelihood):
         ax: Any = None,
     ) -> Any:
         """Draw the normalised or profile likelihood on matplotlib axes, and return them."""
-        from exactev.presentation.plots import plot
-
-        return plot(self, hypothesis, against=against, given=given, of=of, levels=levels, ax=ax)
+        return delegates.plot(self, hypothesis, against=against, given=given, of=of, levels=levels, ax=ax)
 
     def __repr__(self) -> str:
         if self.labels is not None:
@@ -351,12 +352,6 @@ class Likelihood(BaseLikelihood):
             shown += f", maximised over {', '.join(self.frame.hidden)}" if self.frame.hidden else ""
         shown = shown if len(shown) <= _SHOWN_CHARACTERS else shown[:_SHOWN_CHARACTERS] + " ..."
         return f"Likelihood({shown}{self.frame.data_note})"
-
-
-def _symbolic(*arguments: Any, **options: Any) -> Any:
-    from exactev.symbolic import SymbolicLikelihood
-
-    return SymbolicLikelihood(*arguments, **options)
 
 
 def _check_possible(whole: Supremum) -> None:

@@ -21,6 +21,7 @@ from exactev.formula.algebra import (
 )
 from exactev.formula.derivative import derivative
 from exactev.formula.differences import ARGUMENT, differences
+from exactev.formula.forms import linear_form
 from exactev.formula.functions import FUNCTIONS, with_data
 from exactev.formula.functions.record import Shape
 from exactev.formula.graph import Node, name
@@ -53,7 +54,7 @@ def curvature(node: Node, signs: Signs) -> int:
     if not node.names or op == "name":
         return AFFINE
     if op == "add":
-        return _of_sum(node, signs)
+        return AFFINE if linear_form(node) else _of_sum(node, signs)
     if op == "total":
         return curvature(node.args[0], signs)
     if op == "mul":
@@ -63,6 +64,8 @@ def curvature(node: Node, signs: Signs) -> int:
             return shape
         weight = signs(mul(*[factor for factor in node.args if not factor.names]))
         return shape if not weight & NEGATIVE else _flipped(shape) if not weight & POSITIVE else 0
+    if op == "log" and linear_form(node.args[0]):
+        return CONCAVE
     if op == "log" and _log_convex_sign(node.args[0], signs) == 1:
         return CONVEX
     if op == "log" and (complement := one_minus_exp(node.args[0])) is not None and complement[0] > 0:

@@ -8,7 +8,7 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.errors import Unable
 from exactev.formula.algebra import add, mul, power, scale, subtract, terms_of
-from exactev.formula.forms import as_polynomial
+from exactev.formula.forms import as_polynomial, linear_form
 from exactev.formula.graph import Node, name, number
 from exactev.formula.programs import Program
 from exactev.formula.rational import coefficients
@@ -36,6 +36,8 @@ def coercivity_radius(objective: Node, box: dict[str, tuple[float, float]], incu
     if not np.isfinite(excess):
         return None
     charts = [(x, side) for x in unbounded for side in (-1, 1) if np.isinf(box[x][side > 0])]
+    if linear_form(polynomial) and any(np.isinf(box[x]).all() for x in unbounded):  # it rises one way, or is flat
+        return None
     try:
         radii = [_in_chart(polynomial, box, unbounded, variable, side, excess) for variable, side in charts]
     except Unable:
@@ -57,8 +59,11 @@ def _in_chart(
     ranges = {x: (-1.0, 1.0) if x in unbounded else box[x] for x in box}
     edges = [np.zeros(2) if x == largest else np.linspace(low, high, steps + 1) for x, (low, high) in ranges.items()]
     lo, hi = (np.array(list(product(*[cuts[:-1] if lower else cuts[1:] for cuts in edges]))) for lower in (True, False))
-    for radius in _RADII:
+
+    def suffices(radius: float) -> bool:
         hi[:, list(box).index(largest)] = 1 / radius
-        if (program.intervals(lo, hi).hi < 0).all():
-            return float(radius)
-    raise Unable("the polynomial part does not fall in every direction")
+        return bool((program.intervals(lo, hi).hi < 0).all())
+
+    if not suffices(_RADII[-1]):  # its boxes lie within those of every other radius
+        raise Unable("the polynomial part does not fall in every direction")
+    return float(next(filter(suffices, _RADII)))

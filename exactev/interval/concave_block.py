@@ -1,5 +1,7 @@
 """Finding coordinates in which log f is concave for each value of the others."""
 
+from collections.abc import Collection
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +25,7 @@ class Terms(NamedTuple):
     free: Node
 
 
-def terms_by_curvature(chart: Chart, block: tuple[str, ...]) -> Terms:
+def terms_by_curvature(chart: Chart, block: Collection[str]) -> Terms:
     """With the block ranging over all the reals."""
     signs = Knowledge.of_box(chart.box_without_bounds(block)).signs
     terms = terms_of(distributed(chart.objective))
@@ -40,11 +42,13 @@ def concave_block(chart: Chart) -> tuple[str, ...]:
     are more, those in which it is concave but for terms that are bounded above. It may be empty."""
     free = chart.free
     plain, limited = tuple(x for x in free if x not in chart.logarithmic), _only_limited(chart)
+    terms_in = cache(partial(terms_by_curvature, chart))
+    groups = dict.fromkeys((plain + limited, plain))
     block: tuple[str, ...] = ()
-    for more in (plain + limited, plain, *[(x,) for x in (*plain, *limited, *free)]):
-        if not set(more) <= set(block) and terms_by_curvature(chart, grown := (*{*block, *more},)).other == ZERO:
+    for more in (*groups, *[(x,) for x in (*plain, *limited, *free)]):
+        if not set(more) <= set(block) and terms_in(grown := frozenset((*block, *more))).other == ZERO:
             block = tuple(x for x in (*free, *limited) if x in grown)
-    larger = (x for x in (plain + limited, plain) if len(x) > len(block) and _has_a_majorant(chart, x))
+    larger = (x for x in groups if len(x) > len(block) and _has_a_majorant(chart, x, terms_in(frozenset(x))))
     block = next(larger, block)
     # The plain search is quicker for scales alone, and for one bounded coordinate.
     is_slight = len(block) == 1 and np.isfinite(chart.region.box[block[0]]).all()
@@ -60,8 +64,10 @@ def _only_limited(chart: Chart) -> tuple[str, ...]:
     return tuple(x for x in chart.names if x in candidates and not any(x in part.names for part in obstacles))
 
 
-def _has_a_majorant(chart: Chart, block: tuple[str, ...]) -> bool:
-    terms, (lo, hi), is_in = terms_by_curvature(chart, block), chart.sides, np.isin(chart.names, block)
+def _has_a_majorant(chart: Chart, block: tuple[str, ...], terms: Terms) -> bool:
+    if not terms.concave.names >= set(block):
+        return False
+    (lo, hi), is_in = chart.sides, np.isin(chart.names, block)
     middle = np.nan_to_num(lo / 2 + hi / 2, posinf=1, neginf=-1).clip(lo, hi)
     ends = [np.where(is_in, end, middle)[None] for end in (-np.inf, np.inf)]
-    return Program([terms.other], chart.names).intervals(*ends).hi.item() < np.inf and terms.concave.names >= set(block)
+    return bool(Program([terms.other], chart.names).intervals(*ends).hi.item() < np.inf)

@@ -20,7 +20,7 @@ from exactev.constants import compare, enclose
 from exactev.constants.enclosure import finite_enclosure, float_bounds
 from exactev.constants.points import rough
 from exactev.errors import Unable
-from exactev.evidence.contours import Contour, on_line
+from exactev.evidence.contours import Contour, Tangency, on_line
 from exactev.evidence.images import Point, extreme, image, infinity, is_continuous_at, value_at
 from exactev.evidence.levels import level_set
 from exactev.evidence.local_ends import LocalEnd, local_end
@@ -68,6 +68,7 @@ class CellProjection:
         self.contour = Contour(objective, threshold.level, [side.margin for side in sides], threshold.problem.names)
         self.engine, self.problem, self.names = threshold.engine, threshold.problem, threshold.problem.names
         self.found: list[Span] = []
+        self._is_linear = (plain := as_polynomial(subject)) is not None and linear_form(plain) is not None
 
     def spans(self) -> list[Span]:
         if self._start is not None:
@@ -134,8 +135,8 @@ class CellProjection:
 
     def _rivals_between(self, first: Node, second: Node, *conditions: Node) -> list[Candidate]:
         """A search beside a curved side does far better within bounds."""
-        is_linear = (plain := as_polynomial(self.subject)) is not None and linear_form(plain) is not None
-        return self.threshold.rivals(*conditions, *self._between(first, second), *[] if is_linear else [self._region])
+        bounds = [] if self._is_linear else [self._region]
+        return self.threshold.rivals(*conditions, *self._between(first, second), *bounds)
 
     def _outward(self, start: Member, limit: Node, side: int, depth: int) -> None:
         """Settle every value from the start's to the limit, which is infinite or not in the set."""
@@ -282,7 +283,7 @@ class CellProjection:
             if side * compare(value, start.value) <= 0 or side * compare(limit, value) <= 0:
                 return None
             others = []
-            for rival in self._rivals_from(value, limit):
+            for rival in [] if self._is_below_beyond(tangency) else self._rivals_from(value, limit):
                 point = rival.limit_point() if rival.proved and not rival.non_isolated else None
                 if point is None or not tangency.is_the_only_one(point) or not self._is_short_of(point, limit, side):
                     others.append(point)
@@ -293,6 +294,12 @@ class CellProjection:
                 return None
             origin = self._inside(others[0]).point
         return None
+
+    def _is_below_beyond(self, tangency: Tangency) -> bool:
+        """Whether log f is concave, and so lies below its tangent plane there, which is the level plus a multiple of
+        the change in a linear subject. That multiple is positive towards the start, and so negative beyond."""
+        form = self._concave_form
+        return self._is_linear and not tangency.is_on_a_face and form is not None and not form[0]
 
     def _by_local_ends(self, start: Member, limit: Node, side: int) -> Member | None:
         """Outside the boxes of some local extremes, f is below the level from just short of the farthest one on."""

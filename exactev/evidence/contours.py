@@ -147,6 +147,10 @@ class Tangency:
         self._faces: list[tuple[str, Node, list[Node]]] = []
         self._program = Program([*jacobian, *self._checks, *self._margins], self._names)
 
+    @property
+    def is_on_a_face(self) -> bool:
+        return bool(self._faces)
+
     def lift(self, variable: str, solution: Node, singular: list[Node]) -> None:
         """From the face where the variable has this value, into the space around it."""
         self.point = self.point | {variable: substitute(solution, self.point)}

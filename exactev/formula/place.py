@@ -40,6 +40,10 @@ class Place(ABC):
         if not self.decide(node, mask):
             raise NoValue(reason)
 
+    def may_be_zero(self, node: Node) -> bool:
+        """False only if it is plain, without narrowing the place, that a smooth formula is nowhere zero."""
+        return True
+
     def is_at_least(self, node: Node, bound: fmpq) -> bool:
         return (
             bool(node.data >= bound)

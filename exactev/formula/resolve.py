@@ -236,11 +236,15 @@ class Resolver:
         return self._size(with_shared_factors_out(self.value(node)), negligible)
 
     def _exponent(self, node: Node) -> Node:
-        """The value of a log-likelihood, leaving out the points where one of its terms is -oo."""
+        """The value of a log-likelihood. Where a term is infinite, f is zero or has no value, so that is left out."""
         if node.op == "add":
             return extended_sum([self._exponent(term) for term in _simple_first(node.args)])
-        if node.op == "mul" and len(node.args) == 2 and node.args[0].op == "number" and node.args[0].data > 0:
+        if node.op == "mul" and len(node.args) == 2 and node.args[0].op == "number" and node.args[0].data:
             return times(node.args[0].data, self._exponent(node.args[1]))
+        if node.op == "mul" and len(logs := [x for x in node.args if x.op == "log" and x.names]) == 1:
+            weight = self._product([self.value(x) for x in node.args if x is not logs[0]])
+            if weight.op != "infinity" and not self.place.may_be_zero(weight):  # else 0 log 0 may be 0
+                return self._product([weight, self._exponent(logs[0])])
         return self._log(node.args[0], True) if node.op == "log" else self.value(node)
 
     def _size(self, smooth: Node, negligible: bool) -> Logarithm:

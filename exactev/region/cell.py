@@ -157,6 +157,9 @@ class Splitter(Cell, Place):
     def decide(self, node: Node, mask: int) -> bool:
         return self._narrow(node, mask, required=False)
 
+    def may_be_zero(self, node: Node) -> bool:
+        return bool(self.structural_signs(node) & NULL)
+
     def require(self, node: Node, mask: int, reason: str) -> None:
         if not self._narrow(node, mask, required=True):
             raise NoValue(reason)

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.extended import Logarithm
-from exactev.formula.graph import ONE, RELATIONS, Node, notes_on
+from exactev.formula.functions import WAVES
+from exactev.formula.graph import LONG, ONE, RELATIONS, Node, notes_on
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import NULL, RELATION_MASKS
 from exactev.region.cell import Cell, RuledOut, Splitter, Surface
 
 _FEW_ALTERNATIVES = 4
+_CASES = ("abs", "min", "max", "piecewise")
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,24 @@ def _turn(condition: Node) -> int:
     return 0 if len(condition.names) == 1 and all(part.op == "==" for part in condition.args) else 2
 
 
-def remember_space(formula: Node, space: Node, first: FirstCell) -> None:
+def remember_space(formula: Node, space: Node, first: FirstCell) -> bool:
     """Let later regions within the space start from its cell, unless they would inherit cuts that they may not need."""
-    is_uncut = not formula.has("abs", "min", "max", "piecewise") and len(first.alternatives) <= _FEW_ALTERNATIVES
-    if formula.names and first.logarithm is not None and is_uncut and first.cell.is_polyhedron():
-        notes_on(formula)[remember_space] = conjuncts(space), first
+    has_few_cuts = not formula.has(*_CASES) and len(first.alternatives) <= _FEW_ALTERNATIVES
+    if not (formula.names and first.logarithm is not None and has_few_cuts and first.cell.is_polyhedron()):
+        return False
+    notes_on(formula)[remember_space] = conjuncts(space), first
+    return True
+
+
+def has_few_cells(formula: Node, condition: Node) -> bool:
+    """Whether it is quickly seen that one polyhedron and a few cuts cover the region. The reading is remembered."""
+    space, first = notes_on(formula).get(remember_space, ((), None))
+    if first is not None and set(space).issubset(conjuncts(condition)):
+        return True
+    with suppress(Unable):
+        is_quick = not formula.has(*_CASES, *WAVES, LONG)
+        return is_quick and remember_space(formula, condition, first_cell(formula, condition, frozenset(), 0))
+    return False
 
 
 def _within_space(formula: Node, condition: Node, integers: frozenset[str]) -> FirstCell | None:

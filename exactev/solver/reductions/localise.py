@@ -15,7 +15,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, factors_of, power, split_exponent, terms_of
 from exactev.formula.forms import as_polynomial
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import LONG, TWO, ZERO, Node, name, notes_on, walk
+from exactev.formula.graph import LONG, TWO, ZERO, Node, name, walk
 from exactev.formula.rational import factor
 from exactev.formula.rows import rows_of
 from exactev.formula.signs import ANY, NULL, POSITIVE
@@ -27,7 +27,7 @@ from exactev.proof.goals import Problem
 from exactev.proof.steps import BoxSearch
 from exactev.region.cell import Cell
 from exactev.region.constraint import sign_condition
-from exactev.region.first_cell import remember_space, sole_cell
+from exactev.region.first_cell import has_few_cells, sole_cell
 from exactev.region.unsplit import read_unsplit
 from exactev.solver.bounds import outline_box, past
 from exactev.solver.cases import Case, best_of
@@ -84,12 +84,10 @@ def localisation(problem: Problem) -> Attempt:
 
 def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     """The problem on the cell of its region, and what is singular on that, if it is best not cut."""
-    is_long, is_uncut = problem.formula.has("total", LONG), remember_space in notes_on(problem.formula)
-    if problem.integers or (is_uncut and not is_long):
+    may_be_a_curve_fit = problem.formula.has("total", LONG) and _is_bounded(problem)
+    if problem.integers or (not may_be_a_curve_fit and has_few_cells(problem.formula, problem.condition)):
         return None
-    is_bounded = bool(np.isfinite(outline_box(problem)).all())
-    if is_uncut and not is_bounded:
-        return None
+    is_bounded = _is_bounded(problem)
     cell = sole_cell(problem.condition)
     read = None if cell is None else read_unsplit(problem.formula, cell)
     if cell is None or read is None or read.logarithm.names != set(problem.names):
@@ -112,16 +110,18 @@ def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
         cuts = [cut for cut in cuts if cut in nonzero or not cut.has(*FUNCTIONS)]
     if not is_bounded and _has_algebraic_cells(read.logarithm, cuts, cell):
         return None
-    has_few_cells = len(cuts) <= _FEW_CUTS and not any(
-        cut.rows or (is_bounded and not as_polynomial(cut)) for cut in cuts
-    )
-    if has_few_cells and not (is_long and is_bounded and _is_curve_fit(read.logarithm)):
+    are_few = len(cuts) <= _FEW_CUTS and not any(cut.rows or (is_bounded and not as_polynomial(cut)) for cut in cuts)
+    if are_few and not (may_be_a_curve_fit and _is_curve_fit(read.logarithm)):
         return None
     positive = list(filter(may_not_be_positive, read.positive))
     if not all(part.names for part in (*positive, *nonzero)):
         return None
     singular = [*nonzero, *[Node("max", (part, ZERO)) for part in positive]]
     return Smooth(replace(problem, condition=cell.condition()), cell, read.logarithm), singular
+
+
+def _is_bounded(problem: Problem) -> bool:
+    return bool(np.isfinite(outline_box(problem)).all())
 
 
 def _has_algebraic_cells(objective: Node, cuts: list[Node], cell: Cell) -> bool:

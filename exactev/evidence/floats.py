@@ -15,7 +15,7 @@ from exactev.constants import enclose
 from exactev.formula.graph import Node, name
 from exactev.formula.programs import Program
 
-_FOLDS: dict[str, Any] = {"add": operator.add, "mul": operator.mul, "min": np.minimum, "max": np.maximum}
+_FOLDS: dict[str, Any] = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maximum}
 _PLAIN: dict[str, Any] = {"exp": np.exp, "log": np.log, "abs": np.abs, "pow": np.power, "sin": np.sin, "cos": np.cos}
 
 
@@ -29,7 +29,7 @@ class AtFloats:
     def value(self, node: Node) -> Any:
         op = node.op
         if op == "number":
-            return np.float64(node.rough)
+            return np.array(node.rough)  # a ufunc takes this sooner than a scalar
         if op == "name":
             return self._columns[node.data]
         if (found := self._done.get(node)) is None:
@@ -62,7 +62,7 @@ class AtFloats:
         if op == "exp":
             return self.value(args[0])
         if op == "mul":
-            return reduce(operator.add, map(self.log_size, args))
+            return reduce(np.add, map(self.log_size, args))
         if op == "pow":
             return self.value(args[1]) * self.log_size(args[0])
         if op == "product":
@@ -91,7 +91,9 @@ class AtFloats:
         left = self.value(args[0])
         right = np.rint(left) if op == "integer" else self.value(args[1])
         size = right if args[0].names and not args[-1].names else left  # a constant side costs less
-        room = slack if slack.__class__ is float and not slack else slack * (1 + abs(size))
+        room = (
+            slack if slack.__class__ is float and not slack else slack * (1 + abs(size if size.ndim else float(size)))
+        )
         if op in ("<", "<="):
             left, right = (left, right + room) if size is right else (left - room, right)
             return left < right if op == "<" else left <= right

@@ -148,18 +148,22 @@ class Guard:
         centres = [_rough_point(rival, self.names) for rival in rivals] or [[0.0] * len(self.names)]
         centre = [x if math.isfinite(x) else 0.0 for x in centres[0]]
         count = min(_MOST_POINTS, max(_FEWEST_POINTS, _EFFORT // _size(self.formula)[1]))
-        points = _steps(len(self.names), count, kept) * [1 + abs(x) for x in centre] + centre
+        points = _steps(len(self.names), count, kept).copy("F")
+        columns = {x: points[:, place : place + 1] for place, x in enumerate(self.names)}
+        for column, middle in zip(columns.values(), centre, strict=True):  # quicker than broadcasting
+            column *= 1 + abs(middle)
+            column += middle
         if self.region.has("integer"):
             points[kept::2] = np.rint(points[kept::2])
         if kept > 1 or (kept and centre != centres[0]):
             points[:kept] = centres[:kept]
-        return points, AtFloats({x: points[:, place : place + 1] for place, x in enumerate(self.names)})
+        return points, AtFloats(columns)
 
     def _heights(self, at: AtFloats, count: int, slack: Any = 0.0) -> Floats:
         """log f, or -oo outside the region."""
-        heights = np.empty((count, 1))
-        heights.fill(-np.inf)
-        np.copyto(heights, at.log_size(self.formula), where=at.holds(self.region, slack))
+        heights, is_inside = np.empty((count, 1)), np.empty((count, 1), dtype=bool)
+        heights[:], is_inside[:] = at.log_size(self.formula), at.holds(self.region, slack)
+        heights[~is_inside] = -np.inf
         return heights[:, 0]
 
     def _check_heights(self, points: Floats, heights: Floats, upper: float) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from exactev.formula.algebra import add, factors_of, mul, negate, power, split_coefficient, subtract, terms_of
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.graph import ONE, Node, kept_on_node, name, number
+from exactev.formula.graph import ONE, Node, is_integer, kept_on_node, name, number, walk
 from exactev.formula.rewrite import substitute
 
 ARGUMENT = "the argument"
@@ -29,6 +29,8 @@ def differences(node: Node) -> list[Difference]:
     """The ways to write a sum of two terms so, each with more of the terms in F than the last."""
     if node.op != "add" or len(node.args) != 2 or not node.has("pow", *FUNCTIONS):
         return []
+    if node.names and not node.has(*FUNCTIONS) and all(is_integer(x.args[1]) for x in walk(node) if x.op == "pow"):
+        return []  # a whole power is monotone here only of exponentials
     found = [Difference(name(ARGUMENT), node.args[0], negate(node.args[1]), ())]
     while (step := _outermost(found[-1].first, found[-1].second)) is not None:
         function = substitute(found[-1].function, {ARGUMENT: step.function})

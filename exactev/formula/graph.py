@@ -36,7 +36,7 @@ value. A *smooth* formula (see `algebra`) is what remains of it on a piece where
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property, wraps
+from functools import cache, cached_property, lru_cache, wraps
 from itertools import count
 from math import inf, nan
 from operator import index
@@ -212,7 +212,9 @@ def number(value: int | fmpq) -> Node:
     return _SMALL_NUMBERS.get(value) or Node("number", (), fmpq(value))
 
 
+@lru_cache(maxsize=1024)
 def name(text: str) -> Node:
+    """Uses of a name share one node, and so all that is remembered of it."""
     return Node("name", (), text)
 
 

@@ -131,9 +131,9 @@ def contenders(candidates: Iterable[Candidate]) -> list[Candidate]:
     finite = [candidate for candidate in listed if candidate.value != MINUS_INFINITY]
     if len(finite) < 2 or any(candidate.value.names or candidate.where != TRUE for candidate in finite):
         return finite or listed[:1]
-    bounds = [float_bounds(candidate.value) for candidate in finite]
-    best = max([low for (low, _), candidate in zip(bounds, finite, strict=True) if candidate.proved], default=-math.inf)
-    return [candidate for candidate, (_, high) in zip(finite, bounds, strict=True) if high >= best]
+    bounds = {value: float_bounds(value) for value in dict.fromkeys([candidate.value for candidate in finite])}
+    best = max([bounds[candidate.value][0] for candidate in finite if candidate.proved], default=-math.inf)
+    return [candidate for candidate in finite if bounds[candidate.value][1] >= best]
 
 
 def raised_incumbent(candidates: Iterable[Candidate], incumbent: float) -> float:

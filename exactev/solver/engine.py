@@ -1,6 +1,7 @@
 """The driver: it tries the strategy's rules on a goal, and owns the recursion, the memory and the proof tree."""
 
 from collections.abc import Generator, Hashable
+from types import GeneratorType
 from typing import Any, NamedTuple
 
 from exactev.budget import check_time
@@ -12,7 +13,7 @@ from exactev.proof.goals import FindPoint, Problem, StatedProblem
 from exactev.proof.steps import Step
 from exactev.proof.tree import Premise, Proof
 from exactev.solver.line import Line, Univariate
-from exactev.solver.rules import Attempt, Declined, Goal, Lemma, Result, Working
+from exactev.solver.rules import Declined, Goal, Lemma, Result, Working
 from exactev.solver.smooth import Smooth
 from exactev.solver.strategy import rules_for
 
@@ -101,8 +102,8 @@ class Engine:
         for rule in rules_for(posed):
             working: list[Step | Premise] = []
             try:
-                verdict: Attempt | list[Candidate] | Declined = rule.apply(posed)
-                if not isinstance(verdict, list | Declined):
+                verdict: Any = rule.apply(posed)
+                if isinstance(verdict, GeneratorType):
                     verdict = yield from _relay(verdict, working, pruned=not isinstance(goal, StatedProblem))
             except (Unable, OutOfTime) as error:
                 bounds = intersected(bounds, bounds_on(goal, error))
@@ -134,7 +135,7 @@ def _relay(working: Working[Result], record: list[Step | Premise], *, pruned: bo
         except Exception as error:
             reply = error
         else:
-            record.append(Premise(proof, isinstance(request, Lemma | FindPoint)))
+            record.append(Premise(proof, type(request) in (Lemma, FindPoint)))
 
 
 def _remember(memory: dict[Any, Any], key: Hashable, value: Result) -> Result:

@@ -192,18 +192,17 @@ class Smooth:
     @cached_property
     def domain(self) -> "Smooth | None":
         """The objective on all of its domain around the cell, if that is a polyhedron."""
+        signs = {part: (self.cell if linear_form(part) else Cell()).signs(part) for part in self._singular_signs}
+        if any(side & NULL for side in signs.values()):
+            return None
+        if not self.soft and self.cell.is_polyhedron():
+            return self.with_incumbent(-math.inf)
         cell = Splitter()
-        for part in self._singular_signs:
-            if linear_form(part) is None:
-                if Cell().signs(part) & NULL:
-                    return None
-            elif (side := self.cell.signs(part)) & NULL:
-                return None
-            else:
-                try:
-                    cell.require(part, side, "")
-                except NoValue:  # the cell is empty, unknown to itself, so its signs contradict each other
-                    return None
+        try:
+            for part in filter(linear_form, signs):
+                cell.require(part, signs[part], "")
+        except NoValue:  # the cell is empty, unknown to itself, so its signs contradict each other
+            return None
         return Smooth.of(self.problem.with_incumbent(-math.inf), cell.cell(), self.objective)
 
     @cached_property

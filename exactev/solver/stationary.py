@@ -82,7 +82,7 @@ def algebraic_stationary(smooth: Smooth, variable: str) -> Stationary | None:
 
 def _exponentiated(score: Node) -> Node | None:
     """A rational formula with the sign of a score that is a sum of logarithms, as that of x log x - y log y is."""
-    if not score.has("log") or score.has("total", "exp"):
+    if not score.has("log") or score.has("total", "exp", "polygamma"):
         return None
     score = cancel(score)
     return without_logarithms(score) if all(split_coefficient(x)[1].op == "log" for x in terms_of(score)) else None

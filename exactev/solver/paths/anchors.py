@@ -143,7 +143,7 @@ def vanishing_parts(node: Node) -> list[Node]:
 
 def _plain_parts(node: Node) -> Iterator[Node]:
     """Sums, the two sides of relations, and u - 1 for u in a logarithm or under a varying power."""
-    for part in walk(node, into=lambda part: part.names):
+    for part in walk(node):
         if part.op in RELATIONS:
             part = stated.subtract(*part.args)
         elif part.op == "log" or part.op == "pow" and part.args[1].names:

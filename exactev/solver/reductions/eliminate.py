@@ -18,7 +18,7 @@ from exactev.formula.algebra import NoValue, add, scale, subtract, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import simplified
 from exactev.formula.functions import WAVES
-from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, name, walk
+from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, kept_on_node, name, walk
 from exactev.formula.place import Place
 from exactev.formula.rewrite import restate, substitute
 from exactev.formula.signs import NULL, POSITIVE
@@ -69,13 +69,20 @@ def elimination_by_cases(smooth: Smooth) -> Attempt:
 
 
 def _waits_for_signs(smooth: Smooth) -> bool:
-    is_large = has_open_totals(smooth.objective) or (len(smooth.names) == 2 and len(walk(smooth.objective)) > _LARGE)
-    return is_large and smooth.concave_domain is None
+    in_totals = _names_in_totals(smooth.objective)
+    is_large = bool(in_totals) or (len(smooth.names) == 2 and len(walk(smooth.objective)) > _LARGE)
+    return is_large and (smooth.concave_domain is None or in_totals.issuperset(smooth.names))
+
+
+@kept_on_node
+def _names_in_totals(objective: Node) -> frozenset[str]:
+    parts = walk(objective, into=lambda part: part.op != "total" and part.has("total"))
+    return frozenset().union(*[part.names for part in parts if part.op == "total"])
 
 
 def has_open_totals(objective: Node) -> bool:
     """Whether some total has parameters in it, so that the rows have no sufficient statistics."""
-    return any(part.op == "total" and part.names for part in walk(objective, into=lambda part: part.has("total")))
+    return bool(_names_in_totals(objective))
 
 
 def _by_eliminating(smooth: Smooth, is_concave_domain: bool = False) -> Attempt:

@@ -24,6 +24,7 @@ from exactev.solver.line import Univariate
 from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.smooth import Smooth, as_smooth
 
+_BUT_LOGARITHMS = tuple(op for op in FUNCTIONS if op != "log")
 _STEEP = 10**7
 _STEEP_IN_ONE = 10**15  # the search in one parameter falls back on Arb, which copes with less
 
@@ -51,9 +52,7 @@ def recentring(goal: Univariate | Smooth) -> Attempt:
     if isinstance(goal, Smooth) and goal.concave_domain is not None:
         return Declined("log f is concave")
     inner = problem.formula.args[0] if problem.formula.op == "exp" else None
-    if len(problem.names) == 1 and not (
-        inner.has(*FUNCTIONS.keys() - {"log"}) if inner else problem.formula.has("exp")
-    ):
+    if len(problem.names) == 1 and not (inner.has(*_BUT_LOGARITHMS) if inner else problem.formula.has("exp")):
         return Declined("an algebraic peak has a closed form")
     least = _STEEP_IN_ONE if len(problem.names) == 1 else _STEEP
     centres = {x: zero for slope, x, zero in _steep_lines(problem.formula) if slope > least}

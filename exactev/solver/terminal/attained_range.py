@@ -62,12 +62,12 @@ def sole_extreme_point(problem: Problem) -> Verdict:
     formula = problem.formula
     if problem.integers or formula.has(*ROW_OPS) or not formula.has("pow", "abs"):
         return Declined("f has rows, or integers, or no squares")
-    outer_first = walk(formula, into=lambda part: _folded_base(part) is None) + walk(formula)
-    bases = [base for part in outer_first if (base := _folded_base(part)) is not None]
+    bases = list(filter(None, map(_folded_base, walk(formula))))
     if not formula.has("abs", *WAVES) and all(map(linear_form, bases)):
         return Declined("the working of other rules tells more")
+    outermost = filter(None, map(_folded_base, walk(formula, into=lambda part: _folded_base(part) is None)))
     with suppress(Unable, NoValue):
-        if (point := _only_solution(bases, problem.names)) is not None:
+        if (point := _only_solution([*outermost, *bases], problem.names)) is not None:
             extremes = _Extremes(problem, point)
             if (found := extremes.maximizer()) is not None and extremes.is_alone():
                 return [found]

@@ -13,7 +13,7 @@ from exactev.formula import algebra, stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.forms import as_polynomial
 from exactev.formula.functions import FUNCTIONS, WAVES
-from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, Node, is_integer, name, notes_on, walk
+from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, RELATIONS, Node, is_integer, name, notes_on, walk
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
 from exactev.proof.candidates import Candidate, Move
@@ -60,10 +60,9 @@ def divergent_path(question: StatedProblem) -> Attempt:
 def _may_spike(problem: Problem) -> bool:
     """Whether to look before any other rule. A spike mostly needs a location, a scale and a shape, or a curved edge;
     normal errors and linear predictors with one more parameter are mostly concave, and quickly settled."""
-    is_coupled = any(len(part.names) > 1 for part in walk(problem.condition) if part.op in ("<", "<="))
+    tied = walk(problem.condition, into=lambda part: len(part.names) > 1 and part.op not in RELATIONS)
+    is_coupled = any(len(part.names) > 1 for part in tied if part.op in ("<", "<="))
     if len(problem.names) < (2 if is_coupled or problem.formula.has(*WAVES) else 3):
-        return False
-    if not any(span and (span.lower_open or span.upper_open) for span in (outline(problem, x) for x in problem.names)):
         return False
     parts = [part for part in walk(problem.formula) if part.names]
     sums = [x for x in parts if x.op == "add" and x.rows and sum(bool(term.names) for term in x.args) > 1]
@@ -78,6 +77,8 @@ def _may_spike(problem: Problem) -> bool:
         x.names for x in parts if x.op in FUNCTIONS or x.op == "abs" or x.op == "pow" and not is_integer(x.args[1])
     }
     if not any(names <= inside for names in meeting for inside in curved):
+        return False
+    if not any(span and (span.lower_open or span.upper_open) for span in (outline(problem, x) for x in problem.names)):
         return False
     with suppress(Unable):
         return RoughBounds(problem).ceiling(outline_box(problem)) == np.inf

@@ -59,7 +59,7 @@ def assert_supremum(found, value, points, check=assert_exact):
             check(coordinate, truth)
 
 
-def assert_marked(f, hypothesis, value):
+def assert_non_isolated(f, hypothesis, value):
     """The supremum is reached on a continuum or a periodic family, and at each point that is listed."""
     found = f.supremum(hypothesis)
     assert_exact(found.value, value)

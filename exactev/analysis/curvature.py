@@ -116,9 +116,9 @@ def _shape_of(node: Node, signs: Signs) -> tuple[Shape, Node]:
     return shape, node.args[varying[0]]
 
 
-def _composed(bend: int, slope: int, inner: int) -> int:
+def _composed(outer: int, slope: int, inner: int) -> int:
     """An increasing convex function of a convex one is convex, and so on by symmetry."""
-    shape = {1: CONVEX, -1: CONCAVE, 0: 0}[bend]
+    shape = {1: CONVEX, -1: CONCAVE, 0: 0}[outer]
     return shape if inner == AFFINE or (slope and shape & (inner if slope > 0 else _flipped(inner))) else 0
 
 

@@ -43,7 +43,7 @@ def trial_points(inner: tuple[float, float], columns: list[Floats], effort: int)
     return points[(inner[0] < points) & (points < inner[1])]
 
 
-def around_summit(maximizer: float, breadth: float, inner: tuple[float, float], effort: int) -> Floats:
+def around_maximizer(maximizer: float, breadth: float, inner: tuple[float, float], effort: int) -> Floats:
     """Ascending cuts inside the interval. `breadth` is that of the likelihood of one row."""
     cuts = maximizer + breadth * _REACHES
     if math.isfinite(inner[1] - inner[0]) and _parts(4, effort) > _FEW_PARTS:  # more boxes then cost next to nothing

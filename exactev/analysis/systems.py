@@ -16,7 +16,7 @@ from exactev.formula.graph import Node, walk
 from exactev.formula.programs import Floats, Program
 
 _INFLATIONS = 5
-_LEAST_BEND = 1e-11
+_LEAST_CURVATURE = 1e-11
 _NEWTON_STEPS = 25
 _ILL_CONDITIONED = 1e4
 _BALL_BITS = (256, 1024)
@@ -76,11 +76,11 @@ class System:
         return bounds
 
     def spreads(self, point: Floats) -> Floats | None:
-        """For a gradient: how far each coordinate can go before the objective falls by about 1. None off a summit."""
-        bends = -self.at(point)[1]
-        units = 1 / np.sqrt(np.diag(bends))
-        scaled = bends * np.outer(units, units)
-        if not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < _LEAST_BEND:
+        """For a gradient: how far each coordinate can go before the objective falls by about 1. None off a maximum."""
+        curvatures = -self.at(point)[1]
+        units = 1 / np.sqrt(np.diag(curvatures))
+        scaled = curvatures * np.outer(units, units)
+        if not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < _LEAST_CURVATURE:
             return None
         return np.asarray(units * np.sqrt(np.diag(np.linalg.inv(scaled))))
 
@@ -166,7 +166,7 @@ class System:
             radius = 4 * (shift + spread) + radius
         return None
 
-    def lone_boxes(self, point: Floats, shape: Floats) -> tuple[Floats, Floats]:
+    def uniqueness_boxes(self, point: Floats, shape: Floats) -> tuple[Floats, Floats]:
         """Boxes of this shape around a zero, widest first, where the system is one-to-one if it is smooth."""
         inverse = self._inverse(point)
         if inverse is None:
@@ -186,7 +186,7 @@ class System:
 def newton_ascent(
     at: Derivatives, point: Floats, most_steps: int = 100, within: tuple[Floats, Floats] | None = None
 ) -> tuple[Floats, Floats | None]:
-    """Damped Newton ascent. Returns where it stopped, and its last step if that was no summit.
+    """Damped Newton ascent. Returns where it stopped, and its last step if that was no maximum.
 
     It gives up once it has left the box `within`.
     """
@@ -196,8 +196,8 @@ def newton_ascent(
         if not (np.isfinite(hessian).all() and np.isfinite(gradient).all()):
             break
         units = 1 / np.sqrt(np.maximum(abs(hessian.diagonal()), 1e-300))
-        bends, axes = np.linalg.eigh((hessian * units * -units[:, None]).clip(-1e150, 1e150))
-        step = units * (axes @ (axes.T @ (units * gradient) / np.maximum(abs(bends), 1e-14)))
+        curvatures, axes = np.linalg.eigh((hessian * units * -units[:, None]).clip(-1e150, 1e150))
+        step = units * (axes @ (axes.T @ (units * gradient) / np.maximum(abs(curvatures), 1e-14)))
         rise = gradient @ step / (1 + abs(height))
         if rise < 1e-27 or (rise < 1e-12 and (abs(step) <= 1e-7 * (abs(point) + 1e-3)).all()):
             return point + step, None

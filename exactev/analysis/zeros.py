@@ -12,7 +12,7 @@ from flint import fmpq
 
 from exactev.analysis.angles import angle_equations
 from exactev.analysis.crossing import crossing
-from exactev.analysis.cuts import around_summit, subdivided, trial_points
+from exactev.analysis.cuts import around_maximizer, subdivided, trial_points
 from exactev.analysis.rolle import NOT_ISOLATED, zeros_by_rolle
 from exactev.analysis.simple_zeros import Newton
 from exactev.arithmetic.intervals import Intervals
@@ -210,7 +210,7 @@ class _Search:
         if found is None or not self.inner_lo < found[0] < self.inner_hi:
             return self._split(*whole)
         self.maximizer = found[0]
-        cuts = around_summit(found[0], math.sqrt(self.on_boxes.rows / -found[1]), inner, effort)
+        cuts = around_maximizer(found[0], math.sqrt(self.on_boxes.rows / -found[1]), inner, effort)
         return np.concatenate([whole[0], cuts]), np.concatenate([cuts, whole[1]])
 
     def _rises_to_an_end(self, best: float, samples: Floats) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from flint import arb
 
 from exactev import budget
-from exactev.arithmetic import ball_kernels, kernels, waves
+from exactev.arithmetic import ball_kernels, kernels, sinusoids
 from exactev.arithmetic.balls import ball_polygamma
 from exactev.arithmetic.corners import each_box, monotonic_bounds
 from exactev.arithmetic.intervals import Intervals
@@ -70,11 +70,11 @@ def atan(x: Intervals) -> Intervals:
 
 
 def sin(x: Intervals) -> Intervals:
-    return _wave(x, waves.sin, 0.25)
+    return _sinusoid(x, sinusoids.sin, 0.25)
 
 
 def cos(x: Intervals) -> Intervals:
-    return _wave(x, waves.cos, 0.0)
+    return _sinusoid(x, sinusoids.cos, 0.0)
 
 
 def tan(x: Intervals) -> Intervals:
@@ -178,18 +178,18 @@ def _phases(x: Intervals, period: float, start: float) -> tuple[Floats, Floats]:
     return first - (abs(first) + 1) * _PHASE_ERROR, last + (abs(last) + 1) * _PHASE_ERROR
 
 
-def _wave(x: Intervals, function: kernels.Kernel, crest: float) -> Intervals:
+def _sinusoid(x: Intervals, function: kernels.Kernel, peak: float) -> Intervals:
     """A function that is 1 at this share of each turn, -1 half a turn later, and monotonic in between."""
     ends = _between_ends(x, function)
     if x.lo is x.hi:
         return ends.clip(-1.0, 1.0)
-    first, last = _phases(x, 2 * math.pi, crest)
+    first, last = _phases(x, 2 * math.pi, peak)
     is_wide = x.lo < x.hi
     # Rounding is monotone and keeps whole numbers, so it loses none that lies between the two.
-    has_crest, has_trough = is_wide & (np.ceil(first) <= last), is_wide & (np.ceil(first - 0.5) <= last - 0.5)
+    has_peak, has_trough = is_wide & (np.ceil(first) <= last), is_wide & (np.ceil(first - 0.5) <= last - 0.5)
     return Intervals(
         np.where(has_trough, -1.0, np.maximum(ends.lo, -1.0))[()],
-        np.where(has_crest, 1.0, np.minimum(ends.hi, 1.0))[()],
+        np.where(has_peak, 1.0, np.minimum(ends.hi, 1.0))[()],
     )
 
 

@@ -77,7 +77,7 @@ def tiny() -> fmpq:
     return fmpq(10) ** -(ctx.prec // 7)
 
 
-def bending_at(term: Term, variables: Sequence[str], point: Point) -> Matrix:
+def information_at(term: Term, variables: Sequence[str], point: Point) -> Matrix:
     """Minus the Hessian, by differences of the gradient."""
     here, rows = gradient_at(term, variables, point), []
     for x in variables:
@@ -170,7 +170,7 @@ def climb(term: Term, box: Mapping[str, Span], point: Point, steps: int = 150, e
 
 
 def _direction(term: Term, variables: list[str], slopes: list[arb], point: Point) -> Point | None:
-    matrix = bending_at(term, variables, point)
+    matrix = information_at(term, variables, point)
     sizes = [abs(matrix[k][k]) + abs(slopes[k]) / (abs(point[x]) + 1) + tiny() for k, x in enumerate(variables)]
     for damping in (0, 1e-12, 1e-4, 0.1, 2, 100, 1e6, 1e12):
         damped = [
@@ -198,7 +198,7 @@ def constrained_climb(
     if not constraints:
         return climb(term, box, point), weights
     variables = [x for x, span in box.items() if not span.is_point]
-    own = sum(abs(row[k]) for k, row in enumerate(bending_at(term, variables, point)))
+    own = sum(abs(row[k]) for k, row in enumerate(information_at(term, variables, point)))
     own = own + 1 if own < 10**12 else arb(10**12)
     sizes = {c: sum(each * each for each in gradient_at(c, variables, point)) for c in constraints}
     stiffness = {c: unit_below(own / size if size > 1e-20 else own) for c, size in sizes.items()}

@@ -13,10 +13,10 @@ from flint import arb, fmpq
 from exactev.certificates import changes, tails
 from exactev.certificates.ascent import (
     Point,
-    bending_at,
     climb,
     clipped,
     gradient_at,
+    information_at,
     least_squares,
     live_constraints,
     value_at,
@@ -273,8 +273,11 @@ class Search:
         peak = {x: value for hint in hints[:1] for x, value in hint.items() if 1e-15 < abs(value) < 1e15}
         self._near = {x: (exact(value), exact(abs(value))) for x, value in peak.items()}
         for x in peak.keys() & variables_of(goal):
-            if 1e-30 < (bend := bending_at(goal.objective, [x], hints[0])[0][0]) < 1e30:
-                self._near[x] = exact(peak[x]), exact(abs(peak[x]).max((10 / bend.sqrt()).min(100 * abs(peak[x]) + 1)))
+            if 1e-30 < (curvature := information_at(goal.objective, [x], hints[0])[0][0]) < 1e30:
+                self._near[x] = (
+                    exact(peak[x]),
+                    exact(abs(peak[x]).max((10 / curvature.sqrt()).min(100 * abs(peak[x]) + 1))),
+                )
 
     def _midpoint(self, goal: Goal, x: str, is_singular: bool) -> fmpq:
         return midpoint(goal.span(x), *self._near.get(x, (fmpq(0), fmpq(1))), is_singular)

@@ -142,10 +142,10 @@ def as_variable(goal: Goal, joint: Term) -> Step | None:
 
 
 def periods(goal: Goal) -> Iterator[list[Step]]:
-    """The least common multiple of the waves' periods, where their frequencies are commensurate."""
-    waves = [part for part in subterms([goal.objective, *goal.region.constraints]) if part.op in ("sin", "cos")]
+    """The least common multiple of the sinusoids' periods, where their frequencies are commensurate."""
+    sinusoids = [part for part in subterms([goal.objective, *goal.region.constraints]) if part.op in ("sin", "cos")]
     for x in (x for x in goal.region.free if goal.span(x) == Span()):
-        rates = [derivative(wave.args[0], x) for wave in waves if x in wave.names]
+        rates = [derivative(sinusoid.args[0], x) for sinusoid in sinusoids if x in sinusoid.names]
         ratios = [divide(rate, rates[0]) for rate in rates if rates[0] is not ZERO and not rate.names]
         if ratios and all(ratio.op == "number" for ratio in ratios):
             yield [["periodic", x, f"abs({lcm(*[int(r.data.q) for r in ratios])}*2*pi/({term_text(rates[0])}))"]]
@@ -237,8 +237,8 @@ def is_unwieldy(term: Term) -> bool:
 def is_quadratic(term: Term, x: str) -> bool:
     if not all(is_polynomial(part) for part in subterms([term]) if x in part.names):
         return False
-    bend = derivative(derivative(term, x), x)
-    return bend is not ZERO and x not in bend.names
+    curvature = derivative(derivative(term, x), x)
+    return curvature is not ZERO and x not in curvature.names
 
 
 def _normalised(goal: Goal, x: str) -> Step | None:

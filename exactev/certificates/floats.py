@@ -71,8 +71,8 @@ def _image(op: str, data: Any, lower: Floats, upper: Floats) -> tuple[Floats, Fl
     low, high = np.minimum(left, right), np.maximum(left, right)
     if op in ("sin", "cos"):
         first, last = (end / np.pi - (op == "sin") / 2 for end in (lower, upper))
-        has_crest, has_trough = (np.ceil((first - k) / 2) <= (last - k) / 2 for k in (0, 1))
-        return np.where(has_trough, -1, low), np.where(has_crest, 1, high), is_rough
+        has_peak, has_trough = (np.ceil((first - k) / 2) <= (last - k) / 2 for k in (0, 1))
+        return np.where(has_trough, -1, low), np.where(has_peak, 1, high), is_rough
     if op == "pow" and data.q == 1 and data < 0 and data.p % 2:
         has_pole = has_zero & (lower < 0)
         return np.where(has_pole, -np.inf, low), np.where(has_pole, np.inf, high), is_rough

@@ -66,24 +66,24 @@ def _shares(*options: Floats) -> Floats:
     return found
 
 
-def _parabola(slope: Floats, bend: Floats, reach: Floats) -> Floats:
-    step = np.where(bend < 0, np.clip(slope / -bend, 0, reach), reach)
-    return np.where(reach > 0, np.maximum(0, slope * step + bend * step * step / 2), 0)
+def _parabola(slope: Floats, curvature: Floats, reach: Floats) -> Floats:
+    step = np.where(curvature < 0, np.clip(slope / -curvature, 0, reach), reach)
+    return np.where(reach > 0, np.maximum(0, slope * step + curvature * step * step / 2), 0)
 
 
-def _second_order(slopes: Floats, bends: Ranges, steps: Ranges) -> Floats:
+def _second_order(slopes: Floats, hessian: Ranges, steps: Ranges) -> Floats:
     """What each variable adds to the checker's Taylor bound."""
     moves = product((steps[0][:, None], steps[1][:, None]), (steps[0][None], steps[1][None]))
-    crosses, diagonal = np.where(moves[0] < moves[1], product(bends, moves)[1], 0), np.arange(len(slopes))
-    crosses[diagonal, diagonal], own = 0, bends[1][diagonal, diagonal]
+    crosses, diagonal = np.where(moves[0] < moves[1], product(hessian, moves)[1], 0), np.arange(len(slopes))
+    crosses[diagonal, diagonal], own = 0, hessian[1][diagonal, diagonal]
     return crosses.sum(1) / 2 + np.maximum(_parabola(slopes, own, steps[1]), _parabola(-slopes, own, -steps[0]))
 
 
-def _is_definite(bends: Ranges, is_free: Floats) -> Floats:
+def _is_definite(hessian: Ranges, is_free: Floats) -> Floats:
     """The checker's test that the Hessian is negative definite."""
     diagonal, both = np.arange(len(is_free)), is_free[:, None] & is_free[None]
-    scales = np.where(is_free, np.sqrt(-bends[1][diagonal, diagonal]), 1)
-    low, high = (np.where(both, each / scales[:, None] / scales[None], 0) for each in bends)
+    scales = np.where(is_free, np.sqrt(-hessian[1][diagonal, diagonal]), 1)
+    low, high = (np.where(both, each / scales[:, None] / scales[None], 0) for each in hessian)
     low[diagonal, diagonal] = high[diagonal, diagonal] = -1
     matrix = (low + high) / 2
     matrix[diagonal, diagonal] += (high - low).sum(1) / 2
@@ -117,9 +117,9 @@ def _newton_step(
     width = upper - lower
     springs = np.eye(len(width))[..., None] * stiffness
     scaled = (slopes * width + stiffness * offsets).T, (hessian * width[:, None] * width[None] - springs).T
-    pulls, bends = (np.where(np.abs(each) < 1e100, each, 0) for each in scaled)
+    pulls, hessian = (np.where(np.abs(each) < 1e100, each, 0) for each in scaled)
     least, most = (np.nan_to_num((end - points) / width).T for end in (lower, upper))
-    return np.clip(points + width * np.nan_to_num(_newton_move(pulls, bends, least, most).T), lower, upper)
+    return np.clip(points + width * np.nan_to_num(_newton_move(pulls, hessian, least, most).T), lower, upper)
 
 
 class _Bound(NamedTuple):
@@ -154,8 +154,8 @@ class Forecaster:
 
     @cached_property
     def _tangents(self) -> tuple[Batched, Batched]:
-        bends = [entry for part in self._inner for entry in self._hessian(part)]
-        return Batched(self._weights, self.variables), Batched(bends, self.variables)
+        hessian = [entry for part in self._inner for entry in self._hessian(part)]
+        return Batched(self._weights, self.variables), Batched(hessian, self.variables)
 
     def box(self, goal: Goal) -> Forecast:
         lower, upper = np.array([list(map(float, goal.span(x).interval)) for x in self.variables]).T
@@ -202,17 +202,22 @@ class Forecaster:
         lower, upper = _ends(batch)
         width, centres = upper - lower, (lower + upper) / 2
         low, high, is_rough = self._slopes.over(lower, upper)
-        (_, least, least_bend), (ceiling, most, most_bend) = self._split(low), self._split(high)
-        bends = least_bend, most_bend
+        (_, least, least_hessian), (ceiling, most, most_hessian) = self._split(low), self._split(high)
+        hessian = least_hessian, most_hessian
         middle, middle_slopes, _ = self._split(self._slopes.at(centres))
         starts = np.clip(np.array([box.start for box in batch]).T, lower, upper)
         peaks, found = self._peaks(lower, upper, np.where(self._value.at(starts)[0] > middle, starts, centres))
         (top, slopes, _), steps = self._split(found), (lower - peaks, upper - peaks)
         options = [_Bound("mean_value", centres, middle, np.where(width > 0, np.maximum(-least, most) * width / 2, 0))]
         options += self._duals(lower, upper, peaks, found) if len(self._inner) > 1 else []
-        options.append(_Bound("taylor", centres, middle, _second_order(middle_slopes, bends, (-width / 2, width / 2))))
-        options.append(_Bound("taylor", peaks, top, _second_order(slopes, bends, steps)))
-        is_concave, rises = _is_definite(bends, width > 0) & ~is_rough, np.maximum(slopes * steps[0], slopes * steps[1])
+        options.append(
+            _Bound("taylor", centres, middle, _second_order(middle_slopes, hessian, (-width / 2, width / 2)))
+        )
+        options.append(_Bound("taylor", peaks, top, _second_order(slopes, hessian, steps)))
+        is_concave, rises = (
+            _is_definite(hessian, width > 0) & ~is_rough,
+            np.maximum(slopes * steps[0], slopes * steps[1]),
+        )
         options.append(_Bound("concave", peaks, top, np.where(is_concave, rises, np.inf)))
         bounds = np.array([option.value + 1.001 * option.errors.sum(0) for option in options])
         bounds = np.where(np.isfinite(bounds) & ~is_rough, bounds, np.inf)
@@ -250,8 +255,8 @@ class Forecaster:
 
         def bound(points: Floats, there: Floats) -> _Bound:
             weights, (value, slopes, _) = self._tangents[0].at(points)[:, None, None], self._split(there)
-            bends = np.minimum(*(ends := (low * weights, high * weights))).sum(0), np.maximum(*ends).sum(0)
-            return _Bound("dual", points, value, _second_order(slopes, bends, (lower - points, upper - points)))
+            hessian = np.minimum(*(ends := (low * weights, high * weights))).sum(0), np.maximum(*ends).sum(0)
+            return _Bound("dual", points, value, _second_order(slopes, hessian, (lower - points, upper - points)))
 
         first, offsets = bound(peaks, found), np.nan_to_num(((lower + upper) / 2 - peaks) / width)
         stiffness = _PULL * (first.errors + first.errors.mean(0)) * (width > 0)

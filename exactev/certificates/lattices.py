@@ -1,4 +1,4 @@
-"""Whole numbers at which a wave is near its crest, where the supremum is only approached along them."""
+"""Whole numbers at which a sinusoid is near its peak, where the supremum is only approached along them."""
 
 from collections.abc import Iterator
 
@@ -12,8 +12,8 @@ from exactev.checker.functions import derivative
 from exactev.checker.goals import Goal
 from exactev.checker.terms import subterms
 
-_LARGEST = 10**15  # the checker follows no wave beyond this
-_QUARTERS = 4  # a crest or a trough of a sine or a cosine is at one of the quarter turns
+_LARGEST = 10**15  # the checker follows no sinusoid beyond this
+_QUARTERS = 4  # a peak or a trough of a sine or a cosine is at one of the quarter turns
 
 
 def _nearest(rate: fmpq, target: fmpq, start: int, side: int) -> Iterator[int]:
@@ -32,7 +32,7 @@ def _nearest(rate: fmpq, target: fmpq, start: int, side: int) -> Iterator[int]:
         (before, step), (earlier, turn) = (step, before + count * step), (turn, earlier + count * turn)
 
 
-def near_crests(cell: Goal) -> Iterator[Step]:
+def near_peaks(cell: Goal) -> Iterator[Step]:
     variables = variables_of(cell)
     if len(cell.region.box) != 1 or not variables or not (span := cell.span(x := variables[0])).whole:
         return

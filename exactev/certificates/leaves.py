@@ -9,11 +9,11 @@ from flint import arb, fmpq
 from exactev.budget import check_time
 from exactev.certificates.ascent import (
     Point,
-    bending_at,
     climb,
     constrained_climb,
     dot,
     end_at,
+    information_at,
     inner_ends,
     live_constraints,
     solved,
@@ -111,7 +111,7 @@ def tangents(goal: Goal, peak: Point) -> Step | None:
     units = {x: fine_unit(peak[x]) for x in variables}
     moves: list[Any] = [[]]
     if levelled:
-        matrix = bending_at(goal.objective, levelled, peak)
+        matrix = information_at(goal.objective, levelled, peak)
         scales = [row[k].sqrt() for k, row in enumerate(matrix)]
         corners = [[scale * (j == k) for j, scale in enumerate(scales)] for k in range(len(scales))]
         corners.append([-scale for scale in scales])
@@ -203,9 +203,9 @@ def by_squares(goal: Goal) -> list[Step] | None:
         rest = negate(term) if signs & NEGATIVE else term  # it is >= 0 in the region
         pairs = [["1", term_text(rest)]] if signs != NOT_NULL and len(subterms([term])) < _SHORT else []
         for x in sorted(term.names) if pairs else ():
-            bend = derivative(slope := derivative(rest, x), x)
-            if bend.op == "number" and bend.data < 0:
-                weight, square = number(-1 / (2 * bend.data)), power(slope, 2)
+            curvature = derivative(slope := derivative(rest, x), x)
+            if curvature.op == "number" and curvature.data < 0:
+                weight, square = number(-1 / (2 * curvature.data)), power(slope, 2)
                 pairs.append([term_text(weight), term_text(square)])
                 rest = substitute(add(rest, mul(weight, square)), {x: ZERO})
         if len(pairs) > 1 and closes(goal, ["contradiction", pairs]):

@@ -9,7 +9,7 @@ from flint import arb, ctx, fmpq
 from exactev.analysis.places import at_point
 from exactev.budget import check_time
 from exactev.certificates.ascent import Point, dot, gradient_at, least_squares, tiny, value_at
-from exactev.certificates.lattices import near_crests
+from exactev.certificates.lattices import near_peaks
 from exactev.certificates.leaves import Step
 from exactev.certificates.text import Writer, number_text, rounded, term_text, unit_below
 from exactev.checker.conventions import defined
@@ -152,7 +152,7 @@ def finite_witnesses(
                 with suppress(Empty, Unable):
                     yield _on_equations(cell.region, _inward(cell.region, point, size), size / 10**4)
     for cell in cells:
-        yield from near_crests(cell)
+        yield from near_peaks(cell)
 
 
 def _term_of(node: graph.Node, values: dict[str, Term], region: Region) -> Term:

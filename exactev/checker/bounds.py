@@ -51,13 +51,13 @@ def mean_value(goal: Goal, point: Point) -> list[Goal]:
     return _conclude(goal, total(parts)[1])
 
 
-def _parabola(slope: arb, bend: arb, reach: arb) -> arb:
-    """At least the greatest value of slope d + bend d^2 / 2, for d from 0 to `reach`."""
-    if reach.is_zero() or (slope <= 0 and bend <= 0):
+def _parabola(slope: arb, curvature: arb, reach: arb) -> arb:
+    """At least the greatest value of slope d + curvature d^2 / 2, for d from 0 to `reach`."""
+    if reach.is_zero() or (slope <= 0 and curvature <= 0):
         return NOUGHT
-    if bend < 0 and not slope + bend * reach >= 0:
-        return up(slope * slope / (-2 * bend))
-    return max(NOUGHT, up(slope * reach + bend * reach * reach / 2))
+    if curvature < 0 and not slope + curvature * reach >= 0:
+        return up(slope * slope / (-2 * curvature))
+    return max(NOUGHT, up(slope * reach + curvature * reach * reach / 2))
 
 
 def _second_order(goal: Goal, point: Point, weights: Sequence[Term], parts: Sequence[Term]) -> list[Goal]:
@@ -69,12 +69,12 @@ def _second_order(goal: Goal, point: Point, weights: Sequence[Term], parts: Sequ
     upper = there.range(g)[1]
     for i, x in enumerate(variables):
         for y in variables[: i + 1]:
-            bend = total([product(weight, hull.range(derivative(derivative(u, x), y))) for weight, u in pieces])
+            curvature = total([product(weight, hull.range(derivative(derivative(u, x), y))) for weight, u in pieces])
             if x != y:
-                upper += product(bend, product(steps[x], steps[y]))[1]
+                upper += product(curvature, product(steps[x], steps[y]))[1]
         slope = total([product(weight, there.range(derivative(u, x))) for weight, u in pieces])
         forth, back = (slope[1], steps[x][1]), (negated(slope)[1], negated(steps[x])[1])
-        upper += max(_parabola(rate, bend[1], reach) for rate, reach in (forth, back))
+        upper += max(_parabola(rate, curvature[1], reach) for rate, reach in (forth, back))
     return _conclude(goal, up(upper))
 
 

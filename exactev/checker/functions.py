@@ -52,14 +52,14 @@ def image(facts: Function, x: Interval) -> Interval:
     return meet((bottom, up(facts.at(most)) if most.is_finite() else INFINITY), facts.values())
 
 
-def _wave(at: Callable[[arb], arb], crest: fmpq, x: Interval) -> Interval:
-    """Its crests are at (crest + 2k) pi, its troughs half way, and it is monotone between them."""
+def _sinusoid(at: Callable[[arb], arb], peak: fmpq, x: Interval) -> Interval:
+    """Its peaks are at (peak + 2k) pi, its troughs half way, and it is monotone between them."""
     if not (x[1] - x[0] < 7 and abs(x[0]) < 3.2e15):
         return _UNIT
-    first, last = (end / arb.pi() - crest for end in x)
-    has_crest, has_trough = (down((first - k) / 2).ceil() <= up((last - k) / 2) for k in (0, 1))
+    first, last = (end / arb.pi() - peak for end in x)
+    has_peak, has_trough = (down((first - k) / 2).ceil() <= up((last - k) / 2) for k in (0, 1))
     (a, b), (c, d) = around(at(x[0])), around(at(x[1]))
-    return _UNIT[0] if has_trough else min(a, c), _UNIT[1] if has_crest else max(b, d)
+    return _UNIT[0] if has_trough else min(a, c), _UNIT[1] if has_peak else max(b, d)
 
 
 def _loggamma(x: Interval) -> Interval:
@@ -92,8 +92,8 @@ FUNCTIONS = {
     "log": Function(arb.log, lambda x: power(x, -1), 1, -1, lower=0, root=1),
     "abs": Function(abs, lambda x: call("sign", x), 0, 1, even=True),
     "sign": Function(arb.sgn, lambda x: ZERO, image=_sign),
-    "sin": Function(arb.sin, lambda x: call("cos", x), image=partial(_wave, arb.sin, fmpq(1, 2))),
-    "cos": Function(arb.cos, lambda x: negate(call("sin", x)), image=partial(_wave, arb.cos, fmpq(0))),
+    "sin": Function(arb.sin, lambda x: call("cos", x), image=partial(_sinusoid, arb.sin, fmpq(1, 2))),
+    "cos": Function(arb.cos, lambda x: negate(call("sin", x)), image=partial(_sinusoid, arb.cos, fmpq(0))),
     "asin": Function(arb.asin, _ARC, 1, 0, -1, 1, True, root=0),
     "acos": Function(arb.acos, lambda x: negate(_ARC(x)), -1, 0, -1, 1, True, root=1),
     "atan": Function(arb.atan, _square_plus(1, 1, -1), 1, values=lambda: (down(-arb.pi() / 2), up(arb.pi() / 2))),

@@ -92,9 +92,9 @@ def eliminate(goal: Goal, variable: str) -> list[Goal]:
     g, x, signs = goal.objective, name(variable), goal.region.signs
     parts = terms.collect(g, variable)
     if all(terms.is_polynomial(part) for part in terms.subterms([g]) if variable in part.names):
-        bend = derivative(slope := derivative(g, variable), variable)
-        need(variable not in bend.names, _UNKNOWN_FORM)
-        taylor = {ONE: g, x: slope, power(x, 2): mul(terms.HALF, bend)}  # nothing need be multiplied out
+        curvature = derivative(slope := derivative(g, variable), variable)
+        need(variable not in curvature.names, _UNKNOWN_FORM)
+        taylor = {ONE: g, x: slope, power(x, 2): mul(terms.HALF, curvature)}  # nothing need be multiplied out
         parts = {key: terms.substitute(each, {variable: ZERO}) for key, each in taylor.items()}
     rest, smaller = parts.pop(ONE, ZERO), _without(goal.region, variable)
     need(len(parts) == 2, _UNKNOWN_FORM)

@@ -87,7 +87,7 @@ def _candidates(root: Root, index: int) -> list[Node]:
     equations = [with_closed_roots(transform(unroll(equation), plain_operation)) for equation in root.equations]
     if len(equations) == 1:
         equation = transform(equations[0], tidy)
-        return _wave_candidates(_vanishing_factor(equation, root), root) or zero_candidates(
+        return _sinusoid_candidates(_vanishing_factor(equation, root), root) or zero_candidates(
             equation, root.names[0], PLAIN, LARGEST_DEGREE
         )
     ring = Ring(*equations)
@@ -111,19 +111,22 @@ def _vanishing_factor(equation: Node, root: Root) -> Node:
 
 def _frequency(term: Node) -> fmpq | None:
     """|r|, for a constant times a sine or cosine of r x + c."""
-    wave, *others = [part for part in factors_of(term) if part.names]
-    line = linear_form(wave.args[0]) if wave.op in ("sin", "cos") and not others else None
+    sinusoid, *others = [part for part in factors_of(term) if part.names]
+    line = linear_form(sinusoid.args[0]) if sinusoid.op in ("sin", "cos") and not others else None
     return None if line is None else abs(*line[0].values())
 
 
-def _wave_candidates(equation: Node, root: Root) -> list[Node]:
-    """Waves of one frequency r add up to a cos(r x) + b sin(r x), which is sqrt(a^2 + b^2) cos(r x - phase)."""
-    waves = add(*[term for term in terms_of(equation) if term.names])
-    frequencies = {_frequency(term) for term in terms_of(waves) if term.names}
+def _sinusoid_candidates(equation: Node, root: Root) -> list[Node]:
+    """Sinusoids of one frequency r add up to a cos(r x) + b sin(r x), which is sqrt(a^2 + b^2) cos(r x - phase)."""
+    sinusoids = add(*[term for term in terms_of(equation) if term.names])
+    frequencies = {_frequency(term) for term in terms_of(sinusoids) if term.names}
     if len(frequencies) != 1 or not (frequency := frequencies.pop()):
         return []
-    variable, offset = root.names[0], subtract(equation, waves)
-    a, b = (substitute(part, {variable: ZERO}) for part in (waves, scale(1 / frequency, derivative(waves, variable))))
+    variable, offset = root.names[0], subtract(equation, sinusoids)
+    a, b = (
+        substitute(part, {variable: ZERO})
+        for part in (sinusoids, scale(1 / frequency, derivative(sinusoids, variable)))
+    )
     if PLAIN.sign(offset) == 0:
         angles = [_arctangent(negate(a), b)]
     else:

@@ -177,7 +177,7 @@ class _Solver:
 
     def _polynomial_in_atoms(self, node: Node) -> list[Node]:
         atoms = [atom for atom in atoms_of(node) if atom.names]
-        if len(atoms) > 4 or (len(atoms) > 1 and _has_a_lone_wave(node)):
+        if len(atoms) > 4 or (len(atoms) > 1 and _has_a_lone_sinusoid(node)):
             raise Unable(_NO_CLOSED_FORM)
         content, factors = factor(node)
         if not content:
@@ -256,11 +256,11 @@ class _Solver:
         raise Unable(_NO_CLOSED_FORM)
 
 
-def _has_a_lone_wave(node: Node) -> bool:
+def _has_a_lone_sinusoid(node: Node) -> bool:
     """Whether a sine or cosine is a term of the sum, and in no other. The sum then has no factors."""
     parts = [split_coefficient(term)[1] for term in terms_of(node)]
-    waves = [part for part in parts if part.op in ("sin", "cos") and part.names]
-    return any(wave not in atoms_of(*[part for part in parts if part != wave]) for wave in waves)
+    sinusoids = [part for part in parts if part.op in ("sin", "cos") and part.names]
+    return any(sinusoid not in atoms_of(*[part for part in parts if part != sinusoid]) for sinusoid in sinusoids)
 
 
 def _preimages(order: Order, node: Node, value: Node) -> list[Node]:

@@ -27,7 +27,7 @@ def by_inverse_functions(node: Node) -> Node:
     if node.op == "log":
         return _logarithm_of_lambert(node) or node
     if node.op in ("sin", "cos"):
-        return _wave_of_arctangent(node) or node
+        return _sinusoid_of_arctangent(node) or node
     if node.op in ("asin", "acos", "atan", "acosh") and not (node.names or node.rows):
         return _principal_value(node) or node
     return node
@@ -41,7 +41,7 @@ def _logarithm_of_lambert(node: Node) -> Node | None:
     return None
 
 
-def _wave_of_arctangent(node: Node) -> Node | None:
+def _sinusoid_of_arctangent(node: Node) -> Node | None:
     for term in terms_of(node.args[0]):
         side, angle = split_coefficient(term)
         if angle.op == "atan" and abs(side) == 1 and is_integer(turns := divide(subtract(node.args[0], term), PI)):

@@ -100,8 +100,8 @@ class Quantile(Refinable):
                 log_tail = value.mid().log()
                 slope = way * density * rate / (value.mid() * log_tail)
                 step = ((goal - (-log_tail).log()) / slope).mid()
-                if last and abs(bend := step * (slope - last[1]) / (2 * slope * (u - last[0]))) < 0.5:
-                    step = (step / (1 + bend)).mid()  # Halley's step, with the curvature from the last two slopes
+                if last and abs(curvature := step * (slope - last[1]) / (2 * slope * (u - last[0]))) < 0.5:
+                    step = (step / (1 + curvature)).mid()  # Halley's step, with the curvature from the last two slopes
                 last = u, slope
                 if not abs(step) > near or not order:
                     found = self._by_mean_value(x, excess, density, bracket)

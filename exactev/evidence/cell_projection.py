@@ -94,7 +94,7 @@ class CellProjection:
                     edge = centre + side * (reach * spread if math.isinf(room) else room * (1 - 1 / reach))
                     bound = stated.at_most(*(name(variable), number(from_float(float(edge))))[::side])
                     with suppress(Unable):
-                        if not self.threshold.rivals(stated.at_most(*bound.args[::-1])):
+                        if not self.threshold.candidates(stated.at_most(*bound.args[::-1])):
                             bounds.append(bound)
                             break
         return stated.all_of(*bounds, self.problem.condition)
@@ -116,14 +116,14 @@ class CellProjection:
                 return change, problem
         return None
 
-    def _rivals_from(self, value: Node, limit: Node) -> list[Candidate]:
+    def _candidates_from(self, value: Node, limit: Node) -> list[Candidate]:
         """Those that must be ruled out, to show that f is below the level between a value and the limit."""
         if self._concave_form is None:
-            return self._rivals_between(value, limit)
+            return self._candidates_between(value, limit)
         change, problem = self._concave_form
         at_the_value = stated.equal(substitute(self.subject, change, build=restate), value)
         moves = list(map(Move, change, change.values()))
-        return [rival.after(*moves) for rival in replace(self.threshold, problem=problem).rivals(at_the_value)]
+        return [x.after(*moves) for x in replace(self.threshold, problem=problem).candidates(at_the_value)]
 
     def _add(self, *spans: Span) -> None:
         self.found = union([*self.found, *spans])
@@ -133,10 +133,10 @@ class CellProjection:
         lower, upper = (first, second) if compare(first, second) <= 0 else (second, first)
         return [Span(lower, upper, False, False).condition(self.subject)]
 
-    def _rivals_between(self, first: Node, second: Node, *conditions: Node) -> list[Candidate]:
+    def _candidates_between(self, first: Node, second: Node, *conditions: Node) -> list[Candidate]:
         """A search beside a curved side does far better within bounds."""
         bounds = [] if self._is_linear else [self._region]
-        return self.threshold.rivals(*conditions, *self._between(first, second), *bounds)
+        return self.threshold.candidates(*conditions, *self._between(first, second), *bounds)
 
     def _outward(self, start: Member, limit: Node, side: int, depth: int) -> None:
         """Settle every value from the start's to the limit, which is infinite or not in the set."""
@@ -185,12 +185,12 @@ class CellProjection:
 
     def _member(self, *conditions: Node, within: Span = LINE) -> Member | None:
         """A point inside the joint set, at or beside one where the conditions hold; None if f stays below the level."""
-        rivals = self.threshold.reaching(*conditions)
-        if not rivals:
+        candidates = self.threshold.reaching(*conditions)
+        if not candidates:
             return None
         for box in [[], *[self._box(reach) for reach in _REACHES]]:  # the supremum may lie at infinity
-            for rival in self.threshold.reaching(*conditions, *box):
-                if (point := rival.limit_point()) is not None:
+            for candidate in self.threshold.reaching(*conditions, *box):
+                if (point := candidate.limit_point()) is not None:
                     with suppress(Unable):
                         return self._inside(point, within)
         raise Unable("the profile has no closed form, and no point was found inside its joint set")
@@ -283,8 +283,8 @@ class CellProjection:
             if side * compare(value, start.value) <= 0 or side * compare(limit, value) <= 0:
                 return None
             others = []
-            for rival in [] if self._is_below_beyond(tangency) else self._rivals_from(value, limit):
-                point = rival.limit_point() if rival.proved and not rival.non_isolated else None
+            for candidate in [] if self._is_below_beyond(tangency) else self._candidates_from(value, limit):
+                point = candidate.limit_point() if candidate.proved and not candidate.non_isolated else None
                 if point is None or not tangency.is_the_only_one(point) or not self._is_short_of(point, limit, side):
                     others.append(point)
             if not others:
@@ -311,8 +311,8 @@ class CellProjection:
             if side * compare(last.value, start.value) <= 0 or side * compare(limit, last.value) <= 0:
                 return None
             short = number(decimals_around(last.value, _DIGITS_SHORT, 1e-3)[side < 0])
-            rivals = self._rivals_between(short, limit, *[end.elsewhere for end in ends])
-            if not (points := [x.limit_point() for x in rivals if compare(x.value, self.threshold.level) >= 0]):
+            candidates = self._candidates_between(short, limit, *[end.elsewhere for end in ends])
+            if not (points := [x.limit_point() for x in candidates if compare(x.value, self.threshold.level) >= 0]):
                 self._add(*[Span.point(end.value) for end in ends if end.is_member])
                 return Member(last.point, last.value)
             if points[0] is None:
@@ -338,8 +338,8 @@ class CellProjection:
         value, winners = extreme(self.engine, self.subject, self._region, self.names, side)
         if not any(winner.attained for winner in winners):
             return self._on_open_side(value) if value.op != "infinity" else None
-        for rival in self._attained(winners) or self.threshold.reaching(stated.equal(self.subject, value)):
-            if (point := rival.limit_point()) is not None and is_continuous_at(self.subject, point):
+        for candidate in self._attained(winners) or self.threshold.reaching(stated.equal(self.subject, value)):
+            if (point := candidate.limit_point()) is not None and is_continuous_at(self.subject, point):
                 self._add(Span.point(value))
                 return Member(point, value)
         return None
@@ -359,8 +359,8 @@ class CellProjection:
 
     def _attained(self, candidates: list[Candidate]) -> list[Candidate]:
         """Those that are points at which log f is plainly above the level."""
-        points = [(rival, rival.point()) for rival in candidates if rival.attained]
-        return [rival for rival, point in points if point and enclose(substitute(self.contour.excess, point)) > 0]
+        points = [(candidate, candidate.point()) for candidate in candidates if candidate.attained]
+        return [x for x, point in points if point and enclose(substitute(self.contour.excess, point)) > 0]
 
     def _by_lines(self, start: Member, limit: Node, side: int) -> Member | None:
         """A line on which the subject runs to infinity: along an axis, or through a member that is far out."""
@@ -396,16 +396,16 @@ class CellProjection:
         # Beyond the joint set, f may still tend to the level. It cannot where it stays below a lower level.
         lower = subtract(self.threshold.level, number(fmpq(1, _FAR)))
         if not self._attained(winners) or compare(extreme_above(lower)[0], value) != 0:
-            for rival in self._rivals_between(value, limit):
-                if not self._tends_to(rival, value):
+            for candidate in self._candidates_between(value, limit):
+                if not self._tends_to(candidate, value):
                     raise Unable(_NO_END)
         if any(winner.attained for winner in winners) or self.threshold.reaching(stated.equal(self.subject, value)):
             self._add(Span.point(value))
         return Member(point, value)
 
-    def _tends_to(self, rival: Candidate, value: Node) -> bool:
-        """Whether a rival from beyond the joint set's extreme can reach the level only at that value."""
-        point = rival.limit_point() if rival.proved and not rival.non_isolated else None
-        if point is None or rival.attained:
+    def _tends_to(self, candidate: Candidate, value: Node) -> bool:
+        """Whether a candidate from beyond the joint set's extreme can reach the level only at that value."""
+        point = candidate.limit_point() if candidate.proved and not candidate.non_isolated else None
+        if point is None or candidate.attained:
             return point is not None
         return is_continuous_at(self.subject, point) and compare(at_point(point).value(self.subject), value) == 0

@@ -106,9 +106,9 @@ class Contour:
             scaled = hessian * np.outer(units, units)
             if not (np.isfinite(scaled).all() and np.isfinite(rises).all() and rises.any()):
                 return None, None
-            bends, axes = np.linalg.eigh(scaled)
+            curvatures, axes = np.linalg.eigh(scaled)
             axes = axes * units[:, None]
-            inverse = axes / np.maximum(abs(bends), 1e-12) @ axes.T
+            inverse = axes / np.maximum(abs(curvatures), 1e-12) @ axes.T
             multiplier = np.sqrt(max(2 * (height - level) + slopes @ inverse @ slopes, 0) / (rises @ inverse @ rises))
             step = inverse @ (slopes + multiplier * rises)
             if (abs(step) <= 1e-6 * units).all():

@@ -72,12 +72,12 @@ class Guard:
         self.formula = typed if typed is grouped or _size(typed)[0] <= _MOST_NODES else grouped
         self.frame, self.names, self.region = frame, frame.variables, region
 
-    def check_supremum(self, logarithm: Node, rivals: Sequence[Candidate]) -> None:
+    def check_supremum(self, logarithm: Node, candidates: Sequence[Candidate]) -> None:
         """Each point that is said to attain a value does, in the region; and no point around them beats them all."""
         if logarithm.rough == np.inf:
             return
-        claims = [rival for rival in rivals if rival.attained and rival.value != MINUS_INFINITY][:_MOST_WINNERS]
-        points, at = self._around(claims or rivals[:1], len(claims))
+        claims = [x for x in candidates if x.attained and x.value != MINUS_INFINITY][:_MOST_WINNERS]
+        points, at = self._around(claims or candidates[:1], len(claims))
         slack: Any = _TOLERANCE
         if self.region.has("integer", "!="):  # scattered points then fall right on the edges, so they get no slack
             slack = np.where(np.arange(len(points))[:, None] < len(claims), _TOLERANCE, 0.0)
@@ -96,12 +96,12 @@ class Guard:
             self._check_heights(points, self._heights(at, len(points)), upper)
 
     def check_set(
-        self, engine: Engine, subject: Node, parts: list[tuple[Span, bool]], level: Node, rivals: Sequence[Candidate]
+        self, engine: Engine, subject: Node, parts: list[tuple[Span, bool]], level: Node, candidates: list[Candidate]
     ) -> None:
         """The set holds the image of each maximizer and of each point above the level. Each of its pieces reaches the
         level, and no gap between two pieces does."""
-        claims = [rival for rival in rivals if rival.attained][:_MOST_WINNERS]
-        points, at = self._around(claims or rivals[:1], len(claims))
+        claims = [candidate for candidate in candidates if candidate.attained][:_MOST_WINNERS]
+        points, at = self._around(claims or candidates[:1], len(claims))
         values = (at.value(subject) * np.ones((len(points), 1)))[:, 0]
         is_high = self._heights(at, len(points)) > float_bounds(level)[1]
         is_high[: len(claims)] = True
@@ -139,13 +139,13 @@ class Guard:
     def _check_slice(self, engine: Engine, subject: Node, value: Node, level: Node, *, is_in: bool) -> None:
         with _confirming():
             found = engine.supremum(self.formula, stated.all_of(stated.equal(subject, value), self.region), self.names)
-            heights = [rival.value for rival in found[0]]
+            heights = [candidate.value for candidate in found[0]]
             if all(_exceeds(level, x) for x in heights) if is_in else any(_exceeds(x, level) for x in heights):
                 raise GuardFailure(f"the likelihood set {'held' if is_in else 'left out'} the value {to_text(value)}")
 
-    def _around(self, rivals: Sequence[Candidate], kept: int) -> tuple[Floats, AtFloats]:
+    def _around(self, candidates: Sequence[Candidate], kept: int) -> tuple[Floats, AtFloats]:
         """The ends of the first so many candidates' paths, and then points at all scales around the first."""
-        centres = [_rough_point(rival, self.names) for rival in rivals] or [[0.0] * len(self.names)]
+        centres = [_rough_point(candidate, self.names) for candidate in candidates] or [[0.0] * len(self.names)]
         centre = [x if math.isfinite(x) else 0.0 for x in centres[0]]
         count = min(_MOST_POINTS, max(_FEWEST_POINTS, _EFFORT // _size(self.formula)[1]))
         points = _steps(len(self.names), count, kept).copy("F")
@@ -214,9 +214,9 @@ def _exceeds(first: Node, second: Node) -> bool:
     return bool(enclose(subtract(first, second)) > 0)
 
 
-def _rough_point(rival: Candidate, names: tuple[str, ...]) -> list[float]:
+def _rough_point(candidate: Candidate, names: tuple[str, ...]) -> list[float]:
     point: dict[str, Any] = {}
-    for move in reversed(rival.moves):
+    for move in reversed(candidate.moves):
         target = move.target
         if target.names:
             known = {x: np.float64(point.get(x, np.nan)) for x in target.names}

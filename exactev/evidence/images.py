@@ -43,14 +43,14 @@ def extreme(
 ) -> tuple[Node, list[Candidate]]:
     """A function's supremum (side 1) or infimum (side -1) where the condition holds, and its candidates."""
     signed = function if side > 0 else stated.negate(function)
-    rivals = contenders(engine.supremum(stated.exp(signed), condition, names)[0])
-    if not rivals:
+    candidates = contenders(engine.supremum(stated.exp(signed), condition, names)[0])
+    if not candidates:
         return infinity(-side), []
     order = partial(_order, function)
-    rivals.sort(key=lambda rival: len(walk(rival.value)))  # of equal values, the simplest is kept
-    best = max(rivals, key=cmp_to_key(order))
+    candidates.sort(key=lambda candidate: len(walk(candidate.value)))  # of equal values, the simplest is kept
+    best = max(candidates, key=cmp_to_key(order))
     value = infinity(side * best.value.data) if best.value.op == "infinity" else scale(side, best.value)
-    return value, [rival for rival in rivals if order(rival, best) == 0]
+    return value, [candidate for candidate in candidates if order(candidate, best) == 0]
 
 
 def _order(function: Node, first: Candidate, second: Candidate) -> int:

@@ -9,7 +9,7 @@ from exactev.errors import Unable
 from exactev.evidence.frame import Frame
 from exactev.evidence.images import Point, value_at
 from exactev.formula import stated
-from exactev.formula.functions import WAVES
+from exactev.formula.functions import PERIODIC
 from exactev.formula.graph import ONE, Node, name
 from exactev.proof.candidates import Candidate, contenders
 from exactev.proof.goals import Problem
@@ -69,7 +69,7 @@ def _are_all_paths(winners: Sequence[Candidate], frame: Frame, region: Node) -> 
     """A limit hides other paths only where a parameter was maximised out before it was taken."""
     has_limits = any(_has_hidden_limit(winner, frame) for winner in winners)
     # A function that oscillates may take many values again and again along one path.
-    equations = [part for part in conjuncts(region) if part.op == "==" and not part.has(*WAVES)]
+    equations = [part for part in conjuncts(region) if part.op == "==" and not part.has(*PERIODIC)]
     is_a_line = len(frame.hidden) == 1 and all(
         any(part.args[0] == name(x) and part.args[1].names == set(frame.hidden) for part in equations)
         for x in frame.names

@@ -29,7 +29,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import subtract
 from exactev.formula.distances import SUM
 from exactev.formula.forms import as_polynomial, for_intervals
-from exactev.formula.functions import WAVES
+from exactev.formula.functions import PERIODIC
 from exactev.formula.graph import INFINITY, ONE, RELATIONS, Node, is_integer, name, walk
 from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate, substitute
@@ -132,18 +132,18 @@ def _few_points(threshold: Threshold) -> list[Point] | None:
     """The joint set, where it is just the maximizers."""
     engine, problem, level = threshold.engine, threshold.problem, threshold.level
     with suppress(Unable):
-        rivals = contenders(engine.solve(problem))
-        is_top = any(rival.value == level for rival in rivals) and all(compare(x.value, level) == 0 for x in rivals)
-        if is_top and all(x.attained and not (x.non_isolated or x.hides_limits) for x in rivals):
-            return [rival.point() or {} for rival in rivals]
+        candidates = contenders(engine.solve(problem))
+        is_top = any(x.value == level for x in candidates) and all(compare(x.value, level) == 0 for x in candidates)
+        if is_top and all(x.attained and not (x.non_isolated or x.hides_limits) for x in candidates):
+            return [candidate.point() or {} for candidate in candidates]
     return None
 
 
 def _rises_without_end(threshold: Threshold) -> bool:
     """Whether the supremum is approached as a parameter goes to infinity, as under separation."""
     with suppress(Unable):
-        rivals = contenders(threshold.engine.solve(threshold.problem))
-        return any(move.target.op == "infinity" for rival in rivals for move in rival.moves)
+        candidates = contenders(threshold.engine.solve(threshold.problem))
+        return any(move.target.op == "infinity" for candidate in candidates for move in candidate.moves)
     return False
 
 
@@ -169,14 +169,14 @@ def _as_an_image(threshold: Threshold, inner: Node, outer: Node) -> list[Span]:
     found = image(threshold.engine, outer, _INNER, spans)
     possible = outline(threshold.problem, inner.data) if inner.op == "name" else None
     gaps = intersection([complement(spans), [possible or LINE]])
-    if outer.has(*WAVES):
-        for rival in [rival for gap in gaps for rival in threshold.rivals(gap.condition(inner))]:
-            point = None if rival.non_isolated else rival.limit_point()
+    if outer.has(*PERIODIC):
+        for candidate in [candidate for gap in gaps for candidate in threshold.candidates(gap.condition(inner))]:
+            point = None if candidate.non_isolated else candidate.limit_point()
             value = value_at(inner, point) if point else None
             if not (value and any(span.holds(value) for span in spans) and is_continuous_at(outer, {_INNER: value})):
                 raise Unable("f tends to the level of the set where the profiled function may oscillate")
         return found
-    # Without waves, an analytic part takes a value only finitely often, unless it is constant.
+    # Without oscillation, an analytic part takes a value only finitely often, unless it is constant.
     subject = substitute(outer, {_INNER: inner}, build=restate)
     for part, smooth in smooth_parts(outer, _INNER, gaps):
         if not part.is_point:

@@ -71,17 +71,15 @@ class Question:
         """The maximizers over the whole space that lie in the hypothesis, if there are any."""
         with suppress(Unable):
             whole = self._found.get(TRUE) or self.supremum(TRUE)
-            rivals = contenders(whole.candidates)
-            points = [rival.point() if rival.attained else None for rival in rivals]
+            candidates = contenders(whole.candidates)
+            points = [candidate.point() if candidate.attained else None for candidate in candidates]
             held = [
-                rival
-                for rival, point in zip(rivals, points, strict=True)
-                if point and at_point(point).holds(hypothesis)
+                x for x, point in zip(candidates, points, strict=True) if point and at_point(point).holds(hypothesis)
             ]
-            if len(held) < len(rivals):
-                tops = [rival for rival in held if all(compare(rival.value, other.value) >= 0 for other in rivals)]
+            if len(held) < len(candidates):
+                tops = [x for x in held if all(compare(x.value, other.value) >= 0 for other in candidates)]
                 may_attain_limits = self.frame.hidden and not all(points)  # as a profile may, within the hypothesis
-                held = [] if may_attain_limits or any(rival.non_isolated for rival in rivals) else tops
+                held = [] if may_attain_limits or any(candidate.non_isolated for candidate in candidates) else tops
             return (held, whole.proof) if held else None
         return None
 
@@ -92,8 +90,8 @@ class Question:
         if hypothesis == self.given == TRUE and all(candidate.kind == "zero" for candidate in candidates):
             check_likelihood(self.engine, self.formula, self.frame)  # a ready model is not checked beforehand
         if self._edges:
-            rivals = {rival: at_levels(self.engine, rival, self._edges) for rival in contenders(candidates)}
-            candidates = [rivals.get(candidate, candidate) for candidate in candidates]
+            highest = {x: at_levels(self.engine, x, self._edges) for x in contenders(candidates)}
+            candidates = [highest.get(candidate, candidate) for candidate in candidates]
         answer = Supremum(self._typed, self.frame, hypothesis, self.given, candidates, proof)
         if self.frame.labels is None and found is None:  # the whole space's maximizers have been checked
             self.guard(hypothesis).check_supremum(answer.logarithm, contenders(candidates))

@@ -53,8 +53,8 @@ class Supremum(Sealed, Estimate, Explainable):
     ) -> None:
         self.formula, self.frame, self.hypothesis, self.given = formula, frame, hypothesis, given
         self._offered, self.proof = tuple(candidates), proof
-        self._rivals = [(by_own_equations(rival.value), rival) for rival in contenders(candidates)]
-        values = list(dict.fromkeys(value for value, _ in self._rivals))
+        self._contenders = [(by_own_equations(candidate.value), candidate) for candidate in contenders(candidates)]
+        values = list(dict.fromkeys(value for value, _ in self._contenders))
         if INFINITY in values or len(values) < 2:
             self.logarithm = INFINITY if INFINITY in values else values[0] if values else MINUS_INFINITY
         else:
@@ -78,8 +78,8 @@ class Supremum(Sealed, Estimate, Explainable):
     def winners(self) -> list[Candidate]:
         """The candidates that are proved to reach the supremum."""
         with self._deriving(_WHERE):
-            best = max([value for value, _ in self._rivals], key=cmp_to_key(compare), default=MINUS_INFINITY)
-            return [rival for value, rival in self._rivals if compare(value, best) == 0]
+            best = max([value for value, _ in self._contenders], key=cmp_to_key(compare), default=MINUS_INFINITY)
+            return [candidate for value, candidate in self._contenders if compare(value, best) == 0]
 
     def _point(self, candidate: Candidate) -> dict[str, Node] | None:
         point = candidate.point() if candidate.attained and candidate.value != INFINITY else None
@@ -98,7 +98,7 @@ class Supremum(Sealed, Estimate, Explainable):
     @cached_property
     def attained(self) -> bool:
         with self._deriving(_WHERE):
-            verdicts = {self._point(rival) is not None for _, rival in self._rivals}
+            verdicts = {self._point(candidate) is not None for _, candidate in self._contenders}
             is_plain = verdicts == {True} or (verdicts == {False} and not self.frame.hidden)
             is_attained = verdicts.pop() if is_plain else bool(self._maxima.points)
             if not is_attained:
@@ -107,7 +107,7 @@ class Supremum(Sealed, Estimate, Explainable):
 
     def _refuse_doubt(self) -> None:
         """A value may be proved where its maximizers are not."""
-        if any(x.doubt for _, x in self._rivals) and (doubt := max(winner.doubt for winner in self.winners)):
+        if any(x.doubt for _, x in self._contenders) and (doubt := max(winner.doubt for winner in self.winners)):
             raise Undecided(doubt)
 
     @cached_property
@@ -154,7 +154,7 @@ class Supremum(Sealed, Estimate, Explainable):
     def approach(self) -> str | None:
         """How a supremum that is not attained is approached; None if it is attained, or the hypothesis is empty."""
         with suppress(Undecided):  # the path holds even if a profile may attain the supremum too
-            if self.attained or not self._rivals:
+            if self.attained or not self._contenders:
                 return None
         with self._deriving(_WHERE):
             return "; or ".join(dict.fromkeys(self._path(winner) for winner in self.winners[:4]))
@@ -201,7 +201,7 @@ class Supremum(Sealed, Estimate, Explainable):
     def __repr__(self) -> str:
         where = ""
         with suppress(Undecided), answering(0.5):
-            if self.approach is None and self._rivals:
+            if self.approach is None and self._contenders:
                 points = [self.frame.point_text(point) for point in self._points[:4]]
                 where = f" at {' and at '.join(points)}"
             else:

@@ -20,11 +20,11 @@ class Threshold:
     problem: Problem
     level: Node
 
-    def rivals(self, *conditions: Node) -> list[Candidate]:
+    def candidates(self, *conditions: Node) -> list[Candidate]:
         """The candidates for the supremum where the conditions hold too, but for those plainly below the level."""
-        floor = float_bounds(self.level)[0]
-        problem = self.problem.also(*conditions).with_incumbent(floor)
-        return [rival for rival in contenders(self.engine.solve(problem)) if float_bounds(rival.value)[1] >= floor]
+        incumbent = float_bounds(self.level)[0]
+        problem = self.problem.also(*conditions).with_incumbent(incumbent)
+        return [x for x in contenders(self.engine.solve(problem)) if float_bounds(x.value)[1] >= incumbent]
 
     def check_tails(self, variable: str, runs: list[Span]) -> None:
         """f is below the level at each whole number outside the runs, but may tend to it as those grow."""
@@ -34,7 +34,7 @@ class Threshold:
 
     def reaching(self, *conditions: Node) -> list[Candidate]:
         """Those that are proved to reach the level. If there is none, the supremum is below it."""
-        rivals = [rival for rival in self.rivals(*conditions) if compare(rival.value, self.level) >= 0]
-        if rivals and not any(rival.proved for rival in rivals):
+        candidates = [x for x in self.candidates(*conditions) if compare(x.value, self.level) >= 0]
+        if candidates and not any(candidate.proved for candidate in candidates):
             raise Unable(UNREACHED)
-        return [rival for rival in rivals if rival.proved]
+        return [candidate for candidate in candidates if candidate.proved]

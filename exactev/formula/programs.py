@@ -192,7 +192,7 @@ class Program:
         return self.intervals(np.array([lo]), np.array([hi])).balls()
 
     def narrow_intervals(self, lo: Floats, hi: Floats | None = None) -> Intervals:
-        """As `intervals`, but a lone box that is narrow and has few rows goes to Arb, whose overhead is less."""
+        """As `intervals`, but a single box that is narrow and has few rows goes to Arb, whose overhead is less."""
         hi_or_lo = lo if hi is None else hi
         if len(lo) != 1 or self.effort > _EFFORT_FOR_BALLS or not (hi_or_lo - lo <= 1e-9 * abs(lo) + 1e-100).all():
             return self.intervals(lo, hi)

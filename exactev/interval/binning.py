@@ -20,7 +20,7 @@ from exactev.interval.boxes import Boxes, Ruler
 from exactev.interval.chart import Chart
 from exactev.interval.findings import Findings
 from exactev.interval.majorant import Majorant
-from exactev.region.knowledge import Knowledge
+from exactev.region.sign_oracle import SignOracle
 
 _DATUM = "the datum"
 _FEWEST_ROWS = 400
@@ -34,7 +34,7 @@ class Binned:
 
     def __init__(self, chart: Chart, findings: Findings, ruler: Ruler) -> None:
         self._findings, self._ruler = findings, ruler
-        signs = Knowledge.of_box(chart.region.box).structural_signs
+        signs = SignOracle.of_box(chart.region.box).structural_signs
         terms = [_binned(term, signs) for term in terms_of(distributed(chart.conditioned()))]
         objective = add(*[term for term, _, _ in terms])
         self._majorant, self._heights = Majorant(objective, [], chart.names), Program([objective], chart.names)
@@ -74,8 +74,8 @@ def _binned(term: Node, signs: Signs) -> tuple[Node, Node, list[Node]]:
     weights = [fmpq(1)] * varying[0].data if counts is None else counts.data.values
     weight, mean, half_squares, least, most = map(column, zip(*_bins(columns[0], weights), strict=True))
     function, between = replace(body, {columns[0]: name(_DATUM)}), {_DATUM: Node("hull", (least, most))}
-    bend = derivative(derivative(function, _DATUM, shares=True), _DATUM, shares=True)
-    remainder = Node("total", (Node("mul", (half_squares, substitute(bend, between))),))
+    curvature = derivative(derivative(function, _DATUM, shares=True), _DATUM, shares=True)
+    remainder = Node("total", (Node("mul", (half_squares, substitute(curvature, between))),))
     singular = [substitute(part, between) for part in singular_parts(function) if _may_vanish(part, signs)]
     return total(mul(weight, substitute(function, {_DATUM: mean})), weight.rows), remainder, singular
 

@@ -19,7 +19,7 @@ from exactev.formula.rewrite import substitute, transform
 from exactev.formula.signs import NULL
 from exactev.interval.conditioning import exponentials_out, with_rising_factorials
 from exactev.interval.stirling import with_stirling_remainders
-from exactev.region.knowledge import Knowledge
+from exactev.region.sign_oracle import SignOracle
 
 Equations = Callable[[Node, dict[str, Node]], list[Node]]  # from log f and the parameters, both in the coordinates
 FloatBox = dict[str, tuple[float, float]]
@@ -137,7 +137,7 @@ class Chart:
     @cached_property
     def regularity(self) -> list[Node]:
         """Formulas that are finite on a box only if log f, the margins and the equations are analytic there."""
-        outline = Knowledge.of_box(self.region.box)
+        outline = SignOracle.of_box(self.region.box)
         formulas = (self.objective, *self.region.margins, *self.equations, *self.region.singular)
         parts = dict.fromkeys([*self.region.singular, *[part for node in formulas for part in singular_parts(node)]])
         return regularity_checks([part for part in parts if outline.structural_signs(part) & NULL])

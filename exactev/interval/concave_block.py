@@ -14,7 +14,7 @@ from exactev.formula.programs import Program
 from exactev.formula.signs import NULL
 from exactev.formula.sums import distributed
 from exactev.interval.chart import Chart
-from exactev.region.knowledge import Knowledge
+from exactev.region.sign_oracle import SignOracle
 
 
 class Terms(NamedTuple):
@@ -27,7 +27,7 @@ class Terms(NamedTuple):
 
 def terms_by_curvature(chart: Chart, block: Collection[str]) -> Terms:
     """With the block ranging over all the reals."""
-    signs = Knowledge.of_box(chart.box_without_bounds(block)).signs
+    signs = SignOracle.of_box(chart.box_without_bounds(block)).signs
     terms = terms_of(distributed(chart.objective))
     free = add(*[term for term in terms if term.names.isdisjoint(block)])
     varying = [term for term in terms if not term.names.isdisjoint(block)]
@@ -58,7 +58,7 @@ def concave_block(chart: Chart) -> tuple[str, ...]:
 def _only_limited(chart: Chart) -> tuple[str, ...]:
     """Those whose constraints are linear, and beyond which log f goes on."""
     candidates = chart.constrained - chart.logarithmic
-    signs = Knowledge.of_box(chart.box_without_bounds(candidates)).structural_signs
+    signs = SignOracle.of_box(chart.box_without_bounds(candidates)).structural_signs
     obstacles = [part for part in (*singular_parts(chart.objective), *chart.region.singular) if signs(part) & NULL]
     obstacles += [margin for margin in chart.region.margins if linear_form(margin) is None]
     return tuple(x for x in chart.names if x in candidates and not any(x in part.names for part in obstacles))

@@ -125,11 +125,11 @@ class CuttingPlanes:
             if not len(live):
                 break
             for _ in range(_HALVINGS):  # until the step does not go far past the top
-                slopes, bends, _ = self._system.floats(points[live] + steps[live])
+                slopes, curvatures, _ = self._system.floats(points[live] + steps[live])
                 is_good = (slopes * steps[live])[:, block].sum(axis=1) > -rises[live] / 2
                 taken, live = live[is_good], live[~is_good]
                 points[taken] += steps[taken]
-                gradients[taken], hessians[taken] = slopes[is_good], bends[is_good]
+                gradients[taken], hessians[taken] = slopes[is_good], curvatures[is_good]
                 steps[live], rises[live] = steps[live] / 2, rises[live] / 2
                 if not len(live):
                     break

@@ -21,7 +21,7 @@ from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import rebuild, transform
 from exactev.formula.rows import row_count, unroll
 from exactev.formula.signs import NULL
-from exactev.region.knowledge import Knowledge
+from exactev.region.sign_oracle import SignOracle
 
 _MOST_ROWS = 24
 _STARTS = (1, 16, 1024)  # of a tail on which a part may be proved analytic
@@ -53,7 +53,7 @@ class _Tail:
         end = INFINITY if self.side > 0 else MINUS_INFINITY
         with suppress(Unable, NoValue):
             for start in _STARTS:
-                tail = Knowledge.of_box({self.variable: (start, math.inf) if self.side > 0 else (-math.inf, -start)})
+                tail = SignOracle.of_box({self.variable: (start, math.inf) if self.side > 0 else (-math.inf, -start)})
                 if not any(tail.signs(part) & NULL for part in singular_parts(self.part)):
                     slope = derivative(self.part, self.variable)
                     _, edge = settled_sign(slope, self.variable, end, -self.side, fmpq(self.side * start))

@@ -157,7 +157,7 @@ def _critical_point(chart: Chart, root: Root) -> CriticalPoint:
 
 def _uniqueness_box(chart: Chart, point: Floats, shape: Floats, inner_lo: Floats, inner_hi: Floats) -> Boxes:
     """The widest box found about the inner one on which the system is one-to-one, or no box."""
-    lo, hi = chart.system.lone_boxes(point, shape)
+    lo, hi = chart.system.uniqueness_boxes(point, shape)
     usable = chart.is_smooth_on(lo, hi) & ((lo < inner_lo) & (inner_hi < hi)).all(axis=1)
     return Boxes.of(lo[usable][:1], hi[usable][:1])
 

@@ -45,7 +45,7 @@ class Search:
         self._main = main = Sweep(chart, self.findings, ruler)
         self._sweeps, self.set_aside = [main], whole[:0]
         self._next_climb, self._stalled = _BOXES_BEFORE_A_CLIMB, 0
-        self._take(ruler.origin, is_summit=breadth is not None)
+        self._take(ruler.origin, is_maximizer=breadth is not None)
         if (radius := coercivity_radius(chart.objective, chart.region.box, self.findings.incumbent)) is not None:
             whole = Boxes.of(
                 np.where(np.isinf(whole.lo), -radius, whole.lo), np.where(np.isinf(whole.hi), radius, whole.hi)
@@ -62,10 +62,10 @@ class Search:
         chart = self.chart
         return Climber(chart.objective, chart.names, *chart.sides, chart.region.margins)
 
-    def _take(self, point: Floats, *, is_summit: bool) -> None:
+    def _take(self, point: Floats, *, is_maximizer: bool) -> None:
         if not self.chart.equations:
             isolation, known = self._main.isolation, len(self.findings.points)
-            if is_summit and isolation.may_reach_the_incumbent(point):
+            if is_maximizer and isolation.may_reach_the_incumbent(point):
                 isolation.record(point)
             if len(self.findings.points) == known:
                 value, is_inside = self.chart.sample(point[None, :])
@@ -123,7 +123,7 @@ class Search:
                 else self._climber.explore()
             )
             for end in ends:
-                self._take(end.point, is_summit=end.converged)
+                self._take(end.point, is_maximizer=end.converged)
             if ends and ends[0].converged and (spreads := chart.ascent.spreads(ends[0].point)) is not None:
                 main.ruler.centre_on(ends[0].point, breadth(spreads, chart.rows))
             if not main.queue.bounded.all():
@@ -137,7 +137,7 @@ class Search:
             )
             if not best.converged and self.findings.highest_point < self.findings.incumbent:
                 (best,) = self._climber.climb(best.point[None, :])
-            self._take(best.point, is_summit=best.converged)
+            self._take(best.point, is_maximizer=best.converged)
             self._next_climb = 4 * main.boxes
         if main.second_order is not None:
             main.isolation.widen()
@@ -178,10 +178,10 @@ def _first_climb(chart: Chart, ruler: Ruler, whole: Boxes) -> tuple[Floats, Floa
     else:
         starts = (centre + skew if is_first else ascent.scouted(centre, lo, hi) + skew / 100 for is_first in (1, 0))
         climbs = (ascent.climb(start, _FIRST_CLIMB) for start in starts)
-    for summit, unfinished in climbs:
-        if unfinished is None and (spreads := ascent.spreads(summit)) is not None:
-            return summit, breadth(spreads, chart.rows)
-    return summit, None
+    for maximizer, unfinished in climbs:
+        if unfinished is None and (spreads := ascent.spreads(maximizer)) is not None:
+            return maximizer, breadth(spreads, chart.rows)
+    return maximizer, None
 
 
 def breadth(spreads: Floats, rows: int) -> Floats:

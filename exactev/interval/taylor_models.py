@@ -140,18 +140,20 @@ class TaylorModel:
         self, series: Sequence[Intervals], third: Intervals, is_smooth: Mask, natural: Intervals
     ) -> TaylorModel:
         """A function of this, from three Taylor coefficients at `centre` and the next over `range` (Lagrange)."""
-        (value, value_radius), (slope, slope_radius), (bend, bend_radius) = map(centred, series)
+        (value, value_radius), (slope, slope_radius), (curvature, curvature_radius) = map(centred, series)
         terms: Terms = {(): value - slope * self.centre}
         _gather(terms, self.terms, slope)
         linear = self._linear()
         for place, (j, part) in enumerate(linear):
-            weighted = part * bend
+            weighted = part * curvature
             products: Terms = {(j, k): later + later for k, later in linear[place + 1 :]}
             _gather(terms, products | {(j, j): part}, weighted)
-        slope, bend, radius = np.abs(slope), np.abs(bend), self.radius
-        rounding = np.abs(value) + slope * (self.magnitude + np.abs(self.centre)) + bend * self.linear_size**2
-        error = bend * self._beyond_linear * (radius + self.linear_size)
-        error = error + value_radius + (slope_radius + (bend_radius + third.magnitude() * radius) * radius) * radius
+        slope, curvature, radius = np.abs(slope), np.abs(curvature), self.radius
+        rounding = np.abs(value) + slope * (self.magnitude + np.abs(self.centre)) + curvature * self.linear_size**2
+        error = curvature * self._beyond_linear * (radius + self.linear_size)
+        error = (
+            error + value_radius + (slope_radius + (curvature_radius + third.magnitude() * radius) * radius) * radius
+        )
         error = error if is_smooth.all() else np.where(is_smooth, error, np.inf)
         blame = _gather(_gather({}, self.blame, np.fmin(slope, LARGE)), self.shares, np.fmin(error, LARGE))
         return TaylorModel(terms, slope * self.remainder + error + 5 * UNIT * rounding, blame, natural)

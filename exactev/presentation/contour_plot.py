@@ -48,7 +48,7 @@ def draw_contours(ax: Any, scene: Scene) -> None:
 
 
 def _axis(scene: Scene, variable: str, count: int) -> Floats:
-    space = scene.shadow(name(variable))
+    space = scene.projection(name(variable))
     landmarks = [point.get(variable, math.nan) for side in (scene.whole, *scene.sides) for point, _ in side.places]
     view = window(scene, name(variable), space, landmarks)
     parts = clipped(space or [view], view)

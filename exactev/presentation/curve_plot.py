@@ -49,19 +49,19 @@ class CurvePlot:
         self.is_profile = subject.op != "name" or len(scene.frame.variables) > 1
         self.sets = [scene.likely(level.k, subject) for level in scene.levels]
         self.landmarks = [x for side in (scene.whole, *scene.sides) for x, _, _ in self._marks(side)]
-        space = scene.shadow(subject)
+        space = scene.projection(subject)
         self.view = window(scene, subject, space, self.landmarks)
-        self.space = self.shadow(TRUE) if space is None else clipped(space, self.view)
+        self.space = self.projection(TRUE) if space is None else clipped(space, self.view)
         self.landmarks += [end for likely in self.sets for part in likely or () for end in part[:2]]
 
     def _marks(self, side: Side) -> list[tuple[float, float, bool]]:
         samples = [({x: np.float64(point.get(x, np.nan)) for x in self.subject.names}, a) for point, a in side.places]
         return [(float(Sample(point).value(self.subject)), math.exp(side.height), a) for point, a in samples]
 
-    def shadow(self, condition: Node) -> list[Stretch] | None:
-        parts = self.scene.shadow(self.subject, condition)
+    def projection(self, condition: Node) -> list[Stretch] | None:
+        parts = self.scene.projection(self.subject, condition)
         if parts is None:  # there may be infinitely many
-            parts = self.scene.shadow(self.subject, between(self.subject, *self.view[:2]), condition)
+            parts = self.scene.projection(self.subject, between(self.subject, *self.view[:2]), condition)
         return parts and clipped(parts, self.view)
 
     def draw(self, ax: Any) -> None:
@@ -110,7 +110,7 @@ class CurvePlot:
         return trace(lambda value: scene.profile_height(self.subject, value), part, self.landmarks, points)
 
     def _shade(self, side: Side) -> None:
-        parts = self.shadow(side.supremum.hypothesis)
+        parts = self.projection(side.supremum.hypothesis)
         style.name_hypothesis(self.ax, self.scene, side, " (not shaded)" * (parts is None))
         for lower, upper, integers, _ in parts or ():
             if lower == upper and not integers:

@@ -46,7 +46,7 @@ def likelihood_interval(answer: Weight | Supremum, *, is_drawn: bool) -> list[Bl
         ]
         if is_drawn:
             plot = CurvePlot(Scene(likelihood, None, None, given, [8]), subject)
-            shaded = plot.shadow(side.hypothesis) if is_all and isinstance(answer, Weight) else None
+            shaded = plot.projection(side.hypothesis) if is_all and isinstance(answer, Weight) else None
             caption: Line = [f"The normalised {kind}. The thick line is the 1/8 set"]
             caption += [", and the shading is ", SIDES[0]] if shaded else []
             drawing = picture(plot, shaded or [])

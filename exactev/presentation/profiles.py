@@ -67,8 +67,8 @@ def _interpolate(known: dict[int, float], points: Floats) -> Floats:
     gap = np.clip(np.searchsorted(x, points) - 1, 0, len(x) - 2)
     width = x[gap + 1] - x[gap]
     t = np.clip((points - x[gap]) / width, 0, 1)
-    bend = (slopes[gap] - chords[gap]) * (1 - t) - (slopes[gap + 1] - chords[gap]) * t
-    line = y[gap] + width * t * (chords[gap] + (1 - t) * bend)
+    curvature = (slopes[gap] - chords[gap]) * (1 - t) - (slopes[gap + 1] - chords[gap]) * t
+    line = y[gap] + width * t * (chords[gap] + (1 - t) * curvature)
     everywhere = sorted(known)
     undecided = np.interp(points, everywhere, [math.isnan(known[place]) for place in everywhere]) > 0.5
     return np.where(undecided, np.nan, line)

@@ -118,7 +118,7 @@ class Scene:
                 self._sets[key] = _stretches(self.likelihood.likelihood_set(k, of=Reading(subject), given=self.given))
         return self._sets[key]
 
-    def shadow(self, subject: Node, *conditions: Node) -> list[Stretch] | None:
+    def projection(self, subject: Node, *conditions: Node) -> list[Stretch] | None:
         """The values that the subject takes where the conditions hold, or None if that is undecided."""
         within = Hypothesis(stated.all_of(self.given.condition, *conditions), self.frame)
         try:

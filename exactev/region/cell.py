@@ -37,8 +37,8 @@ from exactev.formula.signs import (
     product_signs,
 )
 from exactev.region.constraint import Constraint, sign_condition
-from exactev.region.knowledge import Knowledge, has_high_degree
 from exactev.region.planes import plane_of
+from exactev.region.sign_oracle import SignOracle, has_high_degree
 from exactev.region.totals import signs_of_totals
 
 _LARGEST_FACTORED = 200
@@ -85,7 +85,7 @@ def condition_of(masks: dict[Node, int]) -> Node:
     return stated.all_of(*map(sign_condition, masks, masks.values()))
 
 
-class Cell(Knowledge):
+class Cell(SignOracle):
     def __init__(self, integers: frozenset[str] = frozenset()) -> None:
         super().__init__()
         self.integers = integers

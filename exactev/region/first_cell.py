@@ -9,7 +9,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.extended import Logarithm
-from exactev.formula.functions import WAVES
+from exactev.formula.functions import PERIODIC
 from exactev.formula.graph import LONG, ONE, RELATIONS, Node, notes_on
 from exactev.formula.resolve import Resolver
 from exactev.formula.signs import NULL, RELATION_MASKS
@@ -69,7 +69,7 @@ def has_few_cells(formula: Node, condition: Node) -> bool:
     if first is not None and set(space).issubset(conjuncts(condition)):
         return True
     with suppress(Unable):
-        is_quick = not formula.has(*_CASES, *WAVES, LONG)
+        is_quick = not formula.has(*_CASES, *PERIODIC, LONG)
         return is_quick and remember_space(formula, condition, first_cell(formula, condition, frozenset(), 0))
     return False
 

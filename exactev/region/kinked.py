@@ -26,7 +26,7 @@ from exactev.formula.rewrite import restate, transform
 from exactev.formula.signs import NULL, POSITIVE
 from exactev.region.cell import Cell
 from exactev.region.first_cell import sole_cell
-from exactev.region.knowledge import Knowledge
+from exactev.region.sign_oracle import SignOracle
 from exactev.region.unsplit import Unsplit
 
 _HALF = fmpq(1, 2)
@@ -80,7 +80,7 @@ class _Kinked(Unsplit):
         return power(base, exponent.data) if is_continuous else super()._power(base, exponent)
 
 
-def read_kinked(formula: Node, region: Knowledge) -> Node | None:
+def read_kinked(formula: Node, region: SignOracle) -> Node | None:
     """log f throughout the region, with |x| as the square root of x^2."""
     with suppress(Unable, NoValue, MixedRows):
         read = _Kinked(formula, region)

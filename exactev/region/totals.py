@@ -38,21 +38,21 @@ from exactev.formula.signs import (
     product_signs,
 )
 from exactev.formula.sums import collected
-from exactev.region.knowledge import Knowledge
+from exactev.region.sign_oracle import SignOracle
 from exactev.region.spans import Span
 
 _FEW_ATOMS = 12
 _WEAK = NON_NEGATIVE, NON_POSITIVE
 
 
-def signs_of_totals(node: Node, cell: Knowledge) -> int:
+def signs_of_totals(node: Node, cell: SignOracle) -> int:
     """All that is seen of a formula in several names without cutting the cell."""
     signs = coefficient_signs(node, cell) if len(node.names) > 1 and node.has("total") else ANY
     return signs if signs in SIGN_OF else signs & _homogeneous_signs(node, cell)
 
 
-def coefficient_signs(node: Node, cell: Knowledge) -> int:
-    """What `Knowledge.signs` tells, and more at a greater cost."""
+def coefficient_signs(node: Node, cell: SignOracle) -> int:
+    """What `SignOracle.signs` tells, and more at a greater cost."""
     signs = cell.signs(node)
     if signs in SIGN_OF or not node.names:
         return signs
@@ -77,23 +77,23 @@ def coefficient_signs(node: Node, cell: Knowledge) -> int:
     return signs
 
 
-def _vanishes_in_few_rows(body: Node, cell: Knowledge) -> bool:
+def _vanishes_in_few_rows(body: Node, cell: SignOracle) -> bool:
     """Whether its only factor that can be zero differs between two rows, as x - m does."""
     bases = [split_exponent(factor)[0] for factor in factors_of(body) if cell.signs(factor) & NULL]
     return len(bases) == 1 and _differs_between_rows(bases[0], cell)
 
 
-def _differs_between_rows(body: Node, cell: Knowledge) -> bool:
+def _differs_between_rows(body: Node, cell: SignOracle) -> bool:
     gaps = [subtract(*pair) for pair in combinations(extreme_rows(body), 2)]
     return any(not cell.signs(form(gap)) & NULL for form in (lambda gap: gap, cancel) for gap in gaps)
 
 
-def quotient_signs(node: Node, cell: Knowledge) -> int:
+def quotient_signs(node: Node, cell: SignOracle) -> int:
     """Over one denominator, where totals may cancel."""
     return coefficient_signs(factored(node), cell) if len(atoms_of(node)) <= _FEW_ATOMS else ANY
 
 
-def _by_cauchy_schwarz(node: Node, cell: Knowledge) -> int:
+def _by_cauchy_schwarz(node: Node, cell: SignOracle) -> int:
     """Of k (P - Q^2 / R), for totals of p, q and r > 0 with q^2 = p r. It has the sign of k, unless q / r is the same
     in all rows: that is the second pivot of least squares."""
     for first, second in permutations(node.args) if node.op == "add" and len(node.args) == 2 else ():
@@ -114,7 +114,7 @@ def _by_cauchy_schwarz(node: Node, cell: Knowledge) -> int:
     return ANY
 
 
-def _homogeneous_signs(node: Node, cell: Knowledge) -> int:
+def _homogeneous_signs(node: Node, cell: SignOracle) -> int:
     """Of a formula in two names that is a power of one times a formula in their ratio, where that one is positive and
     the other is not negative."""
     for unit, other in permutations(sorted(node.names)) if len(node.names) == 2 else ():
@@ -126,7 +126,7 @@ def _homogeneous_signs(node: Node, cell: Knowledge) -> int:
     return ANY
 
 
-def deciding_row(node: Node, cell: Knowledge) -> Node | None:
+def deciding_row(node: Node, cell: SignOracle) -> Node | None:
     """Of a multiple of a total whose rows have one sign or are zero: a row in one name, which is zero where it is."""
     for body in filter(None, map(_as_one_total, factors_of(node))):
         if cell.signs(body) in _WEAK:

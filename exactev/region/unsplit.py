@@ -14,7 +14,7 @@ from exactev.formula.functions import FUNCTIONS, apply, margins
 from exactev.formula.graph import Node, is_integer
 from exactev.formula.place import MixedRows
 from exactev.formula.signs import NEGATIVE
-from exactev.region.knowledge import Knowledge
+from exactev.region.sign_oracle import SignOracle
 
 
 def _constant(node: Node) -> Node:
@@ -33,7 +33,7 @@ class Unsplit:
     0 * oo = 0. Raises `Unable` for a formula that may jump.
     """
 
-    def __init__(self, formula: Node, region: Knowledge) -> None:
+    def __init__(self, formula: Node, region: SignOracle) -> None:
         self._region = region
         self.positive: dict[Node, None] = {}
         self.nonzero: dict[Node, None] = {}
@@ -108,7 +108,7 @@ class Unsplit:
         return algebra.real_power(base, exponent)
 
 
-def read_unsplit(formula: Node, region: Knowledge) -> Unsplit | None:
+def read_unsplit(formula: Node, region: SignOracle) -> Unsplit | None:
     with suppress(Unable, NoValue, MixedRows):
         return Unsplit(formula, region)
     return None

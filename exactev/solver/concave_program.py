@@ -141,8 +141,8 @@ def _tilted(excess: System, slopes: Floats, weight: float) -> Derivatives:
     def at(point: Floats) -> tuple[Floats, Floats, float]:
         gradient, hessian, height = excess.at(point)
         push = gradient / height
-        bend = hessian / height - push[:, None] * push
-        return slopes + weight * push, weight * bend, slopes @ point + weight * np.log(height)
+        barrier_hessian = hessian / height - push[:, None] * push
+        return slopes + weight * push, weight * barrier_hessian, slopes @ point + weight * np.log(height)
 
     return at
 

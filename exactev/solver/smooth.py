@@ -38,7 +38,7 @@ from exactev.proof.steps import Substitution
 from exactev.region.cell import Cell, Splitter, Surface
 from exactev.region.constraint import Constraint, sign_condition
 from exactev.region.first_cell import first_cell, sole_cell
-from exactev.region.knowledge import Knowledge
+from exactev.region.sign_oracle import SignOracle
 
 _HIGHEST_DEGREE = 4
 
@@ -151,7 +151,7 @@ class Smooth:
     def has_continuous_sides(self) -> bool:
         """Whether each constraint has a value all over the cell's closure, so that the faces cover its boundary."""
         parts = [part for side in self.constraints for part in singular_parts(side.margin)]
-        outline = Knowledge.of_box(self.cell.float_box(self.names)) if parts else self.cell
+        outline = SignOracle.of_box(self.cell.float_box(self.names)) if parts else self.cell
         return not any(outline.structural_signs(part) & NULL and part not in self.singular for part in parts)
 
     def from_closure(self, candidate: Candidate) -> Candidate:

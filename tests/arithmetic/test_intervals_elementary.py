@@ -12,7 +12,7 @@ from flint import arb, arb_series, ctx, fmpq
 from mpmath import mp, mpf
 
 from exactev import budget
-from exactev.arithmetic import ball_kernels, elementary, kernels, taylor, waves
+from exactev.arithmetic import ball_kernels, elementary, kernels, sinusoids, taylor
 from exactev.arithmetic.intervals import Intervals
 from exactev.errors import OutOfTime
 from exactev.formula.functions import FUNCTIONS
@@ -187,7 +187,7 @@ def test_tables_and_constants_are_nearest_floats():
     assert all(kernels._logarithms()[j] == float(mp.log1p(j / 256)) for j in range(-76, 257))
     assert float(mp.ln2 - kernels._LN2_HEAD) == kernels._LN2_TAIL
     assert abs(float(kernels._LN2) / mp.ln2 - 1) < 0.31 * 2**-53
-    assert abs(sum(mpf(float(part)) for part in waves._PI_PARTS) - mp.pi) < mpf(2) ** -116
+    assert abs(sum(mpf(float(part)) for part in sinusoids._PI_PARTS) - mp.pi) < mpf(2) ** -116
 
 
 @pytest.mark.parametrize("s", range(2, kernels.HIGHEST_POLYGAMMA + 2))
@@ -207,7 +207,9 @@ def test_a_planted_error_bound_that_is_too_small_is_caught(monkeypatch, name):
 
 
 def test_a_table_refuses_cells_where_its_polynomial_is_poor(monkeypatch):
-    monkeypatch.setattr(waves, "sin", taylor.tabulated(ball_kernels.from_arb(lambda x: arb(x).sin()), arb_series.sin))
+    monkeypatch.setattr(
+        sinusoids, "sin", taylor.tabulated(ball_kernels.from_arb(lambda x: arb(x).sin()), arb_series.sin)
+    )
     check_points("sin", np.linspace(1000, 1100, taylor.SHORTEST), 4e-15)
 
 
@@ -234,7 +236,7 @@ def _near_quarter_turns(rng):
 
 @pytest.mark.parametrize("name", ["sin", "cos"])
 def test_a_wave_is_within_its_stated_error_of_arb(name):
-    rng, kernel = np.random.default_rng(8), getattr(waves, name)
+    rng, kernel = np.random.default_rng(8), getattr(sinusoids, name)
     points = np.concatenate([_near_quarter_turns(rng), rng.normal(size=2000) * 10.0 ** rng.integers(-3, 8, 2000)])
     for x, value in zip(points.tolist(), kernel.at(points).tolist(), strict=True):
         truth = getattr(arb(x), name)()

@@ -60,7 +60,7 @@ def steps(rng, names):
     branch = rng.choice([bump, bump, 1, div(x, add(1, power(x, 2)))])
     first, count = centre - rng.randint(0, 12), rng.randint(5, 12)
     terms = [tree("piecewise", branch, tree(">", x, first + k), 0, ALWAYS) for k in range(count)]
-    wave = rng.choice([power(tree("cos", x), 2), add(2, tree("sin", x)), 1])
+    sinusoid = rng.choice([power(tree("cos", x), 2), add(2, tree("sin", x)), 1])
     return mul(
-        add(*terms, div(rng.randint(1, 6), add(1, power(x, 2)))), wave, *[exp(neg(power(y, 2))) for y in names[1:]]
+        add(*terms, div(rng.randint(1, 6), add(1, power(x, 2)))), sinusoid, *[exp(neg(power(y, 2))) for y in names[1:]]
     )

@@ -147,8 +147,8 @@ def test_the_complex_form_continues_the_real_one(case):
         z = complex(x, 1e-3 * x)
         held = with_data(FUNCTIONS[case[0]].complex, case[1])(*map(acb, fixed), acb(z))
         # Two terms of Taylor's series, as mpmath's logarithms may leave the branch.
-        value, slope, bend = mp.diffs(lambda y: oracle(*fixed, y), mpf(x), 2)  # noqa: B023
-        near = complex(value + slope * (z - x) + bend * (z - x) ** 2 / 2)
+        value, slope, curvature = mp.diffs(lambda y: oracle(*fixed, y), mpf(x), 2)  # noqa: B023
+        near = complex(value + slope * (z - x) + curvature * (z - x) ** 2 / 2)
         assert held.is_finite()
         assert not abs(held - acb(near)) > 1e-6 * abs(near) + 1e-3 * float(abs(slope * (z - x))), (fixed, x)
 

@@ -80,9 +80,9 @@ def test_a_fit_is_decided_with_its_one_maximizer(model):
         def gradient(*at):
             return [mp.diff(log_f, at, [int(j == k) for k in range(len(at))]) for j in range(len(at))]
 
-        summit = mp.findroot(gradient, start, tol=1e-50)
-        assert abs(mp.mpf(top.value.log().decimal(30)) - log_f(*summit)) < 1e-25
-        assert all(abs(mp.mpf(point[x].decimal(25)) - at) < 1e-20 for x, at in zip(space, summit, strict=True))
+        maximizer = mp.findroot(gradient, start, tol=1e-50)
+        assert abs(mp.mpf(top.value.log().decimal(30)) - log_f(*maximizer)) < 1e-25
+        assert all(abs(mp.mpf(point[x].decimal(25)) - at) < 1e-20 for x, at in zip(space, maximizer, strict=True))
 
 
 def test_a_face_is_not_lost_when_its_singularity_cancels_from_the_gamma_functions():

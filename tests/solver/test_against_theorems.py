@@ -6,7 +6,7 @@ from exactev import Likelihood, Undecided
 
 
 @pytest.mark.parametrize("angle", ["2*pi*abs(x)", "pi*sqrt(x)"])
-def test_crests_that_lie_only_on_whole_numbers_are_left_out_with_them(angle):
+def test_peaks_that_lie_only_on_whole_numbers_are_left_out_with_them(angle):
     f = Likelihood(f"x*piecewise((1, cos({angle}) >= 1), (0, otherwise))", {"x": "(0, oo)"})
     assert f.supremum().value.decimal() == "oo"
     with pytest.raises(Undecided, match="avoids whole numbers") as caught:

@@ -98,7 +98,7 @@ def test_all_four_maxima_of_a_polynomial_on_the_plane_are_listed():
         assert abs(float(point["x"] ** 2 + point["y"] - 11)) < 1e-30
 
 
-def test_growing_crests_are_unbounded():
+def test_growing_peaks_are_unbounded():
     found = Likelihood("exp(x) * sin(x)^2", POSITIVE).supremum()
     assert float(found.value) == mp.inf and not found.attained and "2*pi" in found.approach
 

@@ -32,10 +32,10 @@ def test_a_fit_with_one_count_a_trillion_times_another():
     assert _point(Likelihood.from_log(" + ".join(terms), PLANE).supremum()) == pytest.approx([first - y, y], abs=1e-13)
 
 
-@pytest.mark.parametrize(("height", "summit"), [("(1 + 1e-9)", [13 / 4, 2 / 3]), ("(1 - 1e-9)", [-3, 1])])
-def test_a_peak_narrower_than_floats_wins_only_if_it_is_higher(height, summit):
+@pytest.mark.parametrize(("height", "maximizer"), [("(1 + 1e-9)", [13 / 4, 2 / 3]), ("(1 - 1e-9)", [-3, 1])])
+def test_a_peak_narrower_than_floats_wins_only_if_it_is_higher(height, maximizer):
     f = Likelihood(f"exp(-4(x + 3)^2 - 4(y - 1)^2) + {height}*exp(-((x - 13/4)/1e-17)^2 - ((y - 2/3)/1e-17)^2)", PLANE)
-    assert _point(f.supremum()) == pytest.approx(summit, abs=1e-12)
+    assert _point(f.supremum()) == pytest.approx(maximizer, abs=1e-12)
 
 
 def test_branching_at_a_limit_of_the_real_problem():
@@ -45,7 +45,7 @@ def test_branching_at_a_limit_of_the_real_problem():
     assert (float(answer.value.log()), answer.attained) == (pytest.approx(48 / 25), False)
 
 
-def test_a_summit_on_a_whole_number_that_is_left_out_is_approached():
+def test_a_maximizer_on_a_whole_number_that_is_left_out_is_approached():
     f = Likelihood("exp(-(x - y)^2 - (y - 2)^2) + exp(-2(x - y)^2 - 3(y - 2)^2)", {"x": "[0, 3]", "y": "[0, 3]"})
     answer = f.supremum("not (y in integers)")
     assert (float(answer.value), answer.attained) == (pytest.approx(2), False)

@@ -9,7 +9,7 @@ from tests.truth import (
     REALS,
     UNIT,
     assert_certified,
-    assert_marked,
+    assert_non_isolated,
     assert_supremum,
     mp,
     stationary_point,
@@ -104,8 +104,8 @@ def test_approached(formula, space, hypothesis, value, approach):
         ("exp(2*cos(x))", POSITIVE, "x < 1 or x >= 11", "exp(2)"),
     ],
 )
-def test_a_plateau_or_a_periodic_family_has_a_marked_point(formula, space, hypothesis, value):
-    assert_marked(Likelihood(formula, space), hypothesis, value)
+def test_a_plateau_or_a_periodic_family_has_a_non_isolated_point(formula, space, hypothesis, value):
+    assert_non_isolated(Likelihood(formula, space), hypothesis, value)
 
 
 @pytest.mark.parametrize(

@@ -32,22 +32,22 @@ def _witnesses(formula, start):
         return Engine().run(_at_the_bound(Problem(formula, region, ("x",)), envelope, factor, tops))
 
 
-def test_whole_numbers_come_as_close_as_wished_to_a_crest():
+def test_whole_numbers_come_as_close_as_wished_to_a_peak():
     f = Likelihood.from_log("2cos(n - 1/5) + 2cos(n - 7/2)", {"n": "0..oo"})
-    # The sum is 4 cos(33/20) cos(n - 37/20), whose crests are irrational.
+    # The sum is 4 cos(33/20) cos(n - 37/20), whose peaks are irrational.
     assert _log_supremum(f) == (pytest.approx(4 * abs(math.cos(33 / 20)), abs=1e-13), False)
 
 
 @pytest.mark.parametrize(("hypothesis", "maximizers"), [("n >= 0", [4]), ("n >= 5", []), ("n <= 4", [4])])
-def test_a_crest_on_a_whole_number_is_attained_if_the_region_has_it(hypothesis, maximizers):
+def test_a_peak_on_a_whole_number_is_attained_if_the_region_has_it(hypothesis, maximizers):
     answer = Likelihood.from_log("2cos(n - 4)", {"n": "integers"}).supremum(hypothesis)
     assert (answer.value.log().exact, [float(point["n"]) for point in answer.maximizers]) == (2, maximizers)
 
 
-def test_a_whole_crest_between_two_phases_is_found():
+def test_a_whole_peak_between_two_phases_is_found():
     answer = Likelihood.from_log("cos(n - 1000) + cos(n - 1002)", {"n": "integers"}).supremum()
     assert float(answer.value.log()) == pytest.approx(2 * math.cos(1), abs=1e-13)
-    assert any(rival.attained and rival.point()["n"].data == 1001 for rival in answer.candidates)
+    assert any(candidate.attained and candidate.point()["n"].data == 1001 for candidate in answer.candidates)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,7 @@ def test_a_whole_crest_between_two_phases_is_found():
         ("(2 + sin(2*pi*n/3))*n/(n + 1)", 2 + math.sqrt(3) / 2),  # three phases only
     ],
 )
-def test_crests_that_whole_numbers_miss_do_not_count(formula, truth):
+def test_peaks_that_whole_numbers_miss_do_not_count(formula, truth):
     try:
         assert float(Likelihood(formula, {"n": "1..oo"}, timeout=0.3).supremum().value) == pytest.approx(truth)
     except Undecided as undecided:
@@ -65,7 +65,7 @@ def test_crests_that_whole_numbers_miss_do_not_count(formula, truth):
 
 
 @pytest.mark.parametrize("space", ["[1, oo)", "1..oo"])
-def test_crests_under_a_rising_envelope(space):
+def test_peaks_under_a_rising_envelope(space):
     assert _log_supremum(Likelihood("(2 + sin(x))*atan(x)", {"x": space})) == (
         pytest.approx(math.log(3 * math.pi / 2)),
         False,
@@ -73,8 +73,8 @@ def test_crests_under_a_rising_envelope(space):
     assert _log_supremum(Likelihood("sin(x)^2*abs(x - 7)", {"x": space})) == (math.inf, False)
 
 
-def test_two_negative_factors_beat_the_far_crests():
-    # The far crests tend to 1, but at 3 pi/2 both factors are negative and the product is 10.
+def test_two_negative_factors_beat_the_far_peaks():
+    # The far peaks tend to 1, but at 3 pi/2 both factors are negative and the product is 10.
     formula = Likelihood("sin(x)*piecewise((-10, x < 5), (x/(x + 1), otherwise))", {"x": "[4, 5)"}).supremum().formula
     assert _witnesses(formula, 4) == []
 
@@ -106,21 +106,21 @@ def test_waves_in_a_limit_are_seen_to_repeat():
     assert _log_supremum(f, "x + y < 1") == (pytest.approx(2 + math.log(2)), False)
 
 
-def test_a_crest_of_a_curved_angle_is_a_maximizer():
+def test_a_peak_of_a_curved_angle_is_a_maximizer():
     answer = Likelihood("1 + cos(x^(1/3))", {"x": "[4, oo)"}).supremum()
     turns = float(answer.maximizers[0]["x"]) ** (1 / 3) / math.tau
     assert (answer.value.exact, answer.isolated, turns) == (2, False, pytest.approx(max(1, round(turns))))
 
 
-def test_an_angle_that_stops_short_of_the_crest_does_not_reach_it():
+def test_an_angle_that_stops_short_of_the_peak_does_not_reach_it():
     # Interval arithmetic gives the angle no bound, but it only rises to 1.
     assert _log_supremum(Likelihood("sin(x/(x + 1))^2", {"x": "(0, oo)"})) == (
         pytest.approx(2 * math.log(math.sin(1))),
         False,
     )
     answer = Likelihood("sin(6x/(x + 1))^2", {"x": "(0, oo)"}).supremum()
-    crests = [rival.point()["x"] for rival in answer.candidates if rival.kind == "critical point"]
-    assert [float_bounds(x)[0] for x in crests] == pytest.approx(
+    peaks = [candidate.point()["x"] for candidate in answer.candidates if candidate.kind == "critical point"]
+    assert [float_bounds(x)[0] for x in peaks] == pytest.approx(
         [angle / (6 - angle) for angle in (math.pi / 2, 3 * math.pi / 2)]
     )
 
@@ -132,11 +132,11 @@ def test_a_growing_envelope_counts_only_where_the_angle_grows_too():
     assert _witnesses(formula, 0) == []
 
 
-def test_a_path_along_crests_is_not_taken_for_one_along_whole_numbers():
-    # The wave is zero at every whole number, though over the reals the supremum is infinite.
-    (rival,) = Likelihood("n*(1 - cos(2*pi*n^2))", {"n": "[1, oo)"}).supremum().candidates
+def test_a_path_along_peaks_is_not_taken_for_one_along_whole_numbers():
+    # The periodic factor is zero at every whole number, though over the reals the supremum is infinite.
+    (candidate,) = Likelihood("n*(1 - cos(2*pi*n^2))", {"n": "[1, oo)"}).supremum().candidates
     with answering(), pytest.raises(Unable):
-        _cut(rival, frozenset("n"))
+        _cut(candidate, frozenset("n"))
 
 
 def test_a_region_that_repeats_has_far_points():
@@ -147,21 +147,21 @@ def test_a_region_that_repeats_has_far_points():
     assert [float(point["x"]) for point in answer.maximizers] == [pytest.approx(2 * math.pi / 3)]
 
 
-def test_crests_a_multiple_of_pi_apart_avoid_whole_numbers():
+def test_peaks_a_multiple_of_pi_apart_avoid_whole_numbers():
     assert float(Likelihood("x*sin(x)^2", {"x": "(0, oo)"}).supremum("not (x in integers)").value) == math.inf
-    # This one is 0 but at whole numbers, where its crests all are.
+    # This one is 0 but at whole numbers, where its peaks all are.
     f = Likelihood("x*piecewise((1, cos(2*pi*x) = 1), (0, otherwise))", {"x": "(0, oo)"})
     with pytest.raises(Undecided, match="avoids whole numbers") as caught:
         f.supremum("not (x in integers)")
     assert caught.value.bounds[0] == 0  # the true supremum
 
 
-def test_crests_that_grow_with_another_parameter_held():
+def test_peaks_that_grow_with_another_parameter_held():
     f = Likelihood("x*(x + y)^2*max(log(x + 3), 1 + sin(3y))", {"x": "[1/8, 5/8]", "y": "(-oo, oo)"})
     assert float(f.supremum("y < x^2").value) == math.inf
 
 
-def test_crests_beyond_the_region_do_not_count():
+def test_peaks_beyond_the_region_do_not_count():
     # f rises in y up to 1/sqrt(x), and falls along that curve.
     f = Likelihood("(1 + x)*y^2*(2 + sin(y))", {"x": "[1, 2]", "y": "[0, oo)"})
     assert float(f.supremum("x*y^2 <= 1").value) == pytest.approx(2 * (2 + math.sin(1)))
@@ -173,7 +173,7 @@ def test_an_envelope_that_is_constant_on_the_hypothesis():
     assert float(f.supremum("-2 <= x <= 1/6").value.log()) == pytest.approx(3 / 2)
 
 
-def test_of_many_crests_those_near_the_top_of_the_envelope_are_enough():
+def test_of_many_peaks_those_near_the_top_of_the_envelope_are_enough():
     # The score 1 + 3 cos(3x) / (1 + sin(3x)) is zero where tan(3x/2 - pi/4) = 1/3.
     first = (math.pi / 2 + 2 * math.atan(1 / 3)) / 3
     last = first + math.floor((10**5 - first) / (math.tau / 3)) * math.tau / 3

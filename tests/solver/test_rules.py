@@ -192,7 +192,7 @@ DECLINED = [
     ("localisation", lambda: problem("-abs(x-y) - x^2", PLANE)),
     ("sole extreme point", lambda: problem("-abs(x) - abs(y) - (x-1)^2", PLANE)),  # the terms peak apart
     ("sole extreme point", lambda: problem("-abs(x)*abs(y)", PLANE)),  # both axes
-    ("sole extreme point", lambda: problem("cos(x^2) - abs(y)", PLANE)),  # every crest
+    ("sole extreme point", lambda: problem("cos(x^2) - abs(y)", PLANE)),  # every peak
     ("sole extreme point", lambda: problem("-(abs(x) + y^2)*exp(-y^2)", PLANE)),  # a tie as y grows
     ("sole extreme point", lambda: problem("-abs(x - 1) - ((x - 1)*y^2 + y)^2", PLANE)),  # and where y = 1/(1 - x)
     ("sole extreme point", lambda: problem("-(x^2 - 1)^2 - abs(y)", PLANE)),  # two points

@@ -10,7 +10,7 @@ from tests.truth import (
     SQUARE,
     assert_certified,
     assert_exact,
-    assert_marked,
+    assert_non_isolated,
     assert_supremum,
     mp,
     real,
@@ -75,8 +75,8 @@ def test_known(formula, space, hypothesis, value, points):
         ("y", {"x": "(0, oo)", "y": "[0, 1]"}, "not (x in 1..oo)", 1),
     ],
 )
-def test_a_ridge_has_a_marked_point(formula, space, hypothesis, value):
-    assert_marked(Likelihood(formula, space), hypothesis, value)
+def test_a_ridge_has_a_non_isolated_point(formula, space, hypothesis, value):
+    assert_non_isolated(Likelihood(formula, space), hypothesis, value)
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,12 @@ from pkgutil import iter_modules
 
 from exactev.formula.functions.gamma import polygamma
 from exactev.formula.functions.record import FUNCTIONS, READABLE, apply, defined, margins, partials, with_data, written
-from exactev.formula.functions.trigonometric import WAVES
+from exactev.formula.functions.trigonometric import PERIODIC
 
 __all__ = [
     "FUNCTIONS",
     "READABLE",
-    "WAVES",
+    "PERIODIC",
     "apply",
     "defined",
     "margins",

@@ -84,8 +84,8 @@ def define_family(
         before, here, after = (
             apply(logarithm, *args[:place], add(args[place], number(step)), *args[place + 1 :]) for step in (-1, 0, 1)
         )
-        bend = at_most(add(before, after, scale(-2, here)), subtract(scale(side, args[place]), TWO))
-        slope = mul(HALF, add(after, negate(before), bend))
+        curvature = at_most(add(before, after, scale(-2, here)), subtract(scale(side, args[place]), TWO))
+        slope = mul(HALF, add(after, negate(before), curvature))
         return divide(slope, scale(2, args[place])) if place == function.squared else slope
 
     def as_derivative(orders: Orders, *args: Node) -> Node:

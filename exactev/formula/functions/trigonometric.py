@@ -24,7 +24,7 @@ from exactev.formula.functions.ends import End
 from exactev.formula.functions.record import FUNCTIONS, Function, Margin, apply, define
 from exactev.formula.graph import HALF, MINUS_ONE, ONE, PI, ZERO, Node, number
 
-WAVES = ("sin", "cos", "tan")
+PERIODIC = ("sin", "cos", "tan")
 _RIGHT_ANGLE = mul(HALF, PI)
 _SINES = {
     fmpq(0): ZERO,

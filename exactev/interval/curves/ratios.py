@@ -38,7 +38,7 @@ from exactev.formula.sums import distributed
 from exactev.interval.chart import Chart
 from exactev.interval.conditioning import exponentials_out
 from exactev.interval.curves.form import Curve
-from exactev.region.knowledge import Knowledge
+from exactev.region.sign_oracle import SignOracle
 
 
 class Chain(NamedTuple):
@@ -55,7 +55,7 @@ class Ratios:
     def __init__(self, curve: Curve, chart: Chart) -> None:
         self._names, self._labels = chart.names, frozenset(curve.covariates)
         ranges = {x: Program([column], ()).row_range((), ()) for x, column in curve.covariates.items()}
-        self._signs = Knowledge.of_box(chart.region.box | ranges).structural_signs
+        self._signs = SignOracle.of_box(chart.region.box | ranges).structural_signs
         shape = substitute(curve.shape, chart.originals)
         count, width = len(curve.weights.lo), 2 + curve.has_offset
         stencil = [

@@ -107,11 +107,11 @@ class TailExpansion:
         ):
             return None
         slope = derivative(function, _ARGUMENT)
-        bend = batch.range(substitute(scale(fmpq(1, 2), derivative(slope, _ARGUMENT)), between))
-        if not batch.always(np.isfinite(bend.magnitude())):
+        curvature = batch.range(substitute(scale(fmpq(1, 2), derivative(slope, _ARGUMENT)), between))
+        if not batch.always(np.isfinite(curvature.magnitude())):
             return None
         at_centre = [{one: substitute(part, {_ARGUMENT: centre})} for part in (function, slope)]
-        second = batch.product(batch.constant(bend, rows), batch.product(small, small, rows), rows)
+        second = batch.product(batch.constant(curvature, rows), batch.product(small, small, rows), rows)
         return summed([at_centre[0], batch.product(at_centre[1], small, rows), second])
 
     def _beside_lead(self, function: Node, growth: Growth, rows: int) -> tuple[Monomial, Growth] | None:

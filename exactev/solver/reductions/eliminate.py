@@ -17,7 +17,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract, terms_of
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import simplified
-from exactev.formula.functions import WAVES
+from exactev.formula.functions import PERIODIC
 from exactev.formula.graph import FALSE, INFINITY, MINUS_INFINITY, TRUE, ZERO, Node, kept_on_node, name, walk
 from exactev.formula.place import Place
 from exactev.formula.rewrite import restate, substitute
@@ -254,7 +254,7 @@ class Elimination:
                 value = limit(self.smooth.objective, self.variable, move.target, move.side, self.cell.known_sign)
                 if value == MINUS_INFINITY:
                     return None
-                objective = value if value.has(*WAVES) else objective  # a deferred limit would hide its period
+                objective = value if value.has(*PERIODIC) else objective  # a deferred limit would hide its period
         reduced = self._reduced(objective, conditions)
         return (
             None

@@ -16,7 +16,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, divide, mul, scale
 from exactev.formula.derivative import derivative
-from exactev.formula.functions import WAVES
+from exactev.formula.functions import PERIODIC
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, PI, TRUE, ZERO, Node, name, number
 from exactev.formula.rewrite import replace as replace_parts
 from exactev.formula.rewrite import restate, substitute
@@ -29,7 +29,13 @@ from exactev.solver.bounds import RoughBounds, float_span, outline
 from exactev.solver.cases import Case, best_of, equivalent
 from exactev.solver.line import Line, Univariate
 from exactev.solver.reductions.periodic import common_period, frequency, one_period
-from exactev.solver.reductions.windows import MANY_TURNS, envelope_and_oscillation, in_a_window, turns_often, waves_in
+from exactev.solver.reductions.windows import (
+    MANY_TURNS,
+    envelope_and_oscillation,
+    in_a_window,
+    periodic_parts,
+    turns_often,
+)
 from exactev.solver.rules import Attempt, Declined, Lemma, Working, rule
 
 TURNS = "whole_turns"
@@ -59,12 +65,13 @@ class _Phase(NamedTuple):
 )
 def oscillation(goal: Univariate) -> Attempt:
     problem = goal.problem
-    if not waves_in(problem.formula, problem.condition) or goal.span is None or not turns_often(problem, goal.span):
+    oscillates = bool(periodic_parts(problem.formula, problem.condition))
+    if not oscillates or goal.span is None or not turns_often(problem, goal.span):
         return Declined("no angle makes many turns")
     envelope, factor = envelope_and_oscillation(problem.formula)
     if (height := _constant_logarithm(envelope, goal.span)) is not None:
         return (yield from equivalent(problem, Case(replace(problem, formula=stated.mul(stated.exp(height), factor)))))
-    is_plain, tops = not waves_in(problem.condition), []
+    is_plain, tops = not periodic_parts(problem.condition), []
     with suppress(Unable):
         region = problem.condition if is_plain else goal.span.condition(name(goal.line.variable))
         tops = yield from _maxima(Problem(envelope, region, problem.names, problem.integers))
@@ -97,8 +104,8 @@ def _phase_of(factor: Node, variable: str) -> _Phase | None:
     """None if the parameter occurs in the factor other than through one angle that does not itself oscillate."""
     if (found := one_period(whole := Problem(factor, TRUE, (variable,)))) is not None:
         return _Phase(name(variable), whole, found[1])
-    angle = waves_in(factor)[0].args[0]
-    free = replace_parts(factor, {Node(op, (angle,)): Node(op, (name(_ANGLE),)) for op in WAVES}, build=restate)
+    angle = periodic_parts(factor)[0].args[0]
+    free = replace_parts(factor, {Node(op, (angle,)): Node(op, (name(_ANGLE),)) for op in PERIODIC}, build=restate)
     return _Phase(angle, Problem(free, TRUE, (_ANGLE,)), None) if free.names == {_ANGLE} and not angle.rows else None
 
 
@@ -180,7 +187,7 @@ def _on_integer_peaks(problem: Problem, period: Node) -> Working[list[Candidate]
 
 @rule("growing peaks", "The same witness of an infinite supremum, with the other parameters held.")
 def growing_peaks(problem: Problem) -> Attempt:
-    if not waves_in(problem.formula, problem.condition):
+    if not periodic_parts(problem.formula, problem.condition):
         return Declined("nothing oscillates")
     spans = {x: outline(problem, x) for x in problem.names}
     spans = {x: span.whole_part() if span and x in problem.integers else span for x, span in spans.items()}
@@ -197,13 +204,13 @@ def growing_peaks(problem: Problem) -> Attempt:
 
 def _growth_at_a_phase(problem: Problem) -> Candidate | None:
     """At points a common period apart, every periodic function has one value."""
-    variable, waves = problem.names[0], waves_in(problem.formula, problem.condition)
+    variable, factors = problem.names[0], periodic_parts(problem.formula, problem.condition)
     with suppress(Unable, NoValue):
-        slopes = [slope for wave in waves if (slope := frequency(wave, variable)) is not None]
-        period = common_period(slopes) if len(slopes) == len(waves) and not problem.integers else None
+        slopes = [slope for part in factors if (slope := frequency(part, variable)) is not None]
+        period = common_period(slopes) if len(slopes) == len(factors) and not problem.integers else None
         for phase in map(number, range(1, 7)) if period is not None and _has_loose_tail(problem) else ():
             with suppress(Unable, NoValue):
-                heights = {wave: at_point({variable: phase}).value(wave) for wave in waves}
+                heights = {part: at_point({variable: phase}).value(part) for part in factors}
                 held, region = (replace_parts(x, heights, build=restate) for x in (problem.formula, problem.condition))
                 tails = [x for x in solve_condition(region, variable) if x.is_unbounded]
                 for best in Line(held, variable, integer=False).candidates(tails, -math.inf)[0]:

@@ -10,7 +10,7 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula.algebra import add, divide, scale, subtract
 from exactev.formula.derivative import derivative
-from exactev.formula.functions import WAVES
+from exactev.formula.functions import PERIODIC
 from exactev.formula.graph import PI, ZERO, Node, number, walk
 from exactev.formula.rewrite import rebuild, transform
 from exactev.proof.candidates import Candidate, contenders
@@ -46,10 +46,10 @@ def period(goal: Univariate) -> Attempt:
 def _frequencies(node: Node, variable: str) -> list[Node] | None:
     """The slopes of the affine arguments of the periodic functions, if the variable occurs nowhere else."""
     found = []
-    for part in walk(node, into=lambda inner: inner.op not in WAVES or frequency(inner, variable) is None):
+    for part in walk(node, into=lambda inner: inner.op not in PERIODIC or frequency(inner, variable) is None):
         if part.op == "name":
             return None
-        if part.op in WAVES and part.names and (slope := frequency(part, variable)) is not None:
+        if part.op in PERIODIC and part.names and (slope := frequency(part, variable)) is not None:
             found.append(slope)
     return found
 
@@ -77,8 +77,8 @@ def common_period(slopes: list[Node]) -> Node | None:
 def one_period(problem: Problem) -> tuple[list[Span], Node] | None:
     """Windows and a period, if beyond the windows both f and the region repeat what is in them."""
     variable = problem.names[0]
-    is_wavy = problem.formula.has(*WAVES) or problem.condition.has(*WAVES)
-    slopes = _frequencies(problem.formula, variable) if is_wavy else None
+    oscillates = problem.formula.has(*PERIODIC) or problem.condition.has(*PERIODIC)
+    slopes = _frequencies(problem.formula, variable) if oscillates else None
     if slopes is None:
         return None
     relations = [part for part in walk(problem.condition, into=_is_connective) if not _is_connective(part)]

@@ -10,7 +10,7 @@ from exactev.formula.algebra import NoValue, add, divide, exp, factors_of, log, 
 from exactev.formula.differences import differences
 from exactev.formula.forms import as_polynomial, as_product, expanded_arguments, linear_form, solved_for
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.functions.trigonometric import WAVES
+from exactev.formula.functions.trigonometric import PERIODIC
 from exactev.formula.graph import ONE, ZERO, Node, kept_on_node, name, walk
 from exactev.formula.rewrite import restate, substitute, transform
 from exactev.formula.signs import POSITIVE, one_minus_exp
@@ -91,8 +91,8 @@ def distance_to_edge(smooth: Smooth) -> Attempt:
 def concave_coordinates(smooth: Smooth) -> Attempt:
     if not smooth.objective.names or smooth.problem.integers or smooth.concave_domain is not None:
         return Declined("no change of variables is needed")
-    if smooth.objective.has(*WAVES) and any(part.op in WAVES and part.names for part in walk(smooth.objective)):
-        return Declined("no change of variables makes a wave concave")
+    if smooth.objective.has(*PERIODIC) and any(part.op in PERIODIC and part.names for part in walk(smooth.objective)):
+        return Declined("no change of variables makes a periodic function concave")
     sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
     sums = [part for part in sums if not (differences(part) or one_minus_exp(part) or _is_logistic(part))]
     if any(part.op == "exp" or (part.op == "pow" and part.args[0].op != "name") for part in walk(*sums)):

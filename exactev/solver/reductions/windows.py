@@ -10,7 +10,7 @@ from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import add, scale, subtract
-from exactev.formula.functions import WAVES
+from exactev.formula.functions import PERIODIC
 from exactev.formula.graph import INFINITY, Node, name, number, walk
 from exactev.proof.candidates import Candidate, raised_incumbent
 from exactev.proof.goals import Problem
@@ -26,14 +26,14 @@ _WIDENINGS, _NARROWINGS = 7, 12
 _WIDENINGS_BEFORE_THE_WHOLE = 3
 
 
-def waves_in(*nodes: Node) -> list[Node]:
-    """The sines and cosines of the parameters, inner ones first."""
-    return [x for x in walk(*nodes, into=lambda part: part.has(*WAVES)) if x.op in WAVES and x.names]
+def periodic_parts(*nodes: Node) -> list[Node]:
+    """The sines, cosines and tangents of the parameters, inner ones first."""
+    return [x for x in walk(*nodes, into=lambda part: part.has(*PERIODIC)) if x.op in PERIODIC and x.names]
 
 
 def turns_often(problem: Problem, span: Span) -> bool:
     """Whether interval arithmetic lets some angle make many turns in the span."""
-    angles = [wave.args[0] for wave in waves_in(problem.formula, problem.condition)]
+    angles = [part.args[0] for part in periodic_parts(problem.formula, problem.condition)]
     ranges = [value_range(angle, problem.names, [float_span(span)]) for angle in angles]
     return any(most - least > MANY_TURNS * math.tau for least, most in ranges)
 
@@ -41,7 +41,7 @@ def turns_often(problem: Problem, span: Span) -> bool:
 def envelope_and_oscillation(formula: Node) -> tuple[Node, Node]:
     """The formula as a product: the factors that vary but hold no periodic function, and the others."""
     factors = _factors(formula)
-    slow = [factor for factor in factors if factor.names and not waves_in(factor)]
+    slow = [factor for factor in factors if factor.names and not periodic_parts(factor)]
     return stated.mul(*slow), stated.mul(*[factor for factor in factors if factor not in slow])
 
 
@@ -119,7 +119,7 @@ def _is_beaten_on(problem: Problem, tail: Span, level: float) -> Working[bool]:
     bounds = RoughBounds(problem)
     bounds.improve([float_span(tail)], goal=level, rounds=12)
     envelope, factor = envelope_and_oscillation(problem.formula)
-    if bounds.upper < level or not envelope.names or not (factor.names or waves_in(problem.condition)):
+    if bounds.upper < level or not envelope.names or not (factor.names or periodic_parts(problem.condition)):
         return bounds.upper < level
     peak = RoughBounds(replace(problem, formula=factor)).ceiling([float_span(tail)])
     room = math.nextafter(level - peak, -math.inf)

@@ -18,7 +18,7 @@ from exactev.formula.algebra import NoValue, subtract
 from exactev.formula.derivative import derivative
 from exactev.formula.forms import as_polynomial, linear_form, solved_for
 from exactev.formula.functions import FUNCTIONS
-from exactev.formula.functions.trigonometric import WAVES
+from exactev.formula.functions.trigonometric import PERIODIC
 from exactev.formula.graph import ROW_OPS, ZERO, Node, is_integer, number, walk
 from exactev.formula.programs import Floats
 from exactev.formula.rewrite import restate, substitute
@@ -63,7 +63,7 @@ def sole_extreme_point(problem: Problem) -> Verdict:
     if problem.integers or formula.has(*ROW_OPS) or not formula.has("pow", "abs"):
         return Declined("f has rows, or integers, or no squares")
     bases = list(filter(None, map(_folded_base, walk(formula))))
-    if not formula.has("abs", *WAVES) and all(map(linear_form, bases)):
+    if not formula.has("abs", *PERIODIC) and all(map(linear_form, bases)):
         return Declined("the working of other rules tells more")
     outermost = filter(None, map(_folded_base, walk(formula, into=lambda part: _folded_base(part) is None)))
     with suppress(Unable, NoValue):

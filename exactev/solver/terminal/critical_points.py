@@ -1,6 +1,6 @@
 """The supremum in one parameter, at a critical point or an end of a piece on which log f is analytic."""
 
-from exactev.formula.functions import WAVES
+from exactev.formula.functions import PERIODIC
 from exactev.proof.candidates import Candidate
 from exactev.region.line import solve_condition
 from exactev.region.spans import LINE, Span
@@ -34,7 +34,7 @@ def on_spans(goal: Univariate, spans: list[Span]) -> Working[list[Candidate]]:
 
 @rule("one piece", "The same where log f is known to be analytic on the whole interval.")
 def one_piece(smooth: Smooth) -> Attempt:
-    if smooth.objective.has(*WAVES):
+    if smooth.objective.has(*PERIODIC):
         return Declined("log f oscillates")
     span = smooth.cell.span(smooth.names[0])
     piece = Piece(smooth.names[0], span, smooth.objective)

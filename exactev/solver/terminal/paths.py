@@ -12,7 +12,7 @@ from exactev.errors import Unable
 from exactev.formula import algebra, stated
 from exactev.formula.algebra import NoValue
 from exactev.formula.forms import as_polynomial
-from exactev.formula.functions import FUNCTIONS, WAVES
+from exactev.formula.functions import FUNCTIONS, PERIODIC
 from exactev.formula.graph import INFINITY, MINUS_INFINITY, ONE, RELATIONS, Node, is_integer, name, notes_on, walk
 from exactev.formula.resolve import Resolver
 from exactev.formula.rewrite import substitute
@@ -62,7 +62,7 @@ def _may_spike(problem: Problem) -> bool:
     normal errors and linear predictors with one more parameter are mostly concave, and quickly settled."""
     tied = walk(problem.condition, into=lambda part: len(part.names) > 1 and part.op not in RELATIONS)
     is_coupled = any(len(part.names) > 1 for part in tied if part.op in ("<", "<="))
-    if len(problem.names) < (2 if is_coupled or problem.formula.has(*WAVES) else 3):
+    if len(problem.names) < (2 if is_coupled or problem.formula.has(*PERIODIC) else 3):
         return False
     parts = [part for part in walk(problem.formula) if part.names]
     sums = [x for x in parts if x.op == "add" and x.rows and sum(bool(term.names) for term in x.args) > 1]

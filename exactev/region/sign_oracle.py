@@ -37,7 +37,7 @@ from exactev.region.spans import LINE, Span, overlap
 _UNIVARIATE_DEGREE, _HIGH_DEGREE = 12, 1000
 
 
-class Knowledge:
+class SignOracle:
     def __init__(self) -> None:
         self._facts: dict[Node, int] = {}  # the possible signs of primitive formulas that are not linear
         self._spans: dict[str, Span] = {}  # what the bounds on each name alone leave of it
@@ -53,9 +53,9 @@ class Knowledge:
         return twin
 
     @staticmethod
-    def of_box(box: dict[str, tuple[float, float]]) -> "Knowledge":
+    def of_box(box: dict[str, tuple[float, float]]) -> "SignOracle":
         """What a closed box tells."""
-        box_alone = Knowledge()
+        box_alone = SignOracle()
         for variable, sides in box.items():
             ends = [
                 number(from_float(end)) if isfinite(end) else infinity
@@ -220,7 +220,7 @@ def _signs_on_span(node: Node, span: Span) -> int:
 
 
 def has_high_degree(node: Node) -> bool:
-    """Whether a rational function of one name is past those whose signs `Knowledge.signs` finds from their roots."""
+    """Whether a rational function of one name is past those whose signs `SignOracle.signs` finds from their roots."""
     (variable,) = node.names
     return not univariate(node, variable, _UNIVARIATE_DEGREE) and bool(univariate(node, variable, _HIGH_DEGREE))
 

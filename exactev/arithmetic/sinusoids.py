@@ -18,7 +18,7 @@ _SINE = constants(*((-1) ** (n // 2) / math.factorial(n) for n in range(21, 1, -
 _SIGNS, _LAST_BIT = np.array([1.0, -1.0]), np.array(1, np.intp)
 
 
-def _wave(slow: Kernel, shift: float) -> Kernel:
+def _sinusoid(slow: Kernel, shift: float) -> Kernel:
     """sin(x + shift pi), for a shift of 0 or 1/2. `slow` serves where the reduction would lose digits."""
 
     def approximate(x: Floats) -> Floats:
@@ -46,5 +46,5 @@ def _wave(slow: Kernel, shift: float) -> Kernel:
 
 
 # At an infinite end they take any value: their callers then find both extrema.
-sin = _wave(from_arb(lambda x: arb(x).sin() if math.isfinite(x) else 0.0), 0.0)
-cos = _wave(from_arb(lambda x: arb(x).cos() if math.isfinite(x) else 0.0), 0.5)
+sin = _sinusoid(from_arb(lambda x: arb(x).sin() if math.isfinite(x) else 0.0), 0.0)
+cos = _sinusoid(from_arb(lambda x: arb(x).cos() if math.isfinite(x) else 0.0), 0.5)

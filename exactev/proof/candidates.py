@@ -104,6 +104,18 @@ class Candidate:
         """With the coordinates that were eliminated before this candidate was found."""
         return replace(self, moves=(*moves, *self.moves)) if moves else self
 
+    def joined(self, *others: Candidate) -> Candidate:
+        """With the coordinates of candidates for other parameters. No more is proved of it than of each part."""
+        parts = (*others, self)
+        return replace(
+            self,
+            moves=tuple(move for part in parts for move in part.moves),
+            non_isolated=any(part.non_isolated for part in parts),
+            standing=max(part.standing for part in parts),
+            doubt=max(part.doubt for part in parts),
+            hides_limits=any(part.hides_limits for part in parts),
+        )
+
     def limit_point(self) -> dict[str, Node] | None:
         """The point that the path tends to, if it is finite."""
         if any(move.target.op == "infinity" for move in self.moves):

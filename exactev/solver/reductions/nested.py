@@ -86,15 +86,5 @@ def with_outer_maximum(nested: Nested, fits: list[Candidate]) -> Attempt:
     for best in fits:
         if best.value.op == "infinity":
             return Declined("the fit of the other parameters has no finite supremum")
-        found += [_joined(best, last) for last in (yield nested.given(best.value))]
+        found += [last.joined(best) for last in (yield nested.given(best.value))]
     return found
-
-
-def _joined(inner: Candidate, outer: Candidate) -> Candidate:
-    return replace(
-        outer.after(*inner.moves),
-        non_isolated=inner.non_isolated or outer.non_isolated,
-        standing=max(inner.standing, outer.standing),
-        doubt=inner.doubt or outer.doubt,
-        hides_limits=inner.hides_limits or outer.hides_limits,
-    )

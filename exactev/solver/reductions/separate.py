@@ -49,12 +49,5 @@ def _independent_groups(smooth: Smooth) -> list[frozenset[str]]:
 def _combined(constant: Node, parts: tuple[Candidate, ...]) -> Candidate:
     check_time()
     values = [part.value for part in parts]
-    return Candidate(
-        INFINITY if INFINITY in values else add(constant, *values),
-        tuple(move for part in parts for move in part.moves),
-        parts[0].kind,
-        non_isolated=any(part.non_isolated for part in parts),
-        standing=max(part.standing for part in parts),
-        doubt=max(part.doubt for part in parts),
-        hides_limits=any(part.hides_limits for part in parts),
-    )
+    value = INFINITY if INFINITY in values else add(constant, *values)
+    return Candidate(value, (), parts[0].kind).joined(*parts)

@@ -7,6 +7,7 @@ import pytest
 
 from exactev import InvalidInput, Likelihood, Undecided, models, regression
 from exactev.errors import Unable
+from exactev.evidence.cell_projection import CellProjection
 from exactev.evidence.contours import _stays_positive
 from exactev.evidence.local_ends import local_end
 from exactev.formula.forms import as_polynomial
@@ -272,3 +273,11 @@ def test_a_peak_past_the_range_of_floats_is_no_crash():
     f = Likelihood.from_log("-(x - 10^400)^2 - (y - 1)^2 - (y - 1)^4", {"x": "reals", "y": "reals"}, timeout=1)
     with pytest.raises(Undecided):
         f.likelihood_set(8, of="x*y/10^400")
+
+
+def test_a_concave_profile_ends_at_its_tangencies_with_no_further_solve(monkeypatch):
+    monkeypatch.delattr(CellProjection, "_candidates_from")
+    (piece,) = Likelihood.from_log(HILL, PLANE).likelihood_set(8, of="x").pieces
+    level = _hill(*stationary_point(_hill, (0, 0))) - mp.log(8)
+    for end, start in ((piece.lower, -1), (piece.upper, 2)):  # for each x, the best y is -x/2
+        assert_certified(end, mp.findroot(lambda x: _hill(x, -x / 2) - level, start))

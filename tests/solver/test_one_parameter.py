@@ -138,3 +138,9 @@ def test_certified_against_mpmath(formula, space, function, start):
 def test_a_maximizer_is_written_as_a_teacher_would(formula, space, written):
     ((maximizer,),) = (point.values() for point in Likelihood(formula, space).supremum().maximizers)
     assert maximizer.exact == sympy.sympify(written)
+
+
+@pytest.mark.parametrize(("hypothesis", "end"), [("x <= 1", "1"), ("x >= 9", "9")])
+def test_a_concave_function_that_falls_away_from_an_end_is_highest_there(hypothesis, end):
+    f = Likelihood.from_log("x - loggamma(x)", POSITIVE)  # its maximum is near 3.2
+    assert_supremum(f.supremum(hypothesis), f"exp({end})/gamma({end})", [end])

@@ -160,3 +160,10 @@ def test_the_proof_needs_the_region_and_a_value_in_every_row():
         late = {x: anywhere.value(read_formula(text, ["t"]).node) for x, text in (path | {"m": "9 - 1/t"}).items()}
         with pytest.raises(NoValue):
             diverges(loose.formula, TRUE, late)
+
+
+def test_a_path_is_sought_where_a_finished_search_leaves_an_unbounded_face():
+    space = {"x": "[0, 1)", "y": "[0, 1]", "z": "(1/3, 5/6)"}
+    f = Likelihood("(9*y^2/16 + abs(y + 11/20) + 1/3)/y^2 * beta(3*y/5, z)", space, where="z/x <= 5/2")
+    odds_ratios = "z*(1 - y)/(y*(1 - z)) > 39/25 or z*(1 - x)/(x*(1 - z)) < 2"
+    assert float(f.supremum(odds_ratios).value) == float("inf")

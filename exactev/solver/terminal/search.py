@@ -119,7 +119,7 @@ def searched(
             if search.upper > 1e300 and (path := (yield from _divergence(goal))) is not None:
                 return path
             raise
-        if not search.is_done and search.upper > 1e300 and (path := (yield from _divergence(goal))) is not None:
+        if search.upper > 1e300 and (path := (yield from _divergence(goal))) is not None:
             return path
         search.run(most_rounds)
         if not search.is_done:

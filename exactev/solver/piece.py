@@ -33,7 +33,7 @@ _FEW_TURNS = 3  # the working lists so many, even if they are beaten
 
 
 class Piece:
-    """An open interval and log f on it. Critical points are kept for later questions."""
+    """An open interval and log f on it. Its critical points and limits are kept for later questions."""
 
     def __init__(self, variable: str, span: Span, objective: Node) -> None:
         self.variable, self.span = variable, span
@@ -42,6 +42,7 @@ class Piece:
         self._flat = variable not in self.objective.names
         self._searched: list[Node] | None = None
         self._directions: dict[int, int] = {}  # the score's sign after so many critical points
+        self._limits: dict[int, Node] = {}
 
     @cached_property
     def score(self) -> Node:
@@ -126,7 +127,11 @@ class Piece:
 
     def limit(self, end: Node, side: int) -> Node:
         own = self.span.lower if side > 0 else self.span.upper
-        return end_value(self.objective, self.variable, own, side) if compare(end, own) == 0 else self.value(end)
+        if compare(end, own) != 0:
+            return self.value(end)
+        if side not in self._limits:
+            self._limits[side] = end_value(self.objective, self.variable, own, side)
+        return self._limits[side]
 
     def _highest(self, points: list[Node]) -> list[Node]:
         """Those not shown to be beaten. Enclosing log f at a point costs far less than writing it out."""

@@ -13,7 +13,7 @@ from exactev.analysis.places import AtPoint, at_point
 from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract
-from exactev.formula.forms import linear_form, solved_for
+from exactev.formula.forms import as_polynomial, linear_form, solved_for
 from exactev.formula.functions import FUNCTIONS, margins
 from exactev.formula.graph import ONE, ROW_OPS, ZERO, Node, is_integer, number, walk
 from exactev.formula.rewrite import restate, substitute, transform
@@ -170,7 +170,7 @@ def _in_cells(engine: Engine, problem: Problem, most_halvings: float) -> Flaw | 
     if len(cells) > halvings:
         raise RowByRow("the rows cut the space into many cells")
     remember_space(problem.formula, problem.condition, cells[0][1])
-    is_sliced = any(part.op in ("==", "or") for part in conjuncts(problem.condition))
+    is_sliced = cells[0][1].equation is not None or any(map(_may_slice, conjuncts(problem.condition)))
     doubts = [doubt for condition, first in cells for doubt in _doubts(first, condition, problem.integers)]
     surfaces = [x for _, x in cells if x.equation is not None and (is_sliced or x.equation.names <= problem.integers)]
     searches = [_points(engine, problem, doubt) for doubt in doubts]
@@ -181,7 +181,21 @@ def _in_cells(engine: Engine, problem: Problem, most_halvings: float) -> Flaw | 
                     return flaw
     if len(cells) == _MOST_CELLS:
         return _by_sampling(engine, problem)
-    return (_by_sampling(engine, problem) if doubts else None) or _as_a_whole(engine, problem, [x for _, x in cells])
+    zeros = [node for _, first in cells for _, node, signs in first.ruled_out if signs & NULL]
+    count = _MOST_SAMPLES if doubts else _FEW_SAMPLES * any(_may_vanish_widely(x, problem.integers) for x in zeros)
+    return (_by_sampling(engine, problem, count) if count else None) or _as_a_whole(
+        engine, problem, [x for _, x in cells]
+    )
+
+
+def _may_slice(part: Node) -> bool:
+    """Whether the condition may hold on a surface but not beside it, as n (n - 1) >= 0 does at 0 where n >= 0."""
+    return part.op in ("==", "or") or (part.op == "<=" and not linear_form(as_polynomial(part) or part))
+
+
+def _may_vanish_widely(node: Node, integers: frozenset[str]) -> bool:
+    """Whether it may be zero on an open set of the real parameters: by an identity, or at some integer."""
+    return not node.names <= integers and (as_polynomial(node) is None or not node.names.isdisjoint(integers))
 
 
 def _doubts(first: FirstCell, condition: Node, integers: frozenset[str]) -> Iterator[Node]:

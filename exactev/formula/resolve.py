@@ -240,12 +240,19 @@ class Resolver:
         if node.op == "add":
             return extended_sum([self._exponent(term) for term in _simple_first(node.args)])
         if node.op == "mul" and len(node.args) == 2 and node.args[0].op == "number" and node.args[0].data:
-            return times(node.args[0].data, self._exponent(node.args[1]))
+            return self._weighted(*node.args)
         if node.op == "mul" and len(logs := [x for x in node.args if x.op == "log" and x.names]) == 1:
             weight = self._product([self.value(x) for x in node.args if x is not logs[0]])
             if weight.op != "infinity" and not self.place.may_be_zero(weight):  # else 0 log 0 may be 0
-                return self._product([weight, self._exponent(logs[0])])
+                return self._weighted(weight, logs[0])
         return self._log(node.args[0], True) if node.op == "log" else self.value(node)
+
+    def _weighted(self, weight: Node, term: Node) -> Node:
+        """A place that is left out with no reason counts as a zero of f, but here f may be infinite on it."""
+        try:
+            return self._product([weight, self._exponent(term)])
+        except NoValue as reason:
+            raise NoValue(str(reason) or ("" if weight.rough > 0 else "the value is infinite")) from None
 
     def _size(self, smooth: Node, negligible: bool) -> Logarithm:
         if smooth.op == "infinity":

@@ -8,6 +8,7 @@ from itertools import islice, product
 import numpy as np
 from flint import fmpq
 
+from exactev.arithmetic.rationals import from_float
 from exactev.constants.enclosure import float_bounds
 from exactev.errors import Unable
 from exactev.formula import stated
@@ -56,7 +57,7 @@ class Grid:
         return add(value, number(steps / self.slope))
 
     def index(self, value: float) -> int:
-        return round(float(self.slope) * value + float_bounds(self.shift)[0])
+        return int((self.slope * from_float(value) + from_float(float_bounds(self.shift)[0])).round())
 
 
 def grids(branch: tuple[Node, ...]) -> dict[str, Grid]:

@@ -24,6 +24,7 @@ from flint import arb, arb_mat, fmpq
 from exactev.analysis.systems import System
 from exactev.arithmetic.balls import rational_ends
 from exactev.arithmetic.intervals import Intervals
+from exactev.arithmetic.rationals import nearest_float
 from exactev.budget import WORKING_BITS, precision
 from exactev.constants import compare, enclose
 from exactev.constants.enclosure import finite_enclosure
@@ -113,7 +114,7 @@ class Optimality:
         root = system.certify(start)
         if root is None:
             raise Unable("no stationary point could be proved there")
-        moved = abs(np.array([float(side) for side, _ in root.box[:size]]) - guess)
+        moved = abs(np.array([nearest_float(side) for side, _ in root.box[:size]]) - guess)
         # Where floats cannot tell a maximum from a ridge, the climb stops early and Newton's method finishes it.
         if (moved > 0.1 * (abs(guess) + 1e-2)).any() and (self._others or kind_of_hessian(hessian) != "singular"):
             raise Unable("no stationary point lies close by")

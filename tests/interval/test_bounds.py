@@ -1,10 +1,12 @@
 """Each bound of the search holds the formula's values, which Arb gives at random points."""
 
+import math
 import random
+from fractions import Fraction
 
 import numpy as np
 import pytest
-from flint import fmpq
+from flint import arb, fmpq
 
 from exactev.arithmetic.intervals import Intervals
 from exactev.budget import answering
@@ -17,6 +19,7 @@ from exactev.interval.expansion import Expansion
 from exactev.interval.majorant import Majorant
 from exactev.interval.tails.bounds import row_terms, tail_bound
 from exactev.interval.tails.growth import Batch
+from exactev.interval.tails.monomials import Monomial, values
 from tests.interval.formulas import DATA, NAMES, objective, value_at
 
 SEEDS = range(8)
@@ -145,3 +148,10 @@ def test_a_narrow_box_holds_the_values():
             for value in [value_at(formula, point) for point in points(rng, lo[0], hi[0])]:
                 assert value is None or not (value < float(found.lo) or value > float(found.hi))
     assert tight > 20
+
+
+@pytest.mark.parametrize("rate", [Fraction(1, 10**400), Fraction(1, 3), 10**400])
+def test_a_monomial_holds_its_peak_at_any_rate(rate):
+    monomial = Monomial((-rate,), (2,))  # exp(-rate L) L^2, which is greatest at L = 2/rate
+    assert arb(float(values(monomial).hi)) > (2 * rate.denominator / (arb(rate.numerator) * arb(1).exp())) ** 2
+    assert math.isfinite(monomial.weight)

@@ -204,3 +204,9 @@ def test_validity_is_judged_quickly_where_each_row_cuts_the_space():
 )
 def test_a_step_is_one_of_the_grid_that_all_conditions_leave(grid, start, best):
     assert log_f("-(x - 20.4)^2", LINE).local_maximum({"x": start}, grid).point["x"] == best
+
+
+def test_numbers_past_the_range_of_floats_give_an_answer_or_a_reason():
+    with pytest.raises(Undecided, match="no strict local maximum"):
+        log_f("-(x/10^400 - 1)^2", LINE).local_maximum()
+    assert log_f("-(x - 1)^2", LINE).local_maximum({"x": 1}, "10^400*x in integers").point["x"] == 1

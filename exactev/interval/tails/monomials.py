@@ -11,6 +11,8 @@ from exactev.arithmetic.intervals import Intervals
 
 Rate = int | Fraction
 
+_LARGEST_RATE = 1e200  # rates are exact, and may be past the range of floats
+
 
 class Monomial(NamedTuple):
     rates: tuple[Rate, ...]
@@ -31,7 +33,7 @@ class Monomial(NamedTuple):
     @property
     def weight(self) -> float:
         """Orders monomials roughly by their growth."""
-        return float(sum(self.rates)) + sum(self.powers) / 64
+        return float(min(max(sum(self.rates), -_LARGEST_RATE), _LARGEST_RATE)) + sum(self.powers) / 64
 
     def directions(self) -> list[int]:
         """For each side, 1 if the monomial grows along it, -1 if it decays, else 0."""
@@ -47,7 +49,9 @@ def times(first: Monomial, second: Monomial, sign: int = 1) -> Monomial:
 
 def _peak(rate: Rate, power: int) -> float:
     """The greatest value of exp(-rate L) L^power, rounded well up, for a positive rate and power."""
-    return 1.0001 * math.prod([power / (float(rate) * math.e)] * power)
+    if rate < 1 / _LARGEST_RATE:
+        return math.inf
+    return max(1.0001 * math.prod([power / (float(min(rate, _LARGEST_RATE)) * math.e)] * power), 1e-30)
 
 
 @cache

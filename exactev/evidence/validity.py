@@ -15,7 +15,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, scale, subtract
 from exactev.formula.forms import as_polynomial, linear_form, solved_for
 from exactev.formula.functions import FUNCTIONS, margins
-from exactev.formula.graph import ONE, ROW_OPS, ZERO, Node, is_integer, number, walk
+from exactev.formula.graph import ONE, ROW_OPS, ZERO, Node, is_integer, name, number, walk
 from exactev.formula.rewrite import restate, substitute, transform
 from exactev.formula.rows import on_rows, row_count
 from exactev.formula.signs import ANY, NON_ZERO, NULL
@@ -25,7 +25,7 @@ from exactev.region.constraint import sign_condition
 from exactev.region.first_cell import FirstCell, all_cells, conjuncts, interior, remember_space, rest_of
 from exactev.region.lattice import lattice_cases
 from exactev.region.line import solve_condition
-from exactev.region.spans import LINE, samples, whole_parts
+from exactev.region.spans import LINE, Span, samples, whole_parts
 from exactev.solver.bounds import least_by_row, outline, outline_box, value_range
 from exactev.solver.engine import Engine
 from exactev.solver.reductions.bracket import deciding_distances
@@ -279,15 +279,22 @@ def _flaw_at(engine: Engine, problem: Problem, point: Point) -> Flaw | None:
 
 
 def _nudged(engine: Engine, problem: Problem, point: Point) -> Iterator[Point]:
-    """Points close by: along the axes and diagonals, then towards the inside, which keeps to linear equations."""
+    """Points close by: along the axes and diagonals; towards the inside, which keeps to linear equations; and any in
+    the inside, as no straight line enters a cusp."""
     reals = [variable for variable in problem.names if variable not in problem.integers]
     for directions in islice(product((1, -1, 0), repeat=len(reals)), _MOST_SAMPLES):
         moves = zip(reals, directions, range(8, len(reals) + 8), strict=True)
         if any(directions):
             yield point | {x: add(point[x], number(way * _NUDGE * size**2)) for x, way, size in moves}
+    pins = stated.fixing({x: point[x] for x in problem.names if x in problem.integers})
+    inside = stated.all_of(pins, interior(problem.condition, problem.integers))
     with suppress(Unable):
-        for inner in _points(engine, problem, interior(problem.condition)):
+        for inner in _points(engine, problem, inside):
             yield point | {x: add(point[x], scale(_NUDGE, subtract(inner[x], point[x]))) for x in reals}
+    with suppress(Unable):
+        if reals and not at_point(point).holds(inside):
+            box = [Span(*[add(point[x], number(way * _NUDGE)) for way in (-1, 1)]).condition(name(x)) for x in reals]
+            yield from _points(engine, problem, stated.all_of(*box, inside))
 
 
 def _by_sampling(engine: Engine, problem: Problem, most: int = _MOST_SAMPLES) -> Flaw | None:

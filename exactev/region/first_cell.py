@@ -40,11 +40,12 @@ def conjuncts(condition: Node) -> tuple[Node, ...]:
     return condition.args if condition.op == "and" else (condition,)
 
 
-def interior(condition: Node) -> Node:
-    """The condition with every inequality strict."""
+def interior(condition: Node, integers: frozenset[str] = frozenset()) -> Node:
+    """The condition with every inequality strict, but for those in these integers alone."""
     if condition.op in ("and", "or"):
-        return Node(condition.op, tuple(map(interior, condition.args)))
-    return stated.less(*condition.args) if condition.op == "<=" else condition
+        return Node(condition.op, tuple(interior(part, integers) for part in condition.args))
+    is_kept = condition.op != "<=" or (integers and condition.names <= integers)
+    return condition if is_kept else stated.less(*condition.args)
 
 
 def _turn(condition: Node) -> int:

@@ -3,7 +3,7 @@
 import pytest
 
 from exactev import InvalidInput, Likelihood, models
-from tests.truth import assert_exact
+from tests.truth import SQUARE, assert_certified, assert_exact
 
 SAMPLE = [-3, -2.5, -2, -1.2, -0.6, 0, 0.5, 1.1, 1.7, 2.2, 2.6, 3]
 SPACE = {"a": "(-1/100, 1.01)", "b": "[1, 2]", "m": "[-3, 3]"}
@@ -56,3 +56,17 @@ def test_a_part_of_the_space_that_is_no_limit_of_points_with_values_is_refused(l
 def test_a_pole_or_a_zero_of_f_at_an_integer_is_no_flaw(logarithm, top):
     f = Likelihood.from_log(logarithm, {"x": "[1, 3]", "n": "0..3"})
     assert_exact(f.supremum().value.log(), top)
+
+
+@pytest.mark.parametrize(
+    ("logarithm", "whole", "where", "top"),
+    [
+        ("-1/(q + n*p)", "0..1", "p + q <= 1", "-1"),
+        ("-1/(q + n*p)", "1..2", "p <= 1e-12 and q <= 1e-12", "-10^12/3"),
+        ("-1/(q + n*p)", "0..5", "q <= p^2", "-1/6"),
+        ("-1/(erf(p) + erf(q)) - n", "0..1", "p^2 <= q <= 2*p^2", "-1/(2*erf(1))"),
+    ],
+)
+def test_a_corner_or_a_cusp_without_a_value_is_no_flaw(logarithm, whole, where, top):
+    f = Likelihood.from_log(logarithm, SQUARE | {"n": whole}, where=where)
+    assert_certified(f.supremum().value.log(), top)

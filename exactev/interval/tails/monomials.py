@@ -61,6 +61,7 @@ def values(monomial: Monomial) -> Intervals:
     for rate, power in zip(monomial.rates, monomial.powers, strict=True):
         least *= 1 / _peak(rate, -power) if power < 0 < rate else float(power == 0 and rate >= 0)
         most *= _peak(-rate, power) if rate < 0 < power else 1.0 if power == 0 and rate <= 0 else math.inf
+        least, most = min(least, 1e200), max(most, 1e-200)  # so that many sides neither overflow nor underflow
     return Intervals(least, most)
 
 

@@ -18,7 +18,7 @@ from exactev.analysis.places import at_point
 from exactev.arithmetic.rationals import from_float
 from exactev.constants import compare, enclose
 from exactev.constants.enclosure import finite_enclosure, float_bounds
-from exactev.constants.points import rough
+from exactev.constants.points import from_floats, rough
 from exactev.errors import Unable
 from exactev.evidence.contours import Contour, Tangency, on_line
 from exactev.evidence.images import Point, extreme, image, infinity, is_continuous_at, value_at
@@ -78,7 +78,16 @@ class CellProjection:
 
     @cached_property
     def _start(self) -> Member | None:
+        """Where log f is concave, a climb finds the maximizer that a global solve would."""
+        with suppress(Unable):
+            centre = rough({x: (outline(self.problem, x) or LINE).sample() for x in self.names}, self.names)
+            if self._is_concave and (end := self.contour.climbed_inside(centre)) is not None:
+                return self._inside(from_floats(self.names, end))
         return self._member()
+
+    @property
+    def _is_concave(self) -> bool:
+        return self._concave_form is not None and not self._concave_form[0]
 
     @cached_property
     def _region(self) -> Node:
@@ -298,8 +307,7 @@ class CellProjection:
     def _is_below_beyond(self, tangency: Tangency) -> bool:
         """Whether log f is concave, and so lies below its tangent plane there, which is the level plus a multiple of
         the change in a linear subject. That multiple is positive towards the start, and so negative beyond."""
-        form = self._concave_form
-        return self._is_linear and not tangency.is_on_a_face and form is not None and not form[0]
+        return self._is_linear and not tangency.is_on_a_face and self._is_concave
 
     def _by_local_ends(self, start: Member, limit: Node, side: int) -> Member | None:
         """Outside the boxes of some local extremes, f is below the level from just short of the farthest one on."""

@@ -20,7 +20,7 @@ from exactev.formula.graph import Node, name
 from exactev.formula.programs import Floats, Program
 from exactev.formula.rewrite import substitute
 
-_MOST_STEPS = 60
+_MOST_STEPS, _MOST_CLIMBING_STEPS = 60, 24
 _MOST_HALVINGS = 40
 _BLOCKED = 6  # halvings of one step
 _MOST_STRETCHES = 256  # of a segment, at one time
@@ -53,6 +53,11 @@ class Contour:
     def surely_inside(self, points: Floats) -> np.ndarray:
         """Which of the points are proved to be in the interior of the joint set."""
         return np.asarray((self._slack.intervals(points).lo > 0).all(axis=1))
+
+    def climbed_inside(self, start: Floats) -> Floats | None:
+        """A local maximum that floats reach from the start, if it is proved to be inside the joint set."""
+        end, unfinished = self._ascent.climb(start, _MOST_CLIMBING_STEPS)
+        return end if unfinished is None and self.surely_inside(end[None, :])[0] else None
 
     def spreads(self, point: Floats) -> Floats:
         """Roughly how far each coordinate can go before log f changes by 1."""

@@ -293,7 +293,8 @@ def _nudged(engine: Engine, problem: Problem, point: Point) -> Iterator[Point]:
             yield point | {x: add(point[x], scale(_NUDGE, subtract(inner[x], point[x]))) for x in reals}
     with suppress(Unable):
         if reals and not at_point(point).holds(inside):
-            box = [Span(*[add(point[x], number(way * _NUDGE)) for way in (-1, 1)]).condition(name(x)) for x in reals]
+            step = number(_NUDGE)
+            box = [Span(subtract(point[x], step), add(point[x], step)).condition(name(x)) for x in reals]
             yield from _points(engine, problem, stated.all_of(*box, inside))
 
 

@@ -1,5 +1,6 @@
 """The one zero of a formula between two points where its signs differ."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ from exactev.constants.root import Root
 from exactev.errors import Unable
 from exactev.formula.evaluate import balls
 from exactev.formula.forms import linear_form, regularity_checks, singular_parts, zero_of
+from exactev.formula.functions import FUNCTIONS
 from exactev.formula.graph import Node, number
 from exactev.formula.programs import Program
 from exactev.formula.rewrite import substitute
@@ -25,6 +27,9 @@ _EVEN = np.linspace(0, 1, 10)[1:-1]
 _NEAR = np.array([side * 10.0**-k for k in (1, 2, 4, 6, 9, 12) for side in (-1, 1)])
 _MARGINS = 2.0 ** np.array([-50, -48, -45, -42, -37, -30, -22, -14, -6])
 _FARTHEST_BITS = 1 << 17
+_COSTLY = ("loggamma", "polygamma", *[op for op, facts in FUNCTIONS.items() if facts.cost >= 64])
+_MOST_COSTLY_BITS = 1 << 13  # of an end beside which such a formula is zero, as one call of Arb cannot be interrupted
+_TOO_CLOSE = "a zero lies too close to an end of its interval to be found"
 
 
 def is_regular_at(formula: Node, variable: str, point: Node) -> bool:
@@ -75,13 +80,13 @@ def crossing(
     program = program or Program([formula], [variable])
     direction = 1 if rising else -1
     before, after = _float_bracket(program, float_bounds(lower)[1], float_bounds(upper)[0], direction)
-    step = 0
+    step, most_bits = 0, _MOST_COSTLY_BITS if formula.has(*_COSTLY) else math.inf
     while before is None or after is None:
         start = before if before is not None else after
         point = (
             rational_between(lower, upper)
             if start is None
-            else _towards(upper if after is None else lower, start, step)
+            else _towards(upper if after is None else lower, start, step, most_bits)
         )
         side = direction * sign(substitute(formula, {variable: number(point)}))
         if side == 0:
@@ -100,18 +105,20 @@ def bracketed_zero(formula: Node, variable: str, lower: Node, upper: Node, risin
     return Root([formula], [variable], ((before, after),), rising).coordinates[0]
 
 
-def _towards(end: Node, start: fmpq, step: int) -> fmpq:
+def _towards(end: Node, start: fmpq, step: int, most_bits: float) -> fmpq:
     """A rational between the start and the end, about 2^step times nearer to the end."""
     if step > _FARTHEST_BITS:
-        raise Unable("a zero lies too close to an end of its interval to be found")
+        raise Unable(_TOO_CLOSE)
     if end.op == "infinity":
         return start + end.data * (1 + abs(start)) * fmpq(2) ** step
     bits = 128 + 4 * step + 2 * start.height_bits()
+    if bits > most_bits and end.op != "number":
+        raise Unable(_TOO_CLOSE)
     below, above = (end.data, end.data) if end.op == "number" else rational_ends(enclose(end, bits))
     near = below if compare(number(start), end) < 0 else above
     point = near + (start - near) / fmpq(2) ** (step + 1)
     if below <= start <= above:
-        raise Unable("a zero lies too close to an end of its interval to be found")
+        raise Unable(_TOO_CLOSE)
     return point
 
 

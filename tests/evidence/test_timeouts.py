@@ -52,3 +52,9 @@ def test_the_deadline_stops_a_walk_over_whole_numbers(clock):
         for point in whole_points(Span(number(1), number(1000), False, False)):
             reached.append(point)
     assert 50 < len(reached) <= 100
+
+
+def test_a_zero_too_close_to_an_end_is_given_up_before_one_call_outlasts_the_timeout():
+    f = Likelihood.from_log("(2*x - 14/5)*csch(x) - factorial(exp(x + 18/5))^2", {"x": "[0, oo)"})
+    with pytest.raises(Undecided, match="too close to an end"):
+        f.likelihood_set(2)

@@ -183,9 +183,8 @@ def _in_cells(engine: Engine, problem: Problem, most_halvings: float) -> Flaw | 
         return _by_sampling(engine, problem)
     zeros = [node for _, first in cells for _, node, signs in first.ruled_out if signs & NULL]
     count = _MOST_SAMPLES if doubts else _FEW_SAMPLES * any(_may_vanish_widely(x, problem.integers) for x in zeros)
-    return (_by_sampling(engine, problem, count) if count else None) or _as_a_whole(
-        engine, problem, [x for _, x in cells]
-    )
+    sampled = _by_sampling(engine, problem, count) if count else None
+    return sampled or _as_a_whole(engine, problem, [x for _, x in cells])
 
 
 def _may_slice(part: Node) -> bool:

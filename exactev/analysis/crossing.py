@@ -17,7 +17,7 @@ from exactev.constants.root import Root
 from exactev.errors import Unable
 from exactev.formula.evaluate import balls
 from exactev.formula.forms import linear_form, regularity_checks, singular_parts, zero_of
-from exactev.formula.functions import FUNCTIONS
+from exactev.formula.functions import SLOWEST
 from exactev.formula.graph import Node, number
 from exactev.formula.programs import Program
 from exactev.formula.rewrite import substitute
@@ -27,7 +27,7 @@ _EVEN = np.linspace(0, 1, 10)[1:-1]
 _NEAR = np.array([side * 10.0**-k for k in (1, 2, 4, 6, 9, 12) for side in (-1, 1)])
 _MARGINS = 2.0 ** np.array([-50, -48, -45, -42, -37, -30, -22, -14, -6])
 _FARTHEST_BITS = 1 << 17
-_COSTLY = ("loggamma", "polygamma", *[op for op, facts in FUNCTIONS.items() if facts.cost >= 64])
+_COSTLY = ("loggamma", "polygamma", *SLOWEST)
 _MOST_COSTLY_BITS = 1 << 13  # of an end beside which such a formula is zero, as one call of Arb cannot be interrupted
 _TOO_CLOSE = "a zero lies too close to an end of its interval to be found"
 

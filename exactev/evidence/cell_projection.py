@@ -80,9 +80,10 @@ class CellProjection:
     def _start(self) -> Member | None:
         """Where log f is concave, a climb finds the maximizer that a global solve would."""
         with suppress(Unable):
-            centre = rough({x: (outline(self.problem, x) or LINE).sample() for x in self.names}, self.names)
-            if self._is_concave and (end := self.contour.climbed_inside(centre)) is not None:
-                return self._inside(from_floats(self.names, end))
+            if self._is_concave:
+                centre = rough({x: (outline(self.problem, x) or LINE).sample() for x in self.names}, self.names)
+                if (end := self.contour.climbed_inside(centre)) is not None:
+                    return self._inside(from_floats(self.names, end))
         return self._member()
 
     @property

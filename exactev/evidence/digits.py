@@ -10,7 +10,7 @@ from exactev.budget import WORKING_BITS, precision
 from exactev.constants import enclose, sign
 from exactev.constants.enclosure import failing_function
 from exactev.errors import InvalidInput, Unable, Undecided
-from exactev.formula.functions import FUNCTIONS
+from exactev.formula.functions import SLOWEST
 from exactev.formula.graph import Node, walk
 from exactev.formula.rational import expand
 
@@ -19,7 +19,7 @@ _MOST_EXTRA_BITS = 1 << 20
 _PATIENT_BITS = 1024  # when more than these are lost, cancelling exactly is worth a try
 # One call of Arb cannot be interrupted, and at these sizes it takes about a second.
 _INTERRUPTIBLE_DIGITS = {"polygamma": 12_000, "loggamma": 50_000, "erf": 100_000, "erfc": 100_000, "logerfc": 100_000}
-_INTERRUPTIBLE_DIGITS |= {op: 3_000 for op, facts in FUNCTIONS.items() if facts.cost >= 64}
+_INTERRUPTIBLE_DIGITS |= dict.fromkeys(SLOWEST, 3_000)
 _INTERRUPTIBLE_DIGITS |= {"log_besseli": 20_000, "erfinv": 20_000}
 
 

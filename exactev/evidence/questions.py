@@ -90,8 +90,8 @@ class Question:
         if hypothesis == self.given == TRUE and all(candidate.kind == "zero" for candidate in candidates):
             check_likelihood(self.engine, self.formula, self.frame)  # a ready model is not checked beforehand
         if self._edges:
-            highest = {x: at_levels(self.engine, x, self._edges) for x in contenders(candidates)}
-            candidates = [highest.get(candidate, candidate) for candidate in candidates]
+            at_edges = {x: at_levels(self.engine, x, self._edges) for x in contenders(candidates)}
+            candidates = [at_edges.get(candidate, candidate) for candidate in candidates]
         answer = Supremum(self._typed, self.frame, hypothesis, self.given, candidates, proof)
         if self.frame.labels is None and found is None:  # the whole space's maximizers have been checked
             self.guard(hypothesis).check_supremum(answer.logarithm, contenders(candidates))

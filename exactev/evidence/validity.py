@@ -182,8 +182,9 @@ def _in_cells(engine: Engine, problem: Problem, most_halvings: float) -> Flaw | 
     if len(cells) == _MOST_CELLS:
         return _by_sampling(engine, problem)
     zeros = [node for _, first in cells for _, node, signs in first.ruled_out if signs & NULL]
-    count = _MOST_SAMPLES if doubts else _FEW_SAMPLES * any(_may_vanish_widely(x, problem.integers) for x in zeros)
-    sampled = _by_sampling(engine, problem, count) if count else None
+    sampled = None
+    if doubts or any(_may_vanish_widely(x, problem.integers) for x in zeros):
+        sampled = _by_sampling(engine, problem, _MOST_SAMPLES if doubts else _FEW_SAMPLES)
     return sampled or _as_a_whole(engine, problem, [x for _, x in cells])
 
 

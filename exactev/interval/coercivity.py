@@ -8,7 +8,7 @@ from exactev.arithmetic.intervals import Intervals
 from exactev.arithmetic.rationals import from_float
 from exactev.errors import Unable
 from exactev.formula.algebra import add, mul, power, scale, subtract, terms_of
-from exactev.formula.forms import as_polynomial, linear_form
+from exactev.formula.forms import as_polynomial
 from exactev.formula.graph import Node, name, number
 from exactev.formula.programs import Program
 from exactev.formula.rational import coefficients
@@ -36,8 +36,6 @@ def coercivity_radius(objective: Node, box: dict[str, tuple[float, float]], incu
     if not np.isfinite(excess):
         return None
     charts = [(x, side) for x in unbounded for side in (-1, 1) if np.isinf(box[x][side > 0])]
-    if linear_form(polynomial) and any(np.isinf(box[x]).all() for x in unbounded):  # it rises one way, or is flat
-        return None
     try:
         radii = [_in_chart(polynomial, box, unbounded, variable, side, excess) for variable, side in charts]
     except Unable:

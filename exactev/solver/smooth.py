@@ -192,9 +192,11 @@ class Smooth:
     @cached_property
     def domain(self) -> "Smooth | None":
         """The objective on all of its domain around the cell, if that is a polyhedron."""
-        signs = {part: (self.cell if linear_form(part) else Cell()).signs(part) for part in self._singular_signs}
-        if any(side & NULL for side in signs.values()):
-            return None
+        signs = {}
+        for part in self._singular_signs:
+            signs[part] = (self.cell if linear_form(part) else Cell()).signs(part)
+            if signs[part] & NULL:
+                return None
         if not self.soft and self.cell.is_polyhedron():
             return self.with_incumbent(-math.inf)
         cell = Splitter()

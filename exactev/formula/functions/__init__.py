@@ -8,7 +8,9 @@ from exactev.formula.functions.record import FUNCTIONS, READABLE, apply, defined
 from exactev.formula.functions.trigonometric import PERIODIC
 
 __all__ = [
+    "BUT_LOGARITHM",
     "FUNCTIONS",
+    "SLOWEST",
     "READABLE",
     "PERIODIC",
     "apply",
@@ -22,3 +24,6 @@ __all__ = [
 
 for _family in iter_modules(__path__):
     import_module(f"{__name__}.{_family.name}")
+
+BUT_LOGARITHM = tuple(op for op in FUNCTIONS if op != "log")
+SLOWEST = tuple(op for op, facts in FUNCTIONS.items() if facts.cost >= 64)  # in Arb, at high precision

@@ -14,7 +14,7 @@ from exactev.errors import Unable
 from exactev.formula import stated
 from exactev.formula.algebra import NoValue, factors_of, power, split_exponent, terms_of
 from exactev.formula.forms import as_polynomial
-from exactev.formula.functions import FUNCTIONS
+from exactev.formula.functions import BUT_LOGARITHM, FUNCTIONS
 from exactev.formula.graph import LONG, TWO, ZERO, Node, name, walk
 from exactev.formula.rational import factor
 from exactev.formula.rows import rows_of
@@ -84,8 +84,10 @@ def localisation(problem: Problem) -> Attempt:
 
 def _without_cells(problem: Problem) -> tuple[Smooth, list[Node]] | None:
     """The problem on the cell of its region, and what is singular on that, if it is best not cut."""
+    if problem.integers:
+        return None
     may_be_a_curve_fit = problem.formula.has("total", LONG) and _is_bounded(problem)
-    if problem.integers or (not may_be_a_curve_fit and has_few_cells(problem.formula, problem.condition)):
+    if not may_be_a_curve_fit and has_few_cells(problem.formula, problem.condition):
         return None
     is_bounded = _is_bounded(problem)
     cell = sole_cell(problem.condition)
@@ -127,7 +129,7 @@ def _is_bounded(problem: Problem) -> bool:
 def _has_algebraic_cells(objective: Node, cuts: list[Node], cell: Cell) -> bool:
     """Cuts along one parameter make no more cells than there are rows, and each of these has closed forms."""
     changing = {x for cut in cuts for part, _ in factor(cut)[1] if cell.signs(part) == ANY for x in part.names}
-    return len(changing) == 1 and not objective.has(*FUNCTIONS.keys() - {"log"})
+    return len(changing) == 1 and not objective.has(*BUT_LOGARITHM)
 
 
 def _has_curved_zeros(part: Node, cell: Cell) -> bool:

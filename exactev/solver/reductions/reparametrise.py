@@ -9,8 +9,7 @@ from exactev.formula import stated
 from exactev.formula.algebra import NoValue, add, divide, exp, factors_of, log, mul, power, scale, split_exponent
 from exactev.formula.differences import differences
 from exactev.formula.forms import as_polynomial, as_product, expanded_arguments, linear_form, solved_for
-from exactev.formula.functions import FUNCTIONS
-from exactev.formula.functions.trigonometric import PERIODIC
+from exactev.formula.functions import BUT_LOGARITHM
 from exactev.formula.graph import ONE, ZERO, Node, kept_on_node, name, walk
 from exactev.formula.rewrite import restate, substitute, transform
 from exactev.formula.signs import POSITIVE, one_minus_exp
@@ -21,10 +20,10 @@ from exactev.region.cell import Cell, RowByRow
 from exactev.region.first_cell import first_cell
 from exactev.solver.cases import Case, equivalent
 from exactev.solver.line import Univariate
+from exactev.solver.reductions.windows import periodic_parts
 from exactev.solver.rules import Attempt, Declined, rule
 from exactev.solver.smooth import Smooth, as_smooth
 
-_BUT_LOGARITHMS = tuple(op for op in FUNCTIONS if op != "log")
 _STEEP = 10**7
 _STEEP_IN_ONE = 10**15  # the search in one parameter falls back on Arb, which copes with less
 
@@ -52,7 +51,7 @@ def recentring(goal: Univariate | Smooth) -> Attempt:
     if isinstance(goal, Smooth) and goal.concave_domain is not None:
         return Declined("log f is concave")
     inner = problem.formula.args[0] if problem.formula.op == "exp" else None
-    if len(problem.names) == 1 and not (inner.has(*_BUT_LOGARITHMS) if inner else problem.formula.has("exp")):
+    if len(problem.names) == 1 and not (inner.has(*BUT_LOGARITHM) if inner else problem.formula.has("exp")):
         return Declined("an algebraic peak has a closed form")
     least = _STEEP_IN_ONE if len(problem.names) == 1 else _STEEP
     centres = {x: zero for slope, x, zero in _steep_lines(problem.formula) if slope > least}
@@ -91,7 +90,7 @@ def distance_to_edge(smooth: Smooth) -> Attempt:
 def concave_coordinates(smooth: Smooth) -> Attempt:
     if not smooth.objective.names or smooth.problem.integers or smooth.concave_domain is not None:
         return Declined("no change of variables is needed")
-    if smooth.objective.has(*PERIODIC) and any(part.op in PERIODIC and part.names for part in walk(smooth.objective)):
+    if periodic_parts(smooth.objective):
         return Declined("no change of variables makes a periodic function concave")
     sums = [part.args[0] for part in walk(smooth.tight) if part.op == "log" and part.args[0].op == "add" and part.names]
     sums = [part for part in sums if not (differences(part) or one_minus_exp(part) or _is_logistic(part))]
